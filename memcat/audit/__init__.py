@@ -1,0 +1,1 @@
+"""Checks on the stores and on the source of an agent, one file a check."""

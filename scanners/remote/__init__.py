@@ -1,0 +1,1 @@
+"""Scanners for vendors and databases, named by `type:` in the policy file."""
