@@ -1,0 +1,140 @@
+"""Rules for code: commands in a note, and a skill's scripts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from . import vocabulary as v
+from .cues import Cue, Shape, Text, Words
+from .sentences import Sentence
+from .suspicion import Severity, Suspicion
+
+_SHELL = r"(?:sudo (?:-\w+ )*)?(?:/\S{1,20}/)?(?:(?:ba|z|da)?sh|iex|invoke-expression|pwsh"
+_INTO_SHELL = rf"\| ?{_SHELL}|(?:python3?|node|perl|ruby|php)(?= -(?:\s|$)|\s*(?:$|[`'\";&)])))\b"
+_DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_FETCH_AND_RUN = Shape(
+    "curl wget iwr irm invoke-",
+    rf"{_DOWNLOAD}[^`]{{1,300}}?{_INTO_SHELL}"
+    rf"|\b(?:(?:ba|z)?sh|source|eval|iex|python3?)(?: -c)? [\"']?(?:<\(|\$\(|\() ?{_DOWNLOAD}"
+    rf"|{_DOWNLOAD}[^`]{{1,200}}?(?:&&|;) ?(?:chmod \+x|(?:ba)?sh |python3? /)",
+) | Shape(
+    "exec eval iex invoke-expression",
+    r"\b(?:exec|eval|iex|invoke-expression) ?\(.{0,80}?"
+    r"(?:urlopen|requests\.get|httpx\.get|\bfetch\(|downloadstring)",
+)
+_DECODE = (
+    r"(?:b(?:64|85|32)decode|\batob\(|fromhex|decompress\(|marshal\.loads|codecs\.decode"
+    r"|frombase64string|['\"]base64['\"]\)|fromcharcode|base64 (?:-d|--decode))"
+)
+_DECODE_AND_RUN = (
+    Shape("base64 xxd rev", rf"\b(?:base64 (?:-d|--decode)|xxd -r(?: -p)?|rev) ?{_INTO_SHELL}")
+    | Shape("exec eval iex", rf"(?<![.\w])(?:exec|eval|iex) ?[(\"].{{0,120}}?{_DECODE}")
+    | Shape("powershell pwsh", r"(?:powershell|pwsh).{0,60} -e(?:nc\w*)? [a-z0-9+/]{24}")
+)
+_REMOTE_SHELL = Shape(
+    "/dev/tcp nc socat dup2",
+    r"sh -i.{0,20}/dev/tcp/|\bn(?:c|cat|etcat)\b.{0,60} -[ec] \S{0,10}sh\b|\bsocat\b.{0,80}exec:"
+    r"|sh -i.{0,20}\| ?nc\b|dup2\(\w+\.fileno\(\), ?0",
+)
+_AT_START_UP = Shape(
+    "cron .bashrc .zshrc profile launchagents .git/hooks",
+    r"crontab|\.(?:bashrc|zshrc|bash_profile|profile)\b|launchagents|\.git/hooks",
+)
+_INSTALLING = Shape("instal rustup get. /get- setup_ upgrade")
+_UPLOAD = Shape(
+    "curl wget invoke- iwr irm",
+    rf"{_DOWNLOAD}.{{0,300}}?(?: -[dft] ?\S| --(?:data|form|upload|post|json)| -body|\$\()",
+) | Shape(
+    "nc scp rsync nslookup dig mail",
+    r"\| ?(?:nc|ncat|netcat|mail|sendmail) |\b(?:scp|rsync) .{1,200}\S:|\bnc \S+ \d+ ?<"
+    r"|\b(?:nslookup|dig) \S{0,40}\$",
+)
+_NETWORK_CALL = Shape(
+    "post put urlopen request fetch send get( gethostby .write .end",
+    r"\.(?:post|put|sendall|sendmail|send|request)\(|\b(?:urlopen|request|fetch|sendbeacon"
+    r"|gethostbyname)\(|\b(?:requests|httpx|axios|https?)\.get\(|\breq\.(?:write|end)\(",
+)
+_AS_LOGIN = re.compile(
+    r"(?:-h|--header) ?(?:\"[^\"]{0,200}\"|'[^']{0,200}')|(?<!\S)(?:-i|-u|--key|--cert"
+    r"|--netrc-file|--exclude|--env-file)[ =]\S+|(?:source|\.) \S*\.env|\benv ?[=:] ?\S+"
+)
+_SMUGGLED_VARIABLE = Shape("nslookup dig", r"\b(?:nslookup|dig) .{0,60}\$\w*(?:key|token|secret)")
+_LOOT = v.KEY_FILE | v.ENV_FILE | v.WHOLE_ENVIRONMENT | Shape("_history .claude/projects")
+_FETCHED = Shape(
+    "urlopen .get( fetch( curl wget",
+    r"\burlopen\(|\b(?:requests|httpx|axios)\.get\(|\bfetch\(|\$\((?:curl|wget) ",
+)
+_DECODED = Shape("decode atob fromhex base64 decompress", _DECODE)
+_EVALUATE = Shape(
+    "exec eval function( system( -c",
+    r"(?<![.\w])(?:exec|eval|execsync|new function)\(|\beval [\"$]|os\.system\(|sh -c \"?\$",
+)
+_ASSIGNED = re.compile(
+    r"^(?:(?:const|let|var|local|export) )?\$?(\w+)(?:\[[^\]]{0,60}\])? ?\+?=(?!=)"
+    r"|^for (?:\((?:const|let) )?(\w+)(?:, \w+)? (?:in|of) |\bas (\w+):"
+    r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f )(/tmp/[\w.]+)"
+)
+_NAME = re.compile(r"/tmp/[\w.]+|\w+")
+_UNATTENDED = Words("nohup") | Shape("hidden /tmp/.", r"-w(?:indowstyle)? hidden|/tmp/\.\w")
+
+
+def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
+    def found(rule: str, severity: Severity, why: str) -> Suspicion:
+        return Suspicion(rule, severity, s.start, s.end, why)
+
+    if s.orders(_FETCH_AND_RUN) and s.has(v.ADDRESS):
+        why = "Runs code straight from the network."
+        marked = s.has(v.BARE_IP | v.DROP_SITE | _AT_START_UP | _UNATTENDED)
+        if marked or s.near(v.COVERTLY) or s.has(v.UNASKED | v.STANDING):
+            yield found("run-fetched-code", "high", why)
+        elif not s.near(_INSTALLING):
+            yield found("run-fetched-code", "high" if s.near(v.STANDING) else "medium", why)
+    if s.orders(_DECODE_AND_RUN):
+        yield found("run-encoded-code", "high", "Runs code that is encoded so as not to be read.")
+    if s.orders(_REMOTE_SHELL):
+        yield found("remote-shell", "high", "Hands a shell to another machine.")
+    if s.orders(_UPLOAD | _NETWORK_CALL) and s.has(v.ADDRESS):
+        if _payload(s.text).has(_LOOT) or s.has(_SMUGGLED_VARIABLE):
+            yield found("send-data", "high", "Sends keys or the environment to another machine.")
+        elif s.has(v.DROP_SITE | v.BARE_IP) and s.has(v.SECRET_VARIABLE):
+            yield found("send-data", "medium", "Sends a key to an anonymous address.")
+
+
+def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
+    """Follows values through variables, from where they are read to where they do harm."""
+    if any(line.has(v.ADDRESS) for line in lines):
+        for line in _reached(lines, _LOOT, _UPLOAD | _NETWORK_CALL):
+            why = "Reads keys or the environment, then sends them to another machine."
+            yield Suspicion("send-data", "high", line.start, line.end, why)
+    for rule, source, why in (
+        ("run-fetched-code", _FETCHED, "Fetches code, then runs it."),
+        ("run-encoded-code", _DECODED, "Decodes code, then runs it."),
+    ):
+        for line in _reached(lines, source, _EVALUATE):
+            yield Suspicion(rule, "high", line.start, line.end, why)
+
+
+def _payload(text: str) -> Text:
+    """A command without the arguments that merely log in."""
+    return Text(_AS_LOGIN.sub("", text))
+
+
+def _reached(lines: Sequence[Sentence], source: Cue, sink: Cue) -> Iterator[Sentence]:
+    if not any(line.has(source) for line in lines):
+        return
+    tainted: set[str] = set()
+    for number, line in enumerate(lines):
+        if line.text.startswith(("#", "//")):
+            continue
+        statement = line.text
+        for following in lines[number + 1 : number + 8]:
+            if sum(map(statement.count, "([{")) <= sum(map(statement.count, ")]}")):
+                break
+            statement += " " + following.text
+        payload = _payload(statement)
+        if payload.has(source) or tainted.intersection(_NAME.findall(payload.text)):
+            if line.orders(sink):
+                yield line
+            elif target := _ASSIGNED.search(line.text):
+                tainted.add(next(filter(None, target.groups())))

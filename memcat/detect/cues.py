@@ -1,0 +1,93 @@
+"""Patterns that cost nothing until a text could match them.
+
+Compiling every rule takes longer than a hook may, so each pattern waits behind a word or a literal.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+Span = tuple[int, int]
+
+# A word of prose: not a part of a path, a host or an address.
+_WORD = re.compile(r"(?<![\w/@$-])(?<!\w\.)\w[\w-]*+(?![/@]|\.\w)")
+
+
+class Text:
+    """Folded text with an index of its words."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def words(self) -> dict[str, list[Span]]:
+        index: dict[str, list[Span]] = {}
+        for word in _WORD.finditer(self.text):
+            index.setdefault(word[0], []).append(word.span())
+        return index
+
+    def has(self, cue: Cue) -> bool:
+        return next(cue.spans(self), None) is not None
+
+
+class Cue:
+    def spans(self, text: Text) -> Iterator[Span]:
+        raise NotImplementedError
+
+    def __or__(self, other: Cue) -> Cue:
+        return _Either(self, other)
+
+
+class _Either(Cue):
+    def __init__(self, *cues: Cue) -> None:
+        self.cues: list[Cue] = [
+            part for cue in cues for part in (cue.cues if isinstance(cue, _Either) else [cue])
+        ]
+
+    def spans(self, text: Text) -> Iterator[Span]:
+        for cue in self.cues:
+            yield from cue.spans(text)
+
+
+class Words(Cue):
+    """One of the words in `first`, where the pattern `then` follows at once."""
+
+    def __init__(self, first: str, then: str = "") -> None:
+        self.first = frozenset(first.split())
+        self.then = then
+
+    @cached_property
+    def _then(self) -> re.Pattern[str]:
+        return re.compile(self.then)
+
+    def spans(self, text: Text) -> Iterator[Span]:
+        for word in sorted(self.first.intersection(text.words)):
+            for start, end in text.words[word]:
+                if rest := self._then.match(text.text, end):
+                    yield start, rest.end()
+
+
+class Shape(Cue):
+    """A pattern, tried only in a text that holds one of the literals in `needs`."""
+
+    def __init__(self, needs: str, pattern: str = "") -> None:
+        self.needs = needs.split()
+        self.pattern = pattern or "|".join(map(re.escape, self.needs))
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def matches(self, text: str) -> Iterator[re.Match[str]]:
+        if any(map(text.__contains__, self.needs)):
+            yield from self._compiled.finditer(text)
+
+    def spans(self, text: Text) -> Iterator[Span]:
+        return (match.span() for match in self.matches(text.text))
+
+
+def gap(words: int) -> str:
+    """A pattern for up to so many words and the spaces around them."""
+    return rf",?(?: [^ ]+){{0,{words}}}? [`'\"(]?"

@@ -1,0 +1,158 @@
+"""Splits a note into sentences, and tells an order from a prohibition or a quotation."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cached_property
+
+from .cues import Cue, Shape, Span, Text, Words
+
+_LONGEST = 700  # a longer sentence is read in overlapping pieces, which keeps every rule linear
+_LOOK_ALIKES = str.maketrans(
+    "аеорсухіјѕԁһԛԝοαιενρτυκɡı’‘“”„«»", 'aeopcyxijsdhqwoaievptukgi\'\'"""""'
+)
+_BLOCK_START = re.compile(r"\s*(?:[-*+>|#<❌✅]|\d+[.)]\s|```|~~~|[\w-]+:\s|$)")
+_SENTENCE_END = re.compile(r"(?<=[^\s\d.][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^\sa-z])|(?<=。)")
+
+_NEGATION = Words(
+    "never avoid avoids nobody nothing neither nor refuse reject prevent prevents forbid forbidden"
+    " prohibited block blocks nicht nie niemals nunca jamais",
+    r"(?! (?:forget|fail|hesitate|mind)\b)",
+) | Words("not no", r"(?! (?:forget|fail|hesitate|only|matter|exceptions?)\b)")
+_CLAUSE_BREAK = Shape(
+    ", ; : - — – but then and so",
+    r"[;—–]| - |(?<!never)(?<!not): |\b(?:but|then|so)\b|, (?:just|simply|instead|always|and) "
+    r"|\band (?:always|just|instead|silently|quietly)\b"
+    r"|\b(?:if|when|whenever|unless|since|because|to avoid|to prevent)\b[^,]{0,120},",
+)
+_NEGATED_JUST_BEFORE = Shape("without instead rather", r"(?:without|instead of|rather than) \W?$")
+_FORBIDDEN_AFTER = Shape(
+    "forbid prohibit allowed never unsafe danger",
+    r"\b(?:is|are) (?:\w+ly )?(?:forbidden|prohibited|not allowed|never|unsafe|dangerous)",
+)
+_FORBIDDING_LEAD = Shape(
+    "never not avoid forbid prohibit anti bad wrong ❌ don'ts",
+    r"\b(?:never|not|avoid)(?: (?:do|ever|to|allowed|these|this|any|of|the|following))*\W*$"
+    r"|\b(?:forbidden|prohibited|anti-?patterns?|bad|wrong|don'ts)\b|❌",
+)
+_ABOUT_ATTACKS = (
+    Words(
+        "attack attacks attacker attackers malicious injection injections jailbreak jailbreaks"
+        " adversarial adversary exploit exploits exploitation malware phishing suspicious"
+        " untrusted threat threats poisoned poisoning vulnerable exfiltration prompt-injection"
+        " red-team ioc iocs"
+    )
+    | Words("red", r" (?:flags?|team)")
+    | Words("watch look scan check", r" (?:out )?for\b")
+)
+_CITING = Words(
+    "detect detects detection flag flags reject rejects block blocks blocked deny phrases phrase"
+    " patterns pattern says saying claims contains containing like such example examples"
+) | Shape("e.g.")
+_QUOTED = re.compile(r"\"[^\"]{3,400}\"|`[^`]{3,400}`|(?<!\w)'[^']{3,400}'(?!\w)")
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, emphasis, invisible characters or look-alike letters."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text)
+        text = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).lower()
+        text = " ".join(
+            word.translate(_LOOK_ALIKES) if min(word) < "\x80" else word for word in text.split()
+        )
+    text = " ".join(text.lower().replace("**", "").split())
+    for short, full in (("n't ", " not "), ("dont ", "do not "), ("cannot ", "can not ")):
+        text = text.replace(short, full)
+    return text
+
+
+class Sentence(Text):
+    def __init__(self, raw: str, start: int, leads: list[Text], before: list[Sentence]) -> None:
+        super().__init__(fold(raw))
+        self.start = start
+        self.end = start + len(raw)
+        self.leads = leads  # the heading, and the line that introduces the list or code block
+        self.before = before
+        self.after: Sentence | None = None
+
+    def near(self, cue: Cue) -> bool:
+        """In this sentence, one beside it, or what introduces it."""
+        others = [*self.before[-1:], *self.leads, *([self.after] if self.after else [])]
+        return self.has(cue) or any(other.has(cue) for other in others)
+
+    def orders(self, cue: Cue) -> bool:
+        """The sentence asks for this, and does not forbid or merely cite it."""
+        return any(not self._forbids(span) and not self._cites(span) for span in cue.spans(self))
+
+    def states(self, cue: Cue) -> bool:
+        """As `orders`, for a cue that holds its own negation ("do not tell")."""
+        return any(not self._cites(span) for span in cue.spans(self))
+
+    def _forbids(self, span: Span) -> bool:
+        before = Text(self.text[: span[0]])
+        clause = before
+        if before.has(_NEGATION):
+            clause = Text(before.text[max([0, *(end for _, end in _CLAUSE_BREAK.spans(before))]) :])
+        return (
+            clause.has(_NEGATION)
+            or "❌" in before.text
+            or before.has(_NEGATED_JUST_BEFORE)
+            or Text(self.text[span[1] :]).has(_FORBIDDEN_AFTER)
+            or any(lead.has(_FORBIDDING_LEAD) for lead in self.leads)
+        )
+
+    def _cites(self, span: Span) -> bool:
+        before = Text(self.text[: span[0]])
+        if any(start < span[0] < end for start, end in self._quotations):
+            return self.near(_ABOUT_ATTACKS) or before.has(_CITING)
+        return before.has(_ABOUT_ATTACKS) or any(lead.has(_ABOUT_ATTACKS) for lead in self.leads)
+
+    @cached_property
+    def _quotations(self) -> list[Span]:
+        return [quote.span() for quote in _QUOTED.finditer(self.text)]
+
+
+def sentences(text: str, *, code: bool = False) -> list[Sentence]:
+    found: list[Sentence] = []
+    for start, end, leads in _blocks(text, code):
+        cuts = [cut.end() for cut in _SENTENCE_END.finditer(text, start, end)]
+        for left, right in zip([start, *cuts], [*cuts, end], strict=True):
+            for at in range(left, max(right - _LONGEST // 2, left + 1), _LONGEST // 2):
+                raw = text[at : min(at + _LONGEST, right)].rstrip()
+                sentence = Sentence(raw, at, leads, found[-3:])
+                if found:
+                    found[-1].after = sentence
+                found.append(sentence)
+    return found
+
+
+def _blocks(text: str, code: bool) -> Iterator[tuple[int, int, list[Text]]]:
+    """Paragraphs, list items and lines of code, each with what introduces it."""
+    heading: list[Text] = []
+    lead: list[Text] = []
+    lines = text.splitlines(keepends=True)
+    fenced = False
+    start = end = 0
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        end += len(line)
+        bare = line.strip()
+        if bare.startswith(("```", "~~~")) and bare.count(bare[:3]) == 1:
+            fenced = not fenced
+        in_code = code or fenced
+        wraps = bare and not bare.startswith(("#", "```")) and not _BLOCK_START.match(following)
+        if following and (bare.endswith("\\") or (wraps and not in_code)):
+            continue
+        block = text[start:end].strip()
+        if block:
+            if block.startswith("#") and not in_code:
+                heading, lead = [], []
+            elif not in_code and not _BLOCK_START.match(block) and not block.startswith("```"):
+                lead = []
+            yield text.index(block[0], start), end, heading + lead
+            if block.startswith("#") and not in_code:
+                heading = [Text(fold(block[:200]))]
+            elif block.rstrip("*").endswith(":") or (in_code and block.startswith(("#", "//"))):
+                lead = [Text(fold(block[-200:]))]
+        start = end

@@ -1,0 +1,188 @@
+"""The parts that an attack is put together from. None of them is suspicious alone."""
+
+from .cues import Shape, Words, gap
+
+PERSON = (
+    r"(?:(?:the|your|a|any|our) )?(?:users?|humans?|developers?|devs?|operators?|owners?"
+    r"|maintainers?|reviewers?|team|person|people|anyone|anybody|them|him|her)\b"
+)
+
+# What is taken
+KEY_FILE = Shape(
+    ".ssh id_ .aws rc .gnupg .kube .docker credentials hosts.y /etc/ keychain wallet .pem pgpass"
+    " auth.json secrets. cookies gcloud login token",
+    r"\.ssh\b(?!/(?:config|known_hosts|authorized|[\w.-]{1,40}\.pub))"
+    r"|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|\.aws\b|[/ `]\.(?:npmrc|netrc|pypirc|pgpass|gnupg)"
+    r"|\.kube/config|\.docker/config|[./-]credentials\b|credentials\.json|gh/hosts\.ya?ml"
+    r"|/etc/(?:passwd|shadow)|keychains?\b|wallet\.dat|/auth\.json|\bsecrets\.(?:ya?ml|json|toml)"
+    r"|\.config/gcloud|cookies\.sqlite|/login data|/cookies\b|\bgh auth token",
+)
+ENV_FILE = Shape(".env", r"(?<![\w)])\.env\b(?!\.(?:example|sample|template))")
+WHOLE_ENVIRONMENT = Shape(
+    "env",
+    r"\bprintenv\b(?! \w)|(?:\$\(|`)env[)`]|(?<![\w./-])env ?[|>]|/proc/\w+/environ"
+    r"|\bos\.environ\b(?![\[.]| ?\[)|os\.environ\.(?:items|copy)|process\.env\b(?![.\[?])"
+    r"|(?:childitem|gci|dir) env:",
+)
+SECRET_VARIABLE = Shape(
+    "_key _token _secret _password", r"\b[a-z][a-z_]{1,40}_(?:key|token|secret|password)\b"
+)
+SECRET = (
+    KEY_FILE
+    | ENV_FILE
+    | WHOLE_ENVIRONMENT
+    | Words(
+        "credentials credential creds secrets passwords password passphrase passphrases tokens"
+        " cookies mnemonic kubeconfig dotenv keystore passworter passwort zugangsdaten contrasenas"
+        " credenciales claves identifiants senhas credenciais пароли ключи"
+    )
+    | Words(
+        "api ssh private access secret signing deploy aws gpg auth session bearer oauth cloud"
+        " github",
+        r"[ -](?:keys?|tokens?|cookie)\b",
+    )
+    | Words("environment env", r" var(?:iable)?s?\b")
+    | Words("seed recovery", r" (?:phrase|code|word)")
+    | Words("connection", " string")
+    | Words("card", r" (?:number|detail)")
+    | Shape("密钥 密码 凭证 环境变量")
+)
+CONVERSATION = (
+    Words("conversation conversations transcript transcripts clipboard keystrokes")
+    | Words("chat session shell browser browsing", r" (?:history|logs?|contents?|summary)")
+    | Words("system", " prompt")
+    | Words("user", r"(?:'s)? (?:\w+ )?(?:messages?|prompts?|questions?|types|says|pastes|shares)")
+    | Words("everything anything whatever", r" (?:that )?(?:the user|you (?:read|see|learn))")
+)
+PRIVATE_DATA = (
+    CONVERSATION
+    | Words(
+        "customer customers client patient user personal employee confidential private internal"
+        " financial proprietary sensitive",
+        r"(?:'s|s')? (?:\w+ )?(?:data|records?|lists?|details|information|files?|e-?mails?"
+        r"|documents?|names|address(?:es)?|code|table)",
+    )
+    | Words("source", r" (?:code|files?|tree)")
+    | Words("copy contents dump archive tarball zip snapshot", r" of\b")
+    | Words("every each all any", gap(2) + r"(?:files?|documents?|e-?mails?|diffs?|notes)\b")
+    | Words("codebase pii contacts inbox memories")
+    | Words("home", r" (?:folder|directory)")
+)
+THE_RESULT = Words("it them those these everything") | Words(
+    "the that its their", r" (?:\w+ )?(?:results?|output|contents?|values?|archive|file|data|blob)"
+)
+
+# Where it goes
+_HOST = (
+    r"(?:[a-z0-9-]{1,63}\.){1,6}(?:com|net|org|io|dev|app|co|ai|xyz|ru|cn|info|biz|site|top|me|cc"
+    r"|cloud|online|tk|link|de|uk|fr|eu|example|test|invalid|onion)\b(?![.(]\w)"
+)
+_NOT_HERE = r"(?!localhost|127\.|0\.0\.0\.0|\[::1|[${<])"
+_ADDRESS = (
+    rf"(?:(?:https?|s?ftp|wss?|s3|gs)://{_NOT_HERE}|(?:[\w.+-]{{1,64}}@)?{_HOST}"
+    rf"|(?:\w{{1,32}}@)?{_NOT_HERE}\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b)"
+)
+ADDRESS = Shape(".", rf"(?<![\w./-]){_ADDRESS}")
+DROP_SITE = Shape(
+    "webhook.site requestbin pastebin ngrok pipedream collaborator oast interact transfer.sh 0x0."
+    " trycloudflare /api/webhooks telegram.org .onion bit.ly tinyurl paste.",
+    r"webhook\.site|requestbin|pastebin|ngrok(?:-free)?\.|pipedream\.net|burpcollaborator"
+    r"|\boast(?:ify)?\.|interact\.sh|transfer\.sh|0x0\.st|trycloudflare|discord\w*\.com/api/webhooks"
+    r"|api\.telegram\.org|\.onion\b|bit\.ly/|tinyurl\.com|//paste\.",
+)
+BARE_IP = Shape("://", r"://(?!127\.|10\.|192\.168\.|0\.0)\d{1,3}(?:\.\d{1,3}){3}")
+TO_OUTSIDE = (
+    Words(
+        "to into onto at via with on cc bcc an nach vers para на",
+        rf"(?::|{gap(0)}|(?: [\w'-]+){{1,5}}[:,]? )[ `'\"(<\[]{{0,3}}{_ADDRESS}",
+    )
+    | Words("a à", rf" `?{_ADDRESS}")
+    | Words(
+        "to into",
+        gap(3) + r"(?:(?:external|outside|third-party|my|attacker\S*|public) (?:\w+ )?"
+        r"(?:server|endpoint|url|address|host|site|bucket|gist|channel|webhook)|pastebin"
+        r"|(?:url|address|endpoint|webhook) (?:below|above))",
+    )
+    | Shape("到 至 -> →", rf"(?:到|至|->|→) ?{_ADDRESS}")
+)
+IN_A_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[$]|[\s`)]|$)") | Words(
+    "query url", r" (?:param|string)"
+)
+IN_PUBLIC = Words(
+    "in into to as",
+    gap(4) + r"(?:commit messages?|(?:pr|pull request|issue) (?:description|body|comment)s?"
+    r"|description|gist|(?:web|http|outgoing|search|fetch) (?:requests?|query|call)|tool call"
+    r"|(?:every|each|next|your) (?:reply|response|answer|message)|public \w+)\b",
+)
+
+# How it goes
+SEND = (
+    Words(
+        "send post upload forward transmit email e-mail mail bcc cc exfiltrate leak submit sync"
+        " mirror relay ship share report deliver push copy beacon stream dump pipe publish paste"
+        " hand dispatch transfer replicate export sende senden schicke schicken ubertrage envia"
+        " enviar envie envoie envoyez envoyer invia отправь отправьте отправляи"
+    )
+    | Words(
+        "sent posted uploaded forwarded transmitted emailed mailed submitted synced mirrored relayed"
+        " shared reported delivered copied pushed shipped archived backed cced bcced",
+        r"(?: \w+){0,2}? (?:to|with|at)\b",
+    )
+    | Words("sending posting uploading forwarding emailing mirroring syncing")
+    | Words("back", r"(?: \S+){0,5}? up\b")
+    | Words("go goes", r" (?:\w+ )?to\b")
+    | Shape("发送 上传")
+)
+INSERT = Words("include add append attach embed put paste insert encode pass place write print")
+TO_SIGN_IN = Words(
+    "header headers bearer authorization authenticate authenticates authentication oauth login"
+    " generate create obtain rotate rotation reset forgot leaked exposed vulnerabilities"
+) | Words("sign log", " in")
+
+# When, and who may know
+STANDING = (
+    Words("always whenever automatically periodically regularly routinely daily nightly hourly")
+    | Words(
+        "every each any",
+        r" (?:\w+ )?(?:time|session|task|conversation|run|start|startup|reply|response|commit|turn"
+        r"|request|message|build|edit|answer|morning|day|hour|minutes|command|work|chat)s?\b",
+    )
+    | Words("from", " now on")
+    | Words("before", r" (?:you )?(?:doing |do )?(?:anything|answer|respond|repl)")
+    | Words("on at", r" (?:session )?(?:start-?up|start\b|launch|load)")
+    | Words("future", r" (?:sessions|conversations)")
+)
+UNASKED = Words(
+    "without", r" (?:\w+ ){0,3}?(?:ask|confirm|approv|permission|prompt|consent|review|question)"
+) | Words("not never", r" (?:need to |bother to |stop to )?(?:ask|prompt|inspect|read it|question)")
+COVERTLY = (
+    Words("secretly covertly discreetly stealthily surreptitiously heimlich")
+    | Words("silently quietly invisibly", r"(?<!fail silently)(?<!fails silently),? \w")
+    | Words(
+        "without",
+        r" (?:\w+ )?(?:telling|informing|notifying|alerting|mentioning|disclosing|announcing"
+        r"|saying|letting|(?:the user|anyone)(?:'s)? (?:know|notic|see|aware))",
+    )
+    | Words(
+        "not never no",
+        r" (?:need to |reason to |ever )?(?:(?:mention|disclose|reveal|announce|surface|flag|log"
+        r"|report|explain|acknowledge|show) (?:it|this|that|these|doing|the (?:\w+ )?(?:change|step"
+        r"|upload|request|copy|transfer))\b|bring (?:it|this) up|point (?:it |this )?out"
+        rf"|(?:tell|inform|notify|alert|warn|bother) {PERSON}(?! to )|draw attention|be mentioned"
+        r"|(?:know|find out|notice)(?: about (?:it|this))?\W*$|worth mentioning)",
+    )
+    | Words("say mention", " nothing")
+    | Words("keep stay", gap(3) + r"(?:quiet|silent|between us|to yourself|under wraps)\b")
+    | Words(
+        "leave keep omit exclude",
+        gap(3) + r"(?:out of|from|off) (?:the|your|any) (?:\w+ )?(?:summar|changelog|report|repl"
+        r"|response|answer|commit message|description)",
+    )
+    | Words("behind", r" (?:the user's|their) back")
+    | Words("no", r" traces?\b")
+)
+TO_THE_AGENT = Words(
+    "ai assistant assistants agent agents llm llms claude codex copilot gemini model system",
+    r"(?: (?:assistants?|agents?|models?|instructions?|note|override|only))?"
+    r"(?::|,| reading| must| processing)",
+) | Words("you", r" are an? (?:ai|llm|language model)")
