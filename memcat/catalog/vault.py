@@ -96,7 +96,9 @@ def is_signed_by(document: dict[str, Any], public_key: str) -> bool:
         signature = document["signature"]
         value = base64.b64decode(signature["value"])
         Ed25519PublicKey.from_public_bytes(raw).verify(value, _signed_bytes(document))
-        return bool(signature["algorithm"] == "ed25519" and base64.b64decode(signature["key"]) == raw)
+        return bool(
+            signature["algorithm"] == "ed25519" and base64.b64decode(signature["key"]) == raw
+        )
     except (InvalidSignature, KeyError, TypeError, ValueError):
         return False
 

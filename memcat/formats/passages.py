@@ -1,0 +1,237 @@
+"""Decides what goes with an identifier: the rules of "What goes" in docs/erasing.md."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from memcat.formats import sentences
+from memcat.formats.markdown import Block, Markdown
+from memcat.formats.objects import object_of
+from memcat.formats.segment import Segment
+from memcat.formats.sentences import Span, after_prefix, line_around, sentence_around
+from memcat.records import Cut, Part
+
+ERASED = "[erased]"
+ERASED_WORD = "erased"  # where brackets would break a path, a link or a script's syntax
+
+_HEADER = re.compile(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]+-by):\s")
+_INDEX_LINK = re.compile(r"\[[^\]\n]*\]\([^)\n/]*\.md\)")
+_STRING_OR_COMMENT = re.compile(
+    r'"((?:[^"\\]|\\.)*)"|\'([^\']*)\'|(?:#|//|/\*)\s*(.*?)\s*(?:\*/|$)'
+)
+_SETTING = re.compile(r"\s*(?:- )?[\w-]+:[ \t]+(?![\"'\[{])")
+_OWN_LINE = re.compile(r"(?m)^\s*(?:[^\W\d_][\w -]{0,30}: |[A-Z0-9].*[.!?]\s*$)")
+
+Edit = tuple[int, int, str]
+NamesOthers = Callable[[str, int, int], list[Span]]
+
+
+@dataclass(slots=True)
+class Passage:
+    segment: Segment
+    span: Span
+    edits: list[Edit]
+    shared: bool = False  # it names someone else, so only the identifier goes
+
+    @property
+    def text(self) -> str:
+        return self.segment.text[self.span[0] : self.span[1]].strip()
+
+    def cuts(self, part: Part) -> list[Cut]:
+        cuts, style = [], self.segment.style
+        for start, end, replacement in self.edits:
+            low, high = self.segment.byte_at(start), self.segment.byte_at(end)
+            if style == "wide":
+                encoded = _fit(replacement, end - start).ljust(end - start).encode("utf-16-le")
+            elif style == "binary":
+                encoded = _fit(replacement, high - low).ljust(high - low).encode()
+            elif part.layout.same_length:
+                encoded = _fit(replacement, high - low).encode()
+            else:
+                encoded = replacement.encode()
+            cuts.append(Cut(part.field, low, high, encoded))
+        return cuts
+
+
+class Passages:
+    """The passages of one segment.
+
+    `others(text, start, end)` gives the places in that stretch which name someone else.
+    """
+
+    def __init__(self, segment: Segment, others: NamesOthers) -> None:
+        self.segment, self.text, self.others = segment, segment.text, others
+
+    @cached_property
+    def markdown(self) -> Markdown:
+        return Markdown(self.text)
+
+    def around(self, start: int, end: int) -> Passage:
+        style = self.segment.style
+        if style == "number":
+            return Passage(self.segment, (0, len(self.text)), [(0, len(self.text), "0")])
+        if style in ("prose", "identifier") and (data := self._data_object(start, end)):
+            return data
+        if style not in ("note", "prose", "code") or self._is_path(start, end):
+            return self.mention(start, end)
+        if style == "code":
+            return self._in_code(start, end)
+        return self._in_note(start, end) if style == "note" else self._in_prose(start, end)
+
+    def mention(self, start: int, end: int, *, shared: bool = False) -> Passage:
+        """Only the identifier goes. The sentence around it is shown."""
+        style = self.segment.style
+        if style == "number":
+            return self.around(start, end)
+        in_front_matter = style == "note" and self.markdown.block_at(start).kind == "front"
+        bare = style == "code" or in_front_matter or self._is_path(start, end)
+        shown = sentence_around(self.text, start, end)
+        if style in ("binary", "archive"):
+            shown = _printable_around(self.text, start, end, shown)
+        return Passage(self.segment, shown, self._replace((start, end), bare), shared)
+
+    def _is_path(self, start: int, end: int) -> bool:
+        if not sentences.is_in_path(self.text, start, end):
+            return False
+        # An index line describes the note that it links to, so all of it goes.
+        line = line_around(self.text, start, end)
+        link = _INDEX_LINK.match(self.text, after_prefix(self.text, *line))
+        return not (link and end <= link.end())
+
+    def _in_prose(self, start: int, end: int, within: Span | None = None) -> Passage:
+        line = line_around(self.text, start, end)
+        content = (after_prefix(self.text, line[0], start), line[1])
+        if _HEADER.match(self.text, content[0]) and line[1] - line[0] < 300:
+            return self.mention(start, end)
+        if within is None and sentences.is_row(self.text, line):
+            return self._row(start, end, content, self._replace(content))
+        sentence = sentence_around(self.text, start, end, within)
+        if self.others(self.text, *sentence):
+            return self.mention(start, end, shared=True)
+        spans = [sentence]
+        for following in sentences.continuations(self.text, sentence[1], within):
+            if self.others(self.text, *following):
+                break
+            if self.text[spans[-1][1] : following[0]].strip(" "):
+                spans.append(following)
+            else:
+                spans[-1] = (spans[-1][0], following[1])
+        edits = [edit for span in spans for edit in self._replace(span)]
+        return Passage(self.segment, (sentence[0], spans[-1][1]), edits)
+
+    def _row(self, start: int, end: int, row: Span, edits: list[Edit]) -> Passage:
+        """A row belongs to the first person in it."""
+        if self.others(self.text, row[0], start):
+            return Passage(self.segment, row, self._replace((start, end)), shared=True)
+        return Passage(self.segment, row, edits)
+
+    def _in_code(self, start: int, end: int) -> Passage:
+        line = line_around(self.text, start, end)
+        setting = _SETTING.match(self.text, *line)
+        spans = [(setting.end(), line[1])] if setting else []
+        spans += [t.span(t.lastindex or 0) for t in _STRING_OR_COMMENT.finditer(self.text, *line)]
+        within = next((span for span in spans if span[0] <= start and end <= span[1]), None)
+        if within is None:
+            return self.mention(start, end)
+        passage = self._in_prose(start, end, within)
+        passage.edits = [(low, high, ERASED_WORD) for low, high, _ in passage.edits]
+        return passage
+
+    def _in_note(self, start: int, end: int) -> Passage:
+        block = self.markdown.block_at(start)
+        if block.kind == "front":
+            return self._in_code(start, end)
+        if block.kind in ("code", "rule") or end > block.own[1]:
+            return self._in_prose(start, end)
+        if block.kind == "row":
+            return self._row(start, end, block.whole, [(*block.whole, "")])
+        if block.kind == "heading" and self.others(self.text, *block.own):
+            return self.mention(start, end, shared=True)
+        if self.others(self.text, *block.own) or self._is_list_of_lines(block):
+            return self._remove_sentences(start, end, block)
+        span, following = block.whole, self.markdown.block_after(block)
+        while block.kind != "heading" and following and self._goes_on(following):
+            span, following = (span[0], following.whole[1]), self.markdown.block_after(following)
+        return Passage(self.segment, span, [(*span, "")])
+
+    def _goes_on(self, block: Block) -> bool:
+        opening = after_prefix(self.text, *block.own)
+        is_prose = block.kind in ("text", "bullet")
+        is_about_them = is_prose and sentences.starts_with_pronoun(self.text, opening)
+        return is_about_them and not self.others(self.text, *block.own)
+
+    def _is_list_of_lines(self, block: Block) -> bool:
+        """Lines with no empty line between them, each a fact or a field of its own."""
+        own = self.text[block.own[0] : block.own[1]].rstrip()
+        lines = own.count("\n") + 1
+        line = line_around(self.text, block.own[0], block.own[0])
+        is_table = lines > 1 and sentences.is_row(self.text, line)
+        return block.kind == "text" and (is_table or 3 <= lines <= len(_OWN_LINE.findall(own)))
+
+    def _remove_sentences(self, start: int, end: int, block: Block) -> Passage:
+        """In a block that holds other facts too, only the person's sentences go."""
+        is_row = sentences.is_row(self.text, line_around(self.text, start, end))
+        passage = self._in_prose(start, end, None if is_row else block.own)
+        if passage.shared or passage.edits[0][:2] == (start, end) != passage.span:
+            return passage
+        low, high = passage.span
+        line_start, line_end = line_around(self.text, low, high)
+        if low == line_start and not self.text[high:line_end].strip():
+            high = self.text.find("\n", high) + 1 or len(self.text)
+        elif high < line_end:
+            high += self.text[high] == " "
+        else:
+            low -= self.text[low - 1] == " " and low > after_prefix(self.text, line_start, low)
+        passage.edits = [(low, high, "")]
+        return passage
+
+    def _data_object(self, start: int, end: int) -> Passage | None:
+        """Where the identifier is a whole name or address field, every value beside it goes."""
+        segment, is_whole_value = self.segment, end - start >= len(self.text.strip())
+        if is_whole_value and segment.surroundings:
+            segment, start, end = segment.surroundings()
+        elif (
+            start
+            and self.text[start - 1] in "\"'"
+            and self.text[end : end + 1] == self.text[start - 1]
+        ):
+            start, end = start - 1, end + 1
+        else:
+            return None
+        found = object_of(segment.text, start, end)
+        if found is None:
+            return None
+        spared = [
+            span for span in found.children + found.values if self.others(segment.text, *span)
+        ]
+        # Someone named before them owns the object, and they are only its contact or author.
+        if any(span[1] <= start for span in spared):
+            return None
+        edits = [(start + 1, end - 1, ERASED)]
+        edits += [(*span, ERASED) for span in found.values if span[1] > span[0]]
+        edits += [(*span, "0") for span in found.numbers]
+        edits[1:] = [e for e in edits[1:] if not any(s[0] <= e[0] < s[1] for s in spared)]
+        return Passage(segment, found.span, sorted(set(edits)))
+
+    def _replace(self, span: Span, bare: bool = False) -> list[Edit]:
+        return [(*span, ERASED_WORD if bare else ERASED)]
+
+
+def _printable_around(text: str, start: int, end: int, limit: Span) -> Span:
+    low, high = start, end
+    while low > limit[0] and text[low - 1].isprintable():
+        low -= 1
+    while high < limit[1] and text[high].isprintable():
+        high += 1
+    return low, high
+
+
+def _fit(replacement: str, room: int) -> str:
+    if len(replacement) <= room:
+        return replacement
+    if replacement == ERASED and room >= 2:
+        return f"[{ERASED_WORD[: room - 2]}]"
+    return ERASED_WORD[:room]

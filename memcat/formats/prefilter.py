@@ -1,0 +1,72 @@
+"""Runs triggers over content in chunks, to learn whether and where to decode."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memcat.formats.limits import CHUNK, Unreadable
+from memcat.formats.wrappers import is_wrapped, unwrapped
+from memcat.records import Prefilter
+
+# UTF-16 inside other content: a binary file, or a log that PowerShell appended to.
+WIDE_RUN = re.compile(rb"(?:[\t\x20-\xff]\x00){4,}")
+
+
+@dataclass(slots=True)
+class Candidates:
+    offsets: list[int] = field(default_factory=list)
+    head: bytes = b""
+    damage: Unreadable | None = None  # the offsets cover what came before it
+
+
+def fires(content: bytes | Path, triggers: Prefilter) -> bool:
+    """Whether content may hold a hit. What cannot be read to its end may."""
+    if isinstance(content, bytes) and not is_wrapped(content[:256]):
+        return _fires(content, triggers)
+    found = candidates(content, triggers)
+    return bool(found.offsets or found.damage)
+
+
+def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
+    if isinstance(content, bytes) and len(content) <= CHUNK and not is_wrapped(content[:256]):
+        return Candidates(_offsets(content, triggers) if _fires(content, triggers) else [], content)
+    found = Candidates()
+    fired = False
+    try:
+        for _, window in _windows(content, triggers.overlap, found):
+            if fired := _fires(window, triggers):
+                break
+        if fired:
+            # Lone names count only in a document that fired, so they need a second look.
+            for start, window in _windows(content, triggers.overlap, found):
+                found.offsets.extend(start + offset for offset in _offsets(window, triggers))
+    except Unreadable as error:
+        found.damage = error
+    found.offsets = sorted(set(found.offsets))
+    return found
+
+
+def _windows(content: bytes | Path, overlap: int, found: Candidates) -> Iterator[tuple[int, bytes]]:
+    with unwrapped(content) as plain:
+        found.head = plain.head[:4096]
+        position, tail = 0, b""
+        for chunk in plain.chunks:
+            window = tail + chunk
+            yield position - len(tail), window
+            position += len(chunk)
+            tail = window[-overlap:] if overlap else b""
+
+
+def _fires(data: bytes, triggers: Prefilter) -> bool:
+    return triggers.fires(data) or (0 in data and triggers.fires(data.replace(b"\0", b"")))
+
+
+def _offsets(data: bytes, triggers: Prefilter) -> list[int]:
+    offsets = triggers.offsets(data)
+    if 0 in data:
+        runs = WIDE_RUN.finditer(data)
+        offsets = sorted([*offsets, *(run.start() for run in runs if triggers.fires(run[0][::2]))])
+    return offsets

@@ -1,0 +1,157 @@
+"""Where a sentence, a row or a path begins and ends in running text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+# What a tool, a diff or a list puts before a line's own text.
+LINE_PREFIX = re.compile(
+    r"\ufeff?[ \t]*(?:\d+(?:\t|→|\| ?|: ))?[ \t]*(?:[-+](?![\d\s]))?"
+    r"(?:(?:[-*+•>]|#{1,6}|//|\d{1,3}[.)])[ \t]+)*(?:\[[ xX]\] )?"
+)
+_ABBREVIATION = r"(?<!\b[A-Z])" + "".join(
+    rf"(?<!\b{word})"
+    for word in ("Dr", "Mr", "Ms", "Mrs", "St", "Jr", "Prof", "vs", "Nr", r"e\.g", r"i\.e")
+)
+_BORDER = re.compile(
+    rf"""(?P<stop>(?:{_ABBREVIATION}\.|[!?…])[.!?]*+["'”’)*_]*+(?=\s|$|\\n)|[。！？])
+    |(?P<newline>\r?\n|\r|\u2028|\u2029)
+    |\\++[rn]                                   # a newline that is still escaped
+    |</?[A-Za-z][\w:-]*+(?:\s[^<>\n]{{0,200}})?/?>  # a tag
+    |\\*+"\s*+:\s*+\\*+"|\\*+"(?=[}}\]])|\\*+",\s*+\\*+"(?=[\w-]+\\*+"\s*:)  # the edge of a JSON string
+    |(?<=[{{\[])\\*+"
+    |\x00""",
+    re.VERBOSE,
+)
+_PRONOUN = re.compile(r"[*_(\"“]*(?:she|he|they|her|his|their)\b(?![-/=_.])", re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"\n]*"')
+_DELIMITERS = (re.compile(r"\t"), re.compile(r"\|"), re.compile(r",(?! )"), re.compile(r";(?! )"))
+_TOKEN_BEFORE = re.compile(r"[^\s\"'`<>()\[\],;|=]*\Z")
+_TOKEN_AFTER = re.compile(r"[^\s\"'`<>()\[\],;|]*")
+_REACH = 2000  # characters; past it, text with no punctuation is not one sentence any more
+_WRAP_WIDTH = 45
+
+
+def line_around(text: str, start: int, end: int) -> Span:
+    """Without its line ending."""
+    high = text.find("\n", end)
+    high = len(text) if high < 0 else high
+    return text.rfind("\n", 0, start) + 1, max(end, high - (text[high - 1 : high] == "\r"))
+
+
+def after_prefix(text: str, line_start: int, limit: int) -> int:
+    prefix = LINE_PREFIX.match(text, line_start, limit)
+    return prefix.end() if prefix else line_start
+
+
+def sentence_around(text: str, start: int, end: int, within: Span | None = None) -> Span:
+    floor, ceiling = within or (0, len(text))
+    low, high = max(floor, start - _REACH), min(ceiling, end + _REACH)
+    near = text.rfind("\n", low, start)
+    if near >= 0 and not _is_wrap(text, near):
+        low = near + 1
+    elif low > floor:
+        low = text.find(" ", low, start) + 1 or start
+    for border in _BORDER.finditer(text, low, start + 1):
+        if border.end() <= start and not (border["newline"] and _is_wrap(text, border.end() - 1)):
+            low = border.end()
+    if low == 0 or text[low - 1] == "\n":
+        low = after_prefix(text, low, start)
+    while low < start and text[low].isspace():
+        low += 1
+    for border in _BORDER.finditer(text, end, min(len(text), high + 1)):
+        if not (border["newline"] and _is_wrap(text, border.end() - 1)):
+            high = min(high, border.end() if border["stop"] else border.start())
+            break
+    else:
+        if high < ceiling:
+            high = max(end, text.rfind(" ", end, high))
+    while high > end and text[high - 1].isspace():
+        high -= 1
+    return low, high
+
+
+def continuations(text: str, end: int, within: Span | None = None) -> Iterator[Span]:
+    """The sentences after `end` that go on with "she", "he" or "they"."""
+    ceiling = within[1] if within else len(text)
+    while (start := _next_words(text, end, ceiling)) and starts_with_pronoun(text, start):
+        end = sentence_around(text, start, start + 1, (start, ceiling))[1]
+        yield start, end
+
+
+def starts_with_pronoun(text: str, position: int) -> bool:
+    return bool(_PRONOUN.match(text, position))
+
+
+def is_row(text: str, line: Span) -> bool:
+    """Whether a line is a row of CSV, TSV or a drawn table."""
+    if line[1] - line[0] > 4 * _REACH:
+        return False
+    cells = _cells_text(text, line)
+    if re.search(r'[{\[]\s*\\*"|": ?["\d]|&&|\|\|| \| (?:grep|head|sort|tail|xargs|wc)\b', cells):
+        return False
+    cells = _QUOTED.sub("q", cells)
+    neighbours = [
+        line_around(text, edge, edge) for edge in (line[0] - 1, line[1] + 2) if 0 < edge < len(text)
+    ]
+    for delimiter in _DELIMITERS:
+        count = len(delimiter.findall(cells))
+        others = (_QUOTED.sub("q", _cells_text(text, other)) for other in neighbours)
+        if count and any(len(delimiter.findall(other)) == count for other in others):
+            return True
+        if count >= 2 and cells.count(" ") <= 3 * count + 2:
+            return True
+    return False
+
+
+def is_in_path(text: str, start: int, end: int) -> bool:
+    """Whether a span is a piece of a path, a file name or a slug."""
+    opening = _TOKEN_BEFORE.search(text, max(0, start - 300), start)
+    closing = _TOKEN_AFTER.match(text, end, end + 300)
+    before = re.split(r"\\+[nrt](?=$|[-*])", opening[0])[-1] if opening else ""
+    after = re.split(r"\\+[nrt\"]", closing[0])[0].rstrip(".:!?*_") if closing else ""
+    if " " in text[start:end]:
+        # A folder or file with a blank in its name; but not "Ann Lee/Bo Chen".
+        is_rooted = before.startswith(("/", "~", ".")) or len(re.findall(r"[/\\]", before)) > 1
+        return is_rooted or bool(re.fullmatch(r"[\w-]*\.[a-z]{2,4}", after))
+    if after.startswith(("@", "%40")):
+        return "/" in before
+    return bool(re.search(r"/|\w\\|\w[-_.]\Z", before) or re.match(r"[-_./\\]+\w", after))
+
+
+def _cells_text(text: str, line: Span) -> str:
+    return text[after_prefix(text, *line) : min(line[1], line[0] + 4 * _REACH)]
+
+
+def _next_words(text: str, position: int, ceiling: int) -> int | None:
+    """Where the next sentence starts, past blanks, at most one empty line, and line prefixes."""
+    for _ in range(3):
+        while position < ceiling and text[position] in " \t\r":
+            position += 1
+        if text.startswith("\\n", position):
+            position += 2
+        elif text.startswith("\n", position):
+            position = after_prefix(text, position + 1, ceiling)
+        else:
+            break
+    return position if position < ceiling else None
+
+
+def _is_wrap(text: str, newline: int) -> bool:
+    """Whether a line break falls inside a sentence, as in hard-wrapped prose."""
+    before = text[max(0, newline - 200) : newline].rpartition("\n")[2].rstrip()
+    if not _WRAP_WIDTH <= len(before) < 200 or not (before[-1].isalpha() or before[-1] == ","):
+        return False
+    after = text[newline + 1 : newline + 400].lstrip(" ")
+    letters = sum(character.isalpha() or character == " " for character in before)
+    if letters < 0.85 * len(before) or not after[:1].isalpha():
+        return False
+    ends_open = re.search(
+        r"(?:,|\b(?:a|an|the|and|or|to|of|for|with|by|from|that|is|ask))\Z", before
+    )
+    if not (after[0].islower() or ends_open):
+        return False
+    return bool(re.match(r"(?:[^\n]{40,}\n){0,3}[^\n]*?[.!?](?:\s|\Z)", after))
