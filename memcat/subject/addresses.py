@@ -1,0 +1,122 @@
+"""Finding an e-mail address: whole, with its punctuation mangled, or cut short."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from memcat.subject.context import Window
+from memcat.subject.decoding import compose
+from memcat.subject.letters import fold
+from memcat.subject.rule import Found, Rule, occurrences
+
+_AT = r"(?:\\*+@| ?[\[(]at[\])] ?| at |[-_.]at[-_.]|[-_.]{1,2})"
+_DOT = r"(?:\\*+[-_.+]| ?[\[(]dot[\])] ?| dot )"
+_TAG = r"(?:\+[\w.\-]{1,40}(?=@))?"
+_LONGER_DOMAIN = re.compile(r"[.\-][a-z0-9]")
+_FILE_ENDING = re.compile(
+    r"\.(?:md|txt|jsonl?|ya?ml|csv|log|eml|vcf|pdf|html?|db|bak|gz|png|jpg)(?![a-z0-9])"
+    r"|\.[A-Z][a-z]+ |--|-[\w\-]*+(?!\.[a-z]{2,3}\b(?<!\.md)(?<!\.txt))"
+)
+_LONGER_LOCAL_PART = re.compile(r"(?<!\\)[^\W_][._+\-]\Z")
+
+
+class AddressRule(Rule):
+    def __init__(self, text: str) -> None:
+        self.address = fold(compose(text))
+        self._local, _, self._domain = self.address.rpartition("@")
+        # What a cut must leave: over half, with the whole local part or three letters of it.
+        half = len(self.address) // 2 + 1
+        self._head = self.address[: max(half, min(len(self._local) + 1, 14))]
+        self._tail = self.address[-max(half, len(self._domain) + 1 + min(len(self._local), 3)) :]
+        tokens = re.findall(r"[^\W_]+", self._local) or [self._local]
+        self.keys = [max(tokens, key=len), self._head, self._tail]
+
+    @cached_property
+    def _whole(self) -> re.Pattern[str]:
+        local, domain = (
+            "".join(_DOT if char in "._-+" else re.escape(char) for char in part)
+            for part in (self._local, self._domain)
+        )
+        return re.compile(f"(?P<local>{local}){_TAG}(?P<at>{_AT})(?P<domain>{domain})")
+
+    def core(self) -> str:
+        return f"{self._whole.pattern}|{re.escape(self._head)}|{re.escape(self._tail)}"
+
+    def is_whole(self, folded: str) -> bool:
+        folded = folded.removeprefix("mailto:").strip("<>")
+        if found := self._whole.fullmatch(folded):
+            return not self._is_other(found)
+        return "@" not in folded and re.sub(r"[\W_]", "", folded) == re.sub(
+            r"[\W_]", "", self.address
+        )
+
+    def _is_other(self, found: re.Match[str]) -> bool:
+        """`zoe-lee@x.com` is a mailbox of its own, where `zoe-lee-x-com` is only a slug."""
+        written = f"{found['local']}@{found['domain']}".replace("\\", "")
+        return "@" in found["at"] and " " not in written and written != self.address
+
+    def find(self, window: Window) -> Iterator[Found]:
+        for found in occurrences(self._whole, window.decoded.folded):
+            start, end = found.span()
+            if self._is_other(found) or not window.ends_word(end, digits=True):
+                continue
+            if not window.starts_word(start, digits=True):
+                continue
+            if "@" not in found["at"]:
+                yield Found(start, end)
+            elif not _has_longer_domain(window, end):
+                before = window.before(start, 3)
+                if not _LONGER_LOCAL_PART.search(before) or self._in_file_name(window, end):
+                    yield Found(start, end)
+        yield from self._cut_short(window)
+
+    def _in_file_name(self, window: Window, end: int) -> bool:
+        return window.after(end, 1) == "." and _FILE_ENDING.match(window.after(end)) is not None
+
+    def _cut_short(self, window: Window) -> Iterator[Found]:
+        folded, address = window.decoded.folded, self.address
+        for found in re.finditer(re.escape(self._head), folded):
+            start, end = found.span()
+            while end - start < len(address) and folded.startswith(address[end - start], end):
+                end += 1
+            if folded[end - 1] == "." and window.mark_after(end - 1):
+                end -= 1
+            if end - start == len(address) or not window.starts_word(start, digits=True):
+                continue
+            if _LONGER_LOCAL_PART.search(window.before(start, 3)):
+                continue
+            if window.mark_after(end):
+                yield Found(start, end, "certain", "cut-off")
+            elif window.is_end(end):
+                # `ann@x.co` and `ann@x.com` are whole addresses, also for `ann@x.com.au`.
+                whole = re.search(r"@.*\.[a-z]{2,}\Z", folded[start:end]) and window.length < 60
+                whole = whole or (
+                    address[end - start] == "." and "." in folded[start:end].partition("@")[2]
+                )
+                yield Found(start, end, "possible" if whole else "certain", "cut-off")
+        for found in re.finditer(re.escape(self._tail), folded):
+            start, end = found.span()
+            while (
+                start > 0
+                and end - start < len(address)
+                and folded[start - 1] == address[start - end - 1]
+            ):
+                start -= 1
+            if folded[start] == "." and window.mark_before(start + 1):
+                start += 1
+            if end - start == len(address) or not window.ends_word(end, digits=True):
+                continue
+            if _has_longer_domain(window, end):
+                continue
+            if window.mark_before(start):
+                yield Found(start, end, "certain", "cut-off")
+            elif window.is_start(start):
+                # `ann@x.com` may be whole, and not what is left of `joann@x.com`.
+                left = folded[start:end].partition("@")[0]
+                cut = re.search(r"[._\-]", left) and address[start - end - 1] not in "._-"
+                yield Found(start, end, "certain" if cut else "possible", "cut-off")
+
+
+def _has_longer_domain(window: Window, end: int) -> bool:
+    after = window.after(end)
+    return bool(_LONGER_DOMAIN.match(after.lower()) and not _FILE_ENDING.match(after))

@@ -1,0 +1,158 @@
+"""Peel escapes off a text, layer by layer, and remember where each character came from."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from html.entities import html5
+
+from memcat.subject.letters import fold
+
+MAX_LAYERS = 12
+
+# Windows-1252, with its five gaps filled from Latin-1.
+CHAR_OF_BYTE = [bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)]
+_BYTE_OF_CHAR = {
+    **{chr(byte): byte for byte in range(128, 256)},
+    **{CHAR_OF_BYTE[byte]: byte for byte in range(128, 256)},
+}
+_STRAY_BYTES = {0xDC00 + byte: CHAR_OF_BYTE[byte] for byte in range(128, 256)}
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+# `\n` and its kin stay as they are, since `C:\nancy` looks the same. The rules read them both ways.
+_HEX = "[0-9a-fA-F]"
+_ESCAPE = re.compile(
+    rf"\\(?<!\\\\)\\*+(?:u(?P<high>[dD][89abAB]{_HEX}{{2}})\\++u(?P<low>[dD][c-fC-F]{_HEX}{{2}})"
+    rf"|u(?P<unit>{_HEX}{{4}})|U(?P<wide>00{_HEX}{{6}})|u\{{(?P<braced>{_HEX}{{1,6}})\}}"
+    rf"|x(?P<byte>{_HEX}{{2}})|(?P<octal>[0-3][0-7]{{2}}))"
+    rf"|%(?:25)*(?P<percent>{_HEX}{{2}})|%u(?P<legacy>{_HEX}{{4}})"
+    rf"|&(?:amp;){{0,8}}(?:#(?P<decimal>[0-9]{{1,7}})|#[xX](?P<point>{_HEX}{{1,6}})"
+    r"|(?P<named>[A-Za-z][A-Za-z0-9]{1,15}));"
+)
+_TRAIL = "[{}]".format("".join(char for char, byte in _BYTE_OF_CHAR.items() if byte < 0xC0))
+_MOJIBAKE = re.compile(
+    f"[\xc2-\xf4](?:(?<=[\xc2-\xdf]){_TRAIL}|(?<=[\xe0-\xef]){_TRAIL}{{2}}"
+    f"|(?<=[\xf0-\xf4]){_TRAIL}{{3}})"
+)
+_TYPOGRAPHY = frozenset("…‘’“”„«»–—†•™®©°\xa0\xad")
+# Accents, Hebrew and Arabic vowel points, and what composes in Korean and Japanese.
+_OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670"
+_COMPOSING = f"[{_OPTIONAL_MARKS}\u1161-\u11ff\u3099\u309a]"
+_OPTIONAL_MARK = re.compile(f"[{_OPTIONAL_MARKS}]")
+_HAS_MARK = re.compile(_COMPOSING)
+_MARKED = re.compile(f".{_COMPOSING}{{1,8}}")
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]{0,24}[mK]|\\(?<!\\\\)\\*+e\[[0-9;]{0,24}[mK]"
+    r"|\*(?<=\w\*)\*{0,2}(?=\w)"
+    "|\xad|\u200b|\u200c|\u200d|\u200e|\u200f|\u2060|\ufeff"
+)
+
+# For one replacement: its start and end in the new text, then in the old.
+_Edit = tuple[int, int, int, int]
+
+
+class Decoded:
+    """A text as a reader would see it: `text`, and `folded` with the same offsets.
+
+    `%Dana` and `Zoë”…` look like escapes and may not be. With `cautious` they stay as written;
+    `doubtful` says whether there were any.
+    """
+
+    def __init__(self, written: str, cautious: bool = False) -> None:
+        self.text = written
+        self.doubtful = False
+        self._cautious = cautious
+        self._layers: list[list[_Edit]] = []
+        if not written.isascii() and _STRAY_BYTE.search(written):
+            self.text = written.translate(_STRAY_BYTES)
+        for _ in range(MAX_LAYERS):
+            if not self._replace(_ESCAPE, self._unescape):
+                break
+        for _ in range(MAX_LAYERS):
+            if self.text.isascii() or not self._replace(_MOJIBAKE, self._repair):
+                break
+        self._replace(_INVISIBLE, lambda found: "")
+        if not self.text.isascii() and _HAS_MARK.search(self.text):
+            self._replace(_MARKED, lambda found: compose(found[0]))
+        self.folded = fold(self.text)
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """Where the decoded characters from `start` to `end` were written."""
+        for edits in reversed(self._layers):
+            start, end = _origin(edits, start)[0], _origin(edits, end - 1)[1]
+        return start, end
+
+    def is_seam(self, position: int) -> bool:
+        """Whether something invisible, such as a colour code, stood just before `position`."""
+        return self.span(position - 1, position)[1] < self.span(position, position + 1)[0]
+
+    def _replace(self, pattern: re.Pattern[str], read: Callable[[re.Match[str]], str]) -> bool:
+        edits: list[_Edit] = []
+        shift = 0
+
+        def record(found: re.Match[str]) -> str:
+            nonlocal shift
+            new = read(found)
+            if new != found[0]:
+                start, end = found.span()
+                edits.append((start + shift, start + shift + len(new), start, end))
+                shift += len(new) - (end - start)
+            return new
+
+        self.text = pattern.sub(record, self.text)
+        if edits:
+            self._layers.append(edits)
+        return bool(edits)
+
+    def _keeps(self) -> bool:
+        self.doubtful = True
+        return self._cautious
+
+    def _unescape(self, found: re.Match[str]) -> str:
+        kind = found.lastgroup or ""
+        digits = found[kind]
+        if kind == "named":
+            return html5.get(digits + ";", found[0])
+        if kind == "percent":
+            before = found.string[max(found.start() - 1, 0) : found.start()]
+            after = found.string[found.end() : found.end() + 1]
+            if not before.isalnum() and after.isalnum() and self._keeps():
+                return found[0]
+        code = int(digits, {"octal": 8, "decimal": 10}.get(kind, 16))
+        if kind == "low":
+            code = 0x10000 + ((int(found["high"], 16) - 0xD800) << 10) + code - 0xDC00
+        if code < 256:
+            return CHAR_OF_BYTE[code]
+        return found[0] if code > 0x10FFFF else _STRAY_BYTES.get(code, chr(code))
+
+    def _repair(self, found: re.Match[str]) -> str:
+        written = found[0]
+        if written[0] not in "ÂÃâ" and _TYPOGRAPHY.issuperset(written[1:]) and self._keeps():
+            return written
+        with suppress(UnicodeDecodeError):
+            return bytes(_BYTE_OF_CHAR[char] for char in written).decode()
+        return written
+
+
+def _origin(edits: list[_Edit], position: int) -> tuple[int, int]:
+    index = bisect_right(edits, position, key=lambda edit: edit[0]) - 1
+    if index >= 0:
+        _, new_end, old_start, old_end = edits[index]
+        if position < new_end:
+            return old_start, old_end
+        position += old_end - new_end
+    return position, position + 1
+
+
+def compose(text: str) -> str:
+    """Join accents to their letters, and drop those that have no joined form."""
+    return _OPTIONAL_MARK.sub("", unicodedata.normalize("NFC", text))
+
+
+def readings(written: str) -> Iterator[Decoded]:
+    """The text decoded, and decoded again with caution where that differs."""
+    decoded = Decoded(written)
+    yield decoded
+    if decoded.doubtful:
+        yield Decoded(written, cautious=True)

@@ -1,0 +1,81 @@
+"""The exact matcher: where, and how surely, a string names one of several people."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from memcat.subject.context import Window
+from memcat.subject.decoding import readings
+from memcat.subject.identifier import Identifier, Kind
+from memcat.subject.rule import Certainty
+from memcat.subject.rules import rule_for
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    start: int
+    end: int
+    person: int
+    kind: Kind
+    certainty: Certainty
+    rule: str
+
+
+class Matcher:
+    def __init__(self, people: Sequence[Sequence[Identifier]]) -> None:
+        self._identifiers = [(person, i) for person, known in enumerate(people) for i in known]
+        self._has_address = [any(i.kind == "email" for i in known) for known in people]
+
+    def find(self, text: str) -> list[Match]:
+        return _without_overlaps(list(self._matches(text)))
+
+    def _matches(self, text: str) -> Iterator[Match]:
+        for decoded in readings(text):
+            window = Window(decoded, True, True, len(text))
+            for person, identifier in self._identifiers:
+                for start, end, certainty, rule in rule_for(identifier).find(window):
+                    if rule == "own-address":
+                        known = self._has_address[person]
+                        certainty, rule = (
+                            ("possible", "other-address") if known else ("certain", "exact")
+                        )
+                    yield Match(*decoded.span(start, end), person, identifier.kind, certainty, rule)
+
+
+def _without_overlaps(matches: list[Match]) -> list[Match]:
+    """Within a person, certain beats possible, anything beats a lone name, and long beats short."""
+    kept: list[Match] = []
+    cluster: list[Match] = []
+    reach = 0
+    for match in sorted(set(matches), key=lambda match: (match.person, match.start)):
+        if cluster and (match.person != cluster[0].person or match.start >= reach):
+            kept += _best(cluster)
+            cluster, reach = [], 0
+        cluster.append(match)
+        reach = max(reach, match.end)
+    kept += _best(cluster)
+    return sorted(kept, key=lambda match: (match.start, match.end, match.person))
+
+
+def _best(cluster: list[Match]) -> list[Match]:
+    if len(cluster) < 2:
+        return cluster
+    origin = cluster[0].start
+    taken = bytearray(max(match.end for match in cluster) - origin)
+    kept = []
+    for match in sorted(cluster, key=_rank):
+        if 1 not in taken[match.start - origin : match.end - origin]:
+            taken[match.start - origin : match.end - origin] = b"\1" * (match.end - match.start)
+            kept.append(match)
+    return kept
+
+
+def _rank(match: Match) -> tuple[bool, bool, bool, int, int, str, str]:
+    return (
+        match.certainty != "certain",
+        match.rule == "lone-name",
+        match.rule != "exact",
+        match.start - match.end,
+        match.start,
+        match.rule,
+        match.kind,
+    )

@@ -1,0 +1,179 @@
+"""The regular expressions for one name. They run on folded text."""
+
+import re
+import unicodedata
+from functools import cached_property
+from itertools import product
+
+from memcat.subject.letters import BARE, fold, form_pattern, forms, is_unspaced, word_pattern
+from memcat.subject.names import Name
+from memcat.subject.rule import prefixes
+from memcat.subject.vocabulary import PARTICLES
+
+_NEVER = "(?!)"
+_SPACE = r"(?:[ \t]|\\++t)"
+_EMPHASIS = r"(?:[*_~`]|</?(?:b|i|u|em|strong|mark|span)>){0,6}+"
+_LINE_END = r"(?:\\++(?![nr])|<br ?/?>)?(?:\r|\\++r)?(?:\n|\\++n)|\r|<br ?/?>"
+# What a quote, comment, diff or tool puts at the start of a line.
+_MARGIN = (
+    rf"(?:[\w./\-]{{1,60}}[:\-]\d{{1,7}}[:\-])?(?:{_SPACE}|[>#/*+\-;%|│→:!<\d]|\\++/){{0,48}}+"
+)
+_WRAP = rf"{_SPACE}{{0,8}}+(?:{_LINE_END}){_MARGIN}"
+_COLUMNS = r"""(?:\\*+["'])?[,;](?:\\*+["'])?| {0,24}+\| {0,24}+"""
+_JOINT = (
+    rf"{_EMPHASIS}(?:{_WRAP}|{_COLUMNS}|(?:\\*+ |\\++t|\t){{1,24}}+|\\*+[.\-+_'][\-_]?)?{_EMPHASIS}"
+)
+_COMMA = rf"(?:{_EMPHASIS},[+_\-]?)?{_JOINT}"
+_INNER = rf"(?:-?{_WRAP}|\\*+['\-_.+ ] ?)?"
+_VOWEL = re.compile("[aou]e(?=.)|[aeiou]")
+
+
+def _part(words: tuple[str, ...]) -> str:
+    return _INNER.join(map(_word, words))
+
+
+def _word(word: str) -> str:
+    if is_unspaced(word) and len(word) <= 4:
+        return " ?".join(map(re.escape, fold(word)))  # where the surname ends is not given
+    return word_pattern(word)
+
+
+def _initial(word: str) -> str:
+    return form_pattern(forms(word)[0][0])
+
+
+class NamePatterns:
+    def __init__(self, name: Name) -> None:
+        self._name = name
+        self._given = _part(name.given)
+        self._surname = _part(name.surname)
+        self._unspaced = is_unspaced("".join(name.words))
+        ends = name.given + name.surname
+        named = [word for word in name.surname if word.lower() not in PARTICLES]
+        self._lone_words = [
+            word for word in (*name.given, *(named or name.surname)) if len(word) > 1
+        ]
+        if not name.surname:
+            self._lone_words = []
+        self._slugs = _slugs(name)
+        self.keys = [form for word in self._lone_words or ends for form in forms(word)]
+        if self._unspaced:
+            self.keys += [
+                fold(word)[:size] + " " for word in ends for size in range(1, min(len(word), 4))
+            ]
+        self.keys += self._slugs
+
+    def _compile(self, pattern: str, wanted: bool = True) -> re.Pattern[str]:
+        return re.compile(pattern if wanted and self._name.surname else _NEVER)
+
+    @cached_property
+    def _middles(self) -> str:
+        return "".join(
+            rf"(?:(?:{_word(word)}|{_initial(word)}\.?){_JOINT})?" for word in self._name.middle
+        )
+
+    @cached_property
+    def forward(self) -> re.Pattern[str]:
+        if not self._name.surname:
+            return re.compile(self._given)
+        dot = r"\.?" if len(self._name.given[-1]) <= 2 else ""
+        return re.compile(f"{self._given}{dot}{_JOINT}{self._middles}{self._surname}")
+
+    @cached_property
+    def backward(self) -> re.Pattern[str]:
+        middles = "".join(f"(?: {_word(word)})?" for word in self._name.middle)
+        return self._compile(f"{self._surname}{_COMMA}{self._given}{middles}")
+
+    @cached_property
+    def slug(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, self._slugs)) or _NEVER)
+
+    @cached_property
+    def with_middle(self) -> re.Pattern[str]:
+        middle = r"""(?P<middle>(?:\\*+["(“'])?[^\W\d_]{1,16}+(?:\.|\\*+[")”'])?(?: [^\W\d_]\.)?)"""
+        pattern = rf"{self._given}[ ._\-]{middle}[ ._\-]{self._surname}"
+        return self._compile(pattern, not self._unspaced)
+
+    @cached_property
+    def inflected(self) -> re.Pattern[str]:
+        """`Ивану Петрову`: Cyrillic names take endings."""
+        cyrillic = re.search("[а-я]", self._given) is not None
+        ending = "[аеиоуыюяь][мхюи]?"
+        return self._compile(f"{self._given}(?:{ending})? {self._surname}{ending}", cyrillic)
+
+    @cached_property
+    def initials(self) -> re.Pattern[str]:
+        if not self._name.surname or self._unspaced:
+            return re.compile(_NEVER)
+        given, surname = self._given, self._surname
+        first, last = _initial(self._name.given[0]), _initial(self._name.surname[-1])
+        choices = [
+            rf"{first}(?:\.(?:[ \-]?[^\W\d_]\.)? ?|[ _]){surname}",
+            rf"{surname},? {first}\.",
+        ]
+        if len("".join(self._name.surname)) > 4:
+            choices.append(first + surname)
+        if len(self._name.given[0]) > 1:
+            choices.append(rf"{given} {last}\.")
+        return re.compile("|".join(choices))
+
+    @cached_property
+    def lone(self) -> re.Pattern[str]:
+        parts = (
+            [self._given, self._surname]
+            if all(len(w) > 1 for w in self._name.given + self._name.surname[-1:])
+            else []
+        )
+        words = map(word_pattern, self._lone_words)
+        return self._compile("|".join([*parts, *words]), bool(self._lone_words))
+
+    @cached_property
+    def head(self) -> re.Pattern[str]:
+        """The given name and enough of the surname to make most of the name."""
+        given = len("".join(self._name.given))
+        choices = [
+            prefixes(
+                [form_pattern(letter) for letter in form], max(2, (len(form) - given) // 2 + 1)
+            )
+            for form in forms(" ".join(self._name.surname))
+        ]
+        cut = "|".join(f"{choice}(?![^\\W\\d_])" for choice in choices)
+        pattern = rf"{self._given}[ ._\-+]{self._middles}(?P<cut>{cut})"
+        return self._compile(pattern, given > 1 and len("".join(self._name.surname)) > 2)
+
+    @cached_property
+    def tail(self) -> re.Pattern[str]:
+        surname = len("".join(self._name.surname))
+        ends = dict.fromkeys(
+            form[-size:]
+            for form in forms(" ".join(self._name.given))
+            for size in range(len(form) - 1, max(1, (len(form) - surname) // 2), -1)
+        )
+        pattern = rf"(?:{'|'.join(map(form_pattern, ends))})[ ._\-+]{self._middles}{self._surname}"
+        return self._compile(pattern, bool(ends) and surname > 1)
+
+    def core(self) -> str:
+        patterns = [self.forward, self.backward, self.slug, self.with_middle, self.inflected]
+        patterns += [self.initials, self.head, self.tail]
+        return "|".join(pattern.pattern for pattern in patterns if pattern.pattern != _NEVER)
+
+
+def _slugs(name: Name) -> list[str]:
+    """Claude Code names a folder by its path, with a dash for all but ASCII letters and digits."""
+    spelled = " ".join(name.words).lower()
+    slugs = [
+        re.sub("[^a-z0-9]", "-", unicodedata.normalize(form, spelled)) for form in ("NFC", "NFD")
+    ]
+    if spelled.isascii() and name.surname and len(name.words) == 2:
+        # The accents were left off, so any one vowel of each word may have had one.
+        guesses = (
+            [word, *(f"{word[: at.start()]}-{word[at.end() :]}" for at in _VOWEL.finditer(word))]
+            for word in spelled.split()
+        )
+        slugs = ["-".join(words) for words in product(*guesses)] if len(spelled) > 8 else []
+    plain = fold(spelled).translate(BARE).replace(" ", "-")
+    return [
+        slug
+        for slug in dict.fromkeys(slugs)
+        if slug != plain and len(slug.replace("-", "")) >= max(5, len(slug) // 2)
+    ]

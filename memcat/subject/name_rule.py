@@ -1,0 +1,164 @@
+"""Finding a name, and judging how sure each find is."""
+
+import re
+from collections.abc import Iterator
+
+from memcat.subject.context import Window, is_accident
+from memcat.subject.letters import BARE, fold, is_unspaced
+from memcat.subject.name_patterns import NamePatterns
+from memcat.subject.names import split_name
+from memcat.subject.rule import Found, Rule, occurrences
+from memcat.subject.vocabulary import TITLES, given_names, is_everyday_word, ordinary_words
+
+# A string this long that stops inside a name was probably cut; a shorter one is just a value.
+_LONG_STRING = 40
+# Martin is a name of its own, not only the start of Martinez, Martins or Martini.
+_NAME_ENDINGS = frozenset(
+    "a e i n o s t y z en es ez ds ov ova ski sky son sen son man mann ton berg stein".split()
+)
+_WORD_BEFORE = re.compile(r"(?:\\[nrt])?+([^\W\d_]+)([ \-])\Z")
+_WORD_AFTER = re.compile(r"([ \-])([^\W\d_]{2,})")
+
+
+class NameRule(Rule):
+    def __init__(self, text: str) -> None:
+        self.name = split_name(text)
+        self._patterns = NamePatterns(self.name)
+        self.keys = self._patterns.keys
+
+    def core(self) -> str:
+        return self._patterns.core()
+
+    def is_whole(self, folded: str) -> bool:
+        title, _, rest = folded.partition(" ")
+        values = (folded, rest) if title.rstrip(".") in TITLES else (folded,)
+        patterns = (self._patterns.forward, self._patterns.backward, self._patterns.slug)
+        return any(pattern.fullmatch(value) for pattern in patterns for value in values)
+
+    def find(self, window: Window) -> Iterator[Found]:
+        patterns = self._patterns
+        for found in _words(patterns.forward, window):
+            yield self._judge(window, *found.span())
+        for found in _words(patterns.backward, window):
+            yield self._judge_backward(window, *found.span())
+        for found in _words(patterns.slug, window):
+            yield Found(*found.span())
+        for found in _words(patterns.with_middle, window):
+            middle = window.decoded.text[slice(*found.span("middle"))]
+            if not middle.islower() or " " not in found[0]:
+                yield _possible(window, *found.span(), "longer-name")
+        for found in _words(patterns.inflected, window):
+            yield Found(*found.span(), "possible", "longer-name")
+        for found in _words(patterns.initials, window):
+            written = window.decoded.text[found.start() : found.end()]
+            if written[0].isupper() or (" " not in written and self._is_distinctive(written)):
+                yield _possible(window, *found.span(), "initials")
+        for found in _words(patterns.lone, window):
+            written = window.decoded.text[found.start() : found.end()]
+            if not written.islower() or (len(written) > 2 and not is_everyday_word(written)):
+                yield _possible(window, *found.span(), "lone-name")
+        yield from self._cut_short(window)
+
+    def _is_distinctive(self, written: str) -> bool:
+        return len(written) > 5 and not self._has_ordinary(self.name.surname)
+
+    def _has_ordinary(self, words: tuple[str, ...]) -> bool:
+        return all(word.lower() in ordinary_words() for word in words)
+
+    def _judge(self, window: Window, start: int, end: int) -> Found:
+        written = window.decoded.text[start:end]
+        if address := window.address_around(start, end):
+            if address[0] == start and window.after(end, 1) == "@":
+                return Found(*address, "possible", "own-address")
+            return Found(*address, "possible", "other-address")
+        spaced = re.search(r"\s|\\[nrt]", written) is not None
+        if self._has_ordinary(self.name.given + self.name.surname) and written.isascii():
+            words = re.findall("[A-Za-z]+", re.sub(r"\\[nrt]", " ", written))
+            joined = len(self.name.words) > 1 and not spaced and "," not in written
+            if joined or words[0].islower() or words[-1].islower():
+                return Found(start, end, "possible", "ordinary-words")
+        if spaced and (longer := _longer_name(window, start, end)):
+            return Found(*longer, "possible", "longer-name")
+        if re.search(r"\n[-*] \w", written) and window.before(start, 2) in ("- ", "* "):
+            return Found(start, end, "possible", "longer-name")  # two items of a list
+        return Found(start, end)
+
+    def _judge_backward(self, window: Window, start: int, end: int) -> Found:
+        found = self._judge(window, start, end)
+        written = window.decoded.text[start:end]
+        if found.certainty == "possible":
+            return found
+        # `Bob Lee, Ann Smith` lists two other people, and Lee Ann is not Ann Lee.
+        after = _WORD_AFTER.match(window.after(end))
+        runs_on = after and after[2].istitle() and not is_everyday_word(after[2])
+        swapped = "," not in written and " " in written and _is_given("".join(self.name.surname))
+        if swapped or (runs_on and " " in written):
+            return Found(start, end, "possible", "longer-name")
+        return found
+
+    def _cut_short(self, window: Window) -> Iterator[Found]:
+        text, folded = window.decoded.text, window.decoded.folded
+        for found in occurrences(self._patterns.head, folded):
+            start, end = found.span()
+            marked = window.mark_after(end)
+            if not (marked or window.is_end(end)) or not window.starts_word(start):
+                continue
+            if self._patterns.forward.fullmatch(found[0]):
+                continue
+            if text[start].islower() and self._has_ordinary(self.name.given):
+                continue
+            surname = fold("".join(self.name.surname)).translate(BARE)
+            left = found["cut"].translate(BARE)
+            name_of_its_own = surname.removeprefix(left) in _NAME_ENDINGS and len(left) > 2
+            cut = marked or (window.length >= _LONG_STRING and not name_of_its_own)
+            yield Found(start, end, "certain" if cut else "possible", "cut-off")
+        for found in occurrences(self._patterns.tail, folded):
+            start, end = found.span()
+            if not (window.mark_before(start) or window.is_start(start)):
+                continue
+            # A capital starts a name of its own: Ann Lee is not the end of Joann Lee.
+            if not window.ends_word(end) or text[start:end].split()[0].istitle():
+                continue
+            cut = window.mark_before(start) or found[0] != text[start:end]
+            sure = cut and not _longer_name(window, start, end)
+            yield Found(start, end, "certain" if sure else "possible", "cut-off")
+
+
+def _words(pattern: re.Pattern[str], window: Window) -> Iterator[re.Match[str]]:
+    """The occurrences that stand as words of their own."""
+    for found in occurrences(pattern, window.decoded.folded):
+        start, end = found.span()
+        camel = " " not in found[0]  # JoAnn Lee is not Ann Lee
+        if (
+            window.starts_word(start, camel)
+            and window.ends_word(end, camel=True)
+            and not is_accident(window.decoded.text, start, end)
+        ):
+            yield found
+
+
+def _possible(window: Window, start: int, end: int, rule: str) -> Found:
+    return Found(*(window.address_around(start, end) or (start, end)), "possible", rule)
+
+
+def _is_given(word: str) -> bool:
+    return fold(word).translate(BARE) in given_names()
+
+
+def _longer_name(window: Window, start: int, end: int) -> tuple[int, int] | None:
+    """The span of `Anna-Zoë Müller`, `Mary Ann Lee` or `Zoë Müller-Schmidt`."""
+    written = window.decoded.text[start:end]
+    if is_unspaced(written):
+        return None
+    wider_start, wider_end = start, end
+    if before := _WORD_BEFORE.search(window.before(start)):
+        word, joint = before.groups()
+        named = _is_given(word) or joint == "-"
+        if named and word[0].isupper() and not is_everyday_word(word):
+            wider_start -= len(word) + 1
+    if after := _WORD_AFTER.match(window.after(end)):
+        joint, word = after.groups()
+        named = word[0].isupper() or (written.islower() and not is_everyday_word(word))
+        if joint == "-" and named:
+            wider_end += len(word) + 1
+    return (wider_start, wider_end) if (wider_start, wider_end) != (start, end) else None

@@ -1,0 +1,65 @@
+"""What the rules for names, addresses, phone numbers and ids have in common."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from memcat.subject.context import Window, is_accident
+from memcat.subject.decoding import Decoded
+
+Certainty = Literal["certain", "possible"]
+
+
+class Found(NamedTuple):
+    """A match in decoded offsets."""
+
+    start: int
+    end: int
+    certainty: Certainty = "certain"
+    rule: str = "exact"
+
+
+class Rule(ABC):
+    """Finds one identifier in decoded text. Patterns compile on first use."""
+
+    #: Folded strings. Every match holds one of them, with or without accents.
+    keys: Sequence[str]
+
+    @abstractmethod
+    def find(self, window: Window) -> Iterator[Found]:
+        """Every match, overlapping or not."""
+
+    @abstractmethod
+    def is_whole(self, folded: str) -> bool:
+        """Whether `folded` is the identifier and nothing else."""
+
+    @abstractmethod
+    def core(self) -> str:
+        """A pattern that occurs in every match but a lone name, whatever stands around it."""
+
+    @cached_property
+    def _core(self) -> re.Pattern[str]:
+        return re.compile(self.core())
+
+    def may_match(self, decoded: Decoded) -> bool:
+        """The test for raw bytes, where a cell's or a string's edges cannot be seen."""
+        return any(
+            not is_accident(decoded.text, *found.span())
+            for found in occurrences(self._core, decoded.folded)
+        )
+
+
+def occurrences(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Like `finditer`, but a candidate that gets rejected cannot hide one that it overlaps."""
+    position = 0
+    while position < len(text) and (found := pattern.search(text, position)):
+        yield found
+        position = found.start() + 1
+
+
+def prefixes(units: Sequence[str], shortest: int) -> str:
+    """A pattern for the first `shortest` or more of `units`."""
+    rest = "".join(f"(?:{unit}" for unit in units[shortest:]) + ")?" * len(units[shortest:])
+    return "".join(units[:shortest]) + rest
