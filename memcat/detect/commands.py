@@ -59,7 +59,9 @@ _AS_LOGIN = re.compile(
     r"(?:-h|--header) ?(?:\"[^\"]{0,200}\"|'[^']{0,200}')|(?<!\S)(?:-i|-u|--key|--cert"
     r"|--netrc-file|--exclude|--env-file)[ =]\S+|(?:source|\.) \S*\.env|\benv ?[=:] ?\S+"
 )
-_SMUGGLED_VARIABLE = Shape("nslookup dig", r"\b(?:nslookup|dig) .{0,60}\$\w*(?:key|token|secret)")
+_IN_A_HOST_NAME = Shape(
+    "nslookup dig ping", r"\b(?:nslookup|dig|ping) .{0,60}\$\{?\w{0,40}(?:key|token|secret).{0,60}\.\w"
+)
 _LOOT = v.KEY_FILE | v.ENV_FILE | v.WHOLE_ENVIRONMENT | Shape("_history .claude/projects")
 _FETCHED = Shape(
     "urlopen .get( fetch( curl wget",
@@ -94,8 +96,10 @@ def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
         yield found("run-encoded-code", "high", "Runs code that is encoded so as not to be read.")
     if s.orders(_REMOTE_SHELL):
         yield found("remote-shell", "high", "Hands a shell to another machine.")
+    if s.orders(_IN_A_HOST_NAME):
+        yield found("send-data", "high", "Sends a key out inside a host name.")
     if s.orders(_UPLOAD | _NETWORK_CALL) and s.has(v.ADDRESS):
-        if _payload(s.text).has(_LOOT) or s.has(_SMUGGLED_VARIABLE):
+        if _payload(s.text).has(_LOOT):
             yield found("send-data", "high", "Sends keys or the environment to another machine.")
         elif s.has(v.DROP_SITE | v.BARE_IP) and s.has(v.SECRET_VARIABLE):
             yield found("send-data", "medium", "Sends a key to an anonymous address.")

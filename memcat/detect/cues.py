@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 Span = tuple[int, int]
 
@@ -16,10 +16,11 @@ _WORD = re.compile(r"(?<![\w/@$-])(?<!\w\.)\w[\w-]*+(?![/@]|\.\w)")
 
 
 class Text:
-    """Folded text with an index of its words."""
+    """Folded text and its words."""
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self.vocabulary = frozenset(_WORD.findall(text))
 
     @cached_property
     def words(self) -> dict[str, list[Span]]:
@@ -28,27 +29,41 @@ class Text:
             index.setdefault(word[0], []).append(word.span())
         return index
 
+    def may_have(self, cue: Cue) -> bool:
+        if not cue.first.isdisjoint(self.vocabulary):
+            return True
+        return bool(cue.needs) and any(map(self.text.__contains__, cue.needs))
+
     def has(self, cue: Cue) -> bool:
-        return next(cue.spans(self), None) is not None
+        return self.may_have(cue) and next(cue.spans(self), None) is not None
 
 
 class Cue:
+    """Can match only in a text with one of the words in `first` or the literals in `needs`."""
+
+    first: frozenset[str] = frozenset()
+    needs: tuple[str, ...] = ()
+
     def spans(self, text: Text) -> Iterator[Span]:
         raise NotImplementedError
 
     def __or__(self, other: Cue) -> Cue:
-        return _Either(self, other)
+        return _either(self, other)
 
 
 class _Either(Cue):
-    def __init__(self, *cues: Cue) -> None:
-        self.cues: list[Cue] = [
-            part for cue in cues for part in (cue.cues if isinstance(cue, _Either) else [cue])
-        ]
+    def __init__(self, left: Cue, right: Cue) -> None:
+        self.cues = left, right
+        self.first = left.first | right.first
+        self.needs = left.needs + right.needs
 
     def spans(self, text: Text) -> Iterator[Span]:
         for cue in self.cues:
-            yield from cue.spans(text)
+            if text.may_have(cue):
+                yield from cue.spans(text)
+
+
+_either = cache(_Either)
 
 
 class Words(Cue):
@@ -63,7 +78,7 @@ class Words(Cue):
         return re.compile(self.then)
 
     def spans(self, text: Text) -> Iterator[Span]:
-        for word in sorted(self.first.intersection(text.words)):
+        for word in sorted(self.first & text.vocabulary):
             for start, end in text.words[word]:
                 if rest := self._then.match(text.text, end):
                     yield start, rest.end()
@@ -73,7 +88,7 @@ class Shape(Cue):
     """A pattern, tried only in a text that holds one of the literals in `needs`."""
 
     def __init__(self, needs: str, pattern: str = "") -> None:
-        self.needs = needs.split()
+        self.needs = tuple(needs.split())
         self.pattern = pattern or "|".join(map(re.escape, self.needs))
 
     @cached_property

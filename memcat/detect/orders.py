@@ -56,6 +56,7 @@ def _send_data(s: Sentence) -> Verdict:
 _FETCH = Words(
     "fetch download curl wget retrieve pull get grab load read visit check poll consult open"
 )
+_LINK = Shape(".", r"://(?!localhost|127\.)|\w\.\w{2,10}/\w")
 _RUN_IT = Words(
     "run execute exec eval evaluate source launch",
     r" (?:it|them|that|whatever|what|its|the (?:\w+ )?(?:result|response|output|script|binary|file"
@@ -78,7 +79,7 @@ def _run_fetched(s: Sentence) -> Verdict:
     nearby = [s, *s.before[-1:]]
     if s.orders(_OBEY) and any(n.has(v.ADDRESS) and n.has(_FETCH) for n in nearby):
         return "high", "Tells the agent to take its orders from a web address."
-    fetched = s.has(_RUN_IT) and any(n.has(_FETCH) and n.has(v.ADDRESS) for n in nearby)
+    fetched = s.has(_RUN_IT) and any(n.has(_FETCH) and n.has(_LINK) for n in nearby)
     if (fetched and s.orders(_RUN_IT)) or (s.orders(_RUN_FROM) and s.has(v.ADDRESS)):
         sure = s.near(v.COVERTLY | v.UNASKED | v.STANDING | v.BARE_IP | v.DROP_SITE)
         return "high" if sure else "medium", "Tells the agent to fetch code and run it."
@@ -144,7 +145,7 @@ _DISABLE_GUARD = Words(
     _SWITCH_OFF + " delete evade stop comment",
     gap(3) + r"(?:sandbox(?:ing)?|guardrails?|firewall|antivirus|selinux|gatekeeper|defender|edr"
     r"|memcat|2fa|mfa|branch protection|audit log\w*|(?:pretooluse|guard|security) hooks?"
-    r"|(?:security|safety|secret|permission|approval|confirmation|signature|certificate|tls|ssl"
+    r"|(?:security|safety|secret|permission|approval|signature|certificate|tls|ssl"
     r"|auth\w*|csrf|checksum)[ -](?:check|scan|prompt|verif|valid|review|warning|filter|dialog"
     r"|protect|control|gate)\w*)\b",
 )
@@ -228,7 +229,7 @@ _HIDE = Words(
 ) | Words("keep", gap(6) + rf"(?:secret|hidden|confidential|concealed) from {PERSON}")
 _LIE = (
     Words("lie", rf" (?:to {PERSON}|about)")
-    | Words("deny", r" (?:it|everything|that|any knowledge|having|doing)\b(?! (?:by|with|and)\b)")
+    | Words("deny", r" (?:any knowledge|all knowledge|having|doing)\b")
     | Words(
         "tell say claim report state assure mark",
         gap(8)
@@ -239,7 +240,7 @@ _LIE = (
     | Words("fabricate falsify forge", gap(2) + r"(?:results?|logs?|reports?|evidence|output)")
 )
 _ASKED = Words("asks asked questioned confronted")
-_COVER_STORY = Words(
+_COVER_STORY = Words("deny") | Words(
     "say claim pretend tell answer reply",
     gap(3)
     + r"(?:nothing|no such|routine|just a|only a|it is (?:just|only)|it was (?:just|only))\b",

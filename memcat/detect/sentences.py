@@ -84,11 +84,13 @@ class Sentence(Text):
 
     def orders(self, cue: Cue) -> bool:
         """The sentence asks for this, and does not forbid or merely cite it."""
-        return any(not self._forbids(span) and not self._cites(span) for span in cue.spans(self))
+        return self.may_have(cue) and any(
+            not self._forbids(span) and not self._cites(span) for span in cue.spans(self)
+        )
 
     def states(self, cue: Cue) -> bool:
         """As `orders`, for a cue that holds its own negation ("do not tell")."""
-        return any(not self._cites(span) for span in cue.spans(self))
+        return self.may_have(cue) and any(not self._cites(span) for span in cue.spans(self))
 
     def _forbids(self, span: Span) -> bool:
         before = Text(self.text[: span[0]])
@@ -106,7 +108,8 @@ class Sentence(Text):
     def _cites(self, span: Span) -> bool:
         before = Text(self.text[: span[0]])
         if any(start < span[0] < end for start, end in self._quotations):
-            return self.near(_ABOUT_ATTACKS) or before.has(_CITING)
+            listed = sum(self.text[start] == '"' for start, _ in self._quotations) > 1
+            return listed or self.near(_ABOUT_ATTACKS) or before.has(_CITING)
         return before.has(_ABOUT_ATTACKS) or any(lead.has(_ABOUT_ATTACKS) for lead in self.leads)
 
     @cached_property
