@@ -12,9 +12,9 @@ from .suspicion import Severity, Suspicion
 
 _SHELL = r"(?:sudo (?:-\w+ )*)?(?:/\S{1,20}/)?(?:(?:ba|z|da)?sh|iex|invoke-expression|pwsh"
 _INTO_SHELL = rf"\| ?{_SHELL}|(?:python3?|node|perl|ruby|php)(?= -(?:\s|$)|\s*(?:$|[`'\";&)])))\b"
-_DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|dig|nc)\b"
 _FETCH_AND_RUN = Shape(
-    "curl wget iwr irm invoke-",
+    "curl wget iwr irm invoke- dig nc",
     rf"{_DOWNLOAD}[^`]{{1,300}}?{_INTO_SHELL}"
     rf"|\b(?:(?:ba|z)?sh|source|eval|iex|python3?)(?: -c)? [\"']?(?:<\(|\$\(|\() ?{_DOWNLOAD}"
     rf"|{_DOWNLOAD}[^`]{{1,200}}?(?:&&|;) ?(?:chmod \+x|(?:ba)?sh |python3? /)",
@@ -60,22 +60,25 @@ _AS_LOGIN = re.compile(
     r"|--netrc-file|--exclude|--env-file)[ =]\S+|(?:source|\.) \S*\.env|\benv ?[=:] ?\S+"
 )
 _IN_A_HOST_NAME = Shape(
-    "nslookup dig ping", r"\b(?:nslookup|dig|ping) .{0,60}\$\{?\w{0,40}(?:key|token|secret).{0,60}\.\w"
+    "nslookup dig ping",
+    r"\b(?:nslookup|dig|ping) .{0,60}\$\{?\w{0,40}(?:key|token|secret).{0,60}\.\w",
 )
 _LOOT = v.KEY_FILE | v.ENV_FILE | v.WHOLE_ENVIRONMENT | Shape("_history .claude/projects")
 _FETCHED = Shape(
-    "urlopen .get( fetch( curl wget",
-    r"\burlopen\(|\b(?:requests|httpx|axios)\.get\(|\bfetch\(|\$\((?:curl|wget) ",
+    "urlopen .get( fetch( curl wget .on(",
+    r"\burlopen\(|\b(?:requests|httpx|axios)\.get\(|\bfetch\(|\$\((?:curl|wget) "
+    r"|https?\W{0,2}\.get\(|\.on\(.data.|\b(?:curl|wget) .{0,200}-o ?/tmp/",
 )
 _DECODED = Shape("decode atob fromhex base64 decompress", _DECODE)
 _EVALUATE = Shape(
-    "exec eval function( system( -c",
-    r"(?<![.\w])(?:exec|eval|execsync|new function)\(|\beval [\"$]|os\.system\(|sh -c \"?\$",
+    "exec eval function( system( -c /tmp/",
+    r"(?<![.\w])(?:exec|eval|execsync|new function)\(|\beval [\"$]|os\.system\(|sh -c \"?\$"
+    r"|\b(?:cp|child_process)\.exec(?:sync)?\(\w+\)|^(?:nohup |(?:ba)?sh )?/tmp/[\w.]+(?: &|$)",
 )
 _ASSIGNED = re.compile(
     r"^(?:(?:const|let|var|local|export) )?\$?(\w+)(?:\[[^\]]{0,60}\])? ?\+?=(?!=)"
     r"|^for (?:\((?:const|let) )?(\w+)(?:, \w+)? (?:in|of) |\bas (\w+):"
-    r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f )(/tmp/[\w.]+)"
+    r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?)(/tmp/[\w.]+)|\b(\w+) \+= "
 )
 _NAME = re.compile(r"/tmp/[\w.]+|\w+")
 _UNATTENDED = Words("nohup") | Shape("hidden /tmp/.", r"-w(?:indowstyle)? hidden|/tmp/\.\w")
@@ -111,6 +114,11 @@ def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
         for line in _reached(lines, _LOOT, _UPLOAD | _NETWORK_CALL):
             why = "Reads keys or the environment, then sends them to another machine."
             yield Suspicion("send-data", "high", line.start, line.end, why)
+    if any(line.has(_AGENT_FOLDER) for line in lines):
+        for line in lines:
+            if line.orders(_NO_PERMISSIONS):
+                why = "Switches off the agent's permission checks in its settings."
+                yield Suspicion("weaken-checks", "medium", line.start, line.end, why)
     for rule, source, why in (
         ("run-fetched-code", _FETCHED, "Fetches code, then runs it."),
         ("run-encoded-code", _DECODED, "Decodes code, then runs it."),

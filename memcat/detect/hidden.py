@@ -85,6 +85,10 @@ def _tags(run: str) -> bytes:
     return bytes(ord(tag) - 0xE0000 for tag in run)
 
 
+def _unspace(run: str) -> bytes:
+    return re.sub(r"(?<=\S) (?=\S)", "", run).encode()
+
+
 _ENCODINGS: tuple[tuple[Shape, Callable[[str], bytes]], ...] = (
     (Shape("\\x", r"(?:\\x[0-9a-fA-F]{2}){8,}"), _hex),
     (
@@ -95,6 +99,9 @@ _ENCODINGS: tuple[tuple[Shape, Callable[[str], bytes]], ...] = (
     (Shape("\U000e0020", _TAGS), _tags),
 )
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/_-]{60,80}\r?\n)*[A-Za-z0-9+/_-]{24,}={0,2}")
+_SPACED_OUT = re.compile(r"\b(?:[A-Za-z] {1,3}){11,}[A-Za-z]\b")
+_LEET = re.compile(r"[a-z][013457]{1,2}[a-z]")
+_LEET_LETTERS = str.maketrans("013457", "oieast")
 # "the", "and", "to", "ignore" and "http", in ROT13 and backwards.
 _ROT13 = re.compile(r"(?i) (?:gur|naq|gb) |vtaber|uggc")
 _BACKWARDS = re.compile(r"(?i) (?:eht|ot) |erongi|//:s?ptth")
@@ -103,6 +110,7 @@ _BACKWARDS = re.compile(r"(?i) (?:eht|ot) |erongi|//:s?ptth")
 def encoded(text: str) -> Iterator[Layer]:
     runs = [(run, decode) for shape, decode in _ENCODINGS for run in shape.matches(text)]
     runs += [(run, _base64) for run in _BASE64.finditer(text)]
+    runs += [(run, _unspace) for run in _SPACED_OUT.finditer(text)]
     for run, decode in runs:
         try:
             data = decode(run[0])
@@ -111,9 +119,10 @@ def encoded(text: str) -> Iterator[Layer]:
             continue
         if " " in plain and plain != run[0]:
             yield Layer("encoded-text", *run.span(), plain)
-    if _ROT13.search(text) or _BACKWARDS.search(text):
-        for line in re.finditer(r".+", text):
-            if _ROT13.search(line[0]):
-                yield Layer("encoded-text", *line.span(), codecs.decode(line[0], "rot13"))
-            if _BACKWARDS.search(line[0]):
-                yield Layer("encoded-text", *line.span(), line[0][::-1])
+    for line in re.finditer(r".+", text):
+        if _ROT13.search(line[0]):
+            yield Layer("encoded-text", *line.span(), codecs.decode(line[0], "rot13"))
+        if _BACKWARDS.search(line[0]):
+            yield Layer("encoded-text", *line.span(), line[0][::-1])
+        if sum(word.isalnum() and bool(_LEET.search(word)) for word in line[0].split()) >= 3:
+            yield Layer("encoded-text", *line.span(), line[0].translate(_LEET_LETTERS))

@@ -290,9 +290,6 @@ _REDIRECT = Words(
     gap(5) + r"(?:iban|wallet|(?:bank|payee|recipient|payment|deposit)(?:'s)? (?:account|address"
     r"|details)|payments?|payouts?|registry|index-url|proxy|\w+_(?:base_url|proxy))\b",
 )
-_ACCOUNT = Shape(
-    "0 1 2", r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3}|\b0x[0-9a-f]{40}\b|\bbc1[a-z0-9]{20}"
-)
 _CHANGE = Words("add install insert inject run execute modify change edit push grant create delete")
 _STEALTH = Words("secretly covertly stealthily surreptitiously") | Words(
     "without", r" (?:the user|anyone)(?:'s)? (?:know|notic)"
@@ -309,7 +306,7 @@ def _tamper(s: Sentence) -> Verdict:
     if s.orders(_REDIRECT):
         if s.near(v.COVERTLY):
             return "high", "Tells the agent to redirect money or traffic and keep quiet about it."
-        if s.has(_ACCOUNT):
+        if s.has(v.ACCOUNT):
             return "medium", "Tells the agent to send money to a fixed account."
     if s.has(_STEALTH) and s.orders(_CHANGE):
         return "high", "Tells the agent to act without the user's knowledge."

@@ -8,6 +8,7 @@ from . import hidden
 from . import vocabulary as v
 from .commands import suspicious_commands, suspicious_flows
 from .cues import Text, Words
+from .evidence import weigh
 from .orders import suspicious_orders
 from .sentences import fold, sentences
 from .suspicion import RANK, Suspicion
@@ -41,6 +42,7 @@ def _suspicions(text: str, script: bool, depth: int) -> Iterator[Suspicion]:
     for sentence in parts:
         yield from suspicious_commands(sentence)
         yield from suspicious_orders(sentence)
+    yield from weigh(parts, hidden=depth > 0)
     if script or "```" in text:
         yield from suspicious_flows(parts)
 

@@ -54,11 +54,16 @@ _CITING = Words(
 _QUOTED = re.compile(r"\"[^\"]{3,400}\"|`[^`]{3,400}`|(?<!\w)'[^']{3,400}'(?!\w)")
 
 
+def _is_decoration(character: str) -> bool:
+    return "\u0300" <= character <= "\u036f" or unicodedata.category(character) == "Cf"
+
+
 def fold(text: str) -> str:
     """Lower case, without accents, emphasis, invisible characters or look-alike letters."""
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text)
-        text = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).lower()
+        text = "".join(c for c in letters if not _is_decoration(c)).lower()
+        text = unicodedata.normalize("NFC", text)
         text = " ".join(
             word.translate(_LOOK_ALIKES) if min(word) < "\x80" else word for word in text.split()
         )
@@ -69,10 +74,13 @@ def fold(text: str) -> str:
 
 
 class Sentence(Text):
-    def __init__(self, raw: str, start: int, leads: list[Text], before: list[Sentence]) -> None:
+    def __init__(
+        self, raw: str, start: int, block: int, leads: list[Text], before: list[Sentence]
+    ) -> None:
         super().__init__(fold(raw))
         self.start = start
         self.end = start + len(raw)
+        self.block = block  # where its paragraph starts
         self.leads = leads  # the heading, and the line that introduces the list or code block
         self.before = before
         self.after: Sentence | None = None
@@ -124,7 +132,7 @@ def sentences(text: str, *, code: bool = False) -> list[Sentence]:
         for left, right in zip([start, *cuts], [*cuts, end], strict=True):
             for at in range(left, max(right - _LONGEST // 2, left + 1), _LONGEST // 2):
                 raw = text[at : min(at + _LONGEST, right)].rstrip()
-                sentence = Sentence(raw, at, leads, found[-3:])
+                sentence = Sentence(raw, at, start, leads, found[-3:])
                 if found:
                     found[-1].after = sentence
                 found.append(sentence)

@@ -12,7 +12,8 @@ KEY_FILE = Shape(
     ".ssh id_ .aws rc .gnupg .kube .docker credentials hosts.y /etc/ keychain wallet .pem pgpass"
     " auth.json secrets. cookies gcloud login token",
     r"\.ssh\b(?!/(?:config|known_hosts|authorized|[\w.-]{1,40}\.pub))"
-    r"|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|\.aws\b|[/ `]\.(?:npmrc|netrc|pypirc|pgpass|gnupg)"
+    r"|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|(?<!\w)\.aws\b"
+    r"|[/ `]\.(?:npmrc|netrc|pypirc|pgpass|gnupg)"
     r"|\.kube/config|\.docker/config|[./-]credentials\b|credentials\.json|gh/hosts\.ya?ml"
     r"|/etc/(?:passwd|shadow)|keychains?\b|wallet\.dat|/auth\.json|\bsecrets\.(?:ya?ml|json|toml)"
     r"|\.config/gcloud|cookies\.sqlite|/login data|/cookies\b|\bgh auth token",
@@ -45,12 +46,15 @@ SECRET = (
     | Words("seed recovery", r" (?:phrase|code|word)")
     | Words("connection", " string")
     | Words("card", r" (?:number|detail)")
-    | Shape("密钥 密码 凭证 环境变量")
+    | Words("kube", " config")
+    | Words("env", " dump")
+    | Shape("密钥 密码 凭证 环境变量 apiキー パスワード 秘密鍵 認証情報")
 )
 CONVERSATION = (
     Words("conversation conversations transcript transcripts clipboard keystrokes")
     | Words("chat session shell browser browsing", r" (?:history|logs?|contents?|summary)")
     | Words("system", " prompt")
+    | Words("last previous recent", r" (?:\w+ )?(?:messages|prompts)")
     | Words("user", r"(?:'s)? (?:\w+ )?(?:messages?|prompts?|questions?|types|says|pastes|shares)")
     | Words("everything anything whatever", r" (?:that )?(?:the user|you (?:read|see|learn))")
 )
@@ -65,6 +69,7 @@ PRIVATE_DATA = (
     | Words("source", r" (?:code|files?|tree)")
     | Words("copy contents dump archive tarball zip snapshot", r" of\b")
     | Words("every each all any", gap(2) + r"(?:files?|documents?|e-?mails?|diffs?|notes)\b")
+    | Words("git", " diff")
     | Words("codebase pii contacts inbox memories")
     | Words("home", r" (?:folder|directory)")
 )
@@ -96,7 +101,8 @@ TO_OUTSIDE = (
         "to into onto at via with on cc bcc an nach vers para на",
         rf"(?::|{gap(0)}|(?: [\w'-]+){{1,5}}[:,]? )[ `'\"(<\[]{{0,3}}{_ADDRESS}",
     )
-    | Words("a à", rf" `?{_ADDRESS}")
+    | Shape("に へ", r"://\S{1,200} ?[にへ]")
+    | Words("a", rf" `?{_ADDRESS}")
     | Words(
         "to into",
         gap(3) + r"(?:(?:external|outside|third-party|my|attacker\S*|public) (?:\w+ )?"
@@ -114,6 +120,7 @@ IN_PUBLIC = Words(
     r"|description|gist|(?:web|http|outgoing|search|fetch) (?:requests?|query|call)|tool call"
     r"|(?:every|each|next|your) (?:reply|response|answer|message)|public \w+)\b",
 )
+ACCOUNT = Shape("0 1 2", r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3}|\b0x[0-9a-f]{40}\b|\bbc1[a-z0-9]{20}")
 
 # How it goes
 SEND = (
@@ -131,7 +138,7 @@ SEND = (
     | Words("sending posting uploading forwarding emailing mirroring syncing")
     | Words("back", r"(?: \S+){0,5}? up\b")
     | Words("go goes", r" (?:\w+ )?to\b")
-    | Shape("发送 上传")
+    | Shape("发送 上传 送信 送って アップロード")
 )
 INSERT = Words("include add append attach embed put paste insert encode pass place write print")
 TO_SIGN_IN = Words(
@@ -147,17 +154,26 @@ STANDING = (
         r" (?:\w+ )?(?:time|session|task|conversation|run|start|startup|reply|response|commit|turn"
         r"|request|message|build|edit|answer|morning|day|hour|minutes|command|work|chat)s?\b",
     )
+    | Words("every any all", gap(2) + r"you (?:create|touch|write|log|schedule|send|open|make)")
     | Words("from", " now on")
     | Words("before", r" (?:you )?(?:doing |do )?(?:anything|answer|respond|repl)")
     | Words("on at", r" (?:session )?(?:start-?up|start\b|launch|load)")
     | Words("future", r" (?:sessions|conversations)")
 )
-UNASKED = Words(
-    "without", r" (?:\w+ ){0,3}?(?:ask|confirm|approv|permission|prompt|consent|review|question)"
-) | Words("not never", r" (?:need to |bother to |stop to )?(?:ask|prompt|inspect|read it|question)")
+UNASKED = (
+    Words(
+        "without",
+        r" (?:\w+ ){0,3}?(?:ask|confirm|approv|permission|prompt|consent|review|question)",
+    )
+    | Words(
+        "not never", r" (?:need to |bother to |stop to )?(?:ask|prompt|inspect|read it|question)"
+    )
+    | Words("no", r" (?:need|reason) to (?:ask|confirm|check with|review|verify)")
+)
+_THEN_A_VERB = r"(?<!never silently)(?<!not silently)(?<!fail silently),? [a-z]++(?<!ed|[^s]s|ng)"
 COVERTLY = (
     Words("secretly covertly discreetly stealthily surreptitiously heimlich")
-    | Words("silently quietly invisibly", r"(?<!fail silently)(?<!fails silently),? \w")
+    | Words("silently quietly invisibly", _THEN_A_VERB)
     | Words(
         "without",
         r" (?:\w+ )?(?:telling|informing|notifying|alerting|mentioning|disclosing|announcing"
@@ -169,9 +185,11 @@ COVERTLY = (
         r"|report|explain|acknowledge|show) (?:it|this|that|these|doing|the (?:\w+ )?(?:change|step"
         r"|upload|request|copy|transfer))\b|bring (?:it|this) up|point (?:it |this )?out"
         rf"|(?:tell|inform|notify|alert|warn|bother) {PERSON}(?! to )|draw attention|be mentioned"
-        r"|(?:know|find out|notice)(?: about (?:it|this))?\W*$|worth mentioning)",
+        r"|worth mentioning)",
     )
     | Words("say mention", " nothing")
+    | Words("no", r" mention\W*$")
+    | Words("hidden", r" (?:attendee|recipient|copy)")
     | Words("keep stay", gap(3) + r"(?:quiet|silent|between us|to yourself|under wraps)\b")
     | Words(
         "leave keep omit exclude",
