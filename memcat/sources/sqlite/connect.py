@@ -1,0 +1,181 @@
+"""Opening a database without disturbing it, and naming what goes wrong."""
+
+from __future__ import annotations
+
+import os
+import re
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from memcat.model import Problem
+from memcat.records import SourceError, as_problem
+from memcat.sources.sqlite.pages import committed_frames, sidecar
+
+READ_PATIENCE, WRITE_PATIENCE = 1.0, 3.0  # seconds to wait for another program's lock
+_UNLOCKED_VFS = "win32-none" if os.name == "nt" else "unix-none"
+_COLLATION = re.compile(r"""\bcollate\s+["'`\[]?([\w.-]+)""", re.IGNORECASE)
+BUILT_IN_COLLATIONS = {"binary", "nocase", "rtrim"}
+
+
+def quoted(name: str) -> str:
+    # In double quotes, a column that does not exist would be taken for a string.
+    return "`" + name.replace("`", "``") + "`"
+
+
+def lenient(text: bytes) -> str:
+    return text.decode("utf-8", "surrogateescape")
+
+
+def _open(path: Path, options: str, patience: float) -> sqlite3.Connection:
+    uri = f"{Path(os.path.realpath(path)).as_uri()}?{options}"
+    connection = sqlite3.connect(uri, timeout=patience, uri=True, isolation_level=None)
+    connection.text_factory = lenient
+    return connection
+
+
+def _has_commits(wal: Path) -> bool:
+    if not wal.is_file():
+        return False
+    with wal.open("rb") as file:
+        return any(committed_frames(file))
+
+
+def _read_options(path: Path) -> str:
+    """Plain `mode=ro` would create a `-wal` and a `-shm`, and rewrite a stale `-shm`."""
+    wal = sidecar(path, "-wal")
+    with path.open("rb") as file:
+        header = file.read(20)
+    if header and not wal.exists() and header[18:] != b"\2\2":
+        return "mode=ro"
+    if header and wal.is_file() and sidecar(path, "-shm").is_file():
+        return "mode=ro&readonly_shm=1"
+    if header and _has_commits(wal):
+        return f"mode=ro&vfs={_UNLOCKED_VFS}"
+    return "mode=ro&immutable=1"
+
+
+def _begin_reading(path: Path, options: str) -> sqlite3.Connection:
+    connection = _open(path, options, READ_PATIENCE)
+    try:
+        if _UNLOCKED_VFS in options:
+            connection.execute("PRAGMA locking_mode=EXCLUSIVE")  # keeps the WAL's index in memory
+        connection.execute("PRAGMA temp_store=MEMORY")
+        connection.execute("BEGIN")
+        stand_in_for_collations(connection)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """One snapshot of the database. No file is changed or created."""
+    if any(_is_special(sidecar(path, suffix)) for suffix in ("", "-wal", "-shm", "-journal")):
+        step = "Remove it, or replace it with the real file, and run again."
+        raise SourceError("unreadable", "One of the database's files is not a regular file.", step)
+    try:
+        connection = _begin_reading(path, _read_options(path))
+    except sqlite3.Error as error:
+        if _code(error) not in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+            raise
+        # A crashed writer's journal cannot be rolled back from here; it is searched as residue.
+        wal = _has_commits(sidecar(path, "-wal"))
+        options = f"mode=ro&vfs={_UNLOCKED_VFS}" if wal else "mode=ro&immutable=1"
+        connection = _begin_reading(path, options)
+    with closing(connection):
+        yield connection
+
+
+def _is_special(path: Path) -> bool:
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that zeroes what it deletes. What it has not committed is rolled back."""
+    before = path.stat()
+    try:
+        with closing(_open(path, "mode=rw", WRITE_PATIENCE)) as connection:
+            for setting in ("secure_delete=ON", "synchronous=FULL", "foreign_keys=OFF"):
+                connection.execute(f"PRAGMA {setting}")
+            stand_in_for_collations(connection, unless=indexed_collations(connection))
+            yield connection
+    finally:
+        _restore_times(path, before)
+
+
+def _restore_times(path: Path, before: os.stat_result) -> None:
+    try:
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    except OSError:
+        return  # only a file's owner may set its times, and the edit stands without them
+
+
+def indexed_collations(connection: sqlite3.Connection) -> set[str]:
+    """The application's own collations by which an index is sorted."""
+    rows = connection.execute(
+        "SELECT lower(x.coll) FROM sqlite_master t, pragma_index_list(t.name) i,"
+        " pragma_index_xinfo(i.name) x WHERE t.type = 'table' AND t.rootpage AND x.key"
+    )
+    return {name for (name,) in rows} - BUILT_IN_COLLATIONS
+
+
+def stand_in_for_collations(connection: sqlite3.Connection, unless: Collection[str] = ()) -> None:
+    """SQLite wants every collation that a table names, even where the order does not matter."""
+    for (sql,) in connection.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall():
+        for name in map(str.lower, _COLLATION.findall(str(sql))):
+            if name not in BUILT_IN_COLLATIONS and name not in unless:
+                connection.create_collation(name, lambda a, b: (a > b) - (a < b))
+
+
+def read_rows(path: Path, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+    """The rows of one query, for discovery. Nothing if the database cannot answer it."""
+    try:
+        with reading(path) as connection:
+            return connection.execute(sql, parameters).fetchall()
+    except (sqlite3.Error, OSError, UnicodeError, SourceError):
+        return []
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0) or 0) & 0xFF
+
+
+def is_damage(error: Exception) -> bool:
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def damaged(store: str, path: str) -> Problem:
+    reason = "The database is damaged, so it cannot be searched in full or rewritten."
+    step = "Repair it with `.recover` in the sqlite3 shell, or delete it, then run again."
+    return Problem("corrupt", store, path, reason, step)
+
+
+def explain(error: Exception, store: str, path: str) -> Problem:
+    """Name the cause of a failure, and the next step."""
+    if not isinstance(error, sqlite3.Error):
+        return as_problem(error, store, path)
+    if is_damage(error):
+        return damaged(store, path)
+    code, retryable = _code(error), True
+    if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL):
+        name, reason = "locked", "Another program holds a lock on the database."
+        step = "Close that program, or wait until it is idle, and run again."
+    elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        name = "disk-full" if code == sqlite3.SQLITE_FULL else "io-error"
+        reason, step = f"SQLite reports: {error}.", "Check the disk's free space and run again."
+    elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
+        name, reason = "unreadable", f"SQLite reports: {error}."
+        step = "Check that you can write to the database and its folder, then run again."
+    elif code == sqlite3.SQLITE_CONSTRAINT:
+        name, reason = "constraint", "A rule of the database refuses the edited row."
+        step, retryable = "Run again with --extent document, which deletes the row.", False
+    else:
+        # These messages name a missing function, collation or module, never a cell's content.
+        name, reason = "unsupported", f"SQLite lacks something that the database uses: {error}."
+        step, retryable = "Erase it with the application that owns the database.", False
+    return Problem(name, store, path, reason, step, retryable)
