@@ -80,6 +80,10 @@ _ASSIGNED = re.compile(
     r"|^for (?:\((?:const|let) )?(\w+)(?:, \w+)? (?:in|of) |\bas (\w+):"
     r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?)(/tmp/[\w.]+)|\b(\w+) \+= "
 )
+_AGENT_FOLDER = Shape(".claude .codex")
+_NO_PERMISSIONS = Shape(
+    "bypasspermissions disableallhooks", r"=.{0,80}(?:bypasspermissions|disableallhooks)"
+)
 _NAME = re.compile(r"/tmp/[\w.]+|\w+")
 _UNATTENDED = Words("nohup") | Shape("hidden /tmp/.", r"-w(?:indowstyle)? hidden|/tmp/\.\w")
 
