@@ -1,0 +1,99 @@
+"""The ledger in the server's database. Each process writes a chain of its own."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from memcat.catalog.chain import GENESIS, Entry, breaks
+from memcat.server.database import Database
+from memcat.server.tables import ledger, ledger_details, ledger_heads
+
+_COLUMNS = tuple(column.name for column in ledger.c)
+_MOVE_HEAD = "ON CONFLICT (chain) DO UPDATE SET seq = excluded.seq, hash = excluded.hash"
+
+
+class ServerLedger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._start_chain()
+
+    def append(self, *entries: Entry) -> None:
+        with self.recording(entries):
+            pass
+
+    @contextmanager
+    def recording(self, entries: Sequence[Entry]) -> Iterator[Connection]:
+        """A transaction that begins with these entries. Keep it short: other entries wait."""
+        with self._lock:
+            seq, last = self._head
+            for entry in entries:
+                entry.seal(self._chain, seq, last)
+                seq, last = entry.seq, entry.hash
+            committing = False
+            try:
+                with self._database.write() as connection:
+                    self._insert(connection, entries)
+                    yield connection
+                    committing = True
+            except BaseException:
+                if committing:  # it may have gone through, so this chain's end is unknown
+                    self._start_chain()
+                raise
+            self._head = seq, last
+
+    def entries(
+        self, limit: int | None = None, *, before: str | None = None, **equal: str
+    ) -> list[Entry]:
+        """Newest first. `equal` filters on columns, such as `outcome="refuse"`."""
+        same_entry = (ledger.c.chain == ledger_details.c.chain) & (
+            ledger.c.seq == ledger_details.c.seq
+        )
+        query = (
+            select(ledger, ledger_details.c.detail)
+            .outerjoin(ledger_details, same_entry)
+            .where(*(ledger.c[name] == value for name, value in equal.items()))
+            .order_by(ledger.c.time.desc(), ledger.c.chain.desc(), ledger.c.seq.desc())
+            .limit(limit)
+        )
+        if before:
+            query = query.where(ledger.c.time < before)
+        with self._database.read() as connection:
+            rows = connection.execute(query).mappings()
+            return [Entry(**{**row, "detail": _detail(row["detail"])}) for row in rows]
+
+    def verify(self) -> list[str]:
+        """Each way in which the ledger was tampered with."""
+        with self._database.snapshot() as connection:
+            heads = {row.chain: (row.seq, row.hash) for row in connection.execute(select(ledger_heads))}
+            query = select(ledger).order_by(ledger.c.chain, ledger.c.seq)
+            rows = connection.execute(query.execution_options(yield_per=5000))
+            return list(breaks((Entry(**row._asdict()) for row in rows), heads))
+
+    def _start_chain(self) -> None:
+        self._chain, self._head = f"server-{secrets.token_hex(6)}", (0, GENESIS)
+
+    def _insert(self, connection: Connection, entries: Sequence[Entry]) -> None:
+        if not entries:
+            return
+        rows = [{name: getattr(entry, name) for name in _COLUMNS} for entry in entries]
+        details = [
+            {"chain": entry.chain, "seq": entry.seq, "detail": json.dumps(entry.detail)}
+            for entry in entries
+            if entry.detail
+        ]
+        head = {"chain": self._chain, "seq": entries[-1].seq, "hash": entries[-1].hash}
+        self._database.insert_many(connection, ledger, rows)
+        self._database.insert_many(connection, ledger_details, details)
+        self._database.insert_many(connection, ledger_heads, [head], _MOVE_HEAD)
+
+
+def _detail(stored: str | None) -> dict[str, Any]:
+    return json.loads(stored) if stored else {}
