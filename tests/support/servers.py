@@ -3,10 +3,13 @@
     with postgres() as server:
         url = server.database()
 
+    url = shared(postgres).database()  # one server for the rest of the test run
+
 `python -m tests.support.servers -- pytest` starts them all once for a command; the context
 managers then reuse those. Without a command it prints their variables and waits for Ctrl-C.
 """
 
+import atexit
 import json
 import os
 import shlex
@@ -22,6 +25,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from tests.support import needs
@@ -214,6 +218,14 @@ def temporal(quick_deletes=True):
             yield server
 
 
+@cache
+def shared(start):
+    """The server that `start` runs, kept until this process ends."""
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(start())
+
+
 def fresh_name(prefix):
     return prefix + uuid.uuid4().hex[:12]
 
@@ -245,7 +257,9 @@ def succeeds(*command):
 
 def free_ports(count):
     with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        sockets = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
         return [each.getsockname()[1] for each in sockets]
 
 
