@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from tests.rig import services
 from tests.rig.dialects import seal, sign
 from tests.rig.model import PORT, Call
 
@@ -37,6 +38,12 @@ def test_a_server_in_the_sandbox_can_be_reached_and_ends_with_it(sandbox):
         assert response.status == 200
     sandbox.close()
     assert server.process.poll() is not None
+
+
+def test_an_s3_server_in_the_sandbox_serves_the_test_too(sandbox):
+    with services.minio(sandbox) as server:
+        bucket = server.bucket()
+    assert sandbox.path(f"/tmp/minio/data/{bucket}").is_dir()
 
 
 @pytest.mark.parametrize(
