@@ -2,7 +2,8 @@
 
 A subpackage is found by listing. It may have:
 
-- `routes.py` with a FastAPI `router`, and `upkeep(server)`, which each replica calls every minute;
+- `routes.py` with a FastAPI `router`, and optionally `upkeep(server)`, which each replica calls
+  every minute, `BODY_LIMITS` by path prefix, and `OWN_SIGN_IN`, paths without a bearer token;
 - `tables.py` on `memcat.server.tables.metadata`, with a revision in `migrations/versions`;
 - `sources.py` with `sources(backend)`, through which `find` and `purge` reach what it keeps.
 """

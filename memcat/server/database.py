@@ -122,7 +122,9 @@ class Database:
 
     def set_setting(self, connection: Connection, name: str, value: str) -> None:
         statement = self.insert(settings).values(name=name, value=value)
-        connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
+        connection.execute(
+            statement.on_conflict_do_update(index_elements=["name"], set_={"value": value})
+        )
 
     def close(self) -> None:
         self.engine.dispose()

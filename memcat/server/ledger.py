@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, select
 
 from memcat.catalog.chain import GENESIS, Entry, breaks
 from memcat.server.database import Database
-from memcat.server.tables import ledger, ledger_details, ledger_heads
+from memcat.server.tables import ledger, ledger_actors, ledger_details, ledger_heads
 
+WHO = "who"  # this part of a detail is stored once for each actor
 _COLUMNS = tuple(column.name for column in ledger.c)
 _MOVE_HEAD = "ON CONFLICT (chain) DO UPDATE SET seq = excluded.seq, hash = excluded.hash"
 
@@ -57,8 +58,9 @@ class ServerLedger:
             ledger.c.seq == ledger_details.c.seq
         )
         query = (
-            select(ledger, ledger_details.c.detail)
+            select(ledger, ledger_details.c.detail, ledger_actors.c.identity)
             .outerjoin(ledger_details, same_entry)
+            .outerjoin(ledger_actors, ledger.c.actor == ledger_actors.c.id)
             .where(*(ledger.c[name] == value for name, value in equal.items()))
             .order_by(ledger.c.time.desc(), ledger.c.chain.desc(), ledger.c.seq.desc())
             .limit(limit)
@@ -66,13 +68,14 @@ class ServerLedger:
         if before:
             query = query.where(ledger.c.time < before)
         with self._database.read() as connection:
-            rows = connection.execute(query).mappings()
-            return [Entry(**{**row, "detail": _detail(row["detail"])}) for row in rows]
+            return [_entry(row) for row in connection.execute(query)]
 
     def verify(self) -> list[str]:
         """Each way in which the ledger was tampered with."""
         with self._database.snapshot() as connection:
-            heads = {row.chain: (row.seq, row.hash) for row in connection.execute(select(ledger_heads))}
+            heads = {
+                row.chain: (row.seq, row.hash) for row in connection.execute(select(ledger_heads))
+            }
             query = select(ledger).order_by(ledger.c.chain, ledger.c.seq)
             rows = connection.execute(query.execution_options(yield_per=5000))
             return list(breaks((Entry(**row._asdict()) for row in rows), heads))
@@ -85,15 +88,22 @@ class ServerLedger:
             return
         rows = [{name: getattr(entry, name) for name in _COLUMNS} for entry in entries]
         details = [
-            {"chain": entry.chain, "seq": entry.seq, "detail": json.dumps(entry.detail)}
+            {"chain": entry.chain, "seq": entry.seq, "detail": json.dumps(own)}
             for entry in entries
-            if entry.detail
+            if (own := {name: value for name, value in entry.detail.items() if name != WHO})
         ]
+        who = {entry.actor: entry.detail[WHO] for entry in entries if WHO in entry.detail}
+        # Sorted, so that replicas take their locks in one order.
+        actors = [{"id": actor, "identity": json.dumps(who[actor])} for actor in sorted(who)]
         head = {"chain": self._chain, "seq": entries[-1].seq, "hash": entries[-1].hash}
         self._database.insert_many(connection, ledger, rows)
         self._database.insert_many(connection, ledger_details, details)
+        self._database.insert_many(connection, ledger_actors, actors, "ON CONFLICT DO NOTHING")
         self._database.insert_many(connection, ledger_heads, [head], _MOVE_HEAD)
 
 
-def _detail(stored: str | None) -> dict[str, Any]:
-    return json.loads(stored) if stored else {}
+def _entry(row: Row[Any]) -> Entry:
+    detail = json.loads(row.detail or "{}")
+    if row.identity:
+        detail[WHO] = json.loads(row.identity)
+    return Entry(**{name: getattr(row, name) for name in _COLUMNS}, detail=detail)

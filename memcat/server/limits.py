@@ -30,11 +30,15 @@ class RateLimiter:
             del self._buckets[next(iter(self._buckets))]  # the longest idle
         self._buckets[caller] = (left - 1 if left >= 1 else left, now)
         if left < 1:
-            raise too_many(f"The limit is {self._rate:g} requests a second.", (1 - left) / self._rate)
+            raise too_many(
+                f"The limit is {self._rate:g} requests a second.", (1 - left) / self._rate
+            )
 
 
 def too_many(message: str, wait: float = 1) -> ApiError:
-    return ApiError(429, "too-many-requests", message, headers={"Retry-After": str(math.ceil(wait))})
+    return ApiError(
+        429, "too-many-requests", message, headers={"Retry-After": str(math.ceil(wait))}
+    )
 
 
 def too_large(what: str, limit: int) -> ApiError:

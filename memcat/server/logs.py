@@ -13,7 +13,10 @@ from memcat.model import timestamp
 
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        line: dict[str, Any] = {"time": timestamp(record.created), "level": record.levelname.lower()}
+        line: dict[str, Any] = {
+            "time": timestamp(record.created),
+            "level": record.levelname.lower(),
+        }
         if record.name.startswith("memcat"):
             line |= {"event": record.msg, **getattr(record, "facts", {})}
         else:  # a library's message may quote a request, so only its origin is kept

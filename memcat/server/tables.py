@@ -1,4 +1,4 @@
-"""The server's own tables. Times are Unix seconds, except in the ledger, which chains their text."""
+"""The server's own tables. Times are Unix seconds, except in the ledger."""
 
 from sqlalchemy import BigInteger, Column, Double, Index, MetaData, Table, Text
 
@@ -41,7 +41,14 @@ ledger_details = Table(
     metadata,
     Column("chain", Text, primary_key=True),
     Column("seq", BigInteger, primary_key=True, autoincrement=False),
-    Column("detail", Text, nullable=False),  # JSON: who and why, which purge may erase
+    Column("detail", Text, nullable=False),  # JSON: what and why, which purge may erase
+)
+
+ledger_actors = Table(
+    "ledger_actors",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("identity", Text, nullable=False),  # JSON, which purge may erase
 )
 
 ledger_heads = Table(

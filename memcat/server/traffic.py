@@ -10,10 +10,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memcat.server import metrics
 from memcat.server.errors import as_api_error
+from memcat.server.gate import CALLER
 from memcat.server.limits import MOST_IN_FLIGHT, too_large, too_many
 from memcat.server.logs import log_event
-
-_QUIET = ("/healthz", "/readyz")
+from memcat.server.status import HEALTH_CHECKS
 
 
 class Traffic:
@@ -76,6 +76,6 @@ def _account(scope: Scope, status: int, seconds: float) -> None:
     route = getattr(scope.get("route"), "path", "other")
     metrics.REQUESTS.labels(route, status).inc()
     metrics.SECONDS.labels(route).observe(seconds)
-    if route not in _QUIET:
-        ref, took = scope.get("memcat.ref"), round(seconds * 1000, 1)
+    if route not in HEALTH_CHECKS:
+        ref, took = getattr(scope.get(CALLER), "ref", None), round(seconds * 1000, 1)
         log_event("request", method=scope["method"], route=route, status=status, ms=took, ref=ref)

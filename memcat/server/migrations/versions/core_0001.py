@@ -36,6 +36,7 @@ def upgrade() -> None:
     op.create_table("ledger", *_position(), *chained, *_texts("previous", "hash"))
     op.create_index("ledger_by_time", "ledger", ["time"])
     op.create_table("ledger_details", *_position(), *_texts("detail"))
+    op.create_table("ledger_actors", _key("id"), *_texts("identity"))
     op.create_table(
         "ledger_heads", _key("chain"), Column("seq", BigInteger, nullable=False), *_texts("hash")
     )
@@ -52,4 +53,5 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "postgresql":
         # The planner's statistics would keep sample values after they are erased.
         op.execute("ALTER TABLE ledger_details ALTER detail SET STATISTICS 0")
+        op.execute("ALTER TABLE ledger_actors ALTER identity SET STATISTICS 0")
         op.execute("ALTER TABLE tokens ALTER identity SET STATISTICS 0")

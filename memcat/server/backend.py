@@ -1,0 +1,38 @@
+"""What the server keeps. Replicas, and commands on the server's machine, open it alike."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from memcat.catalog.chain import Entry
+from memcat.policy.decide import Identity
+from memcat.server.database import Database
+from memcat.server.keys import KEY_VARIABLE, ServerVault
+from memcat.server.ledger import WHO, ServerLedger
+
+
+class Backend:
+    def __init__(self, url: str, data_dir: Path, variables: Mapping[str, str]) -> None:
+        self.database = Database.open(url)
+        wrapping_key = variables.get(KEY_VARIABLE, "").strip()
+        self.vault = ServerVault(data_dir / "server-keys", self.database, wrapping_key)
+        self.ledger = ServerLedger(self.database)
+        self._actor = lru_cache(16384)(self._fingerprint)
+
+    def entry(self, who: Identity | None, action: str, outcome: str, **fields: Any) -> Entry:
+        """A ledger entry whose actor is opaque, and whose detail says who that is."""
+        entry = Entry(action, outcome, **fields)
+        if who:
+            entry.actor = self._actor(who)
+            entry.detail = {**entry.detail, WHO: who._asdict()}
+        return entry
+
+    def close(self) -> None:
+        self.database.close()
+
+    def _fingerprint(self, who: Identity) -> str:
+        return self.vault.fingerprint(json.dumps(who))

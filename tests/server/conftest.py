@@ -1,0 +1,1 @@
+from tests.support.plane import plane, shared_plane  # noqa: F401

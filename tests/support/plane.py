@@ -1,0 +1,120 @@
+"""A real `memcat serve` on loopback, on SQLite or Postgres.
+
+Import the fixtures into a conftest.py. Each runs its tests once for each database.
+"""
+
+import signal
+import subprocess
+import sys
+import uuid
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+
+from memcat.policy.decide import Identity
+from tests.support import needs, servers
+from tests.support.cli import Memcat
+
+DATABASES = ("sqlite", "postgres")
+
+
+class Replica:
+    def __init__(self, memcat, *options, env=None):
+        self.log = memcat.home / f"server-{uuid.uuid4().hex[:6]}.log"
+        launch = ["-c", "import typer,memcat.cli.commands.serve as s;typer.run(s.command)"]
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, *launch, "--port", "0", *map(str, options)],
+                env=memcat.environment(env),
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        announced = self.process.stdout.readline()
+        assert announced, self.log.read_text()
+        self.url = announced.split()[-1]
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        self.process.stdout.close()
+        return self.process.wait(30)
+
+
+class Plane:
+    """A database, the machine that serves it (`memcat`), and any number of replicas."""
+
+    def __init__(self, memcat, kind):
+        needs.need_module("fastapi")
+        from memcat.server import location
+        from memcat.server.backend import Backend
+
+        self.memcat, self.kind = memcat, kind
+        self.database_url = location.default_url(memcat.data)
+        if kind == "postgres":
+            self.database_url = servers.shared(servers.postgres).database()
+        self.backend = Backend(self.database_url, memcat.data, {})
+        location.remember_url(memcat.data, self.database_url)
+        self.replicas = []
+        self._cleanup = ExitStack()
+        self._cleanup.callback(self.backend.close)
+
+    @property
+    def url(self):
+        return self.replicas[0].url
+
+    def start(self, *options, env=None, memcat=None):
+        """Another replica. Give it a `memcat` of another home to put it on another machine."""
+        options = ("--database", self.database_url, *options)
+        self.replicas.append(Replica(memcat or self.memcat, *options, env=env))
+        self._cleanup.callback(self.replicas[-1].stop, signal.SIGKILL)
+        return self.replicas[-1]
+
+    def token(self, user="cleo", teams=(), clients=(), role="member", days=1):
+        from memcat.server import tokens
+
+        token = tokens.new_token(Identity(user, tuple(teams), tuple(clients), role), days)
+        with self.backend.database.write() as connection:
+            return tokens.issue(connection, token)
+
+    def client(self, token=None, replica=None):
+        """An HTTP client of the first replica, which is started if there is none."""
+        replica = replica or (self.replicas[0] if self.replicas else self.start())
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        client = httpx.Client(base_url=replica.url, headers=headers, timeout=60, verify=False)
+        return self._cleanup.enter_context(client)
+
+    def user(self, *identity, **more):
+        """A client with a new token."""
+        return self.client(self.token(*identity, **more))
+
+    def entries(self, **equal):
+        """The ledger, oldest first."""
+        return self.backend.ledger.entries(**equal)[::-1]
+
+    def close(self):
+        self._cleanup.close()
+
+
+@contextmanager
+def running_plane(memcat, kind):
+    plane = Plane(memcat, kind)
+    try:
+        yield plane
+    finally:
+        plane.close()
+
+
+@pytest.fixture(params=DATABASES)
+def plane(request, memcat):
+    """A new database in the test's own home. The first client starts the server."""
+    with running_plane(memcat, request.param) as plane:
+        yield plane
+
+
+@pytest.fixture(scope="session", params=DATABASES)
+def shared_plane(request, tmp_path_factory):
+    """One server for many tests, because a start takes seconds. It rereads its policy file."""
+    with running_plane(Memcat(tmp_path_factory.mktemp("plane").resolve()), request.param) as plane:
+        plane.start("--rate-limit", "0")
+        yield plane
