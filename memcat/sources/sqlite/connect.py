@@ -146,7 +146,9 @@ def _code(error: Exception) -> int:
 
 
 def is_damage(error: Exception) -> bool:
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    # Python fails to decode SQLite's message when that quotes a garbled schema.
+    garbled = isinstance(error, UnicodeError)
+    return garbled or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def damaged(store: str, path: str) -> Problem:
@@ -157,10 +159,10 @@ def damaged(store: str, path: str) -> Problem:
 
 def explain(error: Exception, store: str, path: str) -> Problem:
     """Name the cause of a failure, and the next step."""
-    if not isinstance(error, sqlite3.Error):
-        return as_problem(error, store, path)
     if is_damage(error):
         return damaged(store, path)
+    if not isinstance(error, sqlite3.Error):
+        return as_problem(error, store, path)
     code, retryable = _code(error), True
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL):
         name, reason = "locked", "Another program holds a lock on the database."

@@ -247,4 +247,7 @@ def _rewritten(index: Virtual, found: list[Posting]) -> list[str]:
     for term, _, places in found:
         for column, position in places or [(0, 0)]:
             columns[column].append((position, lenient(term)))
-    return [" ".join(term for _, term in sorted(set(column))) for column in columns]
+    ordered = [[term for _, term in sorted(set(column))] for column in columns]
+    if index.option("tokenize").startswith("trigram"):  # each token adds one character
+        return ["".join([*terms[:1], *(term[-1] for term in terms[1:])]) for terms in ordered]
+    return [" ".join(terms) for terms in ordered]

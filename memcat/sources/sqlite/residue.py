@@ -13,13 +13,16 @@ from typing import BinaryIO, NamedTuple
 
 from memcat.formats.prefilter import WIDE_RUN
 from memcat.records import Prefilter
+from memcat.sources.sqlite.connect import lenient
 from memcat.sources.sqlite.pages import TREE_PAGES, Copy, Pages, number_at
+from memcat.sources.sqlite.rows import searchable
 
 _CONTEXT = 320  # bytes kept on each side of a trigger or a page border
 _CHUNK, _MOST_UNPACKED = 1 << 18, 1 << 24
 _UNPRINTABLE = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]+")
 # What may be the page number that ends a cell and leads to its overflow.
 _LINK = re.compile(rb"\0(?:(?<=[^\0]\0)|(?<=[^\0]\0\0))(?=[\0-\x1f])")
+_WORD_PART, _LONG_SPELLING = re.compile(r"[\w\udc80-\udcff]"), 10
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _COMPRESSED = re.compile(rb"\x1f\x8b\x08|\x78\x9c|" + re.escape(_ZSTD))
 
@@ -57,6 +60,8 @@ class Sweep:
     def __init__(self, pages: Pages, triggers: Prefilter) -> None:
         self.pages, self.triggers = pages, triggers
         self.live_bytes_fire = False
+        spellings = sorted({r"[\W_]{0,3}".join(map(re.escape, w)) for w in triggers.words}, key=len)
+        self._spelling = re.compile("|".join(reversed(spellings)) or "(?!)", re.IGNORECASE)
         self._dead_overflow: dict[int, list[Copy]] = defaultdict(list)
 
     def leftovers(self) -> Iterator[Leftover]:
@@ -178,8 +183,26 @@ class Sweep:
         """The printable text around each trigger."""
         for reading in filter(self.triggers.fires, chain(self._readings(data), _unwrapped(data))):
             for start, end in _windows(self.triggers.offsets(reading)):
-                runs = _UNPRINTABLE.split(reading[start:end])
+                runs = _UNPRINTABLE.split(self._set_apart(reading[start:end]))
                 yield from filter(self.triggers.fires, runs)
+
+    def _set_apart(self, data: bytes) -> bytes:
+        """Cells lie side by side, so a name runs into its neighbours and would be no word.
+
+        A short spelling could be part of a longer word, so it needs a row header that gives a
+        text of just its length.
+        """
+        text = lenient(data)
+
+        def spaced(found: re.Match[str]) -> str:
+            start, end = found.span()
+            size = len(searchable(found[0]))
+            if size < _LONG_SPELLING and chr(13 + 2 * size) not in text[:start]:
+                return found[0]
+            runs_on = (_WORD_PART.match(text[at : at + 1]) for at in (start - 1, end))
+            return found[0].join(" " if glued else "" for glued in runs_on)
+
+        return searchable(self._spelling.sub(spaced, text))
 
 
 def _windows(offsets: list[int]) -> list[tuple[int, int]]:
