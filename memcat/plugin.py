@@ -1,6 +1,10 @@
 """All that a scanner may import."""
 
 from memcat.env import Env, is_within
+from memcat.formats import fires, rewrite, text_of
+from memcat.formats.jsontext import members
+from memcat.formats.lines import json_lines, line_portions, object_cuts, read_json
+from memcat.formats.markdown import Markdown, front_matter
 from memcat.model import Kind, Limit, Outcome, Problem, Scope, Store, epoch, timestamp
 from memcat.records import (
     Account,
@@ -18,4 +22,81 @@ from memcat.records import (
     SourceError,
     as_problem,
 )
+from memcat.sources.folder import Entry, Files, FolderSource
+from memcat.sources.git import GitHistory
+from memcat.sources.http import HttpClient, HttpError, paged, public_address
+from memcat.sources.locks import try_lock
+from memcat.sources.pacing import (
+    ATTEMPTS_WHEN_DOWN,
+    ATTEMPTS_WHEN_THROTTLED,
+    LONGEST_WAIT,
+    RateLimit,
+    polls,
+    retry_delay,
+)
+from memcat.sources.processes import describe_process, writer_of
 from memcat.sources.scanner import Scanner, StoreConfig
+from memcat.sources.sqlite import RowKey, SqliteSource, Table, is_sqlite, read_rows
+from memcat.sources.sqlite.source import Row
+
+__all__ = [
+    "ATTEMPTS_WHEN_DOWN",
+    "ATTEMPTS_WHEN_THROTTLED",
+    "LONGEST_WAIT",
+    "Account",
+    "Change",
+    "Cut",
+    "Editing",
+    "Entry",
+    "Env",
+    "Files",
+    "FolderSource",
+    "GitHistory",
+    "Hint",
+    "HttpClient",
+    "HttpError",
+    "Kind",
+    "Layout",
+    "Limit",
+    "Markdown",
+    "Outcome",
+    "Part",
+    "Portion",
+    "Problem",
+    "RateLimit",
+    "Reach",
+    "Record",
+    "Result",
+    "Row",
+    "RowKey",
+    "Scanner",
+    "Scope",
+    "Source",
+    "SourceError",
+    "SqliteSource",
+    "Store",
+    "StoreConfig",
+    "Table",
+    "as_problem",
+    "describe_process",
+    "epoch",
+    "fires",
+    "front_matter",
+    "is_sqlite",
+    "is_within",
+    "json_lines",
+    "line_portions",
+    "members",
+    "object_cuts",
+    "paged",
+    "polls",
+    "public_address",
+    "read_json",
+    "read_rows",
+    "retry_delay",
+    "rewrite",
+    "text_of",
+    "timestamp",
+    "try_lock",
+    "writer_of",
+]

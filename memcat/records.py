@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -155,8 +155,15 @@ class Source:
     from any method fails this store alone; raise `SourceError` to say why.
     """
 
+    roots: Sequence[Path] = ()  # the files and folders on this machine that it searches
+    claimed: Collection[str] = ()  # set by discovery: the real paths of all sources' roots
+
     def __init__(self, store: Store) -> None:
         self.store = store
+
+    def size(self) -> int:
+        """The bytes that a search will report to `Hint.advance`, if known."""
+        return 0
 
     def measure(self) -> Iterable[Problem]:
         """Fill in the store's `items`, `bytes`, `modified` and `controls`, for `scan`."""
@@ -198,6 +205,9 @@ class Source:
     def settle(self, results: Sequence[Result]) -> Iterator[Result]:
         """Vacuum, prune or poll, once, and yield each result as it now stands."""
         return iter(results)
+
+    def tidy(self) -> None:
+        """Remove what a killed purge left behind. Called by every purge."""
 
     def close(self) -> None:
         """Release connections."""

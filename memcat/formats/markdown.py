@@ -45,7 +45,7 @@ def body_start(text: str) -> int:
 class Markdown:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.lines = re.findall(r"[^\n]*\n|[^\n]+", text)
+        self.lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text)
         self.starts = [0, *accumulate(map(len, self.lines))]
         self.levels: dict[int, int] = {}  # of the headings, by line
         self.kinds = self._classify()
@@ -150,9 +150,11 @@ class Markdown:
                 kind, kinds[-1], self.levels[number - 1] = "rule", "heading", 1 + ("-" in line)
             elif _RULE.match(line):
                 kind = "rule"
-            elif line.lstrip().startswith("|") or (above == "row" and "|" in line):
-                kind = "row"
-            elif "|" in line and _TABLE_RULE.match(line):
+            elif (
+                line.lstrip().startswith("|")
+                or (above == "row" and "|" in line)
+                or ("|" in line and _TABLE_RULE.match(line))
+            ):
                 kind = "row"
             elif _BULLET.match(line):
                 kind = "bullet"

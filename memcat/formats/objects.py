@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from memcat.formats.sentences import Span
 
 _PERSON_KEY = re.compile(
-    r"""["'](?:[\w -]*(?:name|mail|mail_?address|phone|phone_?number|mobile)|tel|owner|person|user"""
-    r"""|(?:customer|contact|patient|employee|client|member)(?:_?id)?|user_?id)["']\s*:\s*\Z""",
+    r"""["'](?:[\w -]*(?:name|mail|mail_?address|phone|phone_?number|mobile)|tel|owner|person"""
+    r"""|user|(?:customer|contact|patient|employee|client|member)(?:_?id)?|user_?id)["']\s*:\s*\Z""",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(

@@ -104,6 +104,7 @@ def _read(
             yield from _wide_runs(data, start, line)
         return
     style = "binary" if shape == "binary" else _text_style(part)
+    stretches: Iterator[tuple[int, int, bytes | bytearray]]
     if style == "note" and offsets[-1] < _WHOLE_DOCUMENT - MEBIBYTE:
         stretches = (unit[:3] for unit in _whole(stream, offsets, _WHOLE_DOCUMENT))
     else:

@@ -21,7 +21,8 @@ _BORDER = re.compile(
     |(?P<newline>\r?\n|\r|\u2028|\u2029)
     |\\++[rn]                                   # a newline that is still escaped
     |</?[A-Za-z][\w:-]*+(?:\s[^<>\n]{{0,200}})?/?>  # a tag
-    |\\*+"\s*+:\s*+\\*+"|\\*+"(?=[}}\]])|\\*+",\s*+\\*+"(?=[\w-]+\\*+"\s*:)  # the edge of a JSON string
+    |\\*+"\s*+:\s*+\\*+"|\\*+"(?=[}}\]])     # the edges of a JSON string
+    |\\*+",\s*+\\*+"(?=[\w-]+\\*+"\s*:)
     |(?<=[{{\[])\\*+"
     |\x00""",
     re.VERBOSE,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from memcat.formats.limits import MEBIBYTE
 
@@ -20,7 +21,7 @@ _CLEARANCE = 256  # between a border and the nearest trigger, so that no name is
 def windows(offsets: Sequence[int]) -> Iterator[tuple[int, int, int, int]]:
     """Stretches that do not overlap, as (start, first trigger, last trigger, end)."""
     start, first = max(0, offsets[0] - MARGIN), offsets[0]
-    for last, following in zip(offsets, offsets[1:], strict=False):
+    for last, following in pairwise(offsets):
         gap, size = following - last, last - first
         if gap > 2 * MARGIN or (size > MEBIBYTE and gap > 2 * _CLEARANCE):
             margin = min(MARGIN, gap // 2)

@@ -137,7 +137,7 @@ def _unpack(wrapper: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
     import lzma
 
     packed = io.BufferedReader(_ChunkReader(chunks))
-    stream = bz2.BZ2File(packed) if wrapper == "bzip2" else lzma.LZMAFile(packed)
+    stream = (bz2.BZ2File if wrapper == "bzip2" else lzma.LZMAFile)(packed)
     return iter(lambda: stream.read1(CHUNK), b"")
 
 

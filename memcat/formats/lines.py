@@ -1,0 +1,81 @@
+"""Helps scanners read an agent's own JSON and JSON Lines, however torn."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memcat.formats.jsontext import TOKEN
+from memcat.formats.limits import MAX_LINE, MEBIBYTE, Unreadable
+from memcat.formats.segment import decode
+from memcat.formats.wrappers import unwrapped
+from memcat.records import Cut, Portion
+
+Object = dict[str, Any]
+
+
+def read_json(path: Path) -> Object:
+    """The object in a file; empty if there is none. The search reports an unreadable file."""
+    with suppress(OSError, Unreadable):
+        if path.is_file():
+            with unwrapped(path) as plain:
+                return _parse(plain.reader().read(MAX_LINE))
+    return {}
+
+
+def json_lines(path: Path, containing: bytes = b"") -> Iterator[tuple[int, int, Object]]:
+    """The start, end and object of each line that holds `containing`. A torn one is empty."""
+    with suppress(OSError, Unreadable):
+        for start, line in _lines(path, MEBIBYTE * 4):
+            if containing in line:
+                yield start, start + len(line), _parse(line)
+
+
+def line_portions(
+    path: Path, origin: Callable[[Object], tuple[tuple[str, ...], str, float | None]]
+) -> Iterator[Portion]:
+    """A portion a line. `origin` gives a line's projects, conversation and time."""
+    return (Portion(start, end, *origin(line)) for start, end, line in json_lines(path))
+
+
+def object_cuts(path: Path, marker: bytes, replace: Callable[[bytes], bytes]) -> list[Cut]:
+    """Cuts that replace each object, at any depth, in which the pattern `marker` starts a field."""
+    pattern, cuts = re.compile(marker), []
+    for start, line in _lines(path, MAX_LINE):
+        if not (marks := {found.start() for found in pattern.finditer(line)}):
+            continue
+        opened: list[int] = []
+        marked = set()
+        for token in TOKEN.finditer(line):
+            if token.lastindex:
+                if token.start() in marks and opened:
+                    marked.add(opened[-1])
+            elif token[0] in b"{[":
+                opened.append(token.start())
+            elif opened and (low := opened.pop()) in marked:
+                replacement = replace(line[low : token.end()])
+                cuts.append(Cut("content", start + low, start + token.end(), replacement))
+    return cuts
+
+
+def _lines(path: Path, longest: int) -> Iterator[tuple[int, bytes]]:
+    """A longer line comes in pieces."""
+    if not path.is_file():
+        return
+    with unwrapped(path) as plain:
+        stream, start = plain.reader(), 0
+        while line := stream.readline(longest):
+            yield start, line
+            start += len(line)
+
+
+def _parse(data: bytes) -> Object:
+    try:
+        value = json.loads(decode(data).removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,273 @@
+"""A folder, or a set of files and folders, as a source."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from memcat.env import Env
+from memcat.formats.limits import Unreadable
+from memcat.formats.prefilter import Candidates
+from memcat.formats.reading import is_note_name, shape_of
+from memcat.formats.wrappers import open_content
+from memcat.model import KINDS, NOTE_KINDS, Kind, Limit, Problem, Store, timestamp
+from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
+from memcat.records import as_problem as problem_of
+from memcat.sources.folder import editing
+from memcat.sources.folder.editing import DRAFT_SUFFIX, Version
+from memcat.sources.folder.rules import Files, Rules
+from memcat.sources.folder.sifting import sift
+from memcat.sources.folder.walk import Entry, Walk, real_path
+from memcat.sources.git import GitHistory
+from memcat.sources.processes import writer_of
+from memcat.sources.sqlite import SqliteSource, is_sqlite
+from memcat.sources.sqlite.source import Row
+
+_SIDECAR = re.compile(r"-(?:wal|shm|journal)\Z")
+_LARGEST_NOTE = 4 << 20
+
+
+class FolderSource(Source):
+    """Searches all under `base`, or under the paths in `only`; rules classify what it finds.
+
+    SQLite databases and git folders are recognised wherever they lie. A path that another
+    source starts from is left to that source. Subclasses override `describe` and `describe_row`
+    to say which project and conversation a record belongs to.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        env: Env,
+        base: Path,
+        rules: Sequence[Files] = (),
+        *,
+        only: Sequence[str | Path] | None = None,
+        kind: Kind = "cache",
+    ) -> None:
+        super().__init__(store)
+        self.env, self.base = env, base
+        self.roots = [base] if only is None else [base / root for root in only]
+        self._rules = Rules(tuple(rules), kind)
+        self._delegates: dict[str, Source] = {}
+        self._is_database: dict[str, bool] = {}
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        """Complete the record of a file or a git folder."""
+
+    def describe_row(self, record: Record, row: Row) -> Record | None:
+        """Complete, reshape or drop the record of a database row."""
+        return record
+
+    def kept_folders(self) -> list[Path]:
+        """The folders that stay when a purge has emptied them."""
+        return [self.base, *self.roots]
+
+    def database(self, entry: Entry) -> Source:
+        rule, path = entry.rule, Path(entry.path)
+        return SqliteSource(
+            self.store, path, kind=rule.kind, tables=rule.tables, describe=self.describe_row
+        )
+
+    def exists(self) -> bool:
+        return any(map(os.path.lexists, self.roots))
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self._walk.entries
+
+    def record(self, entry: Entry, offsets: list[int] | None = None) -> Record:
+        rule, path = entry.rule, Path(entry.path)
+        record = Record(entry.path, rule.kind, key=entry, name=entry.name, editing=rule.editing)
+        record.modified = entry.modified_ns / 1e9
+        record.summary = rule.summary
+        record.fixed_name = rule.fixed_name or path in self.roots
+        if entry.form == "file":
+            record.parts = [Part("content", path, rule.layout, entry.name, offsets)]
+            record.version = Version(entry.inode, entry.size, entry.modified_ns)
+            if offsets:
+                record.version = self._version(entry)
+            if rule.kind == "memory" and is_note_name(entry.name) and path not in self.roots:
+                record.title = path.stem
+            if entry.name.endswith(DRAFT_SUFFIX):
+                record.editing = "whole"
+        self.describe(record, entry)
+        return record
+
+    def record_to_edit(self, entry: Entry) -> Record:
+        """A record for `related` to put cuts in."""
+        record = self.record(entry)
+        record.version = self._version(entry)
+        return record
+
+    def measure(self) -> Iterable[Problem]:
+        files = [entry for entry in self.entries if entry.form == "file"]
+        kinds = {entry.rule.kind for entry in files}
+        kinds |= {t.kind for e in files for t in e.rule.tables.values() if t.kind}
+        self.store.kinds = [kind for kind in KINDS if kind in kinds] or self.store.kinds
+        self.store.items, self.store.bytes = len(files), sum(entry.size for entry in files)
+        newest = max((entry.modified_ns for entry in files), default=None)
+        self.store.modified = None if newest is None else timestamp(newest / 1e9)
+        return self._walk.problems
+
+    def size(self) -> int:
+        return sum(entry.size for entry in self.entries)
+
+    def notes(self) -> Iterator[Record]:
+        for entry in self.entries:
+            is_text = entry.rule.kind in NOTE_KINDS and not entry.rule.unreadable
+            if is_text and 0 < entry.size <= _LARGEST_NOTE and is_note_name(entry.name):
+                yield self.record(entry)
+
+    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        yield from self._walk.problems
+        triggers, files = hint.triggers, []
+        names = os.fsencode("\n".join(entry.name for entry in self.entries))
+        by_name = triggers if triggers and triggers.fires(names) else None
+        for entry in self.entries:
+            if entry.rule.unreadable and entry.size:
+                step = f"Erase it in {self.store.agent} itself, or list it under `accept:`."
+                yield Problem("unsupported", self.store.id, entry.path, entry.rule.unreadable, step)
+                if triggers is None:
+                    yield self.record(entry)
+            elif entry.form == "git":
+                yield from self._history(entry, hint)
+            elif entry.form == "name":
+                if triggers is None or (by_name and by_name.fires(os.fsencode(entry.name))):
+                    yield self.record(entry)
+            elif self._holds_database(entry.path, entry.size):
+                yield from self._rows(entry, hint)
+                if by_name and by_name.fires(os.fsencode(entry.name)):
+                    yield Record(entry.path, entry.rule.kind, name=entry.name, fixed_name=True)
+            elif not self._is_sidecar(entry):
+                files.append(entry)
+        if triggers is None:
+            yield from map(self.record, files)
+            return
+        for entry, found in sift(files, hint):
+            is_named = bool(by_name and by_name.fires(os.fsencode(entry.name)))
+            try:
+                if isinstance(found, Exception):
+                    raise found
+                yield from self._sifted(entry, found, is_named)
+            except FileNotFoundError:
+                yield editing.changed().problem(self.store.id, entry.path)
+            except (OSError, Unreadable) as error:
+                yield problem_of(error, self.store.id, entry.path)
+
+    def related(self, reach: Reach) -> Iterator[Change | Problem]:
+        for entry in self.entries:
+            if entry.rule.fragments and entry.size and not reach.whole:
+                reason = "This log holds text in pieces that no search can find, so it goes."
+                yield Change(self.record(entry), delete=True, reason=reason)
+            elif entry.rule.tables and self._holds_database(entry.path, entry.size):
+                yield from self._delegate(entry).related(reach)
+
+    def user_of(self, record: Record) -> str | None:
+        return None if record.via else writer_of(record.path)
+
+    def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
+        for change in changes:
+            try:
+                self._apply(change)
+            except FileNotFoundError:
+                yield Result(change, "erased")  # if it only moved, the next search finds it
+            except (OSError, SourceError) as error:
+                yield Result(change, "failed", problem_of(error, self.store.id, change.record.path))
+            else:
+                yield Result(change, "erased")
+
+    def tidy(self) -> None:
+        drafts = [entry.path for entry in self.entries if entry.name.endswith(DRAFT_SUFFIX)]
+        # The draft of a lone or linked file lies beside it, outside any folder of the store.
+        lone = [*self._walk.followed, *map(str, self.roots)]
+        for folder in {os.path.dirname(path) for path in lone if os.path.isfile(path)}:
+            with suppress(OSError):
+                drafts += map(str, Path(folder).glob(f".*{DRAFT_SUFFIX}"))
+        for draft in drafts:
+            editing.remove_draft(draft)
+
+    def _apply(self, change: Change) -> None:
+        record = change.record
+        path = Path(record.path)
+        if change.delete:
+            editing.delete(record.path, record.version)
+        elif change.cuts:
+            editing.edit(record.path, record.version, record.parts[0], change.cuts)
+        if change.rename and not change.delete:
+            editing.move(path, path.parents[record.name.count("/")] / change.rename)
+        if change.delete or change.rename:
+            editing.prune(path.parent, self.kept_folders())
+
+    def _sifted(
+        self, entry: Entry, found: Candidates, is_named: bool
+    ) -> Iterator[Record | Problem | Limit]:
+        if found.damage:
+            yield found.damage.problem(self.store.id, entry.path)
+        if found.head.startswith(b"%PDF-") or shape_of("", found.head[:16]) == "picture":
+            reason = "Pictures and PDF files cannot be searched for what they show."
+            yield Limit("picture", reason, self.store.id, entry.path)
+        if found.offsets or is_named:
+            yield self.record(entry, found.offsets)
+            if entry.links > 1:
+                reason = "This file has other hard links, which keep the old text."
+                yield Limit("hard-link", reason, self.store.id, entry.path)
+
+    def _rows(self, entry: Entry, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        yield from self._delegate(entry).records(hint)
+        hint.advance(entry.size)
+
+    def _history(self, entry: Entry, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        for found in self._delegate(entry).records(hint):
+            if isinstance(found, Record):
+                self.describe(found, entry)
+            yield found
+
+    def _delegate(self, entry: Entry) -> Source:
+        if entry.path not in self._delegates:
+            self._delegates[entry.path] = (
+                GitHistory(self.store, Path(entry.path), kind=entry.rule.kind)
+                if entry.form == "git"
+                else self.database(entry)
+            )
+        return self._delegates[entry.path]
+
+    def _holds_database(self, path: str, size: int) -> bool:
+        if size == 0 or size % 512 or _SIDECAR.search(path):  # a database is made of whole pages
+            return False
+        if path not in self._is_database:
+            try:
+                with open_content(Path(path)) as file:
+                    self._is_database[path] = is_sqlite(file.read(16))
+            except OSError:
+                return False  # the search of it as a file says why
+        return self._is_database[path]
+
+    def _is_sidecar(self, entry: Entry) -> bool:
+        if not (suffix := _SIDECAR.search(entry.path)):
+            return False
+        main = entry.path[: suffix.start()]
+        return os.path.isfile(main) and self._holds_database(main, os.path.getsize(main))
+
+    @staticmethod
+    def _version(entry: Entry) -> Version:
+        with open_content(Path(entry.path)) as file:
+            edges = editing.edges_of(file, entry.size)
+        return Version(entry.inode, entry.size, entry.modified_ns, edges)
+
+    @cached_property
+    def _walk(self) -> Walk:
+        own = {real_path(root, self.env) for root in self.roots}
+        walk = Walk(self.store.id, self._rules, self.env, self.claimed or own)
+        walk.add((root, self._name_of(root)) for root in self.roots)
+        return walk
+
+    def _name_of(self, root: Path) -> str:
+        if root == self.base:
+            return root.name if root.is_file() else ""
+        inside = root.is_relative_to(self.base)
+        return root.relative_to(self.base).as_posix() if inside else root.name
