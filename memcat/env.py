@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from memcat.model import UsageError
@@ -78,6 +79,20 @@ class Env:
             return self.home / "Library/Application Support/memcat"
         return self.xdg(kind)[0] / "memcat"
 
+    @property
+    def system_config_folder(self) -> Path:
+        """Where device management puts settings for every user of a machine."""
+        if moved := self.variable("MEMCAT_SYSTEM_DIR"):
+            return moved
+        if self.platform == "win32":
+            return (self.variable("PROGRAMDATA") or Path("C:/ProgramData")) / "memcat"
+        on_mac = self.platform == "darwin"
+        return Path("/Library/Application Support/memcat" if on_mac else "/etc/memcat")
+
+    def resolved(self, path: str) -> str:
+        """A path with its links followed, as agents record their working folder."""
+        return _resolved(path) if os.path.isabs(path) and "\0" not in path else path
+
     def allows(self, path: Path) -> bool:
         return not self.confined or Path(os.path.realpath(path)).is_relative_to(self.home)
 
@@ -98,6 +113,11 @@ class Env:
             return str(self.home / slashed[old_home.end() :].lstrip("/"))
         _, found, rest = slashed.partition(f"/{self.home.name}/")
         return str(self.home / rest) if found and os.path.lexists(self.home / rest) else recorded
+
+
+@lru_cache(maxsize=4096)
+def _resolved(path: str) -> str:
+    return os.path.realpath(path)
 
 
 def is_within(path: str, folder: str) -> bool:

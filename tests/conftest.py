@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import needs  # noqa: F401  (reads the real environment, so it comes first)
+from tests.support import needs
 from tests.support.cli import Memcat
 
 QUIET_CLIENTS = {
@@ -39,6 +39,7 @@ def scratch_environment(root):
         **dict.fromkeys(("HOME", "USERPROFILE"), str(root / "home")),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(root / "tmp")),
         **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
+        "MEMCAT_SYSTEM_DIR": str(root / "system"),
         **QUIET_CLIENTS,
     }
     return mock.patch.dict(os.environ, variables, clear=True)

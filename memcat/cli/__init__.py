@@ -1,0 +1,22 @@
+"""The command line. Each file in `commands` is a command, loaded only when it is needed."""
+
+import os
+import sys
+
+
+def main() -> None:
+    from memcat.cli.app import run
+
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; Python would complain again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 141
+    if code == 130:
+        os._exit(code)  # a thread that waits for a vendor must not delay Ctrl-C
+    sys.exit(code)

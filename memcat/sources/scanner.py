@@ -25,6 +25,7 @@ class StoreConfig:
     # Keys come from the caller's variables, also when --home hides those from `Env`.
     variables: dict[str, str] = field(default_factory=dict, repr=False)
     folder: Path = Path()  # of the policy file, for relative paths
+    client: str | None = None  # all in its stores is this client's
 
     def path(self, env: Env, written: str) -> Path:
         return self.folder / env.expand(written)
@@ -37,6 +38,7 @@ class Scanner:
     systems: ClassVar[tuple[str, ...]] = ("linux", "macos", "windows")
     evidence: ClassVar[str] = "not stated"  # "real program", "stand-in", "published format"...
     automatic: ClassVar[bool] = True  # is called with no entry, to look in the default places
+    beyond_home: ClassVar[bool] = False  # its automatic stores are not part of any home
     remote: ClassVar[bool] = False  # --local skips its entries
     options: ClassVar[type | None] = None  # a dataclass of the fields that an entry takes
 

@@ -1,0 +1,3 @@
+from memcat.cli import main
+
+main()

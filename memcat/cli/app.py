@@ -1,0 +1,95 @@
+"""Finds the commands, runs one, and turns whatever stops it into a message and an exit code."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from memcat.cli import commands, output
+from memcat.model import UsageError
+
+_FIRST = ("scan", "stores", "show", "client", "find", "purge", "verify", "hold", "log", "audit")
+
+
+def command_names() -> list[str]:
+    files = (name for name in os.listdir(commands.__path__[0]) if name.endswith(".py"))
+    names = sorted(name[:-3].rstrip("_") for name in files if not name.startswith("_"))
+    return sorted(names, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
+
+
+def build(names: Sequence[str]) -> typer.Typer:
+    from keyword import iskeyword
+
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for name in names:
+        module = import_module(f"{commands.__name__}.{name}{'_' * iskeyword(name)}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name, **getattr(module, "SETTINGS", {}))(module.command)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    names = command_names()
+    try:
+        build([name for name in arguments[:1] if name in names] or names)(arguments, "memcat")
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        raise
+    except UsageError as error:
+        return _fail(arguments, "usage", error.message, error.next_step, output.USAGE)
+    except Exception as error:
+        from memcat.records import as_problem
+
+        problem = as_problem(error, None, getattr(error, "filename", None))
+        reason = problem.reason.replace("Its scanner", "memcat")
+        reason = f"{problem.path}: {reason}." if problem.path else reason
+        step = problem.next_step.replace(" to the scanner's author", "")
+        return _fail(arguments, problem.code, reason, step, output.INCOMPLETE)
+    return 0
+
+
+def _fail(arguments: list[str], code: str, reason: str, next_step: str, exit_code: int) -> int:
+    output.warn(f"memcat: {reason} {next_step}".strip())
+    if "--json" in arguments:
+        from memcat.model import Problem
+
+        problem = Problem(code, None, None, reason, next_step)
+        output.print_json({"error": reason, "problems": [problem]})
+    return exit_code
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"memcat {version('agent-memcat')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """List, search and erase what AI agents remember.
+
+    Exit codes: 0 complete, 1 a check failed or an audit has findings, 2 bad usage and nothing
+    was done, 3 incomplete.
+    """

@@ -1,0 +1,83 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from memcat.workspace import Narrowing, Workspace
+
+Many = list[str] | None
+
+Config = Annotated[
+    Path | None, Option("--config", metavar="FILE", help="The policy file; also MEMCAT_CONFIG.")
+]
+DataDir = Annotated[
+    Path | None,
+    Option("--data-dir", metavar="DIR", help="memcat's own data; also MEMCAT_DATA_DIR."),
+]
+Home = Annotated[
+    Path | None,
+    Option("--home", metavar="DIR", help="Work on another home folder, and nothing outside it."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the plan and change nothing.")]
+ReceiptFile = Annotated[
+    Path | None,
+    Option("--receipt", metavar="FILE", help="Also write the receipt here, as .html or .json."),
+]
+
+Stores = Annotated[
+    Many, Option("--store", metavar="ID", help="Only this store, policy file entry or agent.")
+]
+Projects = Annotated[Many, Option("--project", metavar="PATH", help="Only what came from here.")]
+Clients = Annotated[
+    Many, Option("--client", metavar="NAME", help="Only what came from this client's projects.")
+]
+Local = Annotated[bool, Option("--local", help="Skip every remote store.")]
+
+Subjects = Annotated[
+    Many,
+    Option(
+        "--subject",
+        "-s",
+        metavar="TEXT",
+        help="A name, address, phone number or id. Repeat it for more of the same person's.",
+    ),
+]
+SubjectFile = Annotated[
+    Path | None,
+    Option("--subject-file", metavar="FILE", help="Subjects, one a line; - is standard input."),
+]
+Namesakes = Annotated[
+    Many,
+    Option("--not", metavar="TEXT", help="Keep passages that carry this, a namesake's identifier."),
+]
+StoreIds = Annotated[
+    Many, Option("--id", metavar="STORE=ID", help="Who the person is in one store.")
+]
+
+
+def open_workspace(
+    config: Path | None, data_dir: Path | None, home: Path | None = None
+) -> Workspace:
+    from memcat.workspace import Workspace
+
+    return Workspace.open(config, data_dir, home)
+
+
+def narrowing_of(
+    workspace: Workspace,
+    stores: Sequence[str] | None = None,
+    projects: Sequence[str] | None = None,
+    clients: Sequence[str] | None = None,
+    local: bool = False,
+) -> Narrowing:
+    from memcat.workspace import Narrowing
+
+    return Narrowing.typed(workspace.env, stores or (), projects or (), clients or (), local)

@@ -1,0 +1,146 @@
+"""Prints results. Remembered text is untrusted, so all of it passes through `safe`."""
+
+from __future__ import annotations
+
+import json
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from memcat.model import Limit, Problem, Skipped, UsageError, to_json, well_formed
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+FAILED, USAGE, INCOMPLETE = 1, 2, 3
+_MOST_LISTED = 30
+
+
+def safe(text: object, limit: int | None = None) -> str:
+    """One line in which no character can move the cursor, reorder text or hide."""
+    line = " ".join(well_formed(str(text)).split())
+    if limit and len(line) > limit:
+        line = line[: limit - 1] + "…"
+    if line.isprintable():
+        return line
+    hidden = ("Cc", "Cf", "Zl", "Zp")
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden else c for c in line)
+
+
+def say(text: object = "", style: str = "", indent: int = 0, *, err: bool = False) -> None:
+    """A line of plain text, never markup. `style` is rich's, such as "bold red"."""
+    stream, line = sys.stderr if err else sys.stdout, " " * indent + safe(text)
+    if style and stream.isatty():
+        console(err).print(line, style=style, soft_wrap=True)
+    else:
+        print(line, file=stream)
+
+
+def warn(text: object) -> None:
+    sys.stdout.flush()
+    say(text, "yellow", err=True)
+
+
+def print_json(value: Any) -> None:
+    """A list among the object's fields is printed an item a line, so its size costs no memory."""
+    fields = value if isinstance(value, dict) else to_json(value)
+    write = sys.stdout.write
+    write("{")
+    for number, (name, field) in enumerate(fields.items()):
+        write(f"{',' * bool(number)}\n  {json.dumps(name)}: ")
+        if isinstance(field, list) and field:
+            for index, item in enumerate(field):
+                write(f"{',' if index else '['}\n    {json.dumps(to_json(item))}")
+            write("\n  ]")
+        else:
+            write(json.dumps(to_json(field)))
+    write("\n}\n")
+
+
+def table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    styles: Sequence[str] = (),
+    *,
+    err: bool = False,
+) -> None:
+    """`styles` has one for each row. A column of ids is never cut or wrapped."""
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, header_style="bold")
+    for header in headers:
+        grid.add_column(header, overflow="fold", no_wrap=header.lower() in ("id", "store"))
+    for number, row in enumerate(rows):
+        cells = (Text(safe("" if cell is None else cell)) for cell in row)
+        grid.add_row(*cells, style=styles[number] if styles else None)
+    console(err).print(grid)
+
+
+@cache
+def console(err: bool = False) -> Console:
+    from rich.console import Console
+
+    width = None if (sys.stderr if err else sys.stdout).isatty() else 250
+    return Console(stderr=err, markup=False, highlight=False, emoji=False, width=width)
+
+
+def print_problems(problems: Sequence[Problem], *, err: bool = False) -> None:
+    if problems:
+        say(err=err)
+        say(count(len(problems), "problem") + ":", "bold red", err=err)
+    for problem in problems[:_MOST_LISTED]:
+        place = problem.path or problem.store
+        say(f"[{problem.code}] {f'{place}: ' if place else ''}{problem.reason}", "red", 2, err=err)
+        say(problem.next_step, indent=4, err=err)
+    if len(problems) > _MOST_LISTED:
+        say(f"and {len(problems) - _MOST_LISTED} more; --json lists all.", indent=2, err=err)
+
+
+def print_gaps(skipped: Sequence[Skipped], limits: Sequence[Limit] = ()) -> None:
+    for item in islice(skipped, _MOST_LISTED):
+        say(f"Skipped {item.path or item.store}: {item.reason}", "yellow")
+    for limit in islice((limit for limit in limits if limit.store or limit.path), _MOST_LISTED):
+        say(f"Note on {limit.path or limit.store}: {limit.reason}", "dim")
+
+
+def confirm(question: str, answer: str = "") -> None:
+    """Go on only after a yes, or after `answer` was typed."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise UsageError("Nothing was done: there is no terminal to ask in.", "Add --yes to go on.")
+    sys.stdout.flush()
+    hint = f"Type {answer} to go on:" if answer else "[y/N]"
+    print(safe(f"{question} {hint}"), end=" ", file=sys.stderr, flush=True)
+    typed = sys.stdin.readline().strip()
+    if not (typed == answer if answer else typed.lower() in ("y", "yes")):
+        raise UsageError("Nothing was done.")
+
+
+def finish(problems: Sequence[object], *, failed: bool = False) -> None:
+    """End with the contract's exit code."""
+    if problems or failed:
+        raise typer.Exit(INCOMPLETE if problems else FAILED)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def size(amount: float | None) -> str:
+    if amount is None:
+        return ""
+    for unit in ("B", "kB", "MB", "GB"):
+        if amount < 1000:
+            return f"{amount:.{int(unit != 'B' and amount < 10)}f} {unit}"
+        amount /= 1000
+    return f"{amount:.1f} TB"
+
+
+def short_path(path: str, home: object) -> str:
+    rest = path.removeprefix(str(home))
+    return f"~{rest}" if rest != path and rest[:1] in ("", "/", "\\") else path

@@ -1,0 +1,126 @@
+"""The policy file, applied: which client a project belongs to, and which policy a store has."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from memcat.env import Env, comparable, is_within
+from memcat.model import KINDS, Policy, Problem, Store, UsageError
+from memcat.policy.schema import FOREVER, Client, Gap, Match, PolicyFile, Rule, retention_days
+from memcat.sources.scanner import StoreConfig
+
+_PLAIN_FIELDS = ("owner", "purpose", "recipients", "readers", "writers")
+
+
+@dataclass
+class Config:
+    env: Env
+    path: Path
+    file: PolicyFile = field(default_factory=PolicyFile)
+    stores: list[StoreConfig] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, env: Env, path: Path, variables: dict[str, str]) -> Config:
+        from memcat.policy.loading import PolicyReader
+
+        reader = PolicyReader(path)
+        file = reader.policy_file()
+        return cls(env, path, file, reader.entries(file, variables))
+
+    def overlay(self, path: Path) -> None:
+        """Lay the company's clients and rules over the user's. It cannot add stores or gaps."""
+        try:
+            company = json.loads(path.read_bytes())
+            clients = {name: Client(**fields) for name, fields in company["clients"].items()}
+            rules = [
+                Rule(**r | {"match": Match(**r.get("match", {}))}) for r in company["policies"]
+            ]
+        except (OSError, ValueError, TypeError, KeyError, AttributeError):
+            raise UsageError(f"{path} is damaged.", "Delete it and run `memcat sync`.") from None
+        self.file.clients = clients | self.file.clients
+        self.file.policies += rules
+
+    @property
+    def client_names(self) -> list[str]:
+        return sorted({*self.file.clients, *(e.client for e in self.stores if e.client)})
+
+    def require_client(self, name: str) -> str:
+        if name not in self.client_names:
+            known = ", ".join(self.client_names) or "none"
+            step = f"Known clients: {known}. Name one with `memcat client add NAME PATH`."
+            raise UsageError(f"There is no client {name!r}.", step)
+        return name
+
+    def clients_of(self, projects: Iterable[str]) -> list[str]:
+        projects = list(projects)
+        return sorted(
+            name
+            for name, client in self.file.clients.items()
+            if any(self.covers(pattern, path) for pattern in client.projects for path in projects)
+        )
+
+    def covers(self, pattern: str, path: str) -> bool:
+        """Whether a folder or glob pattern from the file matches a path or a folder above it."""
+        pattern = self.env.rebase(pattern)
+        if not (os.path.isabs(pattern) or pattern[1:2] == ":" or pattern[:1] in "*/\\"):
+            pattern = os.path.normpath(self.path.absolute().parent / pattern)
+        path = comparable(path)
+        return any(
+            is_within(path, form) or fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*")
+            for form in {comparable(pattern), comparable(self.env.resolved(pattern))}
+        )
+
+    def apply(self, store: Store) -> Store:
+        """Fill in a store's clients and policy."""
+        named = [e.client for e in self.stores if e.client and e.name == store.name]
+        store.clients = sorted({*self.clients_of(store.projects), *named})
+        store.policy = Policy(retention=dict.fromkeys(store.kinds))
+        for rule in self.file.policies:
+            if not self.matches(rule.match, store):
+                continue
+            kinds = [rule.match.kind] if rule.match.kind else store.kinds or KINDS
+            if rule.retention:
+                period = None if rule.retention == FOREVER else rule.retention
+                store.policy.retention |= dict.fromkeys(kinds, period)
+            for name in _PLAIN_FIELDS:
+                if (value := getattr(rule, name)) is not None:
+                    setattr(store.policy, name, value)
+        return store
+
+    def matches(self, match: Match, store: Store) -> bool:
+        return (
+            match.store in (None, store.id, store.name)
+            and match.agent in (None, store.agent)
+            and match.scope in (None, store.scope)
+            and match.client in (None, *store.clients)
+            and (match.kind is None or match.kind in (store.kinds or KINDS))
+            and (not match.project or any(self.covers(match.project, p) for p in store.projects))
+        )
+
+    def gap_for(self, problem: Problem, store: Store | None) -> Gap | None:
+        """The accepted gap that covers something memcat could not read."""
+        names, agent = ((store.id, store.name), store.agent) if store else ((), None)
+        for gap in self.file.accept:
+            in_path = not gap.path or (problem.path and self.covers(gap.path, problem.path))
+            if gap.store in (None, *names) and gap.agent in (None, agent) and in_path:
+                return gap
+        return None
+
+
+def disagreements(store: Store) -> list[str]:
+    """Where the agent's or vendor's own expiry goes against the policy's retention."""
+    if "expiry_days" not in store.controls:
+        return []
+    own, found = store.controls["expiry_days"], []
+    for kind, period in store.policy.retention.items():
+        days = retention_days(period)
+        if days is None or kind not in store.controls.get("expiry_kinds", KINDS) or own == days:
+            continue
+        does = "never expires it" if own is None else f"expires it after {own:g} days"
+        found.append(f"The policy keeps {kind} for {period}, but {store.agent} {does}.")
+    return found

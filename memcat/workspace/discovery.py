@@ -1,0 +1,220 @@
+"""Asks every scanner for its stores, afresh."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from memcat.model import Problem, Skipped, Store, UsageError
+from memcat.records import Source, SourceError
+from memcat.sources.folder.walk import real_path
+from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
+from memcat.workspace.narrowing import Narrowing, find_stores
+from memcat.workspace.opening import Workspace
+from memcat.workspace.threads import side_by_side
+
+Found = Source | Problem | Skipped
+
+
+@dataclass
+class Inventory:
+    sources: list[Source] = field(default_factory=list)
+    failed: list[Store] = field(default_factory=list)  # entries whose stores could not be listed
+    problems: list[Problem] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    @property
+    def stores(self) -> list[Store]:
+        return [*(source.store for source in self.sources), *self.failed]
+
+    def close(self) -> None:
+        for source in self.sources:
+            with suppress(Exception):
+                source.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def discover(
+    workspace: Workspace, narrowing: Narrowing | None = None, *, again: bool = False
+) -> Inventory:
+    """With `again`, a named store that is gone is no error: a purge may have removed it."""
+    narrowing = narrowing or Narrowing()
+    for client in narrowing.clients:
+        workspace.config.require_client(client)
+    scanners, problems = load_scanners()
+    inventory = Inventory(problems=list(problems))
+    found: list[Found] = []
+    automatic = {name: scanner for name, scanner in scanners.items() if scanner.automatic}
+    for name, scanner in automatic.items():
+        if not narrowing.configured_only or scanner.beyond_home:
+            found += _ask(name, partial(scanner.discover, workspace.env, None))
+    entries = [e for e in workspace.config.stores if _is_asked(e, workspace, narrowing)]
+    ask = partial(_ask_about_entry, workspace, narrowing, inventory)
+    for answer in side_by_side(ask, entries, lambda entry: scanners[entry.type].remote):
+        found += answer
+    if not narrowing.configured_only:
+        for project in _projects(workspace, found, narrowing):
+            for name, scanner in scanners.items():
+                if type(scanner).discover_in is not Scanner.discover_in:
+                    found += _ask(name, partial(scanner.discover_in, workspace.env, project))
+    _register(workspace, inventory, found)
+    _narrow(workspace, inventory, narrowing, again)
+    return inventory
+
+
+def accept_gaps(
+    workspace: Workspace, problems: Iterable[Problem], stores: Iterable[Store]
+) -> tuple[list[Problem], list[Skipped]]:
+    """Problems of reading, parted from those that the policy file accepts."""
+    by_id = {store.id: store for store in stores}
+    open_problems, skipped = [], []
+    for problem in dict.fromkeys(problems):
+        if gap := workspace.config.gap_for(problem, by_id.get(problem.store or "")):
+            reason = f"{problem.reason} Accepted in the policy file: {gap.reason}"
+            skipped.append(Skipped(problem.store or "", reason, problem.path))
+        else:
+            open_problems.append(problem)
+    return open_problems, skipped
+
+
+def _ask(name: str, listing: Callable[[], Iterable[Source | Problem]]) -> list[Found]:
+    found: list[Found] = []
+    try:
+        for item in listing():
+            if not isinstance(item, Problem) and not isinstance(item.store, Store):
+                raise TypeError
+            found.append(item)
+    except SourceError as error:
+        found.append(error.problem(None))
+    except Exception as error:
+        found.append(crash(name, error))
+    return found
+
+
+def _is_asked(entry: StoreConfig, workspace: Workspace, narrowing: Narrowing) -> bool:
+    """A vendor is not called for a command that names only other entries."""
+    names = {other.name for other in workspace.config.stores}
+    return entry.name in narrowing.stores or not (
+        narrowing.stores and names.issuperset(narrowing.stores)
+    )
+
+
+def _ask_about_entry(
+    workspace: Workspace, narrowing: Narrowing, inventory: Inventory, entry: StoreConfig
+) -> list[Found]:
+    scanner = load_scanners()[0][entry.type]
+    if scanner.remote and narrowing.local:
+        return [Skipped(entry.name, "It is remote, and --local was given.")]
+    outside = Skipped(entry.name, "It lies outside the home given with --home.")
+    if scanner.remote and not workspace.reaches_outside:
+        return [outside]
+    found = _ask(entry.type, partial(scanner.discover, workspace.env, entry))
+    sources = [item for item in found if isinstance(item, Source)]
+    if not all(workspace.env.allows(root) for source in sources for root in source.roots):
+        return [outside]
+    for source in sources:
+        source.store.name = entry.name
+        source.store.remote = source.store.remote or scanner.remote
+    ids = {source.store.id for source in sources}
+    for number, item in enumerate(found):
+        if isinstance(item, Problem) and item.store not in ids:
+            found[number] = replace(item, store=entry.name)
+            if not any(store.id == entry.name for store in inventory.failed):
+                store = Store(entry.type, entry.name, "team", name=entry.name, id=entry.name)
+                store.remote, store.items, store.bytes = scanner.remote, None, None
+                inventory.failed.append(workspace.config.apply(store))
+    return found
+
+
+def _projects(workspace: Workspace, found: list[Found], narrowing: Narrowing) -> list[Path]:
+    """The folders that any agent has worked in, with those above them up to the repository."""
+    env = workspace.env
+    recorded = {p for item in found if isinstance(item, Source) for p in item.store.projects}
+    recorded |= set(narrowing.projects)
+    for client in workspace.config.file.clients.values():
+        recorded.update(path for pattern in client.projects for path in _glob(env.rebase(pattern)))
+    folders: dict[str, Path] = {}
+    for path in sorted(recorded):
+        if (folder := env.locate(path)) and os.path.isdir(folder):
+            for each in _up_to_repository(folder, env.home):
+                folders.setdefault(os.path.realpath(each), each)
+    return list(folders.values())
+
+
+def _glob(pattern: str) -> list[str]:
+    import glob
+
+    return glob.glob(pattern) if os.path.isabs(pattern) else []
+
+
+def _up_to_repository(folder: Path, home: Path) -> list[Path]:
+    chain = []
+    for each in (folder, *folder.parents):
+        if each == home and chain:
+            break
+        chain.append(each)
+        if os.path.lexists(each / ".git"):
+            return chain
+    return [folder]
+
+
+def _register(workspace: Workspace, inventory: Inventory, found: list[Found]) -> None:
+    """Each path goes to the first source that starts from it."""
+    env = workspace.env
+    claimed = {os.path.realpath(workspace.data_dir)}
+    owners: dict[str, Store] = {}
+    by_id: dict[str, Store] = {}
+    for item in found:
+        if isinstance(item, Problem):
+            inventory.problems.append(item)
+        elif isinstance(item, Skipped):
+            inventory.skipped.append(item)
+        else:
+            store = item.store
+            real = {root: real_path(root, env) for root in item.roots}
+            roots = [root for root in item.roots if owners.setdefault(real[root], store) is store]
+            twin = by_id.get(store.id) or (owners[real[item.roots[0]]] if real else None)
+            if twin and (store.id in by_id or not roots):
+                twin.name = twin.name or store.name
+                continue
+            claimed.update(real[root] for root in roots)
+            item.roots, item.claimed, by_id[store.id] = roots, claimed, store
+            store.projects = sorted({env.rebase(project) for project in store.projects})
+            inventory.sources.append(item)
+    for source in inventory.sources:
+        workspace.config.apply(source.store)
+
+
+def _narrow(workspace: Workspace, inventory: Inventory, narrowing: Narrowing, again: bool) -> None:
+    stores = inventory.stores
+    wanted = {store.id for store in stores}
+    if narrowing.stores:
+        named: set[str] = set()
+        for name in set(narrowing.stores) - {skipped.store for skipped in inventory.skipped}:
+            if any(entry.name == name for entry in workspace.config.stores):
+                named |= {store.id for store in stores if store.name == name}
+                continue
+            with suppress(UsageError) if again else nullcontext():
+                named |= {store.id for store in find_stores(name, stores)}
+        wanted &= named
+    if narrowing.store_ids is not None:
+        wanted &= set(narrowing.store_ids)
+    if narrowing.local:
+        remote = [store.id for store in stores if store.remote and store.id in wanted]
+        inventory.skipped += [Skipped(id, "It is remote, and --local was given.") for id in remote]
+        wanted -= set(remote)
+    Inventory([source for source in inventory.sources if source.store.id not in wanted]).close()
+    inventory.sources = [source for source in inventory.sources if source.store.id in wanted]
+    inventory.failed = [store for store in inventory.failed if store.id in wanted]
+    left_out = {store.id for store in stores} - wanted
+    inventory.problems = [p for p in inventory.problems if p.store not in left_out]

@@ -1,0 +1,81 @@
+"""Which stores and projects a command is limited to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from memcat.env import Env, is_within
+from memcat.model import Store, UsageError
+from memcat.policy.config import Config
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """Each kind of limit applies on top of the others. Within one kind, any value will do."""
+
+    stores: tuple[str, ...] = ()  # ids, their beginnings, entry names or agents
+    projects: tuple[str, ...] = ()  # absolute, from `project_path`
+    clients: tuple[str, ...] = ()
+    local: bool = False
+    store_ids: tuple[str, ...] | None = None  # exactly these, even if that is none
+    configured_only: bool = False  # no look at the home folder
+
+    @classmethod
+    def typed(
+        cls,
+        env: Env,
+        stores: Sequence[str] = (),
+        projects: Sequence[str | os.PathLike[str]] = (),
+        clients: Sequence[str] = (),
+        local: bool = False,
+    ) -> Narrowing:
+        paths = tuple(project_path(env, project) for project in projects)
+        return cls(tuple(stores), paths, tuple(clients), local)
+
+    @property
+    def by_origin(self) -> bool:
+        return bool(self.projects or self.clients)
+
+    @property
+    def leaves_stores_out(self) -> bool:
+        return bool(self.stores) or self.by_origin or self.store_ids is not None
+
+    def wants_project(self, project: str, config: Config) -> bool:
+        forms = {form for own in self.projects for form in (own, config.env.resolved(own))}
+        in_projects = not forms or any(is_within(project, form) for form in forms)
+        return in_projects and (
+            not self.clients or bool(set(self.clients) & set(config.clients_of([project])))
+        )
+
+    def wants_all_of(self, store: Store, config: Config) -> bool:
+        """Whether the policy file gives the whole store to a wanted client."""
+        entries = (entry for entry in config.stores if entry.name == store.name)
+        return not self.projects and any(entry.client in self.clients for entry in entries)
+
+
+def project_path(env: Env, typed: str | os.PathLike[str]) -> str:
+    """A project as the user typed it, in the form that stores list it."""
+    if not (path := os.fspath(typed).strip()):
+        raise UsageError("The project's path is empty.", "Give the folder that the agent ran in.")
+    path = env.rebase(path)
+    return path if path[1:2] == ":" else os.path.abspath(path)
+
+
+def find_stores(name: str, stores: Iterable[Store]) -> list[Store]:
+    """The stores that an id, an entry's name, a location, an agent or the start of an id means."""
+    stores = list(stores)
+    found = [store for store in stores if name in (store.id, store.name, store.location)]
+    found = found or [store for store in stores if store.agent == name]
+    if not found and name:
+        found = [store for store in stores if store.id.startswith(name)]
+        if len(found) > 1:
+            raise UsageError(f"{name!r} could be {_some(found)}.", "Give the whole id.")
+    if not found:
+        raise UsageError(f"There is no store {name!r}.", "`memcat scan` lists the ids.")
+    return found
+
+
+def _some(stores: Sequence[Store]) -> str:
+    return " or ".join(store.id for store in stores[:4])

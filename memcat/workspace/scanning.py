@@ -1,0 +1,53 @@
+"""Measures every store and updates the catalog."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from memcat.model import Problem, Skipped, Store
+from memcat.policy.config import disagreements
+from memcat.records import Source, as_problem
+from memcat.workspace.discovery import accept_gaps, discover
+from memcat.workspace.narrowing import Narrowing
+from memcat.workspace.opening import Workspace
+from memcat.workspace.threads import side_by_side
+
+
+@dataclass
+class Scan:
+    home: str
+    stores: list[Store]
+    problems: list[Problem]
+    skipped: list[Skipped]
+    new: list[str]  # ids
+    gone: list[Store]
+
+
+def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool = True) -> Scan:
+    narrowing = narrowing or Narrowing()
+    with discover(workspace, narrowing) as inventory:
+        measured = side_by_side(_measure, inventory.sources, lambda source: source.store.remote)
+    stores = sorted(inventory.stores, key=lambda store: (store.agent, store.location))
+    for store in stores:
+        workspace.config.apply(store)
+        store.notes += disagreements(store)
+    found = [*inventory.problems, *(problem for each in measured for problem in each)]
+    problems, accepted = accept_gaps(workspace, found, stores)
+    before = workspace.catalog.stores()
+    ids = {store.id for store in stores}
+    # What was not looked at, or did not answer, is not gone.
+    unseen = {item.store for item in (*inventory.skipped, *inventory.problems)}
+    missing = [store for store in before if store.id not in ids]
+    kept = [s for s in missing if narrowing.leaves_stores_out or {s.id, s.name} & (unseen - {None})]
+    if save:
+        workspace.catalog.replace([*stores, *kept])
+    new = sorted(ids - {store.id for store in before})
+    gone = [store for store in missing if store not in kept]
+    return Scan(str(workspace.env.home), stores, problems, inventory.skipped + accepted, new, gone)
+
+
+def _measure(source: Source) -> list[Problem]:
+    try:
+        return list(source.measure())
+    except Exception as error:
+        return [as_problem(error, source.store.id)]
