@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from memcat.catalog.chain import Entry
-from memcat.policy.decide import Identity
+from memcat.policy.decide import Identity, decide
+from memcat.server import tokens
 from memcat.server.database import Database
 from memcat.server.keys import KEY_VARIABLE, ServerVault
 from memcat.server.ledger import WHO, ServerLedger
@@ -30,6 +31,31 @@ class Backend:
             entry.actor = self._actor(who)
             entry.detail = {**entry.detail, WHO: who._asdict()}
         return entry
+
+    def clear(
+        self,
+        who: Identity,
+        action: str,
+        *,
+        ref: str = "",
+        detail: Mapping[str, Any] | None = None,
+        **flags: bool,
+    ) -> None:
+        """Decide and write the ledger, outside any HTTP request. Raises `Refused`."""
+        decision = decide(who, action, **flags)
+        outcome = "permit" if decision.permit else "refuse"
+        facts = {"ref": ref, "rule": decision.rule, "detail": dict(detail or {})}
+        self.ledger.append(self.entry(who, action, outcome, **facts))
+        if not decision.permit:
+            from memcat.server.errors import Refused
+
+            raise Refused(decision, ref)
+
+    def identify(self, secret: str) -> Identity | None:
+        """Whose token this is, if it is one of memcat's and still active."""
+        with self.database.read() as connection:
+            found = tokens.by_digest(connection, [tokens.digest_of(secret)])
+        return next((token.identity for token in found.values() if token.status == "active"), None)
 
     def close(self) -> None:
         self.database.close()

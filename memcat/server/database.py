@@ -118,7 +118,10 @@ class Database:
         return list(result.scalars()) if result.returns_rows else []
 
     def setting(self, connection: Connection, name: str) -> str | None:
-        return connection.scalar(select(settings.c.value).where(settings.c.name == name))
+        value: str | None = connection.scalar(
+            select(settings.c.value).where(settings.c.name == name)
+        )
+        return value
 
     def set_setting(self, connection: Connection, name: str, value: str) -> None:
         statement = self.insert(settings).values(name=name, value=value)

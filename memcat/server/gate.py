@@ -41,6 +41,8 @@ class Caller:
     def decide(self, action: str, store: str | None = None, **flags: bool) -> Decision:
         """What `clear` would say. Nothing may happen on this answer alone."""
         resource = NO_STORE if store is None else self.server.rules.resource(store)
+        if flags.pop("held", False):
+            resource = resource._replace(held=True)
         return decide(self.identity, action, resource, **flags)
 
     async def clear(
@@ -53,7 +55,8 @@ class Caller:
     ) -> None:
         """Decide and write the ledger. Returns only if permitted, and the entry is committed.
 
-        `store` is a name in the policy file. The flags are those of `decide`.
+        `store` is a name in the policy file. The flags are those of `decide`, and `held` if a
+        hold on a person covers what would change.
         """
         decision = self.decide(action, store, **flags)
         await self.commit(decision, Write(self.entry(decision, action, store, detail)))

@@ -24,6 +24,7 @@ class ServerLedger:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
+        self._head: tuple[int, str]
         self._start_chain()
 
     def append(self, *entries: Entry) -> None:

@@ -11,6 +11,7 @@ from memcat.server.journal import Journal
 from memcat.server.limits import RateLimiter
 from memcat.server.oidc import Oidc
 from memcat.server.rules import Rulebook
+from memcat.server.scrubbing import scrub
 from memcat.server.settings import Settings
 
 
@@ -23,6 +24,7 @@ class Server:
         self.oidc = Oidc(settings.oidc) if settings.oidc else None
         self._rulebook = rulebook
         self._lookups = Batcher(self._look_up)
+        self._scrubs: Batcher[None, bool] = Batcher(lambda asks: [scrub(self.database)] * len(asks))
         with self.database.read() as connection:
             self.rules = rulebook.current(connection)
 
@@ -32,6 +34,10 @@ class Server:
         Nothing is cached, so a revocation or a hold binds the next request on every replica.
         """
         return await self._lookups.submit(digest)
+
+    async def scrub(self) -> bool:
+        """Drop what deleted rows left on the disk. Callers at one time share one pass."""
+        return await self._scrubs.submit(None)
 
     def _look_up(self, digests: Sequence[str]) -> list[tokens.Token | None]:
         with self.database.read() as connection:

@@ -9,6 +9,8 @@ from pathlib import Path
 import yaml
 from sqlalchemy import Connection
 
+from memcat.detect.poisoning import find_poisoning
+from memcat.detect.secrets import find_secrets
 from memcat.model import Policy, Store
 from memcat.policy.decide import Resource
 from memcat.sources.scanner import StoreConfig, load_scanners
@@ -33,7 +35,14 @@ class Rules:
 
     def flags(self, text: str) -> dict[str, bool]:
         """What `decide` must know about text that is to be stored."""
-        return {}
+        return {
+            "secret": bool(find_secrets(text)),
+            "poisoned": any(found.severity != "low" for found in find_poisoning(text)),
+        }
+
+    def keeps(self, store: str, text: str) -> bool:
+        """Whether a hold covers this text in this store."""
+        return False
 
 
 class Rulebook:

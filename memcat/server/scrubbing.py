@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+import time
 
 from sqlalchemy import Connection, Table, delete, insert, inspect, select, text
 from sqlalchemy.exc import DBAPIError
@@ -10,8 +11,9 @@ from sqlalchemy.exc import DBAPIError
 from memcat.server.database import Database
 from memcat.server.tables import scrubs
 
-# Rewriting a Postgres table locks it, so only a purge does that to a larger one.
+# Rewriting a table locks it, so only a purge does that to a larger one.
 QUICK_REWRITE_BYTES = 64 * 2**20
+_REWRITE = "rewrite-"  # a debt that only a thorough scrub pays
 
 
 def owe_scrub(connection: Connection, table: Table) -> None:
@@ -21,38 +23,63 @@ def owe_scrub(connection: Connection, table: Table) -> None:
 
 def scrub(database: Database, *, thorough: bool = False) -> bool:
     """Do what is owed. False if the database was too busy, and it is still owed."""
+    due = select(scrubs) if thorough else select(scrubs).where(~scrubs.c.id.startswith(_REWRITE))
     try:
         with database.read() as connection:
-            owed = {row.id: row.table_name for row in connection.execute(select(scrubs))}
+            owed = {row.id: row.table_name for row in connection.execute(due)}
             if not owed:
                 return True
-            tables = set(owed.values())
+            tables, later = set(owed.values()), set()
             if database.is_postgres:
-                done = all(_vacuum_postgres(connection, table, thorough) for table in tables)
+                later = {table for table in tables if not thorough and _is_large(connection, table)}
+                for table in later:
+                    connection.exec_driver_sql(f"VACUUM (INDEX_CLEANUP ON) {table}")
+                done = all(_rewrite_postgres(connection, table) for table in tables - later)
             else:
-                done = _vacuum_sqlite(connection, tables)
+                done = _scrub_sqlite(connection, tables, thorough)
         if done:
             with database.write() as connection:
                 connection.execute(delete(scrubs).where(scrubs.c.id.in_(list(owed)[:10_000])))
+                rest = [{"id": _REWRITE + table, "table_name": table} for table in sorted(later)]
+                database.insert_many(connection, scrubs, rest, "ON CONFLICT DO NOTHING")
         return done
     except DBAPIError:
         return False
 
 
-def _vacuum_sqlite(connection: Connection, tables: set[str]) -> bool:
+def debts(database: Database, table: Table) -> tuple[bool, bool]:
+    """Whether a table awaits a scrub, and whether it awaits the rewrite that a purge does."""
+    with database.read() as connection:
+        ids = connection.scalars(select(scrubs.c.id).where(scrubs.c.table_name == table.name))
+        rewrites = {debt.startswith(_REWRITE) for debt in ids}
+    return False in rewrites, True in rewrites
+
+
+def _scrub_sqlite(connection: Connection, tables: set[str], thorough: bool) -> bool:
+    run = connection.exec_driver_sql
+    size = run("PRAGMA page_count").scalar_one() * run("PRAGMA page_size").scalar_one()
+    rewrite = thorough or size <= QUICK_REWRITE_BYTES  # `secure_delete` has zeroed the rows anyway
     for index in (f"{table}_fts" for table in tables):
         if inspect(connection).has_table(index):
-            connection.exec_driver_sql(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
-    connection.exec_driver_sql("VACUUM")
-    return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+            run(f"INSERT INTO {index}({index}) VALUES ('{'rebuild' if rewrite else 'optimize'}')")
+    if rewrite:
+        run("VACUUM")
+    # A checkpoint that meets another process's checkpoint gives up without waiting.
+    for _ in range(3):
+        if not run("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            return True
+        time.sleep(0.2)
+    return False
 
 
-def _vacuum_postgres(connection: Connection, table: str, thorough: bool) -> bool:
-    facts = text("SELECT pg_total_relation_size(:table), pg_relation_filenode(:table)")
-    size, file = connection.execute(facts, {"table": table}).one()
-    if size > QUICK_REWRITE_BYTES and not thorough:
-        connection.exec_driver_sql(f"VACUUM (INDEX_CLEANUP ON) {table}")
-        return True
+def _is_large(connection: Connection, table: str) -> bool:
+    size = connection.scalar(text("SELECT pg_total_relation_size(:table)"), {"table": table})
+    return bool(size > QUICK_REWRITE_BYTES)
+
+
+def _rewrite_postgres(connection: Connection, table: str) -> bool:
+    file = text("SELECT pg_relation_filenode(:table)").bindparams(table=table)
+    before = connection.scalar(file)
     if not _outwait_older_transactions(connection):
         return False
     connection.exec_driver_sql("SET lock_timeout = '5s'")
@@ -61,7 +88,7 @@ def _vacuum_postgres(connection: Connection, table: str, thorough: bool) -> bool
     finally:
         connection.exec_driver_sql("RESET lock_timeout")
     # For a role that does not own the table, VACUUM only warns.
-    return bool(connection.execute(facts, {"table": table}).one()[1] != file)
+    return bool(connection.scalar(file) != before)
 
 
 def _outwait_older_transactions(connection: Connection) -> bool:

@@ -50,7 +50,7 @@ def serve(server: Server, announce: Callable[[str], None]) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         # uvicorn raises the signal again once it has stopped, and that must not kill us.
         signal.signal(stop, runner.handle_exit)
-    _allow_many_connections()
+    allow_many_connections()
     start_logging()
     gc.freeze()  # or every full collection walks all that was imported
     gc.set_threshold(20_000)
@@ -72,7 +72,7 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _allow_many_connections() -> None:
+def allow_many_connections() -> None:
     with suppress(ImportError, ValueError, OSError):
         import resource
 

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import uuid
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -44,17 +44,20 @@ class Replica:
 class Plane:
     """A database, the machine that serves it (`memcat`), and any number of replicas."""
 
-    def __init__(self, memcat, kind):
+    def __init__(self, memcat, database):
+        """`database` is "sqlite", "postgres" or the URL of one."""
         needs.need_module("fastapi")
         from memcat.server import location
         from memcat.server.backend import Backend
 
-        self.memcat, self.kind = memcat, kind
-        self.database_url = location.default_url(memcat.data)
-        if kind == "postgres":
+        self.memcat, self.database_url = memcat, database
+        if database == "sqlite":
+            self.database_url = location.default_url(memcat.data)
+        elif database == "postgres":
             self.database_url = servers.shared(servers.postgres).database()
         self.backend = Backend(self.database_url, memcat.data, {})
         location.remember_url(memcat.data, self.database_url)
+        self.kind = "postgres" if self.backend.database.is_postgres else "sqlite"
         self.replicas = []
         self._cleanup = ExitStack()
         self._cleanup.callback(self.backend.close)
@@ -92,29 +95,23 @@ class Plane:
         """The ledger, oldest first."""
         return self.backend.ledger.entries(**equal)[::-1]
 
-    def close(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
         self._cleanup.close()
-
-
-@contextmanager
-def running_plane(memcat, kind):
-    plane = Plane(memcat, kind)
-    try:
-        yield plane
-    finally:
-        plane.close()
 
 
 @pytest.fixture(params=DATABASES)
 def plane(request, memcat):
     """A new database in the test's own home. The first client starts the server."""
-    with running_plane(memcat, request.param) as plane:
+    with Plane(memcat, request.param) as plane:
         yield plane
 
 
 @pytest.fixture(scope="session", params=DATABASES)
 def shared_plane(request, tmp_path_factory):
     """One server for many tests, because a start takes seconds. It rereads its policy file."""
-    with running_plane(Memcat(tmp_path_factory.mktemp("plane").resolve()), request.param) as plane:
+    with Plane(Memcat(tmp_path_factory.mktemp("plane").resolve()), request.param) as plane:
         plane.start("--rate-limit", "0")
         yield plane

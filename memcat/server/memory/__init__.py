@@ -1,0 +1,1 @@
+"""Team memory: what agents share through the server, in memorywire's words."""
