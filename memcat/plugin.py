@@ -5,7 +5,7 @@ from memcat.formats import fires, rewrite, text_of
 from memcat.formats.jsontext import members
 from memcat.formats.lines import json_lines, line_portions, object_cuts, read_json
 from memcat.formats.markdown import Markdown, front_matter
-from memcat.model import Kind, Limit, Outcome, Problem, Scope, Store, epoch, timestamp
+from memcat.model import Kind, Limit, Outcome, Problem, Scope, Store, epoch, short_hash, timestamp
 from memcat.records import (
     Account,
     Change,
@@ -33,10 +33,15 @@ from memcat.sources.pacing import (
     RateLimit,
     polls,
     retry_delay,
+    side_by_side,
 )
 from memcat.sources.processes import describe_process, writer_of
 from memcat.sources.scanner import Scanner, StoreConfig
 from memcat.sources.sqlite import RowKey, SqliteSource, Table, is_sqlite, read_rows
+from memcat.sources.sqlite.changes import failure
+from memcat.sources.sqlite.connect import quoted, reading, writing
+from memcat.sources.sqlite.rows import as_text, wanted_rows
+from memcat.sources.sqlite.schema import Schema
 from memcat.sources.sqlite.source import Row
 
 __all__ = [
@@ -70,6 +75,7 @@ __all__ = [
     "Row",
     "RowKey",
     "Scanner",
+    "Schema",
     "Scope",
     "Source",
     "SourceError",
@@ -78,8 +84,10 @@ __all__ = [
     "StoreConfig",
     "Table",
     "as_problem",
+    "as_text",
     "describe_process",
     "epoch",
+    "failure",
     "fires",
     "front_matter",
     "is_sqlite",
@@ -91,12 +99,18 @@ __all__ = [
     "paged",
     "polls",
     "public_address",
+    "quoted",
     "read_json",
     "read_rows",
+    "reading",
     "retry_delay",
     "rewrite",
+    "short_hash",
+    "side_by_side",
     "text_of",
     "timestamp",
     "try_lock",
+    "wanted_rows",
     "writer_of",
+    "writing",
 ]
