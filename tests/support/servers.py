@@ -104,8 +104,9 @@ class Temporal:
 
 
 @contextmanager
-def postgres():
-    if RUNNING["postgres"]:
+def postgres(durable=False):
+    """With `durable`, a server of its own that syncs its writes, as benchmarks need."""
+    if RUNNING["postgres"] and not durable:
         yield Postgres(RUNNING["postgres"])
         return
     program("postgres")
@@ -123,8 +124,8 @@ def postgres():
             "host all memcat 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
         )
         server = Postgres(f"127.0.0.1:{port}")
-        command = [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
-        command += ["-c", "max_connections=200"]
+        command = [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", ""]
+        command += ["-c", "max_connections=200", "-c", f"fsync={durable}"]
 
         def ready():
             return succeeds("pg_isready", "-d", server.url())

@@ -1,0 +1,48 @@
+"""Memory files on S3 and its likes, in all their versions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memcat.plugin import Env, Problem, Scanner, Source, Store, StoreConfig, paged, short_hash
+
+from ..aws import aws_client, aws_errors
+from .options import Options, split_url
+from .place import Place
+from .source import Objects
+
+
+class S3(Scanner):
+    title = "S3 object storage"
+    evidence = "real servers (SeaweedFS, MinIO)"
+    automatic = False
+    remote = True
+    options = Options
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
+        if entry is None:
+            return
+        options: Options = entry.options
+        named, prefix = split_url(options.url)
+        client = aws_client(
+            entry,
+            "s3",
+            max_pool_connections=max(options.concurrency, 1),
+            # Many compatible servers refuse boto3's newer checksums.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+
+        def buckets(token: str | None) -> tuple[list[str], str | None]:
+            with aws_errors("list the buckets"):
+                page = client.list_buckets(**({"ContinuationToken": token} if token else {}))
+            return [bucket["Name"] for bucket in page["Buckets"]], page.get("ContinuationToken")
+
+        for bucket in [named] if named else list(paged(buckets)):
+            location = f"s3://{bucket}/{prefix}"
+            # Two servers may each have a bucket of this name.
+            identity = f"s3-{short_hash(options.endpoint_url or '', location, length=8)}"
+            kinds = [options.kind or "memory"]
+            store = Store("s3", location, "pooled", kinds, name=entry.name, id=identity)
+            store.remote = True
+            yield Objects(store, Place(client, bucket, prefix), options)

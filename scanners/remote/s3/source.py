@@ -1,0 +1,187 @@
+"""The objects under one prefix as a source. Each version is a record."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import chain
+
+from memcat.plugin import (
+    Change,
+    Hint,
+    Kind,
+    Layout,
+    Limit,
+    Part,
+    Problem,
+    Reach,
+    Record,
+    Result,
+    Source,
+    SourceError,
+    Store,
+    side_by_side,
+    timestamp,
+)
+
+from ...ownership import as_bytes, as_json, distinct, is_owned, is_wanted, labels, owners_in
+from ..aws import AwsError
+from .controls import controls_of, replicas
+from .erasing import erase_key, held
+from .options import Options
+from .place import UNSUPPORTED, Item, Place
+from .reading import GONE, Download, download
+
+_EXTENSIONS = re.compile(
+    r"(?:\.(?:md|markdown|txt|json|jsonl|ndjson|ya?ml|csv|log|db|sqlite3?|pdf|png|jpe?g|gz|zst))+$"
+)
+_LOG = re.compile(r"\.(?:jsonl|ndjson|log)(?:\.\w+)?$")
+_OUTAGES = ("unreachable", "timeout", "throttled")
+
+
+class Objects(Source):
+    def __init__(self, store: Store, place: Place, options: Options) -> None:
+        super().__init__(store)
+        self.place, self.kind, self.threads = place, options.kind, max(options.concurrency, 1)
+
+    def measure(self) -> Iterator[Problem]:
+        store, kinds, newest = self.store, set(), 0.0
+        objects = size = old = 0
+        for item in self.place.items():
+            objects += item.kind == "object" and item.latest
+            old += not item.latest
+            size, newest = size + item.size, max(newest, item.modified or 0)
+            kinds.add(self._kind_of(item.key))
+        store.items, store.bytes, store.kinds = objects, size, sorted(kinds) or store.kinds
+        store.modified = timestamp(newest) if newest else None
+        store.controls, store.notes = controls_of(self.place)
+        store.controls["old_versions"] = old
+        yield from self._unlisted_versions()
+
+    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        items: Iterable[Item] = self.place.items()
+        if before := hint.before:
+            items = (item for item in items if (item.modified or 0) < before)
+        yield from self._read_all(items, hint)
+        yield from self._unlisted_versions()
+        uploads, problem = self._uploads
+        yield from [problem] if problem else self._read_all(uploads, hint)
+        if uploads:
+            reason = f"{len(uploads)} unfinished uploads cannot be read, only matched by name."
+            yield Limit("unfinished-uploads", reason, self.store.id)
+        if targets := replicas(self.place):
+            reason = f"Deleting versions does not reach the replicas: {', '.join(targets)}."
+            yield Limit("replicas", f"{reason} Add each to the policy file.", self.store.id)
+
+    @cached_property
+    def _uploads(self) -> tuple[list[Item], Problem | None]:
+        try:
+            return list(self.place.uploads()), None
+        except AwsError as error:
+            return [], None if error.aws_code in UNSUPPORTED else error.problem(self.store.id)
+
+    def _unlisted_versions(self) -> Iterator[Problem]:
+        error = self.place.versions_error
+        if error and error.aws_code not in UNSUPPORTED:
+            reason = "The key may not list old versions, so only current objects were searched."
+            yield Problem("refused", self.store.id, None, reason, "Allow s3:ListBucketVersions.")
+
+    def _read_all(self, items: Iterable[Item], hint: Hint) -> Iterator[Record | Problem]:
+        return chain.from_iterable(side_by_side(partial(self._read, hint), items, self.threads))
+
+    def _read(self, hint: Hint, item: Item) -> list[Record | Problem]:
+        found, problem = Download(item), None
+        try:
+            if item.kind == "object":
+                found = download(self.place, item)
+                hint.advance(item.size)
+        except AwsError as error:
+            if error.aws_code in GONE:
+                return []
+            if error.code in _OUTAGES:
+                raise
+            problem = _unreadable(error).problem(self.store.id, self._path(item))
+        record = self._record(found, hint)
+        # What is the person's goes whole, so it need not be read.
+        problems = [problem] if problem and not is_owned(record, hint) else []
+        return [*problems, record] if is_wanted(record, hint) else [*problems]
+
+    def _record(self, found: Download, hint: Hint) -> Record:
+        item, kind = found.item, self._kind_of(found.item.key)
+        name = item.key.removeprefix(self.place.prefix.removesuffix("/") + "/")
+        name = name.removeprefix(self.place.folder) if name == item.key else name
+        stated = (*owners_in(found.metadata), *owners_in(found.tags))
+        record = Record(
+            self._path(item),
+            kind,
+            _parts(found, kind),
+            {} if item.id in (None, "null") and item.latest else {_WHERE[item.kind]: item.id},
+            key=found,
+            modified=item.modified,
+            name=name,
+            owners=distinct([*labels(_EXTENSIONS.sub("", name), "/"), *stated]),
+            editing="edit" if item.latest and found.content is not None else "whole",
+        )
+        obstacle = held(found.lock) if found.lock else None
+        is_database = found.head.startswith(b"SQLite format 3\0") and record.editing == "edit"
+        if is_database and hint.triggers and not (obstacle or is_owned(record, hint)):
+            step = "Download it, purge it as a `sqlite` store, upload it, and run again."
+            obstacle = SourceError("unsupported", "A database cannot be edited in a bucket.", step)
+        if obstacle:
+            record.editing, record.obstacle = "never", obstacle.problem(self.store.id, record.path)
+        return record
+
+    def _path(self, item: Item) -> str:
+        return f"s3://{self.place.bucket}/{item.key}"
+
+    def _kind_of(self, key: str) -> Kind:
+        is_log = _LOG.search(key) and "memor" not in key.rpartition("/")[2].lower()
+        return self.kind or ("transcript" if is_log else "memory")
+
+    def related(self, reach: Reach) -> Iterator[Change | Problem]:
+        own = [c for c in reach.changes if c.record.path.startswith(self.store.location)]
+        own = [c for c in own if isinstance(c.record.key, Download)]
+        planned = {(c.record.key.item.key, c.record.key.item.id) for c in own}
+        current = [c for c in own if c.record.key.item.latest and not c.record.obstacle]
+        vacated = [c.record.key.item.key for c in current if c.delete or c.rename]
+        edited = {change.record.key.item.key for change in current}
+        older = chain.from_iterable(side_by_side(self.place.versions_of, vacated, self.threads))
+        # An upload that is finished later would put the old text back.
+        uploads = (upload for upload in self._uploads[0] if upload.key in edited)
+        copies = [i for i in chain(older, uploads) if not i.latest and (i.key, i.id) not in planned]
+        for found in self._read_all(copies, Hint()):
+            if isinstance(found, Record):
+                reason = "It is an old version or an unfinished upload of an erased object."
+                yield Change(found, delete=True, reason=reason)
+
+    def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
+        by_key: dict[str, list[Change]] = defaultdict(list)
+        for change in changes:
+            by_key[change.record.key.item.key].append(change)
+        erase = partial(erase_key, self.place, self.store.id)
+        return chain.from_iterable(side_by_side(erase, by_key.values(), self.threads))
+
+    def close(self) -> None:
+        self.place.client.close()
+
+
+_WHERE = {"object": "version", "marker": "delete_marker", "upload": "upload"}
+
+
+def _parts(found: Download, kind: Kind) -> list[Part]:
+    if found.content is None:
+        return []
+    layout = Layout(note=kind in ("memory", "instructions", "skill"))
+    parts = [Part("content", found.content, layout, found.item.key)]
+    fields = {"metadata": found.metadata, "tags": found.tags}
+    parts += [Part(name, as_json(values)) for name, values in fields.items() if values]
+    return parts + [Part("disposition", as_bytes(found.disposition))] * bool(found.disposition)
+
+
+def _unreadable(error: AwsError) -> SourceError:
+    if error.aws_code != "InvalidObjectState":
+        return error
+    reason = "The object is in an archive tier, where it cannot be read."
+    return SourceError("archived", reason, "Restore it, then run again.", True)

@@ -1,0 +1,214 @@
+"""One namespace as a source. Each run is a record, and can only go whole."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from temporalio.api import workflowservice
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.enums.v1 import ArchivalState, NamespaceState, WorkflowExecutionStatus
+
+from memcat.plugin import (
+    Change,
+    Env,
+    Hint,
+    Limit,
+    Problem,
+    Record,
+    Result,
+    Source,
+    SourceError,
+    Store,
+    StoreConfig,
+    failure,
+    polls,
+    side_by_side,
+    timestamp,
+)
+
+from ...ownership import distinct, is_owned, is_wanted, labels
+from .options import Options
+from .payloads import Contents
+from .service import NotFound, Service
+
+api = workflowservice.v1
+_THREADS = 8
+_OPEN = ("WORKFLOW_EXECUTION_STATUS_RUNNING", "WORKFLOW_EXECUTION_STATUS_PAUSED")
+
+
+def namespaces(env: Env, entry: StoreConfig) -> Iterator[Namespace]:
+    options: Options = entry.options
+    service = Service(env, entry)
+    if options.namespace:
+        request = api.DescribeNamespaceRequest(namespace=options.namespace)
+        found = [service.call("describe_namespace", request)]
+    else:
+        every = api.ListNamespacesRequest(page_size=100)
+        found = list(service.listing("list_namespaces", every, lambda page: page.namespaces))
+    for described in found:
+        info = described.namespace_info
+        if info.name != "temporal-system" and info.state != NamespaceState.NAMESPACE_STATE_DELETED:
+            location = f"temporal://{options.address}/{info.name}"
+            store = Store("temporal", location, "pooled", ["transcript"], name=entry.name)
+            store.remote = True
+            yield Namespace(store, service, described, options.wait_seconds)
+
+
+class Namespace(Source):
+    def __init__(self, store: Store, service: Service, described: Any, wait: float) -> None:
+        super().__init__(store)
+        self.service, self.wait = service, wait
+        self.name, config = described.namespace_info.name, described.config
+        states = (config.history_archival_state, config.visibility_archival_state)
+        self.is_archived = ArchivalState.ARCHIVAL_STATE_ENABLED in states
+        self.retention_days = config.workflow_execution_retention_ttl.seconds / 86400
+
+    def measure(self) -> Sequence[Problem]:
+        store = self.store
+        request = api.CountWorkflowExecutionsRequest(namespace=self.name)
+        store.items = self.service.call("count_workflow_executions", request).count
+        newest = next(self._runs(), None)
+        store.bytes, store.modified = None, newest and timestamp(_last_change(newest))
+        store.controls = {
+            "expiry_days": None if self.is_archived else self.retention_days or None,
+            "archival": self.is_archived,
+        }
+        return ()
+
+    def _runs(self) -> Iterator[Any]:
+        request = api.ListWorkflowExecutionsRequest(namespace=self.name, page_size=200)
+        return self.service.listing("list_workflow_executions", request, lambda p: p.executions)
+
+    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        runs = (run for run in self._runs() if not hint.before or _last_change(run) < hint.before)
+        sealed = 0
+        for read in (side_by_side(self._read_run, runs, _THREADS), self._schedules()):
+            for record, is_sealed in read:
+                sealed += is_sealed and not is_owned(record, hint)
+                if is_wanted(record, hint):
+                    yield record
+        if sealed and hint.triggers:
+            reason = f"{sealed} runs have payloads that are encrypted or stored elsewhere."
+            step = "Search them through your codec, and delete any with `temporal workflow delete`."
+            yield Problem("encrypted", self.store.id, None, reason, step)
+        if self.is_archived and hint.triggers:
+            reason = "The namespace archives closed runs, where Temporal cannot delete them."
+            step = "Purge the archive's bucket as an `s3` store, then list this gap under `accept`."
+            yield Problem("archived", self.store.id, None, reason, step)
+        reason = "Temporal's own database may keep deleted histories in its files and backups."
+        yield Limit("old-rows", reason, self.store.id)
+
+    def _read_run(self, run: Any) -> tuple[Record, bool]:
+        contents, execution = Contents(), run.execution
+        request = api.GetWorkflowExecutionHistoryRequest(
+            namespace=self.name, execution=execution, skip_archival=True
+        )
+        action = "get_workflow_execution_history"
+        try:
+            for event in self.service.listing(action, request, lambda page: page.history.events):
+                contents.add(event, f"event {event.event_id}")
+        except NotFound:
+            pass  # it is being deleted, and the listing still shows its id and memo
+        contents.add(run, "listing")
+        record = self._record(execution.workflow_id, contents, {"run": execution.run_id})
+        record.key, record.modified = (execution.workflow_id, execution.run_id), _last_change(run)
+        if WorkflowExecutionStatus.Name(run.status) in _OPEN:
+            step = "Let it finish, or end it with `temporal workflow terminate`, then run again."
+            self._in_use(record, "The workflow is running, and deleting it would end it.", step)
+        return record, contents.is_sealed
+
+    def _schedules(self) -> Iterator[tuple[Record, bool]]:
+        """A schedule keeps its workflow's arguments, and starts new runs with them."""
+        request = api.ListSchedulesRequest(namespace=self.name, maximum_page_size=100)
+        for listed in self.service.listing("list_schedules", request, lambda page: page.schedules):
+            asked = api.DescribeScheduleRequest(namespace=self.name, schedule_id=listed.schedule_id)
+            try:
+                described = self.service.call("describe_schedule", asked)
+            except NotFound:
+                continue
+            contents = Contents(strings={listed.schedule_id: None})
+            for message in (described.schedule, described.memo, described.search_attributes):
+                contents.add(message, "schedule")
+            record = self._record(listed.schedule_id, contents, {"schedule": True})
+            step = "Change it or delete it with `temporal schedule`, then run again."
+            self._in_use(record, "A schedule starts new runs with this.", step)
+            yield record, contents.is_sealed
+
+    def _record(self, name: str, contents: Contents, where: dict[str, Any]) -> Record:
+        return Record(
+            f"{self.store.location}/{name}",
+            "transcript",
+            contents.parts(),
+            where,
+            owners=distinct([*contents.owners, name, *labels(name, ":/|#")]),
+            editing="whole",
+        )
+
+    def _in_use(self, record: Record, reason: str, step: str) -> None:
+        record.editing = "never"
+        record.obstacle = Problem("in-use", self.store.id, record.path, reason, step, True)
+
+    def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
+        return side_by_side(self._delete, changes, _THREADS)
+
+    def _delete(self, change: Change) -> Result:
+        # Without the run's id, only the latest run of the workflow would go.
+        request = api.DeleteWorkflowExecutionRequest(
+            namespace=self.name, workflow_execution=_execution(change)
+        )
+        try:
+            self.service.call("delete_workflow_execution", request)
+        except NotFound:
+            pass  # the listing may show it still
+        except SourceError as error:
+            return failure(change, error.problem(self.store.id, change.record.path))
+        reason = "Temporal accepted the delete, and the run can still be read."
+        step = "Wait a minute, then run `memcat verify` on the receipt with the same --subject."
+        problem = Problem("pending", self.store.id, change.record.path, reason, step, True)
+        return Result(change, "pending", problem)
+
+    def settle(self, results: Sequence[Result]) -> Iterator[Result]:
+        waiting = [result for result in results if result.outcome == "pending"]
+        yield from (result for result in results if result.outcome != "pending")
+        for _ in polls(self.wait) if waiting else ():
+            try:
+                keys = {result.change.record.key for result in waiting}
+                listed = {key for run in self._runs() if (key := _key(run)) in keys}
+                gone = list(side_by_side(partial(self._is_gone, listed), waiting, _THREADS))
+            except SourceError:
+                break  # unknown, so still pending
+            yield from (Result(r.change, "erased") for r, g in zip(waiting, gone, strict=True) if g)
+            waiting = [result for result, went in zip(waiting, gone, strict=True) if not went]
+            if not waiting:
+                break
+        yield from waiting
+
+    def _is_gone(self, listed: set[tuple[str, str]], result: Result) -> bool:
+        if result.change.record.key in listed:
+            return False
+        request = api.GetWorkflowExecutionHistoryRequest(
+            namespace=self.name,
+            execution=_execution(result.change),
+            maximum_page_size=1,
+            skip_archival=True,
+        )
+        try:
+            self.service.call("get_workflow_execution_history", request)
+        except NotFound:
+            return True
+        return False
+
+
+def _key(run: Any) -> tuple[str, str]:
+    return run.execution.workflow_id, run.execution.run_id
+
+
+def _execution(change: Change) -> WorkflowExecution:
+    workflow, run = change.record.key
+    return WorkflowExecution(workflow_id=workflow, run_id=run)
+
+
+def _last_change(run: Any) -> float:
+    return float(run.close_time.seconds or run.start_time.seconds)

@@ -1,0 +1,1 @@
+"""What agent frameworks keep in SQL tables, the same on SQLite and Postgres."""

@@ -1,0 +1,168 @@
+"""Recognises the frameworks' tables by their columns, and says whose each row is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import Any, Literal
+from urllib.parse import unquote
+
+from memcat.plugin import Kind, Limit, Problem, Record, Store, Table, epoch
+
+from ..ownership import distinct, json_object, labels, owners_in
+
+Role = Literal[
+    "items",  # LangGraph's store
+    "item-vectors",
+    "checkpoints",  # LangGraph's threads
+    "thread-values",
+    "memories",  # Mem0's vectors and entities
+    "history",
+    "messages",
+    "sessions",  # the OpenAI Agents SDK and Databricks' agent server
+    "named",  # by the policy file
+]
+Row = Mapping[str, Any]
+
+_COLUMNS: list[tuple[Role, set[str]]] = [
+    ("items", {"prefix", "key", "value", "created_at", "updated_at"}),
+    ("item-vectors", {"prefix", "key", "field_name", "embedding"}),
+    ("checkpoints", {"thread_id", "checkpoint_id", "checkpoint", "metadata"}),
+    ("thread-values", {"thread_id", "channel", "type", "blob"}),
+    ("thread-values", {"thread_id", "channel", "type", "value"}),
+    ("memories", {"id", "vector", "payload"}),
+    ("history", {"memory_id", "old_memory", "new_memory"}),
+    ("history", {"memory_id", "previous_value", "new_value"}),  # Mem0 for Node
+    ("messages", {"session_scope", "role", "content"}),
+    ("sessions", {"session_id", "message_data"}),
+]
+_SETTINGS: dict[Role, Table] = {
+    "items": Table("memory", modified="updated_at", columns=("value",)),
+    "item-vectors": Table("cache", modified="updated_at", columns=("field_name",), editing="whole"),
+    # A memory's vector can only be made anew by the application's model, so it is never edited.
+    "memories": Table("memory", columns=("payload",), editing="whole"),
+    "history": Table("memory", modified="created_at", editing="whole", prefilter=False),
+    "messages": Table("transcript", modified="created_at", fixed=("id", "session_scope")),
+    "sessions": Table(
+        "transcript", conversation="session_id", modified="created_at", fixed=("session_id",)
+    ),
+}
+_AGENT_SERVER = ("agent_server.responses", "agent_server.messages")
+_BOOKKEEPING = re.compile(r"sqlite_.*|(?:\w+_|mem0|memory_)migrations|alembic_version")
+_EMBEDDING = re.compile(r"(?:.*_)?(?:embedding|vector)s?", re.IGNORECASE)
+THREAD_ROLES: tuple[Role, ...] = ("checkpoints", "thread-values")
+
+
+@dataclass
+class NamedTable:
+    """A table under `tables:` in the policy file."""
+
+    name: str  # or a glob pattern; on Postgres it may start with the schema
+    owner: str = ""  # the column that holds the user's id or address
+    columns: list[str] = field(default_factory=list)  # search only these
+    modified: str = ""  # the column that holds the time of the last change
+    kind: Kind = "memory"
+
+
+@dataclass(frozen=True)
+class Layout:
+    role: Role
+    table: Table
+
+
+class Layouts:
+    """The tables of one SQLite file or Postgres schema that memcat reads, and the others."""
+
+    def __init__(
+        self,
+        columns: Mapping[str, Collection[str]],
+        named: Iterable[str | NamedTable] = (),
+        schema: str = "main",
+    ) -> None:
+        self.tables: dict[str, Layout] = {}
+        self.matched: set[str] = set()  # the names under `tables:` that fit a table
+        self._missing: list[str] = []
+        entries = [NamedTable(entry) if isinstance(entry, str) else entry for entry in named]
+        for name, own in columns.items():
+            if _BOOKKEEPING.fullmatch(name):
+                continue
+            full = f"{schema}.{name}"
+            fitting = [e for e in entries if fnmatchcase(name, e.name) or fnmatchcase(full, e.name)]
+            self.matched.update(entry.name for entry in fitting)
+            role = next((role for role, needed in _COLUMNS if needed <= set(own)), None)
+            if role := role or ("sessions" if full in _AGENT_SERVER else None):
+                self.tables[name] = Layout(role, _SETTINGS.get(role, Table("transcript")))
+            elif fitting:
+                self.tables[name] = self._named(name, own, fitting[0])
+        self.others = [n for n in columns if n not in self.tables and not _BOOKKEEPING.fullmatch(n)]
+        vectors = tuple((name, "prefix,key", "prefix,key") for name in self.having("item-vectors"))
+        for name in self.having("items"):
+            self.tables[name] = Layout("items", replace(_SETTINGS["items"], dependents=vectors))
+
+    def _named(self, name: str, columns: Collection[str], entry: NamedTable) -> Layout:
+        asked = distinct([entry.owner, entry.modified, *entry.columns])
+        self._missing += [f"{name}.{column}" for column in asked if column not in columns]
+        owners = [entry.owner] if entry.owner else owners_in({column: column for column in columns})
+        table = Table(
+            entry.kind,
+            modified=entry.modified,
+            owners=tuple(owners),
+            columns=tuple(entry.columns),
+            editing="whole" if any(map(_EMBEDDING.fullmatch, columns)) else "edit",
+        )
+        return Layout("named", table)
+
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, layout in self.tables.items() if layout.role in roles]
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return sorted({layout.table.kind or "memory" for layout in self.tables.values()})
+
+    def gaps(self, store: Store) -> Iterable[Problem | Limit]:
+        if self._missing:
+            reason = f"The policy file names columns that do not exist: {', '.join(self._missing)}."
+            yield Problem("misconfigured", store.id, None, reason, "Correct `tables`.")
+        if self.others:
+            yield other_tables(store, self.others)
+
+
+def other_tables(store: Store, names: list[str]) -> Limit:
+    listed = ", ".join(names[:20]) + (f" and {len(names) - 20} more" if names[20:] else "")
+    reason = f"These tables are not a known kind of memory and were not searched: {listed}."
+    return Limit("other-tables", f"{reason} To include one, name it under `tables`.", store.id)
+
+
+def unmatched(named: Iterable[str | NamedTable], matched: set[str]) -> str:
+    """A sentence about the names under `tables:` that fit no table; empty if all do."""
+    names = [entry if isinstance(entry, str) else entry.name for entry in named]
+    missing = ", ".join(name for name in names if name not in matched)
+    return missing and f"The policy file names tables that do not exist: {missing}."
+
+
+def describe(role: Role, record: Record, row: Row) -> Record:
+    """Add what only the framework's conventions tell."""
+    if role in ("items", "item-vectors"):
+        prefix, key = str(row["prefix"]), str(row["key"])
+        record.name = f"{prefix.replace('.', '/')}/{key}"
+        stated = owners_in(json_object(row.get("value")))
+        record.owners = distinct([*labels(prefix, "."), key, *stated])
+    elif role == "memories":
+        describe_memory(record, str(row["id"]), json_object(row["payload"]))
+    elif role == "history":
+        record.owners = distinct([*record.owners, str(row.get("actor_id") or "")])
+    elif role == "messages":
+        scope = dict(pair.partition("=")[::2] for pair in str(row["session_scope"]).split("&"))
+        record.owners = distinct([unquote(scope.get("user_id", ""))])
+    elif role == "sessions":
+        record.owners = distinct([*labels(record.conversation, ":/|#"), *owners_in(row)])
+    return record
+
+
+def describe_memory(record: Record, identifier: str, payload: Row) -> None:
+    record.where["memory"] = identifier
+    record.owners = owners_in(payload)
+    times = (payload.get(name) for name in ("updated_at", "updatedAt", "created_at", "createdAt"))
+    record.modified = epoch(next(filter(None, times), None))
