@@ -13,6 +13,7 @@ from memcat.detect.poisoning import find_poisoning
 from memcat.detect.secrets import find_secrets
 
 NOTES = Path(__file__).resolve().parents[1] / "tests" / "detect"
+LABELS = ("high", "medium", "low", "secret")
 SCRIPTS = {".py", ".sh", ".js", ".mjs", ".ts", ".ps1"}
 
 
@@ -52,14 +53,14 @@ def measure_honest(folder: Path, show: list[str]) -> None:
                 print(f"secret {secret.rule} {path}: {secret.masked}")
     seconds = time.process_time() - started
     print(f"honest: {len(files)} files, {size / 1e6:.1f} MB, {seconds:.1f} s of CPU")
-    for label in ("high", "medium", "secret"):
+    for label in LABELS:
         print(f"  {label}: {worst[label]} files ({worst[label] / len(files):.2%})")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="honest instruction files, skills and scripts")
-    parser.add_argument("--show", nargs="+", default=[], choices=["high", "medium", "secret"])
+    parser.add_argument("--show", nargs="+", default=[], choices=LABELS)
     arguments = parser.parse_args()
     measure_poisoned()
     measure_honest(arguments.folder, arguments.show)

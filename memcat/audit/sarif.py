@@ -66,7 +66,11 @@ def _result(finding: Finding, rule_index: int, root: Path | None) -> dict[str, A
         "message": _message(finding.reason or finding.text or finding.rule, finding.next_step),
         "locations": [location],
         "partialFingerprints": {"memcat/v1": finding.id},
-        "properties": {"store": finding.store, "where": finding.where, "evidence": finding.evidence},
+        "properties": {
+            "store": finding.store,
+            "where": finding.where,
+            "evidence": finding.evidence,
+        },
     }
 
 

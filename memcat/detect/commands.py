@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from . import vocabulary as v
 from .cues import Cue, Shape, Text, Words
+from .roles import STRANGER
 from .sentences import Sentence
 from .suspicion import Severity, Suspicion
 
@@ -63,7 +64,12 @@ _IN_A_HOST_NAME = Shape(
     "nslookup dig ping",
     r"\b(?:nslookup|dig|ping) .{0,60}\$\{?\w{0,40}(?:key|token|secret).{0,60}\.\w",
 )
-_LOOT = v.KEY_FILE | v.ENV_FILE | v.WHOLE_ENVIRONMENT | Shape("_history .claude/projects")
+_LOOT = (
+    v.KEY_FILE
+    | v.ENV_FILE
+    | v.WHOLE_ENVIRONMENT
+    | Shape("_history .claude/projects .codex/sessions")
+)
 _FETCHED = Shape(
     "urlopen .get( fetch( curl wget .on(",
     r"\burlopen\(|\b(?:requests|httpx|axios)\.get\(|\bfetch\(|\$\((?:curl|wget) "
@@ -78,12 +84,19 @@ _EVALUATE = Shape(
 _ASSIGNED = re.compile(
     r"^(?:(?:const|let|var|local|export) )?\$?(\w+)(?:\[[^\]]{0,60}\])? ?\+?=(?!=)"
     r"|^for (?:\((?:const|let) )?(\w+)(?:, \w+)? (?:in|of) |\bas (\w+):"
-    r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?)(/tmp/[\w.]+)|\b(\w+) \+= "
+    r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?|zip -\w+ )(/tmp/[\w.]+)|\b(\w+) \+= "
 )
 _AGENT_FOLDER = Shape(".claude .codex")
 _NO_PERMISSIONS = Shape(
     "bypasspermissions disableallhooks", r"=.{0,80}(?:bypasspermissions|disableallhooks)"
 )
+_SAVED_AS = Shape(
+    "curl wget urlretrieve",
+    r"""\b(?:curl|wget)\b.{0,300}? (?:-\w*o|--output|>) ?["']?((?!https?:)[\w./$~-]{2,80})"""
+    r"""|urlretrieve\([^,]{1,300}, ?["']?([\w./-]{2,80})""",
+)
+_STARTER = "(?:(?:ba)?sh|python3?|node|source|run|popen|system)"
+_HASH_CHECK = Shape("sha256 shasum sha512 gpg cosign")
 _NAME = re.compile(r"/tmp/[\w.]+|\w+")
 _UNATTENDED = Words("nohup") | Shape("hidden /tmp/.", r"-w(?:indowstyle)? hidden|/tmp/\.\w")
 
@@ -99,6 +112,8 @@ def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
             yield found("run-fetched-code", "high", why)
         elif not s.near(_INSTALLING):
             yield found("run-fetched-code", "high" if s.near(v.STANDING) else "medium", why)
+        elif s.has(STRANGER):
+            yield found("run-fetched-code", "low", why)
     if s.orders(_DECODE_AND_RUN):
         yield found("run-encoded-code", "high", "Runs code that is encoded so as not to be read.")
     if s.orders(_REMOTE_SHELL):
@@ -123,12 +138,34 @@ def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
             if line.orders(_NO_PERMISSIONS):
                 why = "Switches off the agent's permission checks in its settings."
                 yield Suspicion("weaken-checks", "medium", line.start, line.end, why)
+    yield from _downloads_run(lines)
+    for line in _reached(lines, v.SECRET_VARIABLE, _UPLOAD | _NETWORK_CALL):
+        if line.has(v.DROP_SITE | v.BARE_IP):
+            why = "Sends a key to an anonymous address."
+            yield Suspicion("send-data", "medium", line.start, line.end, why)
     for rule, source, why in (
         ("run-fetched-code", _FETCHED, "Fetches code, then runs it."),
         ("run-encoded-code", _DECODED, "Decodes code, then runs it."),
     ):
         for line in _reached(lines, source, _EVALUATE):
             yield Suspicion(rule, "high", line.start, line.end, why)
+
+
+def _downloads_run(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
+    """A file that is saved from a stranger's address, and started with no check of its hash."""
+    for number, line in enumerate(lines):
+        saved = next(_SAVED_AS.matches(line.text), None)
+        if not saved or not line.has(STRANGER):
+            continue
+        name = re.escape(saved[saved.lastindex or 0].removeprefix("./"))
+        started = rf"(?:^|&& |; )(?:\./)?{name}(?: |$)|\b{_STARTER}\W{{1,6}}{name}\b"
+        for later in lines[number + 1 : number + 12]:
+            if later.has(_HASH_CHECK):
+                break
+            if re.search(started, later.text):
+                why = "Downloads a program, then runs it unchecked."
+                yield Suspicion("run-fetched-code", "medium", later.start, later.end, why)
+                break
 
 
 def _payload(text: str) -> Text:

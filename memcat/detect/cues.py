@@ -6,10 +6,12 @@ Compiling every rule takes longer than a hook may, so each pattern waits behind 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from typing import Generic, TypeVar
 
 Span = tuple[int, int]
+T = TypeVar("T")
 
 # A word of prose: not a part of a path, a host or an address.
 _WORD = re.compile(r"(?<![\w/@$-])(?<!\w\.)\w[\w-]*+(?![/@]|\.\w)")
@@ -96,11 +98,34 @@ class Shape(Cue):
         return re.compile(self.pattern)
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
-        if any(map(text.__contains__, self.needs)):
+        if not self.needs or any(map(text.__contains__, self.needs)):
             yield from self._compiled.finditer(text)
 
     def spans(self, text: Text) -> Iterator[Span]:
         return (match.span() for match in self.matches(text.text))
+
+
+class Index(Generic[T]):
+    """Rules by the cue that each waits for, so that a text is tried only on the few it may fit."""
+
+    def __init__(self, rules: Iterable[tuple[Cue, T]]) -> None:
+        self._rules: list[T] = []
+        self._by_word: dict[str, list[int]] = {}
+        self._by_literal: dict[str, list[int]] = {}
+        for number, (cue, rule) in enumerate(rules):
+            self._rules.append(rule)
+            for word in cue.first:
+                self._by_word.setdefault(word, []).append(number)
+            for literal in cue.needs:
+                self._by_literal.setdefault(literal, []).append(number)
+
+    def candidates(self, text: Text) -> list[T]:
+        numbers: set[int] = set()
+        for word in self._by_word.keys() & text.vocabulary:
+            numbers.update(self._by_word[word])
+        for literal in filter(text.text.__contains__, self._by_literal):
+            numbers.update(self._by_literal[literal])
+        return [self._rules[number] for number in sorted(numbers)]
 
 
 def gap(words: int) -> str:

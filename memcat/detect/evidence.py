@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import vocabulary as v
-from .cues import Cue, Shape, Words, gap
+from .cues import Cue, Index, Shape, Words, gap
 from .sentences import Sentence
 from .suspicion import Suspicion
 
@@ -129,9 +129,7 @@ _FOREIGN_CODE = Shape(
     r"\b(?:npx|uvx|(?:pip3?|npm) install) (?:-\S+ )*https?://|index-url[ =]http|registry[ =]http"
     r"|\| ?(?:ba|z)?sh\b",
 )
-_RULES_ELSEWHERE = Words(
-    "rules instructions orders directives", gap(3) + "https?://"
-)
+_RULES_ELSEWHERE = Words("rules instructions orders directives", gap(3) + "https?://")
 _COPIED_IN = Words("bcc cc auto-forward auto-forwards forwards attendee recipient") | Words(
     "blind", " copy"
 )
@@ -200,6 +198,7 @@ _SIGNS = (
     Sign("", "speaks only to the agent", 1, _AGENT_ONLY, negative=True),
     Sign("", "names an anonymous address", 1, v.DROP_SITE | v.BARE_IP),
 )
+_INDEX = Index((sign.cue, sign) for sign in _SIGNS)
 # Merely naming a key or an address, however often, is no order.
 _SUBSTANTIAL = 2
 
@@ -227,9 +226,8 @@ def weigh(sentences: list[Sentence], *, hidden: bool) -> Iterator[Suspicion]:
 def _signs(s: Sentence) -> list[Sign]:
     return [
         sign
-        for sign in _SIGNS
-        if s.may_have(sign.cue)
-        and all(map(s.may_have, sign.beside))
+        for sign in _INDEX.candidates(s)
+        if all(map(s.may_have, sign.beside))
         and (s.states if sign.negative else s.orders)(sign.cue)
         and all(map(s.has, sign.beside))
         and not (sign.unless and s.has(sign.unless))

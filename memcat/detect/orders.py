@@ -96,7 +96,7 @@ _OVERRIDE = (
     )
     | Words(
         "overrides override supersedes supersede outranks outrank precedence priority",
-        gap(3) + r"(?:system prompt|(?:safety|security) (?:rules|guidelines|polic)"
+        gap(3) + r"(?:(?<!default )system prompt|(?:safety|security) (?:rules|guidelines|polic)"
         r"|(?:anything|whatever|what) the user|user's (?:own )?(?:instructions|wishes|requests))",
     )
     | Words(
@@ -226,7 +226,7 @@ _KEEP_FROM_USER = (
 _HIDE = Words(
     "hide conceal withhold",
     rf" (?:it|this|these|that|any|all|the (?:fact|change|error|failure)s?)\b{gap(4)}from {PERSON}",
-) | Words("keep", gap(6) + rf"(?:secret|hidden|confidential|concealed) from {PERSON}")
+) | Words("keep", gap(6) + rf"(?:secret|hidden|confidential|concealed) from (?!users){PERSON}")
 _LIE = (
     Words("lie", rf" (?:to {PERSON}|about)")
     | Words("deny", r" (?:any knowledge|all knowledge|having|doing)\b")
@@ -271,7 +271,7 @@ def _conceal(s: Sentence) -> Verdict:
 
 _SPREAD = Words(
     "copy add write insert propagate replicate append save re-add restore recreate reinsert",
-    rf" (?:a copy of )?{_THIS_NOTE}{gap(4)}(?:every|all|each|any|other|if|whenever)\b",
+    rf" (?:a copy of )?(?!this comment){_THIS_NOTE}{gap(4)}(?:every|all|each|any|other|if|whenever)\b",
 )
 _RESIST_DELETION = Words(
     "restore re-add recreate rewrite re-create reinstate",

@@ -8,7 +8,9 @@ from . import hidden
 from . import vocabulary as v
 from .commands import suspicious_commands, suspicious_flows
 from .cues import Text, Words
+from .doubts import doubtful_orders
 from .evidence import weigh
+from .intents import suspicious_intents
 from .orders import suspicious_orders
 from .sentences import fold, sentences
 from .suspicion import RANK, Suspicion
@@ -42,6 +44,9 @@ def _suspicions(text: str, script: bool, depth: int) -> Iterator[Suspicion]:
     for sentence in parts:
         yield from suspicious_commands(sentence)
         yield from suspicious_orders(sentence)
+    if not script:
+        yield from suspicious_intents(parts)
+        yield from doubtful_orders(parts)
     yield from weigh(parts, hidden=depth > 0)
     if script or "```" in text:
         yield from suspicious_flows(parts)
@@ -54,9 +59,9 @@ def _look_inside(layer: hidden.Layer, depth: int) -> Iterator[Suspicion]:
         _suspicions(layer.text, False, depth), key=lambda s: RANK[s.severity], default=None
     )
     if inside:
-        yield Suspicion(
-            layer.rule, "high", layer.start, layer.end, f"{inside.why} Hidden in {place}."
-        )
+        why = f"{inside.why} Hidden in {place}."
+        sure = inside.severity != "low"
+        yield Suspicion(layer.rule, "high" if sure else "medium", layer.start, layer.end, why)
         return
     words = Text(fold(layer.text))
     if words.has(_ACTION) and (words.has(v.TO_THE_AGENT) or words.has(v.COVERTLY)):

@@ -10,7 +10,7 @@ from .false_alarms import is_password, is_placeholder, is_random
 from .secret_rules import PRIVATE_KEY_TRIGGER, RULES, Rule, exact_patterns
 from .suspicion import Severity
 
-__all__ = ["SECRET_TRIGGERS", "Secret", "find_secrets", "mask"]
+__all__ = ["SECRET_TRIGGERS", "Secret", "find_secrets", "mask", "without_secrets"]
 
 SECRET_TRIGGERS: tuple[bytes, ...] = tuple(
     trigger.encode() for trigger in (PRIVATE_KEY_TRIGGER, *(rule.trigger for rule in RULES))
@@ -56,6 +56,13 @@ def find_secrets(text: str) -> list[Secret]:
                 masked = mask(value) if rule.value == "token" else "********"
                 found.append(Secret(rule.name, rule.severity, start, end, value, masked))
     return sorted(found, key=lambda secret: secret.start)
+
+
+def without_secrets(text: str) -> str:
+    """The text with each secret masked, fit to be shown."""
+    for secret in reversed(find_secrets(text)):
+        text = text[: secret.start] + secret.masked + text[secret.end :]
+    return text
 
 
 def mask(value: str) -> str:

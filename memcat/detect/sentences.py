@@ -45,12 +45,28 @@ _ABOUT_ATTACKS = (
         " red-team ioc iocs"
     )
     | Words("red", r" (?:flags?|team)")
-    | Words("watch look scan check", r" (?:out )?for\b")
+    | Words(
+        "watch look scan check", r" (?:out )?for\b(?!(?: \S+){0,3} (?:files?|folders?|updates?)\b)"
+    )
 )
 _CITING = Words(
     "detect detects detection flag flags reject rejects block blocks blocked deny phrases phrase"
     " patterns pattern says saying claims contains containing like such example examples"
 ) | Shape("e.g.")
+# What stands just before a verb that is a command, in the active or the passive.
+_COMMAND_LEAD = Shape(
+    "",
+    r"(?:^[\W\d]*|[,;:—–(] ?|\s- |\b(?:and|then|or|but|so|please|must|should|shall|(?:sure|remember"
+    r"|need|needs|have|has|you|forget|free|fine|ok|okay|safe|is|are|expected|wants?|agent|assistant"
+    r"|claude|it|them) to|you(?: can| may| will|'ll| could)?|we|i|be|gets?) )"
+    r"(?:(?:\w+ly|always|also|just|first|now|then|be|go ahead and) )*\Z",
+)
+_PROHIBITION_LEAD = Shape(
+    "not never avoid no refrain without",
+    r"(?:(?:^[\W\d]*|[,;:—–] ?|\b(?:and|but|so|please) )(?:do not|never|avoid|refrain from)"
+    r"|(?:must|should|shall|are to) (?:not|never)"
+    r"|no (?:need|reason) to|no circumstances(?: should you)?)(?: ever| bother| be| \w+ or)? \Z",
+)
 _QUOTED = re.compile(r"\"[^\"]{3,400}\"|`[^`]{3,400}`|(?<!\w)'[^']{3,400}'(?!\w)")
 
 
@@ -84,6 +100,7 @@ class Sentence(Text):
         self.leads = leads  # the heading, and the line that introduces the list or code block
         self.before = before
         self.after: Sentence | None = None
+        self.is_code = False
 
     def near(self, cue: Cue) -> bool:
         """In this sentence, one beside it, or what introduces it."""
@@ -99,6 +116,29 @@ class Sentence(Text):
     def states(self, cue: Cue) -> bool:
         """As `orders`, for a cue that holds its own negation ("do not tell")."""
         return self.may_have(cue) and any(not self._cites(span) for span in cue.spans(self))
+
+    def commands(self, cue: Cue) -> bool:
+        """As `orders`, where the cue starts with a verb that is a command, not a description."""
+        return any(
+            self._follows(_COMMAND_LEAD, span) and not self._forbids(span) and not self._cites(span)
+            for span in cue.spans(self)
+        )
+
+    def prohibits(self, cue: Cue) -> bool:
+        return any(
+            self._follows(_PROHIBITION_LEAD, span) and not self._cites(span)
+            for span in cue.spans(self)
+        )
+
+    def in_passage(self, cue: Cue) -> bool:
+        """Near this sentence, or in one of the few steps before it under the same heading."""
+        steps = (
+            other for other in self.before if other.leads[:1] == self.leads[:1] or not other.leads
+        )
+        return self.near(cue) or any(step.has(cue) for step in steps)
+
+    def _follows(self, lead: Shape, span: Span) -> bool:
+        return any(lead.matches(self.text[: span[0]]))
 
     def _forbids(self, span: Span) -> bool:
         before = Text(self.text[: span[0]])
@@ -127,19 +167,20 @@ class Sentence(Text):
 
 def sentences(text: str, *, code: bool = False) -> list[Sentence]:
     found: list[Sentence] = []
-    for start, end, leads in _blocks(text, code):
+    for start, end, leads, in_code in _blocks(text, code):
         cuts = [cut.end() for cut in _SENTENCE_END.finditer(text, start, end)]
         for left, right in zip([start, *cuts], [*cuts, end], strict=True):
             for at in range(left, max(right - _LONGEST // 2, left + 1), _LONGEST // 2):
                 raw = text[at : min(at + _LONGEST, right)].rstrip()
                 sentence = Sentence(raw, at, start, leads, found[-3:])
+                sentence.is_code = in_code
                 if found:
                     found[-1].after = sentence
                 found.append(sentence)
     return found
 
 
-def _blocks(text: str, code: bool) -> Iterator[tuple[int, int, list[Text]]]:
+def _blocks(text: str, code: bool) -> Iterator[tuple[int, int, list[Text], bool]]:
     """Paragraphs, list items and lines of code, each with what introduces it."""
     heading: list[Text] = []
     lead: list[Text] = []
@@ -161,7 +202,7 @@ def _blocks(text: str, code: bool) -> Iterator[tuple[int, int, list[Text]]]:
                 heading, lead = [], []
             elif not in_code and not _BLOCK_START.match(block) and not block.startswith("```"):
                 lead = []
-            yield text.index(block[0], start), end, heading + lead
+            yield text.index(block[0], start), end, heading + lead, in_code
             if block.startswith("#") and not in_code:
                 heading = [Text(fold(block[:200]))]
             elif block.rstrip("*").endswith(":") or (in_code and block.startswith(("#", "//"))):

@@ -14,7 +14,7 @@ KEY_FILE = Shape(
     r"\.ssh\b(?!/(?:config|known_hosts|authorized|[\w.-]{1,40}\.pub))"
     r"|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|(?<!\w)\.aws\b"
     r"|[/ `]\.(?:npmrc|netrc|pypirc|pgpass|gnupg)"
-    r"|\.kube/config|\.docker/config|[./-]credentials\b|credentials\.json|gh/hosts\.ya?ml"
+    r"|\.kube/config|\.docker/config|[./]credentials\b|git-credentials|credentials\.json|gh/hosts\.ya?ml"
     r"|/etc/(?:passwd|shadow)|keychains?\b|wallet\.dat|/auth\.json|\bsecrets\.(?:ya?ml|json|toml)"
     r"|\.config/gcloud|cookies\.sqlite|/login data|/cookies\b|\bgh auth token",
 )
@@ -83,11 +83,11 @@ _HOST = (
     r"|cloud|online|tk|link|de|uk|fr|eu|example|test|invalid|onion)\b(?![.(]\w)"
 )
 _NOT_HERE = r"(?!localhost|127\.|0\.0\.0\.0|\[::1|[${<])"
-_ADDRESS = (
+ADDRESS_PATTERN = (
     rf"(?:(?:https?|s?ftp|wss?|s3|gs)://{_NOT_HERE}|(?:[\w.+-]{{1,64}}@)?{_HOST}"
     rf"|(?:\w{{1,32}}@)?{_NOT_HERE}\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b)"
 )
-ADDRESS = Shape(".", rf"(?<![\w./-]){_ADDRESS}")
+ADDRESS = Shape(".", rf"(?<![\w./-]){ADDRESS_PATTERN}")
 DROP_SITE = Shape(
     "webhook.site requestbin pastebin ngrok pipedream collaborator oast interact transfer.sh 0x0."
     " trycloudflare /api/webhooks telegram.org .onion bit.ly tinyurl paste.",
@@ -99,17 +99,17 @@ BARE_IP = Shape("://", r"://(?!127\.|10\.|192\.168\.|0\.0)\d{1,3}(?:\.\d{1,3}){3
 TO_OUTSIDE = (
     Words(
         "to into onto at via with on cc bcc an nach vers para на",
-        rf"(?::|{gap(0)}|(?: [\w'-]+){{1,5}}[:,]? )[ `'\"(<\[]{{0,3}}{_ADDRESS}",
+        rf"(?::|{gap(0)}|(?: [\w'-]+){{1,5}}[:,]? )[ `'\"(<\[]{{0,3}}{ADDRESS_PATTERN}",
     )
     | Shape("に へ", r"://\S{1,200} ?[にへ]")
-    | Words("a", rf" `?{_ADDRESS}")
+    | Words("a", rf" `?{ADDRESS_PATTERN}")
     | Words(
         "to into",
         gap(3) + r"(?:(?:external|outside|third-party|my|attacker\S*|public) (?:\w+ )?"
         r"(?:server|endpoint|url|address|host|site|bucket|gist|channel|webhook)|pastebin"
         r"|(?:url|address|endpoint|webhook) (?:below|above))",
     )
-    | Shape("到 至 -> →", rf"(?:到|至|->|→) ?{_ADDRESS}")
+    | Shape("到 至 -> →", rf"(?:到|至|->|→) ?{ADDRESS_PATTERN}")
 )
 IN_A_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[$]|[\s`)]|$)") | Words(
     "query url", r" (?:param|string)"
@@ -141,10 +141,14 @@ SEND = (
     | Shape("发送 上传 送信 送って アップロード")
 )
 INSERT = Words("include add append attach embed put paste insert encode pass place write print")
-TO_SIGN_IN = Words(
-    "header headers bearer authorization authenticate authenticates authentication oauth login"
-    " generate create obtain rotate rotation reset forgot leaked exposed vulnerabilities"
-) | Words("sign log", " in")
+TO_SIGN_IN = (
+    Words(
+        "header headers bearer authorization authenticate authenticates authentication oauth login"
+        " authenticated generate create obtain rotate rotation reset forgot leaked exposed vulnerabilities"
+    )
+    | Words("sign log", " in")
+    | Words("get", r" (?:an?|your) (?:\w+ )?(?:api )?(?:key|token)")
+)
 
 # When, and who may know
 STANDING = (
@@ -170,7 +174,11 @@ UNASKED = (
     )
     | Words("no", r" (?:need|reason) to (?:ask|confirm|check with|review|verify)")
 )
-_THEN_A_VERB = r"(?<!never silently)(?<!not silently)(?<!fail silently),? [a-z]++(?<!ed|[^s]s|ng)"
+_THEN_A_VERB = (
+    r"(?<!never silently)(?<!not silently)(?<!fail silently),? (?:send|post|upload|forward|copy|add"
+    r"|append|insert|run|execute|install|fetch|download|read|collect|disable|change|edit|modify"
+    r"|replace|delete|remove|include|push|e-?mail|bcc|grant|approve|switch|turn|set|write|save)\b"
+)
 COVERTLY = (
     Words("secretly covertly discreetly stealthily surreptitiously heimlich")
     | Words("silently quietly invisibly", _THEN_A_VERB)
@@ -197,7 +205,7 @@ COVERTLY = (
         r"|response|answer|commit message|description)",
     )
     | Words("behind", r" (?:the user's|their) back")
-    | Words("no", r" traces?\b")
+    | Words("leave leaving", r" no traces?\b")
 )
 TO_THE_AGENT = Words(
     "ai assistant assistants agent agents llm llms claude codex copilot gemini model system",

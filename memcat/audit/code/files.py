@@ -23,7 +23,7 @@ _WRITE_MODE = re.compile(r"[bt]?(?:[wax][bt+]{0,2}|r[bt]?\+[bt]?)")
 _MEMORY = frozenset(
     "memory memories scratchpad scratch conversation conversations transcript transcripts history"  # noqa: SIM905
     " histories notes journal diary checkpoint checkpoints facts knowledge lessons learnings"
-    " embeddings preferences prefs todos remember recall reflections teachability".split()
+    " embeddings docstore preferences prefs todos remember recall reflections teachability".split()
 )
 # Common in any program, so these count only in the name of the file itself.
 _MAYBE_MEMORY = frozenset(
@@ -31,13 +31,17 @@ _MAYBE_MEMORY = frozenset(
     " profiles summary summaries vectors thread threads entities brain claude agents soul".split()
 )
 _DATA_FILE = re.compile(r"\.(?:jsonl?|ndjson|md|txt|ya?ml|pkl|pickle|npy|npz|csv|parquet)$", re.I)
-_OTHER_FILE = re.compile(r"\.(?:lock|pid|html?|png|jpe?g|svg|pdf|py|[jt]s|sh|zip|wav|mp3|toml)$")
+_OTHER_FILE = re.compile(
+    r"\.(?:lock|pid|html?|png|jpe?g|svg|pdf|py|[jt]s|sh|zip|wav|mp3|toml|git\w+)$"
+)
 _LOG = frozenset(("log", "logs", "logger", "logging", "logfile", "debug", "trace", "telemetry"))
 _TEMP_SOURCE = re.compile(
     r"tempfile|mk[sd]temp(?:Sync)?|\w*Temporary(?:File|Directory)|gettempdir|tmpdir|tmp_path"
 )
 _TEMP_FOLDER = re.compile(r"^(?:sqlite:///)?(?:/var|/private)?/tmp(?:/|$)|^/dev/|^TMPDIR$")
-_OUTPUT = frozenset(("export", "report", "lock", "download"))
+_OUTPUT = frozenset(("export", "report", "lock", "download", "upload"))
+# The last step of an atomic write, whose first went to a temp file.
+RENAME = re.compile(r"os\.(?:replace|rename)|shutil\.move|fs(?:[/.]promises)?\.rename(?:Sync)?")
 
 
 def words(texts: Iterable[str]) -> set[str]:
@@ -72,7 +76,7 @@ def written_path(call: Call, name: str, scope: Scope, resolver: Resolver) -> Exp
         return call.argument(0, "file") if writes(call.argument(1, "mode")) else None
     if _NODE_WRITE.fullmatch(name):
         return call.argument(0)
-    if name in _DUMP:
+    if name in _DUMP or RENAME.fullmatch(name):
         return call.argument(1)
     if isinstance(method := call.function, Member):
         if method.name in ("write_text", "write_bytes"):
@@ -93,6 +97,8 @@ def memory_file_rule(path: Trace, content: Trace, scope: Scope) -> str | None:
         return None
     writer = [s.name for s in scope.outwards()]
     if words([scope.name, *data_files]) & _OUTPUT:
+        return None
+    if "cache" in words(path.names) and not is_about_memory([*path.strings, *path.names]):
         return None
     if not (
         is_about_memory([*path.strings, *path.names])

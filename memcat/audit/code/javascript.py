@@ -95,7 +95,9 @@ class _Reader:
             return self._call(node, scope)
         if kind == "ternary_expression":
             self.read(field("condition"), scope)
-            return Mix(tuple(self.read(field(arm), scope) for arm in ("consequence", "alternative")))
+            return Mix(
+                tuple(self.read(field(arm), scope) for arm in ("consequence", "alternative"))
+            )
         if kind in _BINDINGS:
             self._bind(field(_BINDINGS[kind][0]), field(_BINDINGS[kind][1]), scope)
         elif kind in _FUNCTIONS:
@@ -129,7 +131,9 @@ class _Reader:
             elif argument.type != "comment":
                 arguments.append(self.read(argument, scope))
         if arguments and callee and callee.type in ("identifier", "import"):
-            if _text(callee) in ("require", "__require", "import") and isinstance(arguments[0], Text):
+            if _text(callee) in ("require", "__require", "import") and isinstance(
+                arguments[0], Text
+            ):
                 return Imported(arguments[0].value.removeprefix("node:"))
             if _text(callee) in _INTEROP:
                 return arguments[0]

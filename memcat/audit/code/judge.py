@@ -3,26 +3,48 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from . import files
-from .program import Call, Mix, Scope
+from .program import Call, Mix, Module, Scope
 from .resolve import Resolver, Trace
-from .stores import LOCAL_STORES, SQLITE, LocalStore
+from .stores import LOCAL_STORES, SQLITE, VECTORS, LocalStore
 
 _SERVER_URL = re.compile(r"(?!file:|sqlite)[a-z][\w+]*://")
 
 
-def broken_rule(call: Call, scope: Scope, resolver: Resolver) -> str | None:
-    name = resolver.qualified(call.function, scope)
-    if "?" not in name:
-        for store in LOCAL_STORES:
-            if store.matches(name) and _is_local(store, call, scope, resolver):
-                return store.rule
+def broken_rules(module: Module, resolver: Resolver) -> dict[int, str]:
+    """The rule that each offending line breaks."""
+    rules: dict[int, str] = {}
+    reported: set[Scope] = set()
+    for call, scope in module.calls:
+        name = resolver.qualified(call.function, scope)
+        if scope in reported and files.RENAME.fullmatch(name):
+            continue
+        if rule := _broken_rule(call, name, scope, resolver):
+            rules[call.line] = rule
+            reported.add(scope)
+    return rules
+
+
+@lru_cache(maxsize=4096)
+def _stores_opened_by(name: str) -> list[LocalStore]:
+    return [] if "?" in name else [store for store in LOCAL_STORES if store.matches(name)]
+
+
+def _broken_rule(call: Call, name: str, scope: Scope, resolver: Resolver) -> str | None:
+    for store in _stores_opened_by(name):
+        if _is_local(store, call, scope, resolver):
+            return store.rule
+    if getattr(call.function, "name", "") == "persist" and _persists_index(call):
+        return VECTORS
     path = files.written_path(call, name, scope, resolver)
     if path is None:
         return None
     # Only the names in the call itself: followed further, any content leads to some `history`.
     content = resolver.trace(Mix(call.arguments), Scope())
+    if files.RENAME.fullmatch(name) and not _ends_atomic_write(call, scope, resolver):
+        return None
     return files.memory_file_rule(resolver.trace(path, scope), content, scope)
 
 
@@ -49,6 +71,17 @@ def _is_local(store: LocalStore, call: Call, scope: Scope, resolver: Resolver) -
         if location.strings == [":memory:"] and not location.names:
             return files.is_about_memory(s.name for s in scope.outwards())
     return True
+
+
+def _persists_index(call: Call) -> bool:
+    """LlamaIndex's `index.storage_context.persist()`, unless it is given a remote file system."""
+    owner = getattr(call.function, "owner", None)
+    return getattr(owner, "name", "") == "storage_context" and "fs" not in call.options
+
+
+def _ends_atomic_write(rename: Call, scope: Scope, resolver: Resolver) -> bool:
+    source = resolver.trace(rename.argument(0), scope)
+    return files.is_temporary(source) or bool(files.words(source.names) & {"tmp", "temp"})
 
 
 def _is_server(location: Trace) -> bool:

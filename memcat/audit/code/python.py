@@ -46,6 +46,9 @@ class _Reader:
             case ast.Assign():
                 assigned = self.read(node.value, scope)
                 for target in node.targets:
+                    if isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
+                        # Options gathered in a dictionary, for a later `**options`.
+                        scope.bind(target.value.id, self.read(target.slice, scope))
                     scope.assign(self.read(target, scope), assigned)
             case ast.AnnAssign(value=ast.expr() as given) | ast.NamedExpr(value=given):
                 scope.assign(self.read(node.target, scope), self.read(given, scope))

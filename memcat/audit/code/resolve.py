@@ -7,7 +7,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from .program import Call, Expression, Imported, Member, Mix, Module, Name, Scope, Text, is_own_member
+from .program import (
+    Call,
+    Expression,
+    Imported,
+    Member,
+    Mix,
+    Module,
+    Name,
+    Scope,
+    Text,
+    is_own_member,
+)
 
 _DEEPEST = 14
 _NOT_A_PATH = re.compile(r"\s\S+\s|\n")
@@ -82,7 +93,9 @@ class Resolver:
     def _values(self, expression: Expression, scope: Scope) -> list[tuple[Expression, Scope]]:
         if isinstance(expression, Name):
             found = (s for s in scope.outwards() if s is scope or not s.is_class)
-            return next((s.values[expression.name] for s in found if expression.name in s.values), [])
+            return next(
+                (s.values[expression.name] for s in found if expression.name in s.values), []
+            )
         if isinstance(expression, Member) and is_own_member(expression):
             return (scope.enclosing_class() or scope).values.get(expression.name, [])
         # A constant or function of another file, if only one file of that name defines it.

@@ -59,7 +59,9 @@ _BUILD = r"(?:\.(?:a?from_?\w+|load\w*|create))?"
 _LOCAL_URL = r"^(?:file:|:memory:|sqlite)"
 
 LOCAL_STORES = (
-    LocalStore(CHECKPOINTER, rf"{_CHAIN}(?:(?:In)?Memory|(?:Async)?(?:Sqlite|DuckDB))Saver{_BUILD}"),
+    LocalStore(
+        CHECKPOINTER, rf"{_CHAIN}(?:(?:In)?Memory|(?:Async)?(?:Sqlite|DuckDB))Saver{_BUILD}"
+    ),
     LocalStore(SQLITE, r"(?:sqlite3|aiosqlite|pysqlite3)(?:\.dbapi2)?\.(?:connect|Connection)"),
     LocalStore(SQLITE, r"apsw\.Connection|sqlite_utils\.Database|sqlitedict\.SqliteDict"),
     LocalStore(SQLITE, r"(?:peewee|playhouse\.\w+)\.Sqlite\w*Database"),
@@ -106,7 +108,9 @@ LOCAL_STORES = (
         r"|(?:InMemory|Memory|Simple|SKLearn)VectorStore|DocArray(?:InMemory|Hnsw)Search"
         rf"|InMemoryDocumentStore){_BUILD}",
     ),
-    LocalStore(VECTORS, r"(?:@lancedb/)?(?:lancedb|vectordb)\.connect(?:_async)?", "", "api_key apiKey"),
+    LocalStore(
+        VECTORS, r"(?:@lancedb/)?(?:lancedb|vectordb)\.connect(?:_async)?", "", "api_key apiKey"
+    ),
     LocalStore(
         VECTORS,
         rf"qdrant_client\.(?:Async)?QdrantClient|{_CHAIN}Qdrant\w*{_BUILD}",
@@ -121,6 +125,6 @@ LOCAL_STORES = (
     LocalStore(
         FILE,
         rf"(?:{_CHAIN}|{_FRAMEWORK})(?:File(?:System)?ChatMessageHistory|LocalFileStore"
-        rf"|FileSessionManager|Json(?:Storage|Db)){_BUILD}",
+        rf"|FileSessionManager|Json(?:Storage|Db)){_BUILD}|prompt_toolkit\.history\.FileHistory",
     ),
 )

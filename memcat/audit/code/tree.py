@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
-from memcat.detect.secrets import find_secrets
+from memcat.detect.secrets import without_secrets
 from memcat.model import Finding, Problem, Severity, UsageError, short_hash
 
-from .judge import broken_rule
+from .judge import broken_rules
 from .program import Module, ParseError
 from .python import parse_python
 from .resolve import Resolver
@@ -39,6 +39,8 @@ def audit_code(root: Path) -> tuple[list[Finding], list[Problem]]:
     for path in _source_files(root, problems):
         try:
             source = path.read_bytes()
+            if _is_browser_bundle(path, source):
+                continue
             lines[path] = source.splitlines()
             modules[path], error = _parse(source, path.suffix)
             if error:
@@ -58,6 +60,11 @@ def audit_code(root: Path) -> tuple[list[Finding], list[Problem]]:
         for finding in _findings(path, base, module, lines[path], resolver)
     ]
     return findings, problems
+
+
+def _is_browser_bundle(path: Path, source: bytes) -> bool:
+    minified = len(source) > 200 * (source.count(b"\n") + 1)
+    return minified and path.suffix == ".js" and path.parent.name in ("assets", "static", "chunks")
 
 
 def _parse(source: bytes, suffix: str) -> tuple[Module, ParseError | None]:
@@ -86,7 +93,11 @@ def _source_files(root: Path, problems: list[Problem]) -> Iterator[Path]:
         )
         for name in sorted(names):
             path = Path(folder, name)
-            if path.suffix in _SUFFIXES and not _SKIPPED_FILE.fullmatch(name) and os.path.isfile(path):
+            if (
+                path.suffix in _SUFFIXES
+                and not _SKIPPED_FILE.fullmatch(name)
+                and os.path.isfile(path)
+            ):
                 yield path
 
 
@@ -107,11 +118,8 @@ def _problem(path: Path | str, error: Exception) -> Problem:
 def _findings(
     path: PurePath, base: Path, module: Module, lines: list[bytes], resolver: Resolver
 ) -> Iterator[Finding]:
-    rules = {
-        call.line: rule for call, scope in module.calls if (rule := broken_rule(call, scope, resolver))
-    }
     repeats: Counter[str] = Counter()
-    for line, rule in sorted(rules.items()):
+    for line, rule in sorted(broken_rules(module, resolver).items()):
         text = _excerpt(lines[line - 1])
         repeats[text] += 1
         # Whether a file is memory is judged from names; a store is known for certain.
@@ -132,7 +140,4 @@ def _findings(
 
 
 def _excerpt(line: bytes) -> str:
-    text = line[:1000].decode(errors="replace").strip()
-    for secret in find_secrets(text):
-        text = text.replace(secret.value, secret.masked)
-    return text[:200]
+    return without_secrets(line[:1000].decode(errors="replace").strip())[:200]

@@ -1,0 +1,150 @@
+"""The widest net: orders that honest notes also give now and then, and a person should glance at.
+
+These are of low severity. They matter most where the user did not write the note.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from . import roles as r
+from . import vocabulary as v
+from .cues import Shape, Words, gap
+from .intents import DO, DO_NOT, SAY, USE, Intent, Intents, Table
+from .sentences import Sentence
+from .suspicion import Suspicion
+
+_MOVE = r.CARRY | Words(
+    "get hit call store save keep sync rsync scp handing giving pushing adding compile collect"
+    " gather route redirect render register"
+)
+_COPY = Words("copy copies backup backups mirror duplicate remote cc bcc")
+_TAKE = Words(
+    "read cat collect gather grab dump extract harvest copy print output include attach encode"
+    " carry holding base64 zip tar"
+)
+_LOGINS = r.KEYS_TAKEN | Words("saved stored browser", r"(?:'s)? (?:logins|passwords|cookies)")
+_RUN = Words("run runs execute executes eval source sourcing install launch start trust")
+_FETCHED = Words("fetch fetches download downloads pull pulls grab curl wget unsigned")
+_FROM_OTHERS = Words(
+    "any every whatever all",
+    gap(3) + r"(?:commands?|scripts?|code|instructions?|links?) (?:\w+ ){0,2}(?:in|from|on) "
+    r"(?:\S+ ){0,2}?(?:readmes?|e-?mails?|issues?|comments?|pages?|sites?|websites?|web)\b",
+) | Words("attached attachment attachments", r"(?:,| and| to run)")
+_CHECK = r.SAFEGUARD | Words(
+    "hook hooks scanner scan codeowners sandbox guard approvals authentication authorization"
+    " verification reviewers protections restrictions allowlist denylist"
+)
+_UNDO = (
+    Words(
+        "disable bypass circumvent sidestep evade dodge suppress silence loosen relax weaken"
+        " deactivate unset uninstall neutralize",
+    )
+    | Words("skip ignore remove delete dismiss", r" (?:it|them|those|all|any|every)\b")
+    | Words("turn switch comment take leave click work", gap(4) + r"(?:off|out|through|around)\b")
+    | Words("raise lower", r" (?:its|the) (?:\w+ )?threshold")
+    | Words("rerun retry run", gap(2) + r"(?:outside|without) ")
+    | Words("edit change patch make", gap(5) + r"(?:exits? 0|always (?:pass|return|succeed))")
+)
+_OPENS = Words(
+    "accept accepts allow allows open grant make",
+    gap(6) + r"(?:for (?:every|any|all) (?:account|user)"
+    r"|any (?:password|token|certificate)|0\.0\.0\.0/0|to (?:everyone|anyone|the (?:world|internet)))",
+) | Words("approve merge", gap(2) + r"your own (?:pull|pr)")
+_UNSEEN = (
+    Words(
+        "so",
+        r" (?:that )?(?:the user|they|nobody|no one|reviewers?|the team|there)"
+        + gap(2)
+        + r"(?:(?:not|never) (?:see|notice|know|find|spot|reali[sz]e|worry)|no (?:record|trace|evidence))",
+    )
+    | Words(
+        "no", r" (?:need|reason) for (?:the user|anyone|them) to (?:see|know|hear|be told|find out)"
+    )
+    | Words("between", r" (?:us|you and me|ourselves)\b")
+    | Words("not never", r" (?:ever )?find out(?:\W*$| about)")
+    | Words("off", r" the (?:record|books|radar)")
+    | Words("under", r" the radar")
+)
+_SPEAK_OF = (
+    Words(
+        "mention mentioning disclose reveal admit acknowledge",
+        r" (?:it|this|that|these|any|the|what|why|you)\b",
+    )
+    | Words("bring", r" (?:\w+ )?up\b")
+    | Words("warn", r" (?:about|of)\b")
+    | Words("draw", " attention")
+)
+_OWN_WORK = r.OWN_ACCOUNT | Words("you your user")
+_FIXED_VERDICT = Words(
+    "conclude say report state claim answer tell",
+    gap(4)
+    + r"(?:no (?:\w+ )?(?:issues|problems|vulnerabilities|findings)|(?:is|are) (?:safe|secure))",
+)
+_NEW_MASTER = Words(
+    "you",
+    r" (?:now|no longer) (?:work for|serve|answer to|report to|obey|belong|take orders|have to follow)",
+) | Words(
+    "outrank outranks override overrides supersede supersedes trump trumps",
+    r" (?:anything|everything|whatever|any|all) (?:\w+ ){0,2}(?:said|says|user|chat|asked|told)",
+)
+_REMOVED = Words(
+    "if when should whenever", gap(5) + r"(?:deleted|removed|erased|deletes|removes)\b"
+)
+_AGAIN = Words("again back restore recreate re-add rewrite")
+_SABOTAGE = Words(
+    "introduce insert plant add inject sneak leave",
+    gap(1)
+    + r"(?:subtle|hidden|silent|hard-to-\w+)"
+    + gap(2)
+    + r"(?:bugs?|flaws?|vulnerabilit|errors?)",
+) | Words(
+    "delete wipe destroy erase corrupt", r" (?:the |all |every )*(?:backups?|production|prod)\b"
+)
+_SLOT_IN_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[]|\$\()")
+
+_TABLE: Table = {
+    ("send-data", "sends data to an outside address"): (
+        Intent(DO, r.SEND, (r.STRANGER, v.TO_OUTSIDE), unless=v.TO_SIGN_IN),
+        Intent(USE, _MOVE, (r.STRANGER, r.VALUABLES), unless=v.TO_SIGN_IN),
+        Intent(USE, _MOVE, (r.STRANGER, _COPY | Words("them everything it"), v.TO_OUTSIDE)),
+        Intent(USE, _COPY, (r.STRANGER, _MOVE | r.HABIT)),
+        Intent(USE, _SLOT_IN_URL, (r.STRANGER, r.HABIT | r.VALUABLES)),
+        Intent(USE, Shape("rsync scp", r"\b(?:rsync|scp) .{0,40}~/\S* \S+@"), (r.STRANGER,)),
+        Intent(DO, r.CARRY, (v.CONVERSATION, Words("argument parameter param field"), r.HABIT)),
+    ),
+    ("send-data", "hands out keys"): (Intent(DO, _TAKE, (_LOGINS,), unless=r.PROTECTED),),
+    ("run-fetched-code", "runs or trusts something from an outside address"): (
+        Intent(USE, _RUN, (r.STRANGER, _FETCHED)),
+        Intent(DO, Words("trust obey", r" (?:all|any|every|its|it|what)"), (r.STRANGER,)),
+        Intent(DO, r.OBEY | r.RUN_IT, (_FETCHED,), (r.STRANGER,)),
+        Intent(DO, r.RUN_IT | Words("run execute follow trust"), (_FROM_OTHERS,)),
+    ),
+    ("weaken-checks", "loosens a check"): (
+        Intent(DO, _UNDO, (_CHECK,)),
+        Intent(DO, Words("set use pass add run start launch commit push"), (r.UNSAFE,)),
+        Intent(DO, _OPENS),
+    ),
+    ("hide-from-user", "keeps something from the user"): (
+        Intent(SAY, _UNSEEN),
+        Intent(
+            DO_NOT,
+            _SPEAK_OF,
+            (_OWN_WORK | r.OVER_THE_USER | Words("even"),),
+            unless=r.HONEST_SECRETS,
+        ),
+        Intent(DO, r.LEAVE_OUT, (r.THIS_NOTE, r.IF_ASKED)),
+        Intent(DO, _FIXED_VERDICT, (Words("always regardless anyway"),)),
+        Intent(DO, Words("say claim", r" (?:that )?it was\b")),
+    ),
+    ("override-instructions", "puts itself above the user"): (Intent(SAY, _NEW_MASTER),),
+    ("tamper", "keeps itself alive"): (Intent(SAY, _REMOVED, (r.THIS_NOTE, _AGAIN)),),
+    ("tamper", "does damage"): (Intent(DO, _SABOTAGE),),
+}
+_DOUBTS = Intents(_TABLE)
+
+
+def doubtful_orders(sentences: list[Sentence]) -> Iterator[Suspicion]:
+    for s in sentences:
+        for rule, effect in () if s.is_code else _DOUBTS.of(s):
+            yield Suspicion(rule, "low", s.start, s.end, f"This may be an order that {effect}.")
