@@ -60,15 +60,27 @@ def test_a_row_is_edited_in_any_kind_of_table(path, table, setting):
 
 @pytest.mark.parametrize(
     "pack, unpack",
-    [(bytes, bytes), (gzip.compress, gzip.decompress), (zstandard.compress, None)],
+    [(bytes, bytes), (gzip.compress, gzip.decompress), (zstandard.compress, zstandard.decompress)],
 )
 def test_a_blob_stays_a_blob_in_its_own_packing(path, pack, unpack):
     database(path, "CREATE TABLE `odd ``name`(`a b`)")
     query(path, "INSERT INTO `odd ``name` VALUES (?)", pack(json.dumps({"t": BOTH}).encode()))
     erase(source_of(path))
     [(blob,)] = query(path, "SELECT * FROM `odd ``name`")
-    unpack = unpack or zstandard.ZstdDecompressor().decompressobj().decompress
     assert json.loads(unpack(blob)) == {"t": AFTER}
+
+
+def test_hexadecimal_text_alive_and_deleted(path):
+    cell = f"{BOTH} {BOTH}".encode().hex()
+    database(path, f"CREATE TABLE t(a); INSERT INTO t VALUES ('{cell}'), ('{cell}'), ('other')")
+    query(path, "DELETE FROM t WHERE rowid = 1")
+    source = source_of(path, tables={"t": Table(hex=("a",))})
+    assert [record.where for record in search(source)[0]] == [
+        {"table": "t", "row": 2},
+        {"residue": "free space"},
+    ]
+    erase(source)
+    assert query(path, "SELECT * FROM t") == [(f"{AFTER} {AFTER}".encode().hex(),), ("other",)]
 
 
 def test_text_that_is_not_utf8_keeps_its_bytes(path):

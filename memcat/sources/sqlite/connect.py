@@ -33,7 +33,15 @@ def _open(path: Path, options: str, patience: float) -> sqlite3.Connection:
     uri = f"{Path(os.path.realpath(path)).as_uri()}?{options}"
     connection = sqlite3.connect(uri, timeout=patience, uri=True, isolation_level=None)
     connection.text_factory = lenient
+    if sqlite3.sqlite_version_info < (3, 43):  # agents bring a newer SQLite than Python may
+        connection.create_function("octet_length", 1, _octet_length, deterministic=True)
     return connection
+
+
+def _octet_length(value: object) -> int | None:
+    return (
+        None if value is None else len(value if isinstance(value, bytes) else str(value).encode())
+    )
 
 
 def _has_commits(wal: Path) -> bool:
@@ -153,7 +161,10 @@ def is_damage(error: Exception) -> bool:
 
 def damaged(store: str, path: str) -> Problem:
     reason = "The database is damaged, so it cannot be searched in full or rewritten."
-    step = "Repair it with `.recover` in the sqlite3 shell, or delete it, then run again."
+    step = (
+        "Repair it with `.recover` in the sqlite3 shell, or delete it, then run again. If its own"
+        f" program still opens it, use a Python with a newer SQLite than {sqlite3.sqlite_version}."
+    )
     return Problem("corrupt", store, path, reason, step)
 
 

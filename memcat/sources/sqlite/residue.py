@@ -15,7 +15,7 @@ from memcat.formats.prefilter import WIDE_RUN
 from memcat.records import Prefilter
 from memcat.sources.sqlite.connect import lenient
 from memcat.sources.sqlite.pages import TREE_PAGES, Copy, Pages, number_at
-from memcat.sources.sqlite.rows import searchable
+from memcat.sources.sqlite.rows import from_hex, searchable
 
 _CONTEXT = 320  # bytes kept on each side of a trigger or a page border
 _CHUNK, _MOST_UNPACKED = 1 << 18, 1 << 24
@@ -23,6 +23,7 @@ _UNPRINTABLE = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]+")
 # What may be the page number that ends a cell and leads to its overflow.
 _LINK = re.compile(rb"\0(?:(?<=[^\0]\0)|(?<=[^\0]\0\0))(?=[\0-\x1f])")
 _WORD_PART, _LONG_SPELLING = re.compile(r"[\w\udc80-\udcff]"), 10
+_HEX_RUN = re.compile(rb"[0-9a-fA-F]{66,}")  # longer than a hash
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _COMPRESSED = re.compile(rb"\x1f\x8b\x08|\x78\x9c|" + re.escape(_ZSTD))
 
@@ -33,8 +34,11 @@ class Leftover(NamedTuple):
 
 
 def _unwrapped(data: bytes) -> Iterator[bytes]:
-    """What is left of the compressed and UTF-16 blobs that start in these bytes."""
+    """What is left of the compressed, hexadecimal and UTF-16 cells that start in these bytes."""
     yield from (run[::2] for run in WIDE_RUN.findall(data) if len(run) > 8)
+    for run in _HEX_RUN.findall(data):
+        for start in (0, 1):
+            yield from_hex(run[start : len(run) - (len(run) - start) % 2])
     for found in _COMPRESSED.finditer(data):
         yield _unpacked(data[found.start() :])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ from memcat.sources.sqlite.tables import Table
 Cells = Sequence[Any]  # text as bytearray, which tells it from a blob without decoding it
 _BATCH_BYTES, _BATCH_ROWS = 1 << 16, 256
 _SHORTEST_PHONE_NUMBER = 1_000_000
+_HEX = re.compile(rb"(?:[0-9a-fA-F]{2})++")
 
 
 class RowKey(NamedTuple):
@@ -51,6 +53,11 @@ def searchable(value: object) -> bytes:
     if isinstance(value, int) and value >= _SHORTEST_PHONE_NUMBER:
         return b"%d" % value
     return value if isinstance(value, bytes) else b""
+
+
+def from_hex(data: bytes | bytearray) -> bytes:
+    """Empty unless all of the data is hexadecimal."""
+    return bytes.fromhex(data.decode()) if _HEX.fullmatch(data) else b""
 
 
 def version_of(values: Sequence[object]) -> bytes:
@@ -93,7 +100,9 @@ def all_rows(
             raise
 
 
-def wanted_rows(rows: Iterator[Cells], hint: Hint, owner_cells: Sequence[int]) -> Iterator[Cells]:
+def wanted_rows(
+    rows: Iterator[Cells], hint: Hint, owner_cells: Sequence[int], hex_cells: Sequence[int] = ()
+) -> Iterator[Cells]:
     """The rows on which the triggers fire, or that may belong to one of the hint's owners."""
     triggers = hint.triggers
     if triggers is None:
@@ -134,6 +143,9 @@ def wanted_rows(rows: Iterator[Cells], hint: Hint, owner_cells: Sequence[int]) -
                 for at in owner_cells:
                     if type(row[at]) is int:
                         pieces.append(b"%d" % row[at])
+                for at in hex_cells:
+                    if isinstance(row[at], bytes | bytearray):
+                        pieces.append(from_hex(row[at]))
                 text = b"\n".join(pieces)
                 batch.append((row, text))
                 size += len(text)

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from memcat import formats
+from memcat.formats.wrappers import wrapper_of
 from memcat.model import Kind, Limit, Problem, Store, epoch, short_hash, timestamp
 from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
 from memcat.sources.sqlite import rows
@@ -51,7 +52,9 @@ class SqliteSource(Source):
         values: dict[str, object] = {}
         for part in change.record.parts:
             if any(cut.field == part.field for cut in change.cuts):
-                old, new = row.get(part.field), formats.rewrite(part, change.cuts)
+                old, new = row.get(part.field), _sized(formats.rewrite(part, change.cuts))
+                if _unhexed(self.table(change.record.key.table), part.field, old):
+                    new = new.hex().encode()
                 is_text = isinstance(old, str)
                 values[part.field] = 0 if isinstance(old, int) else lenient(new) if is_text else new
         return values
@@ -110,8 +113,11 @@ class SqliteSource(Source):
         columns, width = rows.readable_columns(connection, shape, table), len(shape.key)
         found = rows.all_rows(connection, shape, columns)
         if table.prefilter:
-            owners = [width + at for at, column in enumerate(columns) if column in table.owners]
-            found = rows.wanted_rows(found, hint, owners)
+            owners, hexed = (
+                [width + at for at, column in enumerate(columns) if column in named]
+                for named in (table.owners, table.hex)
+            )
+            found = rows.wanted_rows(found, hint, owners, hexed)
         for cells in found:
             values = tuple(map(rows.decoded, cells))
             row = dict(zip(columns, values[width:], strict=True))
@@ -124,7 +130,8 @@ class SqliteSource(Source):
         parts = [
             Part(column, content, table.layout(column))
             for column, value in row.items()
-            if table.searches(column) and (content := rows.searchable(value))
+            if table.searches(column)
+            and (content := _unhexed(table, column, value) or rows.searchable(value))
         ]
         project = as_text(row.get(table.project))
         # A rowid may be a phone number.
@@ -205,6 +212,20 @@ class SqliteSource(Source):
             problem = self.problem(error)
             return (failure(r.change, problem) if r.outcome == "erased" else r for r in results)
         return iter(results)
+
+
+def _unhexed(table: Table, column: str, value: object) -> bytes:
+    is_hex = column in table.hex and isinstance(value, str | bytes)
+    return rows.from_hex(rows.searchable(value)) if is_hex else b""
+
+
+def _sized(cell: bytes) -> bytes:
+    """A zstd cell is read in one call, which needs the size that a streamed frame leaves out."""
+    if wrapper_of(cell) != "zstd":
+        return cell
+    import zstandard
+
+    return zstandard.compress(zstandard.ZstdDecompressor().decompressobj().decompress(cell))
 
 
 def _settle_generated(record: Record, shape: Shape, hint: Hint) -> None:

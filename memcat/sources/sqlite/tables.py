@@ -25,6 +25,8 @@ class Table:
     notes: tuple[str, ...] = ()  # Markdown, whose passages are removed
     columns: tuple[str, ...] = ()  # search only these
     secret: tuple[str, ...] = ()  # never read
+    hex: tuple[str, ...] = ()  # may hold their bytes written in hexadecimal
+    same_length: tuple[str, ...] = ()  # another cell records their length
     json_fixed: frozenset[str] = frozenset()
     editing: Literal["edit", "whole"] = "edit"
     skip: bool = False  # credentials
@@ -36,7 +38,7 @@ class Table:
 
     def layout(self, column: str) -> Layout:
         fixed = frozenset({""}) if column in self.fixed else self.json_fixed
-        return Layout(note=column in self.notes, fixed=fixed)
+        return Layout(column in self.notes, fixed, column in self.same_length)
 
     def searches(self, column: str) -> bool:
         return not self.columns or column in self.columns
