@@ -14,6 +14,7 @@ from memcat.server import tokens
 from memcat.server.database import Database
 from memcat.server.keys import KEY_VARIABLE, ServerVault
 from memcat.server.ledger import WHO, ServerLedger
+from memcat.server.restrictions import Restrictions
 
 
 class Backend:
@@ -22,6 +23,7 @@ class Backend:
         wrapping_key = variables.get(KEY_VARIABLE, "").strip()
         self.vault = ServerVault(data_dir / "server-keys", self.database, wrapping_key)
         self.ledger = ServerLedger(self.database)
+        self.restrictions = Restrictions(self.database, self.vault)
         self._actor = lru_cache(16384)(self._fingerprint)
 
     def entry(self, who: Identity | None, action: str, outcome: str, **fields: Any) -> Entry:

@@ -61,6 +61,7 @@ async def admit(server: Server, scope: Scope, secret: str) -> Caller:
     caller = Caller(server, scope, identity, token_id)
     if fault:
         server.rate.spend(f"address {caller.address}")  # strangers must not fill the ledger
+        await server.look_up("")  # so that the entry knows the store
         await _turn_away(caller, scope, fault)
         challenge = {"WWW-Authenticate": 'Bearer realm="memcat"'}
         raise ApiError(401, "unauthorized", f"{_WHY[fault]} {_NEXT_STEP}", headers=challenge)

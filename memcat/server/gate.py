@@ -12,6 +12,7 @@ from fastapi import Depends, Request
 from starlette.types import Scope
 
 from memcat.catalog.chain import Entry
+from memcat.model import well_formed
 from memcat.policy.decide import NO_STORE, Decision, Identity, decide
 from memcat.server import metrics
 from memcat.server.errors import ApiError, Refused
@@ -88,16 +89,16 @@ class Caller:
         store: str | None = None,
         detail: Mapping[str, Any] | None = None,
     ) -> Entry:
-        served = self.server.rules.stores.get(store or "")
-        detail = dict(detail or {})
-        if store and not (served and served.store.id == store):
-            detail["store"] = store[:200]  # it may be the caller's own text, so it is not chained
+        store, detail = store or "", dict(detail or {})
+        if store and store not in self.server.rules.stores:
+            # It is the caller's own text, so it stays out of the chain.
+            store, detail["store"] = "", well_formed(store[:64])
         return self.server.backend.entry(
             self._known,
             action,
             "permit" if decision.permit else "refuse",
             ref=self.ref,
-            store=served.store.id if served else "",
+            store=store,
             rule=decision.rule,
             detail=detail,
         )

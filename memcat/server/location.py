@@ -8,15 +8,21 @@ from pathlib import Path
 
 from memcat.catalog.private import write_private
 from memcat.catalog.vault import Vault
-from memcat.model import UsageError
+from memcat.model import Store, UsageError
 
 URL_VARIABLE = "MEMCAT_DATABASE_URL"
-_SQLITE_FILE = "server.db"
+SQLITE_FILE = "server.db"
 _URL_FILE = "server.url"
 
 
 def default_url(data_dir: Path) -> str:
-    return f"sqlite:///{data_dir.absolute() / _SQLITE_FILE}"
+    return f"sqlite:///{data_dir.absolute() / SQLITE_FILE}"
+
+
+def absolute(url: str) -> str:
+    """A SQLite URL that names the same file from any folder."""
+    path = url.removeprefix("sqlite:///")
+    return url if path in (url, "", ":memory:") else f"sqlite:///{Path(path).absolute()}"
 
 
 def known_url(data_dir: Path, variables: Mapping[str, str]) -> str | None:
@@ -25,7 +31,7 @@ def known_url(data_dir: Path, variables: Mapping[str, str]) -> str | None:
         return url
     if (data_dir / _URL_FILE).exists():
         return str(Vault(data_dir / "keys").decrypt((data_dir / _URL_FILE).read_text()))
-    return default_url(data_dir) if (data_dir / _SQLITE_FILE).exists() else None
+    return default_url(data_dir) if (data_dir / SQLITE_FILE).exists() else None
 
 
 def remember_url(data_dir: Path, url: str) -> None:
@@ -34,6 +40,11 @@ def remember_url(data_dir: Path, url: str) -> None:
         (data_dir / _URL_FILE).unlink(missing_ok=True)
     else:
         write_private(data_dir / _URL_FILE, Vault(data_dir / "keys").encrypt(url).encode())
+
+
+def team_store(name: str) -> Store:
+    """Its id is its name, so that it is the same on every replica and in every URL."""
+    return Store("team", f"team://{name}", "team", ["memory"], name=name, id=name)
 
 
 def need_extra(*modules: str) -> None:

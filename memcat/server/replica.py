@@ -13,20 +13,26 @@ from memcat.server.oidc import Oidc
 from memcat.server.rules import Rulebook
 from memcat.server.scrubbing import scrub
 from memcat.server.settings import Settings
+from memcat.workspace import Workspace
 
 
 class Server:
-    def __init__(self, backend: Backend, rulebook: Rulebook, settings: Settings) -> None:
+    def __init__(self, backend: Backend, workspace: Workspace, settings: Settings) -> None:
         self.backend, self.settings = backend, settings
         self.database, self.vault, self.ledger = backend.database, backend.vault, backend.ledger
         self.journal = Journal(backend)
         self.rate = RateLimiter(settings.rate_limit)
         self.oidc = Oidc(settings.oidc) if settings.oidc else None
-        self._rulebook = rulebook
+        self._rulebook = Rulebook(workspace, backend)
         self._lookups = Batcher(self._look_up)
         self._scrubs: Batcher[None, bool] = Batcher(lambda asks: [scrub(self.database)] * len(asks))
         with self.database.read() as connection:
-            self.rules = rulebook.current(connection)
+            self.rules = self._rulebook.current(connection)
+
+    @property
+    def workspace(self) -> Workspace:
+        """With the policy file as it now stands. Its holds and suppressions are all replicas'."""
+        return self.rules.workspace
 
     async def look_up(self, digest: str) -> tokens.Token | None:
         """The token with this digest. It also brings `rules` up to date.

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-import yaml
 from sqlalchemy import Connection
 
+from memcat.catalog.holds import Hold
 from memcat.detect.poisoning import find_poisoning
 from memcat.detect.secrets import find_secrets
-from memcat.model import Policy, Store
+from memcat.model import Store, UsageError
+from memcat.policy.config import Config
 from memcat.policy.decide import Resource
-from memcat.sources.scanner import StoreConfig, load_scanners
+from memcat.server import metrics
+from memcat.server.backend import Backend
+from memcat.server.location import team_store
+from memcat.server.mirror import SharedHolds, SharedSuppressions
+from memcat.server.people import People
+from memcat.sources.scanner import StoreConfig
+from memcat.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -23,11 +33,16 @@ class Served:
     entry: StoreConfig
     store: Store
     resource: Resource
+    holds: Sequence[Hold]  # on it or on its client
 
 
 @dataclass(frozen=True)
 class Rules:
+    workspace: Workspace
     stores: Mapping[str, Served]  # by name
+    holds: Sequence[Hold]
+    held_people: People
+    erased_people: People
 
     def resource(self, name: str) -> Resource:
         served = self.stores.get(name)
@@ -36,32 +51,81 @@ class Rules:
     def flags(self, text: str) -> dict[str, bool]:
         """What `decide` must know about text that is to be stored."""
         return {
-            "secret": bool(find_secrets(text)),
+            "secret": any(found.severity != "low" for found in find_secrets(text)),
             "poisoned": any(found.severity != "low" for found in find_poisoning(text)),
+            "erased_person": self.erased_people.named_in(text),
         }
 
     def keeps(self, store: str, text: str) -> bool:
         """Whether a hold covers this text in this store."""
-        return False
+        return self.resource(store).held or self.held_people.named_in(text)
 
 
 class Rulebook:
-    def __init__(self, config: Path) -> None:
-        self._config = config
+    def __init__(self, workspace: Workspace, backend: Backend) -> None:
+        self._workspace, self._restrictions = workspace, backend.restrictions
+        # This machine may have holds and erased people from before it had a server.
+        SharedHolds(workspace).synchronise(self._restrictions)
+        SharedSuppressions(workspace).synchronise(self._restrictions)
+        self._rules: Rules | None = None
+        self._stamp: str | None = None
+        self._file: object = None
 
     def current(self, connection: Connection) -> Rules:
-        file = yaml.safe_load(self._config.read_text()) if self._config.exists() else {}
-        stores = {}
-        for written in file.get("stores", []):
-            name, kind, policy = written.pop("name"), written.pop("type"), Policy()
-            clients = [written.pop("client")] if "client" in written else []
-            for rule in file.get("policies", []):
-                if rule.get("match", {}).get("store", name) == name:
-                    policy.readers = rule.get("readers", policy.readers)
-                    policy.writers = rule.get("writers", policy.writers)
-            shape = getattr(load_scanners()[0].get(kind), "options", None)
-            entry = StoreConfig(name, kind, shape(**written) if shape else None)
-            store = Store(kind, name, "team", name=name, id=name, policy=policy, clients=clients)
-            who = tuple(policy.readers), tuple(policy.writers), tuple(clients)
-            stores[name] = Served(entry, store, Resource(name, *who))
-        return Rules(stores)
+        stamp, file = self._restrictions.stamp(connection), self._file_state()
+        rules = self._rules
+        if rules and (stamp, file) == (self._stamp, self._file):
+            return rules
+        if file != self._file:
+            self._reread_policy()
+        if rules and stamp == self._stamp:
+            rules = replace(rules, workspace=self._workspace, stores=self._served(rules.holds))
+        else:
+            holds, erased, _ = self._restrictions.read()
+            rules = Rules(
+                self._workspace,
+                self._served(holds),
+                holds,
+                People([hold.subjects for hold in holds if hold.subjects]),
+                People([p.subjects for p in erased], [p.exclude for p in erased]),
+            )
+        self._rules, self._stamp, self._file = rules, stamp, file
+        return rules
+
+    def _file_state(self) -> object:
+        try:
+            status = os.stat(self._workspace.config.path)
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _reread_policy(self) -> None:
+        old = self._workspace
+        try:
+            config = Config(old.env, old.config.path)
+            if os.path.lexists(config.path):
+                config = Config.load(old.env, config.path, dict(old.env.variables))
+        except UsageError:
+            # Its message quotes the file, which may name people.
+            log.error("policy-file-broken", extra={"facts": {"next_step": "Run `memcat scan`."}})
+            metrics.POLICY_BROKEN.set(1)
+        else:
+            self._workspace = replace(old, config=config)
+            metrics.POLICY_BROKEN.set(0)
+
+    def _served(self, holds: Sequence[Hold]) -> dict[str, Served]:
+        served = {}
+        for entry in self._workspace.config.stores:
+            store = self._workspace.config.apply(_store(entry))
+            policy = store.policy
+            own = [hold for hold in holds if hold.store == store.id or hold.client in store.clients]
+            who = tuple(policy.readers), tuple(policy.writers), tuple(store.clients)
+            served[entry.name] = Served(entry, store, Resource(store.id, *who, bool(own)), own)
+        return served
+
+
+def _store(entry: StoreConfig) -> Store:
+    """Known by its entry's name. Its scanner's id could cost a call to the vendor."""
+    if entry.type == "team":
+        return team_store(entry.name)
+    return Store(entry.type, entry.name, "pooled", name=entry.name, id=entry.name)

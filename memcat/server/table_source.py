@@ -54,13 +54,16 @@ class TableSource(Source):
             owed = result.outcome == "erased" and not scrubbed
             yield Result(result.change, "pending", self._busy()) if owed else result
 
+    def tidy(self) -> None:
+        scrub(self.database, thorough=True)
+
     def _residue(self) -> Iterator[Problem | Limit]:
         """What deleted rows may have left behind, where no query can look."""
         scrubs, rewrites = zip(*(debts(self.database, table) for table in self.tables), strict=True)
         if any(scrubs) and not scrub(self.database, thorough=True):
             yield self._busy()
         elif any(rewrites) and not any(scrubs):
-            reason = "Forgotten rows were vacuumed; the next purge that erases rewrites the table."
+            reason = "Forgotten rows were vacuumed; a purge also rewrites their table."
             yield Limit("free-space", reason, self.store.id)
         if self.database.is_postgres:
             reason = "Postgres keeps old rows in its write-ahead log, standbys and backups."

@@ -63,8 +63,8 @@ restrictions = Table(
     "restrictions",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("origin", Text, nullable=False),  # the data folder that published it, or ""
-    Column("sealed", Text, nullable=False),
+    Column("kind", Text, nullable=False),  # "hold" or "suppression"
+    Column("sealed", Text, nullable=False),  # emptied on release
     Column("released", Double),
 )
 

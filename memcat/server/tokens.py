@@ -6,13 +6,13 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from memcat.model import UsageError, timestamp
+from memcat.model import UsageError, timestamp, well_formed
 from memcat.policy.decide import Identity
 from memcat.server.tables import tokens
 
@@ -49,6 +49,14 @@ def is_name(name: object) -> bool:
     return isinstance(name, str) and 0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()
 
 
+def identity_of(
+    user: str, teams: Sequence[str] | None, clients: Sequence[str] | None, role: str
+) -> Identity:
+    if role not in ROLES:
+        raise UsageError(f"There is no role {role!r}.", f"The roles are {', '.join(ROLES)}.")
+    return Identity(user, tuple(teams or ()), tuple(clients or ()), role)
+
+
 def new_token(identity: Identity, days: float) -> Token:
     if not all(map(is_name, (identity.user, *identity.teams, *identity.clients))):
         raise UsageError(
@@ -75,6 +83,15 @@ def revoke(connection: Connection, token_id: str) -> None:
 
 def all_tokens(connection: Connection) -> list[Token]:
     return [_token(row) for row in connection.execute(select(tokens).order_by(tokens.c.created))]
+
+
+def named(connection: Connection, id_or_secret: str) -> Token:
+    either = (tokens.c.id == well_formed(id_or_secret)) | (
+        tokens.c.digest == digest_of(id_or_secret)
+    )
+    if not (row := connection.execute(select(tokens).where(either)).first()):
+        raise UsageError("There is no such token.", "`memcat token list` shows the ids.")
+    return _token(row)
 
 
 def by_digest(connection: Connection, digests: Collection[str]) -> dict[str, Token]:

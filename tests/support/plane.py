@@ -22,10 +22,9 @@ DATABASES = ("sqlite", "postgres")
 class Replica:
     def __init__(self, memcat, *options, env=None):
         self.log = memcat.home / f"server-{uuid.uuid4().hex[:6]}.log"
-        launch = ["-c", "import typer,memcat.cli.commands.serve as s;typer.run(s.command)"]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
-                [sys.executable, *launch, "--port", "0", *map(str, options)],
+                [sys.executable, "-m", "memcat", "serve", "--port", "0", *map(str, options)],
                 env=memcat.environment(env),
                 stdout=subprocess.PIPE,
                 stderr=log,

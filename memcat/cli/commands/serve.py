@@ -1,23 +1,97 @@
-"""memcat serve"""
-
 from __future__ import annotations
 
+from typing import Annotated, Any
 
-def command(port: int = 8750, database: str = "", rate_limit: float = 200) -> None:
-    """Run the control plane."""
-    from memcat.env import Env
-    from memcat.server import location
-    from memcat.server.backend import Backend
+from typer import Option
+
+from memcat.cli import options, output
+from memcat.cli.commands._server import DatabaseUrl
+from memcat.model import UsageError
+from memcat.server.settings import OidcSettings, Settings
+
+
+def _setting(name: str, metavar: str, help: str, **limits: Any) -> Any:
+    variable = f"MEMCAT_{name.upper().replace('-', '_')}"
+    return Option(f"--{name}", metavar=metavar, envvar=variable, help=help, **limits)
+
+
+def command(
+    port: Annotated[
+        int, _setting("port", "N", "0 picks a free one.", min=0, max=65535)
+    ] = Settings.port,
+    host: Annotated[str, _setting("host", "ADDRESS", "Where to listen.")] = Settings.host,
+    database: DatabaseUrl = None,
+    rate_limit: Annotated[
+        float, _setting("rate-limit", "N", "Requests a second for each token; 0 is none.", min=0)
+    ] = Settings.rate_limit,
+    max_body: Annotated[
+        int, _setting("max-body", "BYTES", "The largest request.", min=1024)
+    ] = Settings.max_body,
+    tls_cert: Annotated[str | None, _setting("tls-cert", "FILE", "Serve HTTPS.")] = None,
+    tls_key: Annotated[str | None, _setting("tls-key", "FILE", "The certificate's key.")] = None,
+    oidc_issuer: Annotated[
+        str | None, _setting("oidc-issuer", "URL", "Also accept this provider's tokens.")
+    ] = None,
+    oidc_audience: Annotated[
+        str | None, _setting("oidc-audience", "TEXT", "The audience that they must have.")
+    ] = None,
+    oidc_jwks_url: Annotated[
+        str | None, _setting("oidc-jwks-url", "URL", "Its keys; discovered by default.")
+    ] = None,
+    oidc_claim: Annotated[
+        options.Many,
+        _setting("oidc-claim", "WHAT=CLAIM", "The claim for user, teams, clients or role."),
+    ] = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run the control plane: team memory, MCP, the fleet and the console.
+
+    \b
+      memcat serve
+      memcat serve --host 0.0.0.0 --database postgresql://memcat@db/memcat
+    """
+    from memcat.server import link, location
+
+    oidc = _oidc(oidc_issuer, oidc_audience, oidc_jwks_url, oidc_claim or [])
+    if tls_key and not tls_cert:
+        raise UsageError("--tls-key is of no use alone.", "Add --tls-cert.")
+    if not host.strip():
+        raise UsageError("--host is empty.", "Give 0.0.0.0 to listen on every address.")
+    location.need_extra("fastapi", "uvicorn", "jwt", "prometheus_client", "mcp")
     from memcat.server.replica import Server
-    from memcat.server.rules import Rulebook
     from memcat.server.serving import serve
-    from memcat.server.settings import Settings
 
-    env = Env.current()
-    data_dir = env.own_folder("data")
-    url = database or location.known_url(data_dir, env.variables) or location.default_url(data_dir)
-    backend = Backend(url, data_dir, env.variables)
-    location.remember_url(data_dir, url)
-    rulebook = Rulebook(env.own_folder("config") / "catalog.yaml")
-    server = Server(backend, rulebook, Settings(port=port, rate_limit=rate_limit))
-    serve(server, lambda address: print(f"memcat is serving at {address}", flush=True))
+    workspace = options.open_workspace(config, data_dir)
+    backend = link.open_backend(workspace, database)
+
+    def announce(url: str) -> None:
+        if as_json:
+            output.print_json({"url": url, "database": str(backend.database)})
+        else:
+            output.say(f"memcat is serving {backend.database} at {url}")
+        print(end="", flush=True)
+
+    settings = Settings(host, port, max_body, rate_limit, oidc, tls_cert, tls_key)
+    serve(Server(backend, workspace, settings), announce)
+    backend.close()
+
+
+def _oidc(
+    issuer: str | None, audience: str | None, jwks_url: str | None, claims: list[str]
+) -> OidcSettings | None:
+    if not (issuer or audience or jwks_url or claims):
+        return None
+    if not (issuer and audience):
+        raise UsageError(
+            "OIDC needs both --oidc-issuer and --oidc-audience.",
+            "Without an audience, a token meant for any other program would work here.",
+        )
+    names = {}
+    for what, _, claim in (written.partition("=") for written in claims):
+        if what not in ("user", "teams", "clients", "role") or not claim:
+            step = "Write user=CLAIM, teams=CLAIM, clients=CLAIM or role=CLAIM."
+            raise UsageError("--oidc-claim cannot be read.", step)
+        names[f"{what}_claim"] = claim
+    return OidcSettings(issuer, audience, jwks_url, **names)

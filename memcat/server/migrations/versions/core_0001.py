@@ -41,7 +41,7 @@ def upgrade() -> None:
         "ledger_heads", _key("chain"), Column("seq", BigInteger, nullable=False), *_texts("hash")
     )
     op.create_table(
-        "restrictions", _key("id"), *_texts("origin", "sealed"), Column("released", Double)
+        "restrictions", _key("id"), *_texts("kind", "sealed"), Column("released", Double)
     )
     op.create_table(
         "replays",

@@ -11,7 +11,9 @@ from sqlalchemy import Connection, func, select
 from memcat.formats import rewrite
 from memcat.model import Problem, Store, timestamp
 from memcat.records import Change, Hint, Layout, Part, Record
+from memcat.server.backend import Backend
 from memcat.server.database import Database
+from memcat.server.location import team_store
 from memcat.server.memory import rows
 from memcat.server.memory.tables import TEXTS, memories
 from memcat.server.table_source import TableSource, reachable
@@ -65,6 +67,10 @@ class TeamSource(TableSource):
         else:
             done = rows.edit(connection, row, **_well_shaped(values))
         return done or not connection.scalar(select(memories.c.seq).where(memories.c.id == row.id))
+
+
+def sources(backend: Backend) -> list[TeamSource]:
+    return [TeamSource(team_store(name), backend.database) for name in stores_in(backend.database)]
 
 
 def stores_in(database: Database) -> list[str]:

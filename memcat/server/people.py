@@ -1,0 +1,31 @@
+"""Whether a text names any of the people under a hold or on the suppression list."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from memcat.subject import Identifier, Matcher, Triggers
+
+
+class People:
+    def __init__(
+        self, subjects: Sequence[Sequence[str]], namesakes: Sequence[Sequence[str]] = ()
+    ) -> None:
+        """`namesakes` has, for each person, the identifiers that show a text is someone else's."""
+        people = _parsed(subjects)
+        self._triggers = Triggers(people) if people else None
+        self._matcher, self._namesakes = Matcher(people), Matcher(_parsed(namesakes))
+
+    def named_in(self, text: str) -> bool:
+        if not (self._triggers and self._triggers.fires(text.encode("utf-8", "surrogatepass"))):
+            return False
+        named = _certain(self._matcher, text)
+        return bool(named and named - _certain(self._namesakes, text))
+
+
+def _certain(matcher: Matcher, text: str) -> set[int]:
+    return {match.person for match in matcher.find(text) if match.certainty == "certain"}
+
+
+def _parsed(people: Sequence[Sequence[str]]) -> list[list[Identifier]]:
+    return [[Identifier.parse(text) for text in known] for known in people]
