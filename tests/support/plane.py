@@ -26,6 +26,7 @@ class Replica:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "memcat", "serve", "--port", "0", *map(str, options)],
                 env=memcat.environment(env),
+                cwd=memcat.home,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,

@@ -64,6 +64,6 @@ def usable_stores(caller: Caller) -> list[dict[str, Any]]:
     for name, served in caller.server.rules.stores.items():
         read, write = (caller.decide(action, name).permit for action in ("recall", "remember"))
         if served.entry.type == "team" and (read or write):
-            purpose = served.store.policy.purpose
-            usable.append({"name": name, "purpose": purpose, "read": read, "write": write})
+            about = {"purpose": served.store.policy.purpose, "clients": served.store.clients}
+            usable.append({"name": name, **about, "read": read, "write": write})
     return usable

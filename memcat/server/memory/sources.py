@@ -49,7 +49,11 @@ class TeamSource(TableSource):
             yield Record(
                 f"{self.store.location}/{row.id}",
                 "memory",
-                [_part(name, text) for name in TEXTS if (text := getattr(row, name))],
+                [
+                    _part(name, text)
+                    for name in TEXTS
+                    if (text := getattr(row, name)) not in ("", "{}")
+                ],
                 where={"id": row.id},
                 key=row,
                 version=row.version,
