@@ -187,7 +187,6 @@ class Installation(Source):
             times.append(store.modified or "")
             store.items = store.bytes = 0
         store.items, store.bytes, store.modified = items, size, max(times, default="") or None
-        store.kinds = ["memory", "transcript"]
         store.controls = {"expiry_days": None, "paths": list(map(str, self.roots))}
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:

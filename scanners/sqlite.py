@@ -59,7 +59,9 @@ class Sqlite(Scanner):
         if not env.allows(path):
             return
         store = Store("sqlite", str(path), "pooled", ["memory"], name=entry.name)
-        yield FrameworkDatabase(store, path, entry.options.tables)
+        database = FrameworkDatabase(store, path, entry.options.tables)
+        store.kinds = database.layouts.kinds or store.kinds
+        yield database
 
 
 class FrameworkDatabase(SqliteSource):
@@ -119,7 +121,6 @@ class FrameworkDatabase(SqliteSource):
     def measure(self) -> Iterable[Problem]:
         if problems := list(super().measure()):
             return problems
-        self.store.kinds = self.layouts.kinds or self.store.kinds
         self.store.controls["tables"] = list(self.layouts.tables)
         with reading(self.path) as connection:
             for name in self.layouts.having("checkpoints"):

@@ -83,7 +83,10 @@ class _Machine:
         elif name in ("SETITEM", "SETITEMS"):
             items = self._take(opcode, keep=1)
             pairs = dict(zip(map(_key, items[::2]), items[1::2], strict=True))
-            stack[-1].update(pairs) if isinstance(stack[-1], dict) else stack[-1].append(pairs)
+            if isinstance(stack[-1], dict):
+                stack[-1].update(pairs)
+            else:
+                stack[-1].append(pairs)
         elif name in ("APPEND", "APPENDS", "ADDITEMS", "BUILD"):
             items = self._take(opcode, keep=1)
             stack[-1].extend(items)
@@ -91,12 +94,7 @@ class _Machine:
             items = self._take(opcode, keep=0)
             stack.extend([items] * len(opcode.stack_after))
         elif opcode.stack_after:
-            empty = {} if name == "EMPTY_DICT" else [] if name.startswith("EMPTY") else None
-            stack.append(
-                {"NEWTRUE": True, "NEWFALSE": False}.get(
-                    name, empty if argument is None else argument
-                )
-            )
+            stack.append(_constant(name) if argument is None else argument)
 
     def _take(self, opcode: pickletools.OpcodeInfo, keep: int) -> list[Any]:
         if pickletools.markobject in opcode.stack_before:

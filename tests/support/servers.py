@@ -76,8 +76,7 @@ class S3:
         }
 
     def client(self, service="s3"):
-        session = needs.need_module("boto3").Session(ACCESS_KEY, SECRET_KEY, region_name=REGION)
-        return session.client(service, endpoint_url=self.url)
+        return _client(service, self.url)
 
     def bucket(self, versioned=False, locking=False):
         """The name of a new, empty bucket."""
@@ -88,6 +87,12 @@ class S3:
         if versioned and not locking:
             client.put_bucket_versioning(Bucket=name, VersioningConfiguration={"Status": "Enabled"})
         return name
+
+
+@cache
+def _client(service, url):
+    session = needs.need_module("boto3").Session(ACCESS_KEY, SECRET_KEY, region_name=REGION)
+    return session.client(service, endpoint_url=url)
 
 
 @dataclass(frozen=True)
@@ -278,7 +283,6 @@ def takes_objects(server):
         bucket = server.bucket()
         client.put_object(Bucket=bucket, Key="ready", Body=b"x" * 4096)
         client.delete_object(Bucket=bucket, Key="ready")
-        client.delete_bucket(Bucket=bucket)
         return True
     return False
 
