@@ -216,7 +216,7 @@ def _is_live(connection: sqlite3.Connection, found: list[Posting]) -> bool:
 
 def _make_twin(connection: sqlite3.Connection, index: Virtual) -> list[str]:
     columns = ", ".join(f"c{number}" for number in range(len(index.columns)))
-    options = {
+    options: dict[str, str] = {
         name: index.option(name)
         for name in ("prefix", "detail", "columnsize", "order", "matchinfo")
         if name in index.options

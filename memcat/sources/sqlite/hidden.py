@@ -62,9 +62,8 @@ class Hidden:
     def salvage(self) -> Iterator[Record | Problem]:
         """The raw bytes of a damaged database."""
         with ExitStack() as files:
-            yield from self._damaged(
-                self.triggers and Sweep(Pages(self.path, files), self.triggers)
-            )
+            sweep = Sweep(Pages(self.path, files), self.triggers) if self.triggers else None
+            yield from self._damaged(sweep)
 
     def _damaged(self, sweep: Sweep | None) -> Iterator[Record | Problem]:
         problem = damaged(self.source.store.id, str(self.path))

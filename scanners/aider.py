@@ -1,0 +1,59 @@
+"""Aider. It has no central store: its histories lie in each project."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memcat.plugin import Env, Files, Problem, Source, StoreConfig
+
+from .local import AgentFolder, LocalScanner
+from .local.scanner import likely_projects
+from .local.settings import read_text, values_of
+
+_HISTORIES = (".aider.chat.history.md", ".aider.input.history", ".aider.llm.history")
+_CACHES = tuple(f".aider.tags.cache.v{version}" for version in (1, 3, 4))
+_MOVED_BY = ("chat-history-file", "input-history-file", "llm-history-file")
+
+
+class Histories(AgentFolder):
+    program = "aider"
+    remarks = ("Aider also writes commit messages into the project's own repository.",)
+    rules = (Files(".aider.tags.cache.*", editing="whole"), Files("**", "transcript"))
+
+
+class Aider(LocalScanner):
+    title = "Aider"
+    agent = "aider"
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
+        yield from super().discover(env, entry)
+        for project in () if entry else likely_projects(env):
+            yield from self.discover_in(env, project)
+
+    def folders(self, env: Env) -> Iterator[Path | None]:
+        return (env.variable(_variable(setting)) for setting in _MOVED_BY)
+
+    def sources(self, env: Env, root: Path) -> Iterator[Source | Problem]:
+        return (
+            self.discover_in(env, root)
+            if root.is_dir()
+            else iter([Histories(self.agent, env, root)])
+        )
+
+    def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
+        names = [*_HISTORIES, *_CACHES]
+        for file in (f"{project}/.aider.conf.yml", f"{project}/.env"):
+            text = read_text(file)
+            for setting in _MOVED_BY if "history" in text.lower() else ():
+                moved = values_of(f"{re.escape(setting)}|{_variable(setting)}", text)
+                names += map(env.rebase, moved)
+        if only := [name for name in names if os.path.lexists(os.path.join(project, name))]:
+            origin = "" if project == env.home else str(project)
+            yield Histories(self.agent, env, project, origin, list(dict.fromkeys(only)))
+
+
+def _variable(setting: str) -> str:
+    return f"AIDER_{setting.upper().replace('-', '_')}"

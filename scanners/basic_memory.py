@@ -1,0 +1,65 @@
+"""basic-memory: Markdown notes named after their titles, and a database that repeats them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from memcat.plugin import Env, Files, Record, Row, Source, Table, read_json, read_rows
+
+from .local import AgentFolder, LocalScanner, text_at
+
+_VECTORS = (("search_vector_embeddings", "rowid", "id"),)
+_TABLES = {
+    "project": Table(fixed=("path",)),
+    "note_content": Table("memory", notes=("markdown_content",)),
+    "search_vector_chunks": Table("memory", editing="whole", dependents=_VECTORS, prefilter=False),
+    "*": Table("memory"),
+}
+
+
+class Index(AgentFolder):
+    pooled = True
+    rules = (
+        Files("{*cloud*.json,.env,fastembed_cache}", skip=True),
+        Files("config.json", fixed=("",), follow=True),
+        Files("memory.db*", "memory", tables=_TABLES),
+    )
+
+    @cached_property
+    def titles(self) -> dict[object, str]:
+        return dict(read_rows(self.base / "memory.db", "SELECT id, title FROM entity"))
+
+    def describe_row(self, record: Record, row: Row) -> Record | None:
+        """Each row made from a note has that note's title, and so goes whole with it."""
+        note = row.get("id" if record.key.table == "entity" else "entity_id")
+        record.title = str(self.titles.get(note) or "")
+        return super().describe_row(record, row)
+
+
+class Notes(AgentFolder):
+    pooled = True
+    rules = (Files(".obsidian/{plugins,themes}", skip=True), Files("**", "memory"))
+
+
+class BasicMemory(LocalScanner):
+    title = "basic-memory"
+    agent = "basic-memory"
+
+    def folders(self, env: Env) -> Iterator[Path | None]:
+        settings = [env.variable("BASIC_MEMORY_CONFIG_DIR"), env.home / ".basic-memory"]
+        settings += [base / "basic-memory" for base in env.xdg("config")]
+        yield from (*settings, env.variable("BASIC_MEMORY_HOME"))
+        # A clone of the program's own source would have this name too.
+        if not (env.home / "basic-memory/pyproject.toml").exists():
+            yield env.home / "basic-memory"
+        for folder in filter(None, settings):
+            projects = read_json(folder / "config.json").get("projects")
+            for project in projects.values() if isinstance(projects, dict) else ():
+                notes = env.locate(text_at(project) or text_at(project, "path"))
+                yield notes if notes and not env.home.is_relative_to(notes) else None
+
+    def sources(self, env: Env, root: Path) -> Iterator[Source]:
+        is_index = (root / "memory.db").exists() or "projects" in read_json(root / "config.json")
+        yield (Index if is_index else Notes)(self.agent, env, root)

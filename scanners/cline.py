@@ -1,0 +1,109 @@
+"""Cline, and its forks Roo Code and Kilo Code, in any editor or on the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memcat.plugin import (
+    Entry,
+    Env,
+    Files,
+    Hint,
+    Limit,
+    Problem,
+    Record,
+    Source,
+    Table,
+    epoch,
+    read_json,
+    read_rows,
+)
+
+from .local import AgentFolder, LocalScanner, Origin, text_at
+from .local.editors import CURSOR, VS_CODE, WINDSURF, user_folders
+from .local.settings import read_objects
+
+_EXTENSIONS = {
+    "saoudrizwan.claude-dev": "cline",
+    "rooveterinaryinc.roo-cline": "roo-code",
+    "rooveterinaryinc.roo-code-nightly": "roo-code",
+    "kilocode.kilo-code": "kilo-code",
+}
+_FOLDER_FIELDS = ("cwdOnTaskInitialization", "workspace", "cwd", "shadowGitConfigWorkTree")
+_SESSIONS = Table("transcript", conversation="session_id", fixed=("cwd", "workspace_root"))
+
+
+def _task(item: dict[str, Any]) -> Origin:
+    project = next(filter(None, (text_at(item, name) for name in _FOLDER_FIELDS)), "")
+    return Origin(project, text_at(item, "id"), epoch(item.get("ts")))
+
+
+class Tasks(AgentFolder):
+    pooled = signed = True
+    program = "cline"
+    rules = (
+        Files("**/{secrets.json,providers.json,puppeteer,worktrees,bin}", skip=True),
+        Files("{rules,rules-*,Rules}", "instructions"),
+        Files("{skills,commands,workflows,Workflows}", "skill"),
+        Files("**/checkpoints", editing="whole"),
+        Files("**/sessions.db*", "transcript", tables={"*": _SESSIONS}),
+        Files("**/{tasks,sessions,taskHistory.json}", "transcript", fixed=_FOLDER_FIELDS),
+    )
+
+    def read_conversations(self) -> Iterator[Origin]:
+        for data in (self.base, self.base / "data"):
+            yield from map(_task, read_objects(data / "state/taskHistory.json"))
+            yield from (_task(read_json(item)) for item in data.glob("tasks/*/history_item.json"))
+            for file in (data / "sessions.db", *data.glob("*/sessions.db")):
+                rows = read_rows(file, "SELECT cwd, session_id FROM sessions")
+                yield from (Origin(str(folder or ""), str(session)) for folder, session in rows)
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        super().describe(record, entry)
+        if entry.name.endswith("taskHistory.json"):
+            self.split_array(record, _task)
+
+    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        yield from super().records(hint)
+        for project in map(self.env.locate, self.store.projects):
+            if project and _has_checkpoints(project / ".git"):
+                reason = "Cline keeps copies of files in your repository, under refs/cline/."
+                yield Limit("checkpoints", reason, self.store.id, str(project / ".git"))
+
+
+def _has_checkpoints(git: Path) -> bool:
+    with suppress(OSError):
+        return (
+            any(git.glob("refs/cline/*")) or b" refs/cline/" in (git / "packed-refs").read_bytes()
+        )
+    return False
+
+
+class Cline(LocalScanner):
+    title = "Cline, Roo Code and Kilo Code"
+    agent = "cline"
+    in_project = (
+        *(Files(name, "instructions") for name in (".clinerules", ".roorules", ".roo/rules")),
+        Files(".kilocode/rules", "instructions"),
+        *(Files(f"{name}/skills", "skill") for name in (".cline", ".roo", ".kilocode")),
+        Files("memory-bank", "memory"),
+    )
+
+    def folders(self, env: Env) -> Iterator[Path | None]:
+        for user in filter(Path.is_dir, user_folders(env, VS_CODE | CURSOR | WINDSURF)):
+            yield from (user / "globalStorage" / extension for extension in _EXTENSIONS)
+        yield from map(env.variable, ("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR"))
+        yield from (env.home / name for name in (".cline", ".roo", ".kilocode"))
+        yield env.home / "Documents/Cline"
+
+    def sources(self, env: Env, root: Path) -> Iterator[Source]:
+        agent = (_EXTENSIONS | {".roo": "roo-code", ".kilocode": "kilo-code"}).get(root.name)
+        only = ["Rules", "Workflows"] if root.parent.name == "Documents" else None
+        tasks = Tasks(agent or self.agent, env, root, only=only)
+        if root.name in _EXTENSIONS:
+            tasks.editor_state = root.with_name("state.vscdb")
+        if tasks.exists():
+            yield tasks

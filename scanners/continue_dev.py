@@ -1,0 +1,52 @@
+"""Continue, in an editor or on the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from memcat.plugin import Entry, Env, Files, Record
+
+from .local import AgentFolder, LocalScanner, Origin, text_at
+from .local.editors import path_of
+from .local.settings import read_objects
+
+
+def _session(item: dict[str, Any]) -> Origin:
+    return Origin(path_of(text_at(item, "workspaceDirectory")), text_at(item, "sessionId"))
+
+
+class Folder(AgentFolder):
+    pooled = True
+    program = "cn"
+    rules = (
+        Files("{.env,auth.json,.utils,types,out}", skip=True),
+        Files("rules", "instructions"),
+        Files("{prompts,skills,agents}", "skill"),
+        Files("config.*", follow=True),
+        Files("sessions", "transcript", fixed=("sessionId", "workspaceDirectory")),
+        Files("{dev_data,logs/prompt.log,input_history.json}", "transcript"),
+        Files("index/{index.sqlite*,autocompleteCache.sqlite*,lancedb}", fragments=True),
+    )
+
+    def read_conversations(self) -> Iterator[Origin]:
+        return map(_session, read_objects(self.base / "sessions/sessions.json"))
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        super().describe(record, entry)
+        if entry.name == "sessions/sessions.json":
+            self.split_array(record, _session)
+
+
+class Continue(LocalScanner):
+    title = "Continue"
+    agent = "continue"
+    folder = Folder
+    in_project = (
+        *(Files(name, "instructions") for name in (".continuerules", ".continue/rules")),
+        *(Files(f".continue/{name}", "skill") for name in ("prompts", "skills")),
+    )
+
+    def folders(self, env: Env) -> Iterable[Path | None]:
+        return [env.variable("CONTINUE_GLOBAL_DIR"), env.home / ".continue"]

@@ -1,0 +1,88 @@
+"""GitHub Copilot, on the command line and in VS Code."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from memcat.plugin import Env, Files, Source, Table, json_lines
+
+from .local import AgentFolder, LocalScanner, Origin, text_at
+from .local.editors import (
+    VS_CODE,
+    EditorFolder,
+    editor_rules,
+    editor_sources,
+    user_folders,
+    workspaces,
+)
+
+_SESSION_STORE = {
+    "sessions": Table("transcript", conversation="id", project="cwd", fixed=("id", "cwd")),
+    "*": Table("transcript", conversation="session_id"),
+}
+_SIGNS_OF_USE = (
+    "chatSessions",
+    "chatEditingSessions",
+    "GitHub.copilot-chat",
+    "github.copilot-chat",
+)
+
+
+class Editor(EditorFolder):
+    remarks = ("With Copilot Memory on, facts about a repository are also kept by GitHub.",)
+    rules = editor_rules(
+        Files("**/memory-tool/memories", "memory"),
+        Files("**/session-store.db*", "transcript", tables=_SESSION_STORE),
+        Files("**/{github,GitHub}.copilot*/{copilotCli,debugCommand}", skip=True),
+        Files("**/{github,GitHub}.copilot*"),
+        Files("**/prompts", "instructions"),
+    )
+
+
+class CommandLine(AgentFolder):
+    pooled = True
+    program = "copilot"
+    rules = (
+        Files("{pkg,config.json,mcp-oauth-config,mcp-secrets}", skip=True),
+        Files("{copilot-instructions.md,instructions}", "instructions"),
+        Files("{skills,agents,installed-plugins}", "skill"),
+        Files("mcp-config.json", follow=True),
+        Files("session-store.db*", "transcript", tables=_SESSION_STORE),
+        Files("session-state/*/rewind-snapshots", editing="whole"),
+        Files("{*session-state,command-history-state*}", "transcript", fixed=("data.context.cwd",)),
+    )
+
+    def read_conversations(self) -> Iterator[Origin]:
+        for events in self.base.glob("session-state/*/events.jsonl"):
+            for _, _, start in islice(json_lines(events), 1):
+                yield Origin(text_at(start, "data", "context", "cwd"), events.parent.name)
+
+
+class Copilot(LocalScanner):
+    title = "GitHub Copilot (command line and VS Code)"
+    agent = "copilot"
+    in_project = (
+        Files(".github/copilot-instructions.md", "instructions"),
+        Files(".github/instructions", "instructions"),
+        *(Files(f".github/{name}", "skill") for name in ("skills", "prompts", "agents")),
+    )
+
+    def folders(self, env: Env) -> Iterator[Path | None]:
+        yield from user_folders(env, VS_CODE)
+        yield from (env.variable("COPILOT_HOME"), env.home / ".copilot")
+        yield from (base / ".copilot" for kind in ("config", "state") for base in env.xdg(kind))
+
+    def sources(self, env: Env, root: Path) -> list[Source]:
+        if root.name != "User":
+            return [CommandLine(self.agent, env, root)]
+        used = [(folder, project) for folder, project in workspaces(root) if _was_used(folder)]
+        # Where no agent has worked, the editor's old versions of files are the user's alone.
+        history = bool(used) or _was_used(root / "globalStorage")
+        return [*editor_sources(Editor, self.agent, env, root, used, history)]
+
+
+def _was_used(storage: Path) -> bool:
+    return any(os.path.lexists(f"{storage}/{name}") for name in _SIGNS_OF_USE)

@@ -1,0 +1,174 @@
+"""An agent's folder, with the project and the conversation of each record."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from memcat.plugin import (
+    Change,
+    Entry,
+    Env,
+    Files,
+    FolderSource,
+    Hint,
+    Portion,
+    Problem,
+    Reach,
+    Record,
+    Row,
+    Source,
+    Store,
+    members,
+    writer_of,
+)
+
+from .processes import running
+from .reasoning import SIGNED, reasoning_cuts
+from .whole import WholeDatabase
+
+_NOTES = ("memory", "instructions", "skill")
+_EVERYWHERE = (
+    Files("**/node_modules", skip=True),
+    Files(".git", history=False),  # someone keeps the agent's folder under version control
+)
+
+
+class Origin(NamedTuple):
+    project: str = ""
+    conversation: str = ""
+    modified: float | None = None
+
+
+def text_at(value: Any, *keys: str) -> str:
+    """A string in an agent's JSON, or "" if the data has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value if isinstance(value, str) else ""
+
+
+class AgentFolder(FolderSource):
+    """One project's store if `project` is given. Otherwise it pools those in `conversations`.
+
+    A rule with `fragments` marks an index that the agent rebuilds, and that goes on any change.
+    """
+
+    rules: ClassVar[tuple[Files, ...]] = ()
+    pooled: ClassVar[bool] = False
+    signed: ClassVar[bool] = False  # its conversations may hold signed reasoning
+    program: ClassVar[str] = ""  # a pattern for a command that keeps its conversation in memory
+    remarks: ClassVar[tuple[str, ...]] = ()
+    editor_state: Path | None = None  # while an editor has this open, it may write anything back
+
+    def __init__(
+        self,
+        agent: str,
+        env: Env,
+        base: Path,
+        project: str = "",
+        only: Sequence[str | Path] | None = None,
+        rules: Sequence[Files] | None = None,
+    ) -> None:
+        store = Store(agent, str(base), "pooled" if self.pooled else "user", notes=[*self.remarks])
+        # People link their notes and each of their skills, and keep them in their own git.
+        own = [
+            replace(rule, history=False, follow=True) if rule.kind in _NOTES else rule
+            for rule in (self.rules if rules is None else rules)
+        ]
+        own += [replace(rule, glob=f"{rule.glob}/*") for rule in own if rule.kind == "skill"]
+        super().__init__(store, env, base, [*_EVERYWHERE, *own], only=only)
+        if project:
+            store.scope, store.projects = "project", [env.rebase(project)]
+        elif env.allows(base):
+            store.projects = sorted({env.rebase(path) for path in self.projects() if path})
+
+    def read_conversations(self) -> Iterable[Origin]:
+        """Each conversation, for the files and rows that give only its id."""
+        return ()
+
+    def projects(self) -> Iterable[str]:
+        return (origin.project for origin in self.conversations.values())
+
+    def origin(self, entry: Entry) -> Origin:
+        """By default, that of the conversation whose id is a folder above the file, or its name."""
+        names = (name.partition(".")[0] for name in entry.name.split("/"))
+        return next((self.conversations[n] for n in names if n in self.conversations), Origin())
+
+    @cached_property
+    def conversations(self) -> dict[str, Origin]:
+        return {origin.conversation: origin for origin in self.read_conversations()}
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        self._attribute(record, self.origin(entry))
+        if record.kind == "transcript" and not record.conversation:
+            record.conversation = record.path
+
+    def describe_row(self, record: Record, row: Row) -> Record | None:
+        self._attribute(record, self.conversations.get(record.conversation, Origin()))
+        return record
+
+    def _attribute(self, record: Record, origin: Origin) -> None:
+        own = self.store.projects if self.store.scope == "project" else record.projects
+        record.projects = tuple(map(self.env.rebase, [origin.project] if origin.project else own))
+        record.conversation = record.conversation or origin.conversation
+        record.modified = origin.modified or record.modified  # a conversation ages as a whole
+
+    def split_array(self, record: Record, origin: Callable[[dict[str, Any]], Origin]) -> None:
+        """Give each object of a file that is one JSON array its own origin."""
+
+        def portions() -> Iterator[Portion]:
+            data = Path(record.path).read_bytes()
+            for _, portion in members(data):
+                with suppress(ValueError, AttributeError):
+                    project, name, time = origin(json.loads(data[portion.start : portion.end]))
+                    projects = (self.env.rebase(project),) if project else record.projects
+                    yield replace(portion, projects=projects, conversation=name, modified=time)
+
+        record.portions = portions
+
+    def database(self, entry: Entry) -> Source:
+        rows = super().database(entry)
+        return WholeDatabase(rows, self.record(entry)) if _goes_whole(entry) else rows
+
+    def related(self, reach: Reach) -> Iterator[Change | Problem]:
+        yield from super().related(reach)
+        deleted = {c.record.path for c in reach.changes if c.delete and not c.record.via}
+        for entry in self.entries:
+            is_sidecar = entry.path.endswith(("-wal", "-shm", "-journal"))
+            if is_sidecar and entry.path.rpartition("-")[0] in deleted:
+                yield Change(self.record(entry), delete=True, reason="It goes with its database.")
+            elif entry.rule.fragments and reach.whole and reach.changes:
+                reason = "This index is made from what is erased. The agent builds it again."
+                yield Change(self.record(entry), delete=True, reason=reason)
+        if self.signed and not reach.whole and self._is_reached(reach):
+            yield from self._reasoning(reach.conversations)
+
+    def _is_reached(self, reach: Reach) -> bool:
+        paths = {change.record.path for change in reach.changes}
+        return any(entry.path in paths for entry in self.entries)
+
+    def _reasoning(self, conversations: frozenset[str]) -> Iterator[Change]:
+        for record in self.records(Hint(SIGNED)):
+            if not isinstance(record, Record) or record.editing != "edit":
+                continue
+            parts = record.parts if record.conversation in conversations else ()
+            if cuts := [cut for part in parts for cut in reasoning_cuts(part)]:
+                yield Change(record, cuts=cuts, reason="Signed reasoning cannot be edited.")
+
+    def user_of(self, record: Record) -> str | None:
+        if record.kind not in _NOTES and self.editor_state:
+            return writer_of(str(self.editor_state)) or super().user_of(record)
+        if record.kind == "transcript" and self.program and record.modified:
+            for process in running(self.env, self.program):
+                if process.started <= record.modified and process.works_in(record.projects):
+                    return process.description
+        return super().user_of(record)
+
+
+def _goes_whole(entry: Entry) -> bool:
+    return entry.rule.fragments or entry.rule.editing == "whole"

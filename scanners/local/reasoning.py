@@ -1,0 +1,51 @@
+"""Reasoning that the model's vendor signed or encrypted. An edit would make it refuse the chat."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+
+from memcat.plugin import Cut, Part, text_of
+
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
+# Every string is consumed, so that a brace inside one is never taken for an object.
+_TOKEN = re.compile(
+    rb'"thoughtSignature"\s*:\s*%s' % _STRING
+    + rb'|"(?:anthropic|bedrock|openai)"\s*:\s*(?P<metadata>\{(?:%s|[^{}"])*+\})' % _STRING
+    + rb'|(?P<block>\{(?:%s|[^{}"])*+\})|%s' % (_STRING, _STRING)
+)
+_SEAL = re.compile(
+    rb'"(?:signature|thinkingSignature|redactedData|reasoningEncryptedContent)"\s*:\s*"[^"]'
+    rb'|"type"\s*:\s*"redacted_?[tT]hinking"'
+)
+_THINKING = re.compile(rb'"type"\s*:\s*"(?:thinking|redacted_?[tT]hinking)"')
+_THOUGHT = re.compile(rb'"thoughtSignature"\s*:\s*(%s)' % _STRING)
+_UNSIGNED = b'"skip_thought_signature_validator"'  # Gemini's stand-in for a missing signature
+_ERASED = b'{"type":"text","text":"[erased]"}'
+
+
+class _Seals:
+    overlap = 64
+    words: tuple[tuple[str, ...], ...] = ()
+    _words = re.compile(rb"ignature|redacted|EncryptedContent")
+
+    def fires(self, data: bytes) -> bool:
+        return self._words.search(data) is not None
+
+    def offsets(self, data: bytes) -> list[int]:
+        return [found.start() for found in self._words.finditer(data)]
+
+
+SIGNED = _Seals()
+
+
+def reasoning_cuts(part: Part) -> Iterator[Cut]:
+    data = text_of(part, sys.maxsize).encode("utf-8", "surrogateescape")
+    for token in _TOKEN.finditer(data):
+        if token["metadata"] and _SEAL.search(token[0]):
+            yield Cut(part.field, *token.span("metadata"), b"{}")
+        elif token["block"] and _THINKING.search(token[0]) and _SEAL.search(token[0]):
+            yield Cut(part.field, *token.span(), _ERASED)
+        elif (found := _THOUGHT.search(data, *token.span())) and found[1] != _UNSIGNED:
+            yield Cut(part.field, *found.span(1), _UNSIGNED)

@@ -1,0 +1,72 @@
+"""Looking for an agent in its usual folders, and in projects."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from memcat.plugin import Env, Files, Problem, Scanner, Source, StoreConfig
+
+from .folder import AgentFolder
+
+_CODE_FOLDERS = ("code", "dev", "git", "projects", "Projects", "repos", "src", "work", "Developer")
+
+
+@dataclass
+class Options:
+    path: str
+
+
+class LocalScanner(Scanner):
+    """An entry of its type in the policy file names one more of the agent's folders."""
+
+    evidence = "published format"
+    options = Options
+    agent: ClassVar[str]
+    folder: ClassVar[type[AgentFolder]] = AgentFolder
+    in_project: ClassVar[tuple[Files, ...]] = ()  # each glob is a plain path
+
+    def folders(self, env: Env) -> Iterable[Path | None]:
+        """Where the agent may keep its data. None stands for an unset variable."""
+        return ()
+
+    def sources(self, env: Env, root: Path) -> Iterable[Source | Problem]:
+        return [self.folder(self.agent, env, root)]
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
+        if entry is None:
+            roots = {os.path.realpath(root): root for root in self.folders(env) if root}
+            for root in filter(os.path.lexists, roots.values()):
+                yield from self.sources(env, root)
+        elif not os.path.lexists(root := entry.path(env, entry.options.path)):
+            reason = f"The store {entry.name!r} does not exist."
+            yield Problem(
+                "missing", None, str(root), reason, "Correct its path in the policy file."
+            )
+        else:
+            yield from self.sources(env, root)
+
+    def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
+        # Joining strings is several times faster than joining paths, and this runs for every
+        # pair of project and agent.
+        only = [rule.glob for rule in self.in_project if os.path.lexists(f"{project}/{rule.glob}")]
+        if only and project == env.home:  # there, the agent's folder is the user-wide one
+            only = [name for name in only if project / name.split("/")[0] not in self.folders(env)]
+        if only:
+            yield AgentFolder(self.agent, env, project, str(project), only, self.in_project)
+
+
+def likely_projects(env: Env) -> Iterator[Path]:
+    """For agents that keep no list of projects: the folders directly in the usual places."""
+    yield env.home
+    seen = set()
+    for name in (*_CODE_FOLDERS, "source/repos"):
+        with suppress(OSError):
+            folder = env.home / name
+            if env.allows(folder) and (inode := folder.stat().st_ino) not in seen:
+                seen.add(inode)  # some file systems ignore case
+                yield from (child for child in sorted(folder.iterdir()) if env.allows(child))

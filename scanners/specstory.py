@@ -1,0 +1,50 @@
+"""SpecStory, which saves other agents' conversations as Markdown in each project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from memcat.plugin import Env, Files, Problem, Source, StoreConfig, Table
+
+from .local import AgentFolder, LocalScanner
+from .local.scanner import likely_projects
+from .local.settings import read_text, values_of
+
+
+class Folder(AgentFolder):
+    remarks = ("With cloud sync on, SpecStory's servers keep a copy too.",)
+    rules = (
+        Files("**/auth.json", skip=True),
+        Files("sessions.db*", "transcript", tables={"*": Table(project="origin_cwd")}),
+        Files("{history,*.md}", "transcript"),
+    )
+
+
+class SpecStory(LocalScanner):
+    title = "SpecStory"
+    agent = "specstory"
+    folder = Folder
+
+    def folders(self, env: Env) -> Iterable[Path | None]:
+        return [env.home / ".specstory"]
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
+        yield from super().discover(env, entry)
+        for project in () if entry else likely_projects(env):
+            yield from self.discover_in(env, project)
+
+    def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
+        if not os.path.lexists(f"{project}/.specstory"):
+            return
+        if project != env.home:
+            yield Folder(self.agent, env, project / ".specstory", str(project))
+        for base in (project, env.home):
+            for moved in values_of("output_dir", read_text(base / ".specstory/cli/config.toml")):
+                # The folder may be shared with other projects, and hold the user's own files.
+                folder = project / env.rebase(moved)
+                files = sorted(folder.glob("*.md")) if env.allows(folder) else []
+                if saved := [file for file in files if "by SpecStory" in read_text(file, 512)]:
+                    origin = str(project) if folder.is_relative_to(project) else ""
+                    yield Folder(self.agent, env, folder, origin, saved)

@@ -1,0 +1,56 @@
+"""Windsurf. Its conversations and memories are encrypted, so they can only be reported."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from memcat.plugin import Env, Files, Source
+
+from .local import AgentFolder, LocalScanner
+from .local.editors import (
+    WINDSURF,
+    EditorFolder,
+    editor_rules,
+    editor_sources,
+    user_folders,
+    workspaces,
+)
+
+_ENCRYPTED = "Windsurf encrypts it, so it could not be read."
+
+
+class Editor(EditorFolder):
+    rules = editor_rules(Files("**/codeium.*"))
+
+
+class Codeium(AgentFolder):
+    pooled = True
+    rules = (
+        Files("{config.json,**/bin,**/language_server*,ws-browser*}", skip=True),
+        Files("**/memories/*.pb", "memory", unreadable=_ENCRYPTED),
+        Files("**/{cascade,implicit,chat_state}/**.pb", "transcript", unreadable=_ENCRYPTED),
+        Files("**/global_rules.md", "instructions"),
+        Files("**/memories", "memory"),
+        Files("**/{skills,global_workflows}", "skill"),
+        Files("**/brain", "transcript"),
+        Files("**/code_tracker", editing="whole"),
+        Files("**/mcp_config.json", follow=True),
+    )
+
+
+class Windsurf(LocalScanner):
+    title = "Windsurf"
+    agent = "windsurf"
+    in_project = (
+        *(Files(name, "instructions") for name in (".windsurfrules", ".windsurf/rules")),
+        *(Files(f".windsurf/{name}", "skill") for name in ("skills", "workflows")),
+    )
+
+    def folders(self, env: Env) -> Iterable[Path | None]:
+        return [env.home / ".codeium", *user_folders(env, WINDSURF)]
+
+    def sources(self, env: Env, root: Path) -> list[Source]:
+        if root.name == "User":
+            return [*editor_sources(Editor, self.agent, env, root, workspaces(root))]
+        return [Codeium(self.agent, env, root)]
