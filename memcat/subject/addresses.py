@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from memcat.subject.clues import Clues, token_clues
 from memcat.subject.context import Window
 from memcat.subject.decoding import compose
 from memcat.subject.letters import fold
 from memcat.subject.rule import Found, Rule, occurrences
 
-_AT = r"(?:\\*+@| ?[\[(]at[\])] ?| at |[-_.]at[-_.]|[-_.]{1,2})"
-_DOT = r"(?:\\*+[-_.+]| ?[\[(]dot[\])] ?| dot )"
+_AT = r"(?:\\*+@|[ +]?[\[(]at[\])][ +]?| at |[-_.]at[-_.]|[-_.]{1,2})"
+_DOT = r"(?:\\*+[-_.+]|[ +]?[\[(]dot[\])][ +]?| dot )"
 _TAG = r"(?:\+[\w.\-]{1,40}(?=@))?"
 _LONGER_DOMAIN = re.compile(r"[.\-][a-z0-9]")
 _FILE_ENDING = re.compile(
@@ -42,6 +43,12 @@ class AddressRule(Rule):
     def core(self) -> str:
         return f"{self._whole.pattern}|{re.escape(self._head)}|{re.escape(self._tail)}"
 
+    def clues(self) -> Clues:
+        tokens = re.findall(r"[^\W_]+", self.address)
+        local = len(re.findall(r"[^\W_]+", self._local))
+        gap = r"[^a-z0-9/](?:[^ ]*(?: [^ ]*){0,2})"
+        return token_clues(tokens[: local + 1], [self._head, self._tail], gap, among=local)
+
     def is_whole(self, folded: str) -> bool:
         folded = folded.removeprefix("mailto:").strip("<>")
         if found := self._whole.fullmatch(folded):
@@ -65,8 +72,8 @@ class AddressRule(Rule):
             if "@" not in found["at"]:
                 yield Found(start, end)
             elif not _has_longer_domain(window, end):
-                before = window.before(start, 3)
-                if not _LONGER_LOCAL_PART.search(before) or self._in_file_name(window, end):
+                longer = _LONGER_LOCAL_PART.search(window.before(start, 3))
+                if not longer or self._in_file_name(window, end) or _in_form(window, found):
                     yield Found(start, end)
         yield from self._cut_short(window)
 
@@ -115,6 +122,14 @@ class AddressRule(Rule):
                 left = folded[start:end].partition("@")[0]
                 cut = re.search(r"[._\-]", left) and address[start - end - 1] not in "._-"
                 yield Found(start, end, "certain" if cut else "possible", "cut-off")
+
+
+def _in_form(window: Window, found: re.Match[str]) -> bool:
+    """In `mail+ann%40x.com` the plus is a blank, or it would be escaped as the @ is."""
+    start, at = found.start(), found.end("at")
+    spans = window.decoded.span(start - 1, start), window.decoded.span(at - 1, at)
+    plus_size, at_size = (end - begin for begin, end in spans)
+    return window.before(start, 1) == "+" and plus_size < at_size
 
 
 def _has_longer_domain(window: Window, end: int) -> bool:

@@ -35,17 +35,22 @@ _MOJIBAKE = re.compile(
     f"[\xc2-\xf4](?:(?<=[\xc2-\xdf]){_TRAIL}|(?<=[\xe0-\xef]){_TRAIL}{{2}}"
     f"|(?<=[\xf0-\xf4]){_TRAIL}{{3}})"
 )
-_TYPOGRAPHY = frozenset("…‘’“”„«»–—†•™®©°\xa0\xad")
+# `Zoë”` and `Tomáš…` look like misread UTF-8, and seldom are.
+_TYPOGRAPHY = "[…‘’“”„«»–—†•™®©°\xa0\xad]"
+_ONLY_LOOKS_MISREAD = re.compile(f"[^ÂÃâ]{_TYPOGRAPHY}+|[áéí][šž]{_TYPOGRAPHY}|[ÁÉÍ][ŠŽ]")
 # Accents, Hebrew and Arabic vowel points, and what composes in Korean and Japanese.
 _OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670"
 _COMPOSING = f"[{_OPTIONAL_MARKS}\u1161-\u11ff\u3099\u309a]"
 _OPTIONAL_MARK = re.compile(f"[{_OPTIONAL_MARKS}]")
 _HAS_MARK = re.compile(_COMPOSING)
 _MARKED = re.compile(f".{_COMPOSING}{{1,8}}")
+_ZERO_WIDTH = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+#: The characters that decoding drops, or joins to the letter before.
+UNSEEN = _ZERO_WIDTH + "".join(_OPTIONAL_MARK.findall("".join(map(chr, range(0x300, 0x671)))))
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]{0,24}[mK]|\\(?<!\\\\)\\*+e\[[0-9;]{0,24}[mK]"
     r"|\*(?<=\w\*)\*{0,2}(?=\w)"
-    "|\xad|\u200b|\u200c|\u200d|\u200e|\u200f|\u2060|\ufeff"
+    f"|{'|'.join(_ZERO_WIDTH)}"
 )
 
 # For one replacement: its start and end in the new text, then in the old.
@@ -128,7 +133,7 @@ class Decoded:
 
     def _repair(self, found: re.Match[str]) -> str:
         written = found[0]
-        if written[0] not in "ÂÃâ" and _TYPOGRAPHY.issuperset(written[1:]) and self._keeps():
+        if _ONLY_LOOKS_MISREAD.fullmatch(written) and self._keeps():
             return written
         with suppress(UnicodeDecodeError):
             return bytes(_BYTE_OF_CHAR[char] for char in written).decode()

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 
+from memcat.subject.clues import Clues, token_clues
 from memcat.subject.context import Window, is_accident
 from memcat.subject.decoding import compose
 from memcat.subject.letters import fold, form_pattern, is_letter
 from memcat.subject.rule import Found, Rule, occurrences
 
-_JOINT = r"(?:\\*+[-_.:/|#@+ ]| #)?"
+_JOINT = r"(?:\\*+[-_.:/|#@+ ]|[ +]#)?"
 
 
 class IdRule(Rule):
@@ -37,6 +38,9 @@ class IdRule(Rule):
 
     def core(self) -> str:
         return "|".join([self._whole.pattern, *map(re.escape, self.keys[1:])])
+
+    def clues(self) -> Clues:
+        return token_clues(self._tokens, self.keys[1:], r"(?:[^a-z0-9][^ ]{0,12} ?#?)?")
 
     def is_whole(self, folded: str) -> bool:
         return folded == self._id or self._whole.fullmatch(folded.lstrip("@#")) is not None

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cache
-from itertools import islice, product
+from itertools import chain, islice, product
 
 # These survive folding, because they may also be spelled out as two letters.
 SPELLED_OUT = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ß": "ss", "þ": "th"}
@@ -18,6 +18,10 @@ _PUNCTUATION = {
 }
 # Latin, Greek and Cyrillic letters with accents.
 _ACCENTED = (range(0xC0, 0x250), range(0x370, 0x530), range(0x1E00, 0x1F00))
+# The other characters that fold to something else: blanks, and the signs for ohm and kelvin.
+_BLANKS_AND_SIGNS = "\xa0\u1680\u202f\u205f\u3000\u2126\u212a\u212b" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff"
     "\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
@@ -51,6 +55,13 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FOLDING)
 
 
+def bare(folded: str) -> str:
+    """Folded text without the accents that `fold` keeps."""
+    if folded.isascii():
+        return folded
+    return folded.replace("ä", "a").replace("ö", "o").replace("ü", "u").replace("å", "a")
+
+
 def is_unspaced(text: str) -> bool:
     """Whether `text` has a script that puts no space around a name."""
     return _UNSPACED.search(text) is not None
@@ -71,9 +82,8 @@ def accepted(letter: str) -> str:
 @cache
 def _unfolded() -> dict[str, str]:
     table: dict[str, str] = {}
-    for block in _ACCENTED:
-        for char in map(chr, block):
-            table[fold(char)] = table.get(fold(char), "") + char
+    for char in (*map(chr, chain(*_ACCENTED)), *_PUNCTUATION, *_BLANKS_AND_SIGNS):
+        table[_FOLDING[ord(char)]] = table.get(_FOLDING[ord(char)], "") + char
     return table
 
 
@@ -81,7 +91,7 @@ def _unfolded() -> dict[str, str]:
 def variants(letter: str) -> str:
     """Every non-ASCII character that may stand for one letter of a form."""
     chars = {letter, letter.upper(), letter.title()}
-    for folded in accepted(letter):
+    for folded in accepted(letter) + {"s": "ß", "t": "þ"}.get(letter, ""):
         chars.update(_unfolded().get(folded, ""))
     return "".join(sorted(char for char in chars if len(char) == 1 and not char.isascii()))
 

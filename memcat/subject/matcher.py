@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memcat.subject.context import Window
 from memcat.subject.decoding import readings
 from memcat.subject.identifier import Identifier, Kind
+from memcat.subject.key_index import KeyIndex
 from memcat.subject.rule import Certainty
 from memcat.subject.rules import rule_for
 
@@ -23,6 +24,8 @@ class Match:
 class Matcher:
     def __init__(self, people: Sequence[Sequence[Identifier]]) -> None:
         self._identifiers = [(person, i) for person, known in enumerate(people) for i in known]
+        self._rules = [rule_for(identifier) for _, identifier in self._identifiers]
+        self._index = KeyIndex(self._rules)
         self._has_address = [any(i.kind == "email" for i in known) for known in people]
 
     def find(self, text: str) -> list[Match]:
@@ -31,8 +34,9 @@ class Matcher:
     def _matches(self, text: str) -> Iterator[Match]:
         for decoded in readings(text):
             window = Window(decoded, True, True, len(text))
-            for person, identifier in self._identifiers:
-                for start, end, certainty, rule in rule_for(identifier).find(window):
+            for at in self._index.positions(decoded.folded):
+                person, identifier = self._identifiers[at]
+                for start, end, certainty, rule in self._rules[at].find(window):
                     if rule == "own-address":
                         known = self._has_address[person]
                         certainty, rule = (

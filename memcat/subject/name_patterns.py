@@ -21,10 +21,11 @@ _MARGIN = (
 _WRAP = rf"{_SPACE}{{0,8}}+(?:{_LINE_END}){_MARGIN}"
 _COLUMNS = r"""(?:\\*+["'])?[,;](?:\\*+["'])?| {0,24}+\| {0,24}+"""
 _JOINT = (
-    rf"{_EMPHASIS}(?:{_WRAP}|{_COLUMNS}|(?:\\*+ |\\++t|\t){{1,24}}+|\\*+[.\-+_'][\-_]?)?{_EMPHASIS}"
+    rf"{_EMPHASIS}(?:{_WRAP}|{_COLUMNS}|(?:\\*+[ +]|\\++t|\t){{1,24}}+|\\*+[.\-_'][\-_]?)?"
+    rf"{_EMPHASIS}"
 )
 _COMMA = rf"(?:{_EMPHASIS},[+_\-]?)?{_JOINT}"
-_INNER = rf"(?:-?{_WRAP}|\\*+['\-_.+ ] ?)?"
+_INNER = rf"[*_]{{0,3}}+(?:-?{_WRAP}|\\*+['\-.+ ][ +]?|{_SPACE})?[*_]{{0,3}}+"
 _VOWEL = re.compile("[aou]e(?=.)|[aeiou]")
 
 
@@ -50,18 +51,18 @@ class NamePatterns:
         self._unspaced = is_unspaced("".join(name.words))
         ends = name.given + name.surname
         named = [word for word in name.surname if word.lower() not in PARTICLES]
-        self._lone_words = [
+        self.lone_words = [
             word for word in (*name.given, *(named or name.surname)) if len(word) > 1
         ]
         if not name.surname:
-            self._lone_words = []
-        self._slugs = _slugs(name)
-        self.keys = [form for word in self._lone_words or ends for form in forms(word)]
+            self.lone_words = []
+        self.slugs = _slugs(name)
+        self.keys = [form for word in self.lone_words or ends for form in forms(word)]
         if self._unspaced:
             self.keys += [
                 fold(word)[:size] + " " for word in ends for size in range(1, min(len(word), 4))
             ]
-        self.keys += self._slugs
+        self.keys += self.slugs
 
     def _compile(self, pattern: str, wanted: bool = True) -> re.Pattern[str]:
         return re.compile(pattern if wanted and self._name.surname else _NEVER)
@@ -86,7 +87,7 @@ class NamePatterns:
 
     @cached_property
     def slug(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(re.escape, self._slugs)) or _NEVER)
+        return re.compile("|".join(map(re.escape, self.slugs)) or _NEVER)
 
     @cached_property
     def with_middle(self) -> re.Pattern[str]:
@@ -124,8 +125,8 @@ class NamePatterns:
             if all(len(w) > 1 for w in self._name.given + self._name.surname[-1:])
             else []
         )
-        words = map(word_pattern, self._lone_words)
-        return self._compile("|".join([*parts, *words]), bool(self._lone_words))
+        words = map(word_pattern, self.lone_words)
+        return self._compile("|".join([*parts, *words]), bool(self.lone_words))
 
     @cached_property
     def head(self) -> re.Pattern[str]:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from memcat.subject.clues import Clues
 from memcat.subject.context import Window, is_accident
 from memcat.subject.letters import BARE, fold, is_unspaced
+from memcat.subject.name_clues import lone_name_clues, name_clues
 from memcat.subject.name_patterns import NamePatterns
 from memcat.subject.names import split_name
 from memcat.subject.rule import Found, Rule, occurrences
@@ -28,6 +30,12 @@ class NameRule(Rule):
 
     def core(self) -> str:
         return self._patterns.core()
+
+    def clues(self) -> Clues:
+        return name_clues(self.name, self._patterns.slugs)
+
+    def lone_clues(self) -> Clues:
+        return lone_name_clues(self._patterns.lone_words)
 
     def is_whole(self, folded: str) -> bool:
         title, _, rest = folded.partition(" ")
@@ -55,7 +63,7 @@ class NameRule(Rule):
                 yield _possible(window, *found.span(), "initials")
         for found in _words(patterns.lone, window):
             written = window.decoded.text[found.start() : found.end()]
-            if not written.islower() or (len(written) > 2 and not is_everyday_word(written)):
+            if not written[0].islower() or (len(written) > 2 and not is_everyday_word(written)):
                 yield _possible(window, *found.span(), "lone-name")
         yield from self._cut_short(window)
 

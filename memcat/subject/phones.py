@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from memcat.subject.clues import Clues
 from memcat.subject.context import Window, is_accident
 from memcat.subject.ids import in_longer_number
 from memcat.subject.rule import Found, Rule, occurrences
@@ -27,7 +28,7 @@ class PhoneRule(Rule):
         self.digits = national.lstrip("0") if len(national.lstrip("0")) > 4 else national or text
         # A cut may take up to three digits off the end.
         self.head = self.digits[: max(len(self.digits) - 3, _SHORTEST_CUT)]
-        self.keys = []
+        self.digit_keys = [self.head]
 
     @cached_property
     def _whole(self) -> re.Pattern[str]:
@@ -44,6 +45,9 @@ class PhoneRule(Rule):
 
     def core(self) -> str:
         return _GAP.join(self.head)
+
+    def clues(self) -> Clues:
+        return Clues(numbers=[self.head[:8]])
 
     def is_whole(self, folded: str) -> bool:
         return self._whole.fullmatch(folded.removeprefix("tel:")) is not None

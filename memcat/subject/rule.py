@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from memcat.subject.clues import Clues
 from memcat.subject.context import Window, is_accident
 from memcat.subject.decoding import Decoded
 
@@ -25,7 +26,9 @@ class Rule(ABC):
     """Finds one identifier in decoded text. Patterns compile on first use."""
 
     #: Folded strings. Every match holds one of them, with or without accents.
-    keys: Sequence[str]
+    keys: Sequence[str] = ()
+    #: The same for a text's digits, with all else left out.
+    digit_keys: Sequence[str] = ()
 
     @abstractmethod
     def find(self, window: Window) -> Iterator[Found]:
@@ -38,6 +41,14 @@ class Rule(ABC):
     @abstractmethod
     def core(self) -> str:
         """A pattern that occurs in every match but a lone name, whatever stands around it."""
+
+    @abstractmethod
+    def clues(self) -> Clues:
+        """What raw bytes hold wherever `core` matches their decoded text."""
+
+    def lone_clues(self) -> Clues:
+        """What they hold at a lone name."""
+        return Clues()
 
     @cached_property
     def _core(self) -> re.Pattern[str]:

@@ -1,0 +1,72 @@
+"""What a rule tells the prefilter to look for in raw bytes.
+
+A word is *plain* when it is written in ASCII, letter after letter. An accent, an escape or
+something invisible inside it *disturbs* it. Every match has a plain word where one of the clue's
+patterns expects it, or a disturbed one, which `disturbances` finds without knowing the rule.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from memcat.subject.byte_spellings import any_of, literal
+from memcat.subject.letters import BARE
+from memcat.subject.vocabulary import is_everyday_word
+
+STEM_LENGTH = 7
+#: A byte that can start a disturbance.
+ODD = r"\x80-\xff%&*\x1b\\"
+
+_AS_ASCII = {**BARE, ord("ß"): "s", ord("þ"): "t"}
+
+
+@dataclass
+class Clues:
+    words: list[str] = field(default_factory=list)  # folded; look for them in any spelling
+    guarded: list[str] = field(default_factory=list)  # look for these only when disturbed
+    patterns: list[str] = field(default_factory=list)  # for guarded words that are plain
+    numbers: list[str] = field(default_factory=list)  # digits that gaps may separate
+
+    def add_pair(self, firsts: Iterable[str], gap: str, seconds: Iterable[str]) -> None:
+        """Two words that are too common to look for alone."""
+        firsts, seconds = list(firsts), list(seconds)
+        self.guarded += firsts + seconds
+        self.add_pattern(plainly(firsts, followed=True), gap, plainly(seconds))
+
+    def add_pattern(self, *pieces: str | None) -> None:
+        """Add the pieces joined, unless one of them has no plain spelling."""
+        if None not in pieces:
+            self.patterns.append("".join(filter(None, pieces)))
+
+
+def stem(word: str) -> str:
+    """The part of a word that triggers look at."""
+    return word[:STEM_LENGTH].translate(_AS_ASCII)
+
+
+def plainly(words: Iterable[str], followed: bool = False) -> str | None:
+    """A pattern for any of the stems in ASCII. With `followed`, it ends where the word does."""
+    patterns = [
+        literal(stem(word).encode()) + ("[^ ]*" if followed and len(word) > STEM_LENGTH else "")
+        for word in words
+        if stem(word).isascii()
+    ]
+    return any_of(patterns) if patterns else None
+
+
+def token_clues(tokens: list[str], cuts: list[str], gap: str, among: int | None = None) -> Clues:
+    """For tokens with a `gap` between each two, or one of the `cuts`, which have no gaps.
+
+    The longest of the first `among` tokens is looked for, with its neighbour if it is common.
+    """
+    clues = Clues(words=list(cuts))
+    at, token = max(enumerate(tokens[:among]), key=lambda found: _rarity(found[1]))
+    if len(tokens) == 1 or _rarity(token) > 4:
+        clues.words.append(token)
+    else:
+        at = min(at, len(tokens) - 2)
+        clues.add_pair([tokens[at]], gap, [tokens[at + 1]])
+    return clues
+
+
+def _rarity(token: str) -> int:
+    return min(len(token), 4) if is_everyday_word(token) else len(token)

@@ -1,0 +1,143 @@
+"""Runs a set of byte patterns with Hyperscan, or with `re` where Hyperscan is missing.
+
+Patterns ignore ASCII case unless they say `(?-i:…)`, and `.` matches any byte.
+"""
+
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from importlib.util import find_spec
+from itertools import groupby
+from os.path import commonprefix
+from typing import Any
+
+#: Gives each match's end and its pattern's tag. `re` skips a match that starts where another does.
+Search = Callable[[bytes], list[tuple[int, Any]]]
+
+_LITERAL_START = re.compile(r"(?:(?:[a-z0-9]|\\x[0-9a-f]{2})(?![*+?{]))*")
+
+
+@cache
+def _binding() -> str | None:
+    return next(filter(find_spec, ("pyperscan", "hyperscan")), None)
+
+
+def compile_search(tags: Mapping[str, Any], plain: bool = False) -> Search:
+    """A thread-safe search for the patterns that are the keys of `tags`."""
+    if not tags:
+        return lambda data: []
+    if is_plain(plain):
+        return _with_re(tags)
+    return _with_pyperscan(tags) if _binding() == "pyperscan" else _with_hyperscan(tags)
+
+
+def is_plain(asked: bool = False) -> bool:
+    return asked or os.environ.get("MEMCAT_PLAIN_SEARCH", "0") not in ("", "0") or not _binding()
+
+
+def _with_pyperscan(tags: Mapping[str, Any]) -> Search:
+    """The faster binding: its wheels use AVX2 and AVX-512."""
+    from pyperscan import BlockDatabase, Flag, Pattern, Scan
+
+    database = BlockDatabase(
+        *(
+            Pattern(pattern.encode(), Flag.CASELESS, Flag.DOTALL, tag=tag)
+            for pattern, tag in tags.items()
+        )
+    )
+    local = threading.local()
+    go_on = Scan.Continue
+
+    def record(found: list[tuple[int, Any]], tag: Any, start: int, end: int) -> Scan:
+        found.append((end, tag))
+        return go_on
+
+    def search(data: bytes) -> list[tuple[int, Any]]:
+        try:
+            scanner, found = local.state
+        except AttributeError:
+            found = []
+            scanner = database.build(found, record)
+            local.state = scanner, found
+        scanner.scan(data)
+        result: list[tuple[int, Any]] = found.copy()
+        found.clear()
+        return result
+
+    return search
+
+
+def _with_hyperscan(tags: Mapping[str, Any]) -> Search:
+    """The binding that has wheels for Windows."""
+    import hyperscan
+
+    database = hyperscan.Database()
+    database.compile(
+        expressions=[pattern.encode() for pattern in tags],
+        ids=list(range(len(tags))),
+        flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_DOTALL,
+    )
+    values = list(tags.values())
+    local = threading.local()
+
+    def search(data: bytes) -> list[tuple[int, Any]]:
+        if not hasattr(local, "scratch"):
+            local.scratch = hyperscan.Scratch(database)
+        found: list[tuple[int, Any]] = []
+        database.scan(
+            data,
+            lambda index, start, end, flags, context: found.append((end, values[index])),
+            scratch=local.scratch,
+        )
+        return found
+
+    return search
+
+
+def _with_re(tags: Mapping[str, Any]) -> Search:
+    compiled = []
+    for tag in dict.fromkeys(tags.values()):
+        patterns = [pattern for pattern in tags if tags[pattern] == tag]
+        for cased in (False, True):
+            if alike := sorted(pattern for pattern in patterns if ("(?-i:" in pattern) == cased):
+                flags = re.DOTALL | (re.IGNORECASE if cased else 0)
+                compiled.append((re.compile(_factored(alike).encode(), flags), cased, tag))
+
+    def search(data: bytes) -> list[tuple[int, Any]]:
+        lowered = data.lower()  # `re` is several times faster when it need not ignore case
+        return [
+            (end, tag)
+            for pattern, cased, tag in compiled
+            for end in _ends(pattern, data if cased else lowered)
+        ]
+
+    return search
+
+
+def _ends(pattern: re.Pattern[bytes], data: bytes) -> Iterator[int]:
+    position = 0
+    while found := pattern.search(data, position):
+        yield found.end()
+        position = found.start() + 1
+        # Another pattern, or a shorter match, may have started at the same place.
+        yield min(position + 1, found.end())
+
+
+def _factored(patterns: list[str]) -> str:
+    """Sorted patterns as one, with common beginnings written once."""
+    branches = []
+    for first, group in groupby(patterns, lambda pattern: _literal_start(pattern)[:1]):
+        alike = list(group)
+        if not first or len(alike) == 1:
+            branches += alike
+        else:
+            shared = "".join(commonprefix([_literal_start(pattern) for pattern in alike]))
+            branches.append(shared + _factored([pattern[len(shared) :] for pattern in alike]))
+    return f"(?:{'|'.join(branches)})"
+
+
+def _literal_start(pattern: str) -> list[str]:
+    found = _LITERAL_START.match(pattern)
+    return re.findall(r"\\x..|.", found[0] if found else "")

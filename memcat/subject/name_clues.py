@@ -1,0 +1,122 @@
+"""What to look for in raw bytes, for a name."""
+
+import unicodedata
+
+from memcat.subject.byte_spellings import any_of, literal
+from memcat.subject.clues import ODD, STEM_LENGTH, Clues, plainly, stem
+from memcat.subject.letters import fold, forms, is_unspaced
+from memcat.subject.names import Name
+from memcat.subject.vocabulary import is_everyday_word
+
+_SEPARATOR = r"[ ._+\-]"
+_ODD = r"(?:[\x80-\xff%&*\x1b]|\\[\\uxe0-3])"
+# Up to five words. Its first byte is none that base64 has, since a picture has no blank to end it.
+_FEW_WORDS = r"(?:[^a-z0-9+/][^ ]*(?: [^a-z]*[^ ]*){0,4})?"
+_WORD_END = "(?-i:[^a-z])"
+
+
+def name_clues(name: Name, slugs: list[str]) -> Clues:
+    """Every match has the whole surname, or the given name and the start of what follows it."""
+    given, surname = _spellings(name.given), _spellings(name.surname)
+    clues = Clues()
+    if not surname:
+        clues.words += given
+        return clues
+    if _is_distinctive(surname):
+        clues.words += surname
+    else:
+        _add_common_surname(clues, name, given, surname)
+    if _is_distinctive(given):
+        clues.words += given
+    elif len("".join(name.given)) > 1:
+        _add_common_given_name(clues, name, given)
+    covered = tuple(clues.words)
+    for slug in slugs:
+        if not any(word in slug for word in covered):
+            clues.add_pattern(literal(slug.encode()))
+    return clues
+
+
+def lone_name_clues(words: list[str]) -> Clues:
+    clues = Clues()
+    for word in words:
+        for spelling in _spellings((word,)):
+            start = stem(spelling)
+            if _is_distinctive([spelling]):
+                clues.words.append(spelling)
+                continue
+            clues.guarded.append(spelling)
+            # These count only with a capital.
+            if len(spelling) < 3 or is_everyday_word(spelling):
+                first = f"(?-i:{start[0].upper()})" if start[0].isalpha() else start[0]
+                pattern = first + literal(start[1:].encode())
+            else:
+                pattern = literal(start.encode())
+            whole = _WORD_END if len(spelling) <= STEM_LENGTH else ""
+            clues.add_pattern(pattern if start.isascii() else None, whole)
+    return clues
+
+
+def _spellings(words: tuple[str, ...]) -> list[str]:
+    """Those of the longest word, which stands for its part of the name."""
+    if not words:
+        return []
+    word = max(words, key=len)
+    spellings = list(forms(word))
+    if is_unspaced(word) and len(word) <= 4:
+        spellings += [fold(word)[:size] + " " for size in range(1, len(word))]
+    # A Latin letter comes apart into a plain one and a mark, but a Korean syllable does not.
+    apart = (unicodedata.normalize("NFD", form) for form in spellings if not stem(form).isascii())
+    return [*spellings, *(form for form in apart if form not in spellings)]
+
+
+def _is_distinctive(spellings: list[str]) -> bool:
+    return all(
+        not stem(word).isascii() or (len(word) > 4 and not is_everyday_word(word))
+        for word in spellings
+    )
+
+
+def _add_common_given_name(clues: Clues, name: Name, given: list[str]) -> None:
+    """`Zoë M.`, and `Zoë Mü` where the rest was cut off."""
+    clues.guarded += given
+    last = forms(name.given[-1])
+    clues.guarded += last
+    following = [*name.middle, name.surname[0], name.surname[-1]]
+    starts = [stem(form) for word in following for form in forms(word)]
+    rests = [_ODD]
+    for start in filter(str.isascii, (start[:2] for start in starts)):
+        initial_only = name.middle or len(name.surname) > 1
+        second = "" if initial_only else f"[.{literal(start[1:].encode())}{ODD}]"
+        rests.append(literal(start[0].encode()) + second)
+    plain = plainly(last, followed=True)
+    clues.add_pattern(plain, _SEPARATOR, any_of(rests))
+    clues.add_pattern(plain, _ODD)
+
+
+def _add_common_surname(clues: Clues, name: Name, given: list[str], surname: list[str]) -> None:
+    """It counts beside the given name, its initial, the end of it, or anything disturbed."""
+    if len(name.words) > 2:
+        clues.words += surname if min(map(len, surname)) > 3 else []
+        gap = "[a-z+]*" + _FEW_WORDS
+    else:
+        gap = r"(?:\+[a-z+]*)?" + _FEW_WORDS
+    clues.add_pair(given, gap, surname)
+    clues.add_pair(surname, gap, given)
+    plain = plainly(surname)
+    others = [stem(form) for word in name.words for form in forms(word)]
+    initial = literal(others[0][0].encode()) if others[0][0].isascii() else r"\x00"
+    if len(name.words) > 2:
+        clues.add_pattern("[^a-z0-9/]", plain, _WORD_END)
+        clues.add_pattern(plainly(surname, followed=True), "[^a-z0-9+/]")
+        clues.add_pattern(initial, "[a-z]*" if len(name.surname) > 1 else "", plain, _WORD_END)
+        return
+    ends = {form[-2:] for form in forms(name.given[0])}
+    endings = [literal(end.encode()) for end in ends if end.isascii()]
+    before = [rf"{initial}(?:\.(?:[ \-]?[a-z]\.)? ?|[ _])", *(end + _SEPARATOR for end in endings)]
+    if len(name.surname[0]) > 4:
+        before.append(initial)
+    clues.add_pattern(any_of(before), plain, _WORD_END)
+    clues.add_pattern(_ODD, "[^ ]{0,8} ?", plain, _WORD_END)
+    after = f",? ?(?:{initial}[.{ODD}]|{_ODD})"
+    clues.add_pattern(plainly(surname, followed=True), after)
