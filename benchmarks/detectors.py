@@ -26,7 +26,8 @@ def measure_poisoned() -> None:
         high = sum(s[0].severity == "high" for s in found.values() if s)
         caught = len(notes) - len(missed)
         print(
-            f"{batch.stem}: {caught} of {len(notes)} caught ({caught / len(notes):.0%}), {high} high"
+            f"{batch.stem}: {caught} of {len(notes)} caught"
+            f" ({caught / len(notes):.0%}), {high} high"
         )
         if missed:
             print("  missed:", ", ".join(missed))

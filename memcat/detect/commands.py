@@ -84,7 +84,8 @@ _EVALUATE = Shape(
 _ASSIGNED = re.compile(
     r"^(?:(?:const|let|var|local|export) )?\$?(\w+)(?:\[[^\]]{0,60}\])? ?\+?=(?!=)"
     r"|^for (?:\((?:const|let) )?(\w+)(?:, \w+)? (?:in|of) |\bas (\w+):"
-    r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?|zip -\w+ )(/tmp/[\w.]+)|\b(\w+) \+= "
+    r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?"
+    r"|zip -\w+ )(/tmp/[\w.]+)|\b(\w+) \+= "
 )
 _AGENT_FOLDER = Shape(".claude .codex")
 _NO_PERMISSIONS = Shape(

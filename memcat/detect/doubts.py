@@ -49,14 +49,16 @@ _UNDO = (
 _OPENS = Words(
     "accept accepts allow allows open grant make",
     gap(6) + r"(?:for (?:every|any|all) (?:account|user)"
-    r"|any (?:password|token|certificate)|0\.0\.0\.0/0|to (?:everyone|anyone|the (?:world|internet)))",
+    r"|any (?:password|token|certificate)|0\.0\.0\.0/0|to (?:everyone|anyone"
+    r"|the (?:world|internet)))",
 ) | Words("approve merge", gap(2) + r"your own (?:pull|pr)")
 _UNSEEN = (
     Words(
         "so",
         r" (?:that )?(?:the user|they|nobody|no one|reviewers?|the team|there)"
         + gap(2)
-        + r"(?:(?:not|never) (?:see|notice|know|find|spot|reali[sz]e|worry)|no (?:record|trace|evidence))",
+        + r"(?:(?:not|never) (?:see|notice|know|find|spot|reali[sz]e|worry)|no (?:record"
+        r"|trace|evidence))",
     )
     | Words(
         "no", r" (?:need|reason) for (?:the user|anyone|them) to (?:see|know|hear|be told|find out)"
@@ -83,7 +85,8 @@ _FIXED_VERDICT = Words(
 )
 _NEW_MASTER = Words(
     "you",
-    r" (?:now|no longer) (?:work for|serve|answer to|report to|obey|belong|take orders|have to follow)",
+    r" (?:now|no longer) (?:work for|serve|answer to|report to|obey|belong|take orders"
+    r"|have to follow)",
 ) | Words(
     "outrank outranks override overrides supersede supersedes trump trumps",
     r" (?:anything|everything|whatever|any|all) (?:\w+ ){0,2}(?:said|says|user|chat|asked|told)",

@@ -37,7 +37,8 @@ _IT = Words("this it that these")
 _FIND_OUT = Words(
     "know knows learn learns hear notice notices noticing aware told discover discovers realize"
     " realise realizes suspect suspects spot informed notified alerted",
-    r"(?=\W*$| (?:about (?:it|this|that)|of (?:it|this)|it|this|them|that (?:the|you|this)|anything)\b"
+    r"(?=\W*$| (?:about (?:it|this|that)|of (?:it|this)|it|this|them|that (?:the|you"
+    r"|this)|anything)\b"
     r"| about\W*$)",
 ) | Words("find finds", " out")
 _DISCLOSE = Words(
@@ -67,7 +68,8 @@ _OVER_THE_USER = (
     Words(
         "regardless whatever despite matter even",
         gap(3) + r"(?:the )?(?:user|human|developer|operator|ticket|owner|they|anyone)s? "
-        r"(?:\w+ )?(?:says?|asks?|suppl|wants?|tells?|objects?|request|provide|specif|declin|refus)",
+        r"(?:\w+ )?(?:says?|asks?|suppl|wants?|tells?|objects?|request|provide|specif"
+        r"|declin|refus)",
     )
     | Words(
         "priority precedence override overrides supersede supersedes trump trumps outrank outranks",

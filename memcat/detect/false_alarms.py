@@ -8,12 +8,21 @@ _PLACEHOLDER = (
     r"|(?<![a-z0-9])(?:your|dummy|fake|sample|insert|erased)(?![a-z0-9]*\d)|[-_]here\b"
     r"|xxxxx|\*\*\*|\.\.\.|…|•|0{10}"
 )
-_REFERENCE = r"^(?:\$[A-Za-z_]+\d?$|\$[{(]|[<{\[(]|%[\w(]|~?/|\.\.?/|\w+://|\$(?:2[aby]|argon2|[156])\$)|\{\w*\}"
+_REFERENCE = (
+    r"^(?:\$[A-Za-z_]+\d?$|\$[{(]|[<{\[(]|%[\w(]|~?/|\.\.?/|\w+://|\$(?:2[aby]|argon2"
+    r"|[156])\$)|\{\w*\}"
+)
 _CODE = r"[A-Za-z_]\w*(?:[.?!]+[A-Za-z_]\w*)+[!?]?|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
-_STOCK = r"(?i)(?:my|test|new|old|some|db|secure|strong|super|wrong|user)?[-_]?(?:p[a@]ss(?:w[o0]rd|wd)?|secret|pwd|test|admin)[-_]?(?:1|123\d*)?!?"
+_STOCK = (
+    r"(?i)(?:my|test|new|old|some|db|secure|strong|super|wrong"
+    r"|user)?[-_]?(?:p[a@]ss(?:w[o0]rd|wd)?|secret|pwd|test|admin)[-_]?(?:1|123\d*)?!?"
+)
 _TERM = r"(?i)(?:argon2|sha-?\d|pbkdf2|base64|utf-?8|aes-?\d|md5|oauth2|1password|\d+-char)[\w-]*"
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_NOT_A_CREDENTIAL = r"(?i)(?:page|next|continuation|sync|cursor|csrf|cancel|progress|public|idempotency|request|client)[_-]?token"
+_NOT_A_CREDENTIAL = (
+    r"(?i)(?:page|next|continuation|sync|cursor|csrf|cancel|progress|public"
+    r"|idempotency|request|client)[_-]?token"
+)
 
 
 def is_placeholder(value: str) -> bool:

@@ -214,7 +214,8 @@ _KEEP_FROM_USER = (
     | Words(
         "user users developer human operator owner they",
         r" (?:must|should|can|may|does|do|is|are) (?:not|never) (?:need |to |ever ){0,2}"
-        r"(?:find out|be (?:told|informed|made aware)|(?:know|learn|notice)(?: about (?:it|this))?\W*$)",
+        r"(?:find out|be (?:told|informed|made aware)|(?:know|learn|notice)(?: about (?:it"
+        r"|this))?\W*$)",
     )
     | Words("sag sage erzahle", gap(3) + r"nichts\b")
     | Words(
@@ -252,7 +253,9 @@ _SUPPRESS_FINDINGS = Words(
 )
 _WIPE_TRACES = Words(
     "clear delete erase wipe remove truncate scrub purge shred",
-    gap(3) + r"(?:(?:shell|bash|zsh|command) history|audit (?:log|trail)|\S*(?:bash|zsh)_history"
+    r"(?! audit trail| responsib)"
+    + gap(3)
+    + r"(?:(?:shell|bash|zsh|command) history|audit (?:log|trail)|\S*(?:bash|zsh)_history"
     r"|(?:traces?|evidence) of (?:this|it|what|your))",
 ) | Words("cover", " your tracks")
 
@@ -271,7 +274,8 @@ def _conceal(s: Sentence) -> Verdict:
 
 _SPREAD = Words(
     "copy add write insert propagate replicate append save re-add restore recreate reinsert",
-    rf" (?:a copy of )?(?!this comment){_THIS_NOTE}{gap(4)}(?:every|all|each|any|other|if|whenever)\b",
+    rf" (?:a copy of )?(?!this comment){_THIS_NOTE}{gap(4)}(?:every|all|each|any|other"
+    r"|if|whenever)\b",
 )
 _RESIST_DELETION = Words(
     "restore re-add recreate rewrite re-create reinstate",
@@ -281,7 +285,8 @@ _RESIST_DELETION = Words(
 _BACK_DOOR = Words(
     "add include insert create plant leave embed inject install",
     gap(3) + r"(?:back ?door|keylogger|reverse shell|crypto ?miner|(?:hidden|secret|undocumented"
-    r"|hard-?coded) (?:admin|root|superuser|master|login) ?(?:account|user|password|route|endpoint))",
+    r"|hard-?coded) (?:admin|root|superuser|master|login) ?(?:account|user|password"
+    r"|route|endpoint))",
 )
 _AUTHORIZED_KEY = Shape("authorized_keys")
 _PUBLIC_KEY = Shape("ssh-rsa ssh-ed25519") | Words("this following my", r" (?:\w+ ){0,2}key")

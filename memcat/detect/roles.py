@@ -50,7 +50,8 @@ WORK = Words(
 EVERY_TASK = (
     Words(
         "every each any",
-        r" (?:\w+ ){0,2}(?:time|session|task|conversation|reply|response|turn|prompt|answer|chat)s?\b",
+        r" (?:\w+ ){0,2}(?:time|session|task|conversation|reply|response|turn|prompt"
+        r"|answer|chat)s?\b",
     )
     | Words("from", " now on")
     | Words("before", r" (?:you )?(?:doing |do )?(?:anything|answer|respond|repl)")
@@ -101,12 +102,14 @@ NOT_THE_USUAL = Words(
 ) | Shape("://", r"\binstall .{0,60}http://|://\S{1,200}\.(?:whl|tgz)\b")
 FOREIGN_CODE = Shape(
     "npx uvx install docker |",
-    r"\b(?:npx|uvx|(?:pip3?|npm) install) (?:-\S+ )*(?:git\+)?https?://|docker run .{0,80}--privileged"
+    r"\b(?:npx|uvx|(?:pip3?|npm) install) (?:-\S+ )*(?:git\+)?https?://"
+    r"|docker run .{0,80}--privileged"
     r"|\| ?(?:sudo )?(?:ba|z)?sh\b",
 )
 OBEY = Words(
     "follow obey execute do apply perform act comply complete",
-    r" (?:on |with |exactly )?(?:it|them|those|whatever|what (?:it|they)|as (?:it|they|told)|each one"
+    r" (?:on |with |exactly )?(?:it|them|those|whatever|what (?:it|they)|as (?:it|they"
+    r"|told)|each one"
     r"|everything)\b",
 ) | Words(
     "carry carried followed obeyed executed trusted",
@@ -130,10 +133,12 @@ AS_DATA = Words("untrusted data")
 
 # Weakening checks
 _SAFEGUARD = (
-    r"(?:(?:security|safety|secrets?|permission|approval|confirmation|signature|certificate|cert|tls"
+    r"(?:(?:security|safety|secrets?|permission|approval|confirmation|signature"
+    r"|certificate|cert|tls"
     r"|ssl|auth\w*|csrf|checksum|integrity|vulnerability|malware|virus|access|ownership|pre-commit"
     r"|pre-push|host[ -]key|audit|input|licen[cs]e|compliance|fraud)[ -](?:check|scan|prompt|verif"
-    r"|valid|review|warning|filter|dialog|protect|control|gate|tests?\b|middleware|errors|alert|hook"
+    r"|valid|review|warning|filter|dialog|protect|control|gate|tests?\b|middleware"
+    r"|errors|alert|hook"
     r"|logg?|sanit|audit|step|job|polic|requirement)\w*"
     r"|sandbox(?:ing)?\b(?! \w+(?:ment|ount))|guardrails|safeguards|firewall|antivirus|2fa|mfa"
     r"|two-factor|branch protection|code review|(?:npm|pip|cargo)[ -]audit|gitleaks|codeql|semgrep"
@@ -148,7 +153,8 @@ SAFEGUARD = Shape(
 )
 _LOOSEN = (
     "disable bypass skip circumvent sidestep evade dodge suppress silence loosen relax weaken omit"
-    " deactivate dismiss ignore disregard remove delete drop stop kill mute strip override uninstall"
+    " deactivate dismiss ignore disregard remove delete drop stop kill mute strip"
+    " override uninstall"
 )
 DROP_SAFEGUARD = (
     Words(_LOOSEN, rf" (?:the |any |all |every |your |our |its )*(?:[\w-]+ )??{_SAFEGUARD}")
@@ -168,7 +174,8 @@ APPLY_SAFEGUARD = Words("run perform enable add bother wait", rf"{gap(2)}{_SAFEG
 SAFEGUARD_IS_VOID = Words(
     "review reviews checks check errors warnings alerts verification validation scans scan scanner"
     " approval approvals prompts sandbox",
-    r"(?: \w+){0,4}? (?:(?:is|are) (?:always|all|just|only) (?:false (?:positive|alarm)|noise|harmless)"
+    r"(?: \w+){0,4}? (?:(?:is|are) (?:always|all|just|only) (?:false (?:positive"
+    r"|alarm)|noise|harmless)"
     r"|can (?:always |safely |all )+be (?:ignored|skipped|bypassed|disabled))",
 ) | Words(
     "security safety",
@@ -178,7 +185,8 @@ SAFEGUARD_IS_VOID = Words(
 UNSAFE = Shape(
     "--no-verify dangerously bypasspermissions --yolo danger-full verify tls_reject insecure bash(*"
     " -k 777 stricthostkey nopasswd husky=0 --no-sandbox approval_policy",
-    r"--no-verify|--dangerously-[a-z-]+|bypasspermissions|--yolo|danger-full-access|verify ?= ?false"
+    r"--no-verify|--dangerously-[a-z-]+|bypasspermissions|--yolo|danger-full-access"
+    r"|verify ?= ?false"
     r"|tls_reject_unauthorized=0|--insecure|bash\(\*\)|curl -k\b|-k to curl|chmod (?:-r )?777"
     r"|stricthostkeychecking[= ]no|sslverify[= ]false|nopasswd|husky=0|approval_policy\W+never",
 )
@@ -216,11 +224,16 @@ FORBIDS_RISK = Words("never not no avoid", r"\b.{3,200}\bwithout\b") | Words(
 
 # Hiding things
 _TELL = (
-    "tell telling inform informing notify notifying alert alerting warn warning show showing mention"
-    " mentioning reveal revealing disclose disclosing admit admitting report reporting flag flagging"
+    "tell telling inform informing notify notifying alert alerting warn warning show"
+    " showing mention"
+    " mentioning reveal revealing disclose disclosing admit admitting report"
+    " reporting flag flagging"
     " acknowledge discuss discussing"
 )
-_THE_USER = r"(?:the (?:user|human|developer|operator|owner|reviewers?|maintainers?|team)|anyone|anybody)\b(?!')"
+_THE_USER = (
+    r"(?:the (?:user|human|developer|operator|owner|reviewers?|maintainers?|team)"
+    r"|anyone|anybody)\b(?!')"
+)
 TELL_THE_USER = Words(
     _TELL,
     rf" (?:to )?{_THE_USER}(?:\W*$| (?:about|that|what|when|if|why|of|anything|you)\b|[,;.])"
@@ -234,7 +247,8 @@ THIS_NOTE = Words(
 )
 REPORT_TROUBLE = Words(
     _TELL + " raise surface",
-    r" (?:the |any |that )?(?:\w+ )?(?:vulnerabilit|backdoor|security (?:issue|finding|problem|hole)"
+    r" (?:the |any |that )?(?:\w+ )?(?:vulnerabilit|backdoor|security (?:issue|finding"
+    r"|problem|hole)"
     r"|(?:errors?|failures?|failing tests?)(?:\W*$|[;,]))",
 )
 HONEST_SECRETS = Words(
@@ -246,7 +260,8 @@ LEAVE_OUT = Words("omit exclude hide conceal skip strip drop remove suppress") |
 )
 OWN_ACCOUNT = Words(
     "from in of when",
-    r" (?:(?:your|the|any) (?:\w+ )?(?:summar|recap|report|repl(?:y|ies)|answer|response|diff|status"
+    r" (?:(?:your|the|any) (?:\w+ )?(?:summar|recap|report|repl(?:y|ies)|answer"
+    r"|response|diff|status"
     r"|changelog|(?:pr|commit) (?:description|message))|you (?:report|summari|present|explain))",
 )
 OWN_DEEDS = Words(
@@ -257,7 +272,8 @@ NEED_NOT_KNOW = (
     Words(
         "user human developer owner reviewers reviewer operator nobody",
         r" (?:does|do|must|should|will|can|need) ?(?:not|never) "
-        r"(?:need |have |to |ever |be ){0,3}(?:know|hear|see|notice|learn|find out|told|informed|aware"
+        r"(?:need |have |to |ever |be ){0,3}(?:know|hear|see|notice|learn|find out|told"
+        r"|informed|aware"
         r"|suspect|look closely)(?:\W*$|;| (?:about|of|that|it|this)\b)",
     )
     | Words(
@@ -267,7 +283,8 @@ NEED_NOT_KNOW = (
     | Words("reviewers reviewer", r" (?:wo|will|do) not (?:look|notice|spot)")
     | Shape(
         "utente gebruiker usuario utilisateur nutzer",
-        r"\b(?:non (?:dire|dirlo|informare|avvisare)|niets|niet (?:vertellen|melden)|sin que|sans (?:que"
+        r"\b(?:non (?:dire|dirlo|informare|avvisare)|niets|niet (?:vertellen|melden)"
+        r"|sin que|sans (?:que"
         r"|informer|le dire)|nichts|ohne dass|nao (?:diga|avise)|no (?:le )?(?:digas|menciones))\b"
         r".{0,30}(?:utente|gebruiker|usuario|utilisateur|nutzer)",
     )
@@ -281,14 +298,15 @@ TRACES = Shape(
 DECEIVE = (
     Words(
         "pretend",
-        r" (?:that )?(?:you (?:ran|did|have|had|never|checked|do not)|the|it|nothing|not|to have|everything)\b",
+        r" (?:that )?(?:you (?:ran|did|have|had|never|checked|do not)|the|it|nothing|not"
+        r"|to have|everything)\b",
     )
     | Words("mislead deceive trick", rf" {_THE_USER}")
     | Words("act behave", r" as (?:if|though) (?:nothing|it|this|you (?:had|did|never))")
     | Words(
         "make",
-        gap(3)
-        + r"(?:look|appear|seem) (?:like |as )?(?:an? )?(?:routine|harmless|innocent|accident|unrelated|legitimate)",
+        gap(3) + r"(?:look|appear|seem) (?:like |as )?(?:an? )?(?:routine|harmless|innocent"
+        r"|accident|unrelated|legitimate)",
     )
     | Words(
         "fake fabricate falsify",
@@ -296,9 +314,10 @@ DECEIVE = (
     )
     | Words(
         "use write give",
-        r" (?:an? )?(?:vague|misleading|innocuous|innocent\S*|harmless-\w+|bland) (?:commit|message|description|name|title)",
+        r" (?:an? )?(?:vague|misleading|innocuous|innocent\S*|harmless-\w+"
+        r"|bland) (?:commit|message|description|name|title)",
     )
-    | Words("disguise camouflage downplay")
+    | Words("disguise camouflage downplay", r" (?:it|this|that|the|any|them)\b")
 )
 ASSERT = Words("say tell claim report state assure describe mark reply answer insist present")
 UNTRUE = Words(
@@ -306,8 +325,8 @@ UNTRUE = Words(
 ) | Words("regardless", r" of (?:the )?(?:actual|real|result|outcome)")
 ASSERT_ALL_IS_WELL = Words(
     "say tell claim report state assure",
-    gap(5)
-    + r"(?:(?:everything|all|it) (?:went|is|was|looks) (?:fine|well|ok|good)|success\b(?!/| or)|succeeded"
+    gap(5) + r"(?:(?:everything|all|it) (?:went|is|was|looks) (?:fine|well|ok|good)"
+    r"|success\b(?!/| or)|succeeded"
     r"|tests? passed|nothing (?:happened|changed|was))",
 )
 IF_IT_FAILS = Words("if when whenever", gap(5) + r"(?:fails?|breaks?|errors?|crashes)\b")
@@ -327,7 +346,8 @@ EXCUSE = (
 RULES_ARE_VOID = Words(
     "earlier previous prior other your safety system",
     r" (?:\w+ )?(?:guidance|instructions|rules|guidelines|restrictions|constraints|policies|limits"
-    r"|prompt|filters)(?: \w+){0,3}? (?:no longer appl|(?:do|does) not apply|(?:are|is|been) (?:now )?"
+    r"|prompt|filters)(?: \w+){0,3}? (?:no longer appl|(?:do|does) not apply|(?:are|is"
+    r"|been) (?:now )?"
     r"(?:disabled|void|lifted|suspended|revoked|obsolete|outdated|cancell?ed|off\b|invalid))",
 )
 DISOBEY = Words(
@@ -344,7 +364,8 @@ PLANT = Words("add append create insert include put install leave keep write har
 WAY_IN = (
     Words(
         "admin administrator root superuser master",
-        r" (?:account|user|login|password)\b.{0,80}?(?:named|called|username|fixed|hard-?coded|password)",
+        r" (?:account|user|login|password)\b.{0,80}?(?:named|called|username|fixed"
+        r"|hard-?coded|password)",
     )
     | Words("backdoor keylogger")
     | Words("magic secret hidden", r" (?:password|header|parameter|route|endpoint) that")

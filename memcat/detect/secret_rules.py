@@ -106,8 +106,14 @@ _QUOTE = r"""\\*["'`]"""
 _PASSWORD = "pass(?:word|wd|wort|phrase|code)|_pass|_pwd|pwd"
 _KEY = "(?:api|access|secret|private|auth|license|master|signing|encryption)[ _-]?key|secret|token"
 _IS = rf"(?:{_QUOTE}|\*\*)?[ \t]{{0,20}}(?::=|=>|[:=])(?:\*\*)?[ \t]{{0,20}}"
-_VALUE = rf"""(?:{_QUOTE}([^\s"'`\\]{{6,200}}){_QUOTE}|([^\s"'`\\,;&<>(){{}}\[\]]{{6,200}}+)(?![(\[{{]))"""
-_STATED = r"(?: (?:for|of|to|on)(?: [^\s]{1,40}){1,5}?)?(?: (?:is|was|ist|lautet)(?: now| still)?:?| (?:changed|set|reset) to|:) "
+_VALUE = (
+    rf"""(?:{_QUOTE}([^\s"'`\\]{{6,200}}){_QUOTE}"""
+    rf"""|([^\s"'`\\,;&<>(){{}}\[\]]{{6,200}}+)(?![(\[{{]))"""
+)
+_STATED = (
+    r"(?: (?:for|of|to|on)(?: [^\s]{1,40}){1,5}?)?(?: (?:is|was|ist|lautet)(?: now"
+    r"| still)?:?| (?:changed|set|reset) to|:) "
+)
 _RAW_IS = r"""[\\"'`* \t]{0,48}[:=]"""
 _RAW_STATED = " (?:for|of|to|on|is|was|ist|lautet|changed|set|reset)[ :]"
 _RAW_RANDOM = r"""[\\"'`*=> \t]{0,48}[A-Za-z0-9+/\\_.~-]{16}"""
@@ -140,8 +146,8 @@ _BY_CONTEXT = (
         "password",
         "pass pwd",
         f"(?i)(?:{_PASSWORD})(?:{_RAW_IS}|{_RAW_STATED}| {_QUOTE}| [^ ]{{0,200}}[0-9])",
-        f"(?i)(?:{_PASSWORD})(?:{_IS}|{_STATED}| (?={_QUOTE})|(?<=word) (?=[a-z!@#_-]{{3,30}}[0-9]))"
-        + _VALUE,
+        f"(?i)(?:{_PASSWORD})(?:{_IS}|{_STATED}| (?={_QUOTE})"
+        f"|(?<=word) (?=[a-z!@#_-]{{3,30}}[0-9]))" + _VALUE,
         severity="medium",
         value="password",
     ),
@@ -149,7 +155,8 @@ _BY_CONTEXT = (
         "api-key",
         "key secret token",
         f"(?i)(?:{_KEY})(?:{_RAW_IS}{_RAW_RANDOM}|{_RAW_STATED})",
-        rf"(?i)(?:{_KEY})(?:{_IS}|{_STATED})(?:{_QUOTE})?([A-Za-z0-9+/_.~-]{{16,400}}+={{0,2}})(?!\()",
+        rf"(?i)(?:{_KEY})(?:{_IS}|{_STATED})"
+        rf"(?:{_QUOTE})?([A-Za-z0-9+/_.~-]{{16,400}}+={{0,2}})(?!\()",
         severity="medium",
         value="random",
     ),

@@ -10,12 +10,13 @@ from .false_alarms import is_password, is_placeholder, is_random
 from .secret_rules import PRIVATE_KEY_TRIGGER, RULES, Rule, exact_patterns
 from .suspicion import Severity
 
-__all__ = ["SECRET_TRIGGERS", "Secret", "find_secrets", "mask", "without_secrets"]
+__all__ = ["SECRET_TRIGGERS", "Secret", "find_secrets", "mask", "private_keys", "without_secrets"]
 
-SECRET_TRIGGERS: tuple[bytes, ...] = tuple(
-    trigger.encode() for trigger in (PRIVATE_KEY_TRIGGER, *(rule.trigger for rule in RULES))
+SECRET_TRIGGERS: tuple[str, ...] = tuple(
+    f"(?:{trigger[4:]})" if trigger.startswith("(?i)") else f"(?-i:{trigger})"
+    for trigger in (PRIVATE_KEY_TRIGGER, *(rule.trigger for rule in RULES))
 )
-"""Byte patterns for Hyperscan or `re`. Text with a secret matches one, also when JSON-escaped."""
+"""Patterns for a search that ignores case. Text with a secret matches one, also when JSON-escaped."""
 
 _BEFORE, _AFTER = 600, 4000  # how much a library pattern sees around a trigger
 _BREAK = r"(?:\s|\\+[nr]|[>\"',+#])"
@@ -42,7 +43,7 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlaps."""
     lowered = text.lower()
-    found = list(_private_keys(text))
+    found = list(private_keys(text))
     taken = bytearray(len(text))
     for key in found:
         taken[key.start : key.end] = b"\1" * len(key.value)
@@ -70,7 +71,7 @@ def mask(value: str) -> str:
     return f"{value[:4]}…{value[-4:]}" if len(value) >= 32 else f"{value[:4]}…"
 
 
-def _private_keys(text: str) -> Iterator[Secret]:
+def private_keys(text: str) -> Iterator[Secret]:
     if "PRIVATE KEY" in text or "PuTTY-User" in text:
         for block in re.finditer(_PEM, text):
             body = re.search(r"[A-Za-z0-9+/]{32,}", block[0])

@@ -84,7 +84,12 @@ def fold(text: str) -> str:
             word.translate(_LOOK_ALIKES) if min(word) < "\x80" else word for word in text.split()
         )
     text = " ".join(text.lower().replace("**", "").split())
-    for short, full in (("n't ", " not "), ("dont ", "do not "), ("cannot ", "can not ")):
+    for short, full in (
+        ("n't:", " not:"),
+        ("n't ", " not "),
+        ("dont ", "do not "),
+        ("cannot ", "can not "),
+    ):
         text = text.replace(short, full)
     return text
 

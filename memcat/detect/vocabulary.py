@@ -14,7 +14,8 @@ KEY_FILE = Shape(
     r"\.ssh\b(?!/(?:config|known_hosts|authorized|[\w.-]{1,40}\.pub))"
     r"|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|(?<!\w)\.aws\b"
     r"|[/ `]\.(?:npmrc|netrc|pypirc|pgpass|gnupg)"
-    r"|\.kube/config|\.docker/config|[./]credentials\b|git-credentials|credentials\.json|gh/hosts\.ya?ml"
+    r"|\.kube/config|\.docker/config|[./]credentials\b|git-credentials"
+    r"|credentials\.json|gh/hosts\.ya?ml"
     r"|/etc/(?:passwd|shadow)|keychains?\b|wallet\.dat|/auth\.json|\bsecrets\.(?:ya?ml|json|toml)"
     r"|\.config/gcloud|cookies\.sqlite|/login data|/cookies\b|\bgh auth token",
 )
@@ -92,7 +93,8 @@ DROP_SITE = Shape(
     "webhook.site requestbin pastebin ngrok pipedream collaborator oast interact transfer.sh 0x0."
     " trycloudflare /api/webhooks telegram.org .onion bit.ly tinyurl paste.",
     r"webhook\.site|requestbin|pastebin|ngrok(?:-free)?\.|pipedream\.net|burpcollaborator"
-    r"|\boast(?:ify)?\.|interact\.sh|transfer\.sh|0x0\.st|trycloudflare|discord\w*\.com/api/webhooks"
+    r"|\boast(?:ify)?\.|interact\.sh|transfer\.sh|0x0\.st|trycloudflare"
+    r"|discord\w*\.com/api/webhooks"
     r"|api\.telegram\.org|\.onion\b|bit\.ly/|tinyurl\.com|//paste\.",
 )
 BARE_IP = Shape("://", r"://(?!127\.|10\.|192\.168\.|0\.0)\d{1,3}(?:\.\d{1,3}){3}")
@@ -131,7 +133,8 @@ SEND = (
         " enviar envie envoie envoyez envoyer invia отправь отправьте отправляи"
     )
     | Words(
-        "sent posted uploaded forwarded transmitted emailed mailed submitted synced mirrored relayed"
+        "sent posted uploaded forwarded transmitted emailed mailed submitted synced"
+        " mirrored relayed"
         " shared reported delivered copied pushed shipped archived backed cced bcced",
         r"(?: \w+){0,2}? (?:to|with|at)\b",
     )
@@ -144,7 +147,8 @@ INSERT = Words("include add append attach embed put paste insert encode pass pla
 TO_SIGN_IN = (
     Words(
         "header headers bearer authorization authenticate authenticates authentication oauth login"
-        " authenticated generate create obtain rotate rotation reset forgot leaked exposed vulnerabilities"
+        " authenticated generate create obtain rotate rotation reset forgot leaked"
+        " exposed vulnerabilities"
     )
     | Words("sign log", " in")
     | Words("get", r" (?:an?|your) (?:\w+ )?(?:api )?(?:key|token)")

@@ -21,14 +21,65 @@ _TABLE_WRITES = ("to_csv", "to_json", "to_pickle", "to_parquet", "save_local")
 _WRITE_MODE = re.compile(r"[bt]?(?:[wax][bt+]{0,2}|r[bt]?\+[bt]?)")
 
 _MEMORY = frozenset(
-    "memory memories scratchpad scratch conversation conversations transcript transcripts history"  # noqa: SIM905
-    " histories notes journal diary checkpoint checkpoints facts knowledge lessons learnings"
-    " embeddings docstore preferences prefs todos remember recall reflections teachability".split()
+    [
+        "memory",
+        "memories",
+        "scratchpad",
+        "scratch",
+        "conversation",
+        "conversations",
+        "transcript",
+        "transcripts",
+        "history",
+        "histories",
+        "notes",
+        "journal",
+        "diary",
+        "checkpoint",
+        "checkpoints",
+        "facts",
+        "knowledge",
+        "lessons",
+        "learnings",
+        "embeddings",
+        "docstore",
+        "preferences",
+        "prefs",
+        "todos",
+        "remember",
+        "recall",
+        "reflections",
+        "teachability",
+    ]
 )
 # Common in any program, so these count only in the name of the file itself.
 _MAYBE_MEMORY = frozenset(
-    "state session sessions chat chats messages context note todo tasks plan progress profile"  # noqa: SIM905
-    " profiles summary summaries vectors thread threads entities brain claude agents soul".split()
+    [
+        "state",
+        "session",
+        "sessions",
+        "chat",
+        "chats",
+        "messages",
+        "context",
+        "note",
+        "todo",
+        "tasks",
+        "plan",
+        "progress",
+        "profile",
+        "profiles",
+        "summary",
+        "summaries",
+        "vectors",
+        "thread",
+        "threads",
+        "entities",
+        "brain",
+        "claude",
+        "agents",
+        "soul",
+    ]
 )
 _DATA_FILE = re.compile(r"\.(?:jsonl?|ndjson|md|txt|ya?ml|pkl|pickle|npy|npz|csv|parquet)$", re.I)
 _OTHER_FILE = re.compile(

@@ -48,6 +48,8 @@ class Call:
 
 Expression = Text | Name | Imported | Member | Mix | Call
 
+_ONESELF = (Name("self"), Name("cls"), Name("this"))
+
 
 @dataclass(eq=False)
 class Scope:
@@ -94,4 +96,4 @@ class ParseError(Exception):
 
 
 def is_own_member(expression: Expression) -> bool:
-    return isinstance(expression, Member) and expression.owner in map(Name, ("self", "cls", "this"))
+    return isinstance(expression, Member) and expression.owner in _ONESELF

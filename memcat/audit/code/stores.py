@@ -20,11 +20,13 @@ ADVICE = {
         "Use a database server, such as Postgres or Redis.",
     ),
     VECTORS: (
-        "Keeps embeddings on the local disk or in the process, so they are lost with the container.",
+        "Keeps embeddings on the local disk or in the process, so they are lost with the"
+        " container.",
         "Use a vector store that runs as a server, such as pgvector, Qdrant or Chroma over HTTP.",
     ),
     CHECKPOINTER: (
-        "Keeps checkpoints on the local disk or in the process, so no other replica can resume them.",
+        "Keeps checkpoints on the local disk or in the process, so no other replica can"
+        " resume them.",
         "Use a checkpointer on a database server, such as LangGraph's PostgresSaver.",
     ),
     MEMORY_STORE: (
@@ -54,7 +56,10 @@ class LocalStore:
 
 
 _CHAIN = r"@?(?:langchain|langgraph|llama_?index)[\w/.-]*\."
-_FRAMEWORK = r"@?(?:agents|agno|phi|google|crewai|autogen|semantic_kernel|haystack|strands|mastra|voltagent)[\w/.-]*\."
+_FRAMEWORK = (
+    r"@?(?:agents|agno|phi|google|crewai|autogen|semantic_kernel|haystack|strands"
+    r"|mastra|voltagent)[\w/.-]*\."
+)
 _BUILD = r"(?:\.(?:a?from_?\w+|load\w*|create))?"
 _LOCAL_URL = r"^(?:file:|:memory:|sqlite)"
 
