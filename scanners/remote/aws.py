@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from memcat.plugin import SourceError, StoreConfig
-from memcat.sources.http import public_address
-from memcat.sources.pacing import (
+from memcat.plugin import (
     ATTEMPTS_WHEN_DOWN,
     ATTEMPTS_WHEN_THROTTLED,
     LONGEST_WAIT,
+    SourceError,
+    StoreConfig,
+    public_address,
     retry_delay,
 )
 
@@ -46,8 +47,8 @@ def aws_client(
 ) -> Any:
     """A client for an entry whose options extend `AwsOptions`. `config` goes to botocore."""
     try:
-        import boto3  # type: ignore[import-untyped]
-        from botocore.config import Config  # type: ignore[import-untyped]
+        import boto3
+        from botocore.config import Config
     except ImportError:
         reason = f"The {entry.type} connector needs boto3, which is not installed."
         raise SourceError("missing-extra", reason, "pip install 'agent-memcat[aws]'") from None
@@ -118,7 +119,7 @@ class AwsError(SourceError):
 
 
 def _explain(error: Any) -> tuple[str, str, str, bool]:
-    from botocore import exceptions as boto  # type: ignore[import-untyped]
+    from botocore import exceptions as boto
 
     if isinstance(error, boto.ClientError):
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)

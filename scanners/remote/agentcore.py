@@ -1,0 +1,325 @@
+"""AWS Bedrock AgentCore Memory: a store for each memory resource of a region."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import chain
+from typing import Any, ClassVar
+
+from memcat.plugin import (
+    Account,
+    Env,
+    Hint,
+    Limit,
+    Problem,
+    RateLimit,
+    Scanner,
+    Source,
+    SourceError,
+    StoreConfig,
+    epoch,
+    paged,
+    side_by_side,
+)
+
+from .api import Row
+from .aws import AwsOptions, aws_client, aws_errors, error_code
+from .namespaces import Namespaces
+from .vendor import (
+    Item,
+    Unavailable,
+    VendorSource,
+    account_store,
+    check_positive,
+    latest,
+    listed,
+    values_of,
+)
+
+_QUOTAS = {"list_memories": 5, "get_memory": 5, "list_events": 200, "list_memory_records": 30}
+_SESSION_QUOTAS = {"list_events": 20, "delete_event": 5}
+_USUAL_QUOTA = 20
+_NAMESPACE = re.compile(r"[\w/][\w/:-]*", re.ASCII)
+
+
+@dataclass(kw_only=True)
+class AgentCoreOptions(AwsOptions):
+    control_endpoint_url: str | None = None  # where it differs from `endpoint_url`
+    memories: list[str] = field(default_factory=list)  # ids; all of the region by default
+    namespaces: list[str] = field(default_factory=list)  # further subtrees to list
+    requests_per_second: float | None = None  # for raised quotas
+    wait_seconds: float = 60
+
+    def __post_init__(self) -> None:
+        check_positive(self, "requests_per_second", "timeout_seconds")
+
+
+class AgentCore(Scanner):
+    title = "AWS Bedrock AgentCore Memory"
+    evidence = "stand-in"
+    automatic = False
+    remote = True
+    options = AgentCoreOptions
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterable[Source]:
+        if entry is None:
+            return
+        try:
+            region = Region(entry)
+            found = entry.options.memories or [
+                memory["id"] for memory in region.rows("list_memories", "memories", maxResults=50)
+            ]
+        except SourceError as error:
+            yield Unavailable(entry, error)
+            return
+        for memory_id in dict.fromkeys(found):
+            yield Memory(entry, region, memory_id)
+
+
+class Region:
+    """Both of the service's clients, kept within the account's quotas."""
+
+    def __init__(self, entry: StoreConfig) -> None:
+        options: AgentCoreOptions = entry.options
+        self._data = aws_client(entry, "bedrock-agentcore")
+        self._control = aws_client(
+            entry, "bedrock-agentcore-control", endpoint_url=options.control_endpoint_url
+        )
+        self.name: str = self._data.meta.region_name
+        self._rate = options.requests_per_second
+        self._limits: dict[tuple[str, ...], RateLimit] = {}
+
+    def call(self, operation: str, **request: Any) -> Row:
+        self._pace(_QUOTAS.get(operation, _USUAL_QUOTA), operation)
+        if quota := _SESSION_QUOTAS.get(operation):
+            self._pace(quota, operation, request["actorId"], request["sessionId"])
+        client = self._control if operation in ("list_memories", "get_memory") else self._data
+        with aws_errors(operation.replace("_", " ")):
+            reply: Row = getattr(client, operation)(**request)
+        return reply
+
+    def rows(self, operation: str, key: str, may_vanish: bool = False, **request: Any) -> list[Row]:
+        def fetch(token: str | None) -> tuple[list[Row], str | None]:
+            page = {"maxResults": 100, **request, **({"nextToken": token} if token else {})}
+            try:
+                reply = self.call(operation, **page)
+            except SourceError as error:
+                if may_vanish and not token and _is_absent(error):
+                    return [], None
+                raise
+            if key not in reply:
+                reason = f"The reply to {operation} is not what AWS documents."
+                raise SourceError("malformed", reason, "Check `endpoint_url` in the policy file.")
+            return reply[key], reply.get("nextToken")
+
+        return list(paged(fetch))
+
+    def _pace(self, quota: float, *key: str) -> None:
+        self._limits.setdefault(key, RateLimit(self._rate or quota)).wait()
+
+
+class Memory(VendorSource):
+    vendor = "AgentCore"
+    order = ("event", "record")  # records are extracted from events
+    batch_sizes: ClassVar = {"record": 100}
+
+    def __init__(self, entry: StoreConfig, region: Region, memory_id: str) -> None:
+        location = f"agentcore://{region.name}/{memory_id}"
+        store = account_store(entry, location, ["memory", "transcript"])
+        super().__init__(store, entry.options.wait_seconds)
+        self._region, self._id = region, memory_id
+        self._extra_roots: list[str] = entry.options.namespaces
+        self._namespaces = Namespaces((), ())
+
+    @cached_property
+    def _details(self) -> Row:
+        return dict(self._region.call("get_memory", memoryId=self._id)["memory"])
+
+    @cached_property
+    def _actors(self) -> list[str]:
+        rows = self._region.rows("list_actors", "actorSummaries", memoryId=self._id)
+        return [row["actorId"] for row in rows]
+
+    def measure(self) -> Iterable[Problem]:
+        details = self._details
+        self.store.controls = {
+            "name": details.get("name"),
+            "region": self._region.name,
+            "encryption_key": details.get("encryptionKeyArn") or "AWS-owned",
+            "expiry_days": details.get("eventExpiryDuration"),
+            "expiry_kinds": ["transcript"],
+            "record_expiry_days": {
+                strategy.get("name"): strategy.get("recordExpiryDurationDays")
+                for strategy in details.get("strategies", ())
+            },
+            "copies_to": self._copies(),
+        }
+        return super().measure()
+
+    def accounts(self) -> Iterable[Account]:
+        return [Account(actor, name=actor) for actor in self._actors]
+
+    def items(self, hint: Hint) -> Iterator[Item | Problem | Limit]:
+        templates = [
+            template
+            for key in ("namespaceTemplates", "namespaces")
+            for template in chain.from_iterable(values_of(self._details.get("strategies"), key))
+        ]
+        self._namespaces = Namespaces(templates, [*self._actors, *hint.owners])
+        sessions = chain.from_iterable(side_by_side(self._sessions, self._actors))
+        yield from listed((self._events, *session) for session in sessions)
+        seen = set()
+        for item in listed((self._records, root) for root in self._roots(hint)):
+            if item.path not in seen:
+                seen.add(item.path)
+                yield item
+        yield from self._limits()
+
+    def _roots(self, hint: Hint) -> list[str]:
+        roots = [*self._namespaces.roots(), *self._extra_roots]
+        strategies = list(values_of(self._details.get("strategies"), "strategyId"))
+        fillings = {"{actorId}": [*self._actors, *hint.owners], "{memoryStrategyId}": strategies}
+        for template in self._namespaces.unrooted():
+            head, slash, _ = template.partition("/")
+            heads = [head + slash]
+            for variable, values in fillings.items():
+                if variable in head:
+                    heads = [each.replace(variable, value) for each in heads for value in values]
+            roots += filter(_NAMESPACE.fullmatch, heads)
+        return list(dict.fromkeys(roots))
+
+    def _limits(self) -> Iterator[Limit]:
+        yield self.limit(
+            "vendor-scope",
+            f"Only region {self._region.name} was searched. AgentCore has no call that deletes an "
+            "actor's or a session's id, and may still extract records from recent events.",
+        )
+        if self._namespaces.unrooted():
+            reason = "A namespace template begins with a variable, so only the namespaces of "
+            yield self.limit("unlisted", reason + "known actors and strategies could be listed.")
+        for target in self._copies():
+            yield self.limit("vendor-copy", f"AgentCore also copies this memory to {target}.")
+
+    def _copies(self) -> list[str]:
+        buckets = values_of(self._details, "payloadDeliveryBucketName")
+        return [*values_of(self._details, "dataStreamArn"), *(f"s3://{name}" for name in buckets)]
+
+    def _sessions(self, actor: str) -> list[tuple[str, str]]:
+        rows = self._region.rows(
+            "list_sessions", "sessionSummaries", True, memoryId=self._id, actorId=actor
+        )
+        return [(actor, row["sessionId"]) for row in rows]
+
+    def _events(self, actor: str, session: str) -> Iterator[Item]:
+        request = {"memoryId": self._id, "actorId": actor, "sessionId": session}
+        for row in self._region.rows(
+            "list_events", "events", True, includePayloads=True, **request
+        ):
+            fixed = {
+                f"payload.{number}": part.get("conversational", {}).get("content", {}).get("text")
+                or part
+                for number, part in enumerate(row.get("payload", ()))
+            }
+            yield Item(
+                "event",
+                f"actors/{actor}/sessions/{session}/events/{row['eventId']}",
+                (self._events, actor, session),
+                (actor, session, row["eventId"]),
+                "transcript",
+                fixed={
+                    **fixed,
+                    "metadata": _plain(row.get("metadata", {})),
+                    "branch": row.get("branch", {}).get("name"),
+                    "session": None if self.is_person([actor]) else session,
+                },
+                owners=(actor,),
+                modified=epoch(row.get("eventTimestamp")),
+            )
+
+    def _records(self, root: str) -> Iterator[Item]:
+        request = {"memoryId": self._id, "namespacePath": root}
+        for row in self._region.rows(
+            "list_memory_records", "memoryRecordSummaries", False, **request
+        ):
+            namespaces = row.get("namespaces", [])
+            owners = tuple(chain.from_iterable(map(self._namespaces.owners, namespaces)))
+            yield Item(
+                "record",
+                f"records/{row['memoryRecordId']}",
+                (self._records, root),
+                (row["memoryRecordId"], *namespaces),
+                editable={
+                    "text": row.get("content", {}).get("text"),
+                    "metadata": _plain(row.get("metadata", {})),
+                },
+                fixed={"namespace": None if self.is_person(owners) else " ".join(namespaces)},
+                gist="text",
+                owners=owners,
+                modified=latest(epoch(row.get(key)) for key in ("createdAt", "timestamp")),
+            )
+
+    def delete(self, batch: Sequence[Item]) -> Sequence[SourceError | None]:
+        if batch[0].type == "record":
+            keys = ("memoryRecordId", "namespace")
+            records = [dict(zip(keys, item.ids, strict=False)) for item in batch]
+            return self._in_batch("batch_delete_memory_records", records)
+        actor, session, event = batch[0].ids
+        try:
+            self._region.call(
+                "delete_event", memoryId=self._id, actorId=actor, sessionId=session, eventId=event
+            )
+        except SourceError as error:
+            if not _is_absent(error):
+                raise
+        return [None]
+
+    def edit(self, item: Item, fields: dict[str, Any]) -> None:
+        record_id, *namespaces = item.ids
+        record: Row = {
+            "memoryRecordId": record_id,
+            # Its own time, so that an edit does not restart its retention.
+            "timestamp": datetime.fromtimestamp(item.modified or 0, UTC),
+            "sourceNamespaces": namespaces,
+        }
+        if "text" in fields:
+            record["content"] = {"text": fields["text"]}
+        if "metadata" in fields:
+            old = item.editable["metadata"]
+            record["metadata"] = {
+                key: _typed(old[key] if str(old.get(key)) == value else value)
+                for key, value in fields["metadata"].items()
+            }
+        if error := self._in_batch("batch_update_memory_records", [record])[0]:
+            raise error
+
+    def _in_batch(self, operation: str, records: list[Row]) -> list[SourceError | None]:
+        """HTTP 200 says nothing about each record."""
+        reply = self._region.call(operation, memoryId=self._id, records=records)
+        failures = {
+            row["memoryRecordId"]: SourceError(
+                "rejected",
+                f"AgentCore did not change the record (error {row.get('errorCode')}).",
+                "Check that the key may change this namespace, then run again.",
+                retryable=True,
+            )
+            for row in reply.get("failedRecords", ())
+            if row.get("errorCode") != 404
+        }
+        return [failures.get(record["memoryRecordId"]) for record in records]
+
+
+def _is_absent(error: SourceError) -> bool:
+    return error_code(error) == "ResourceNotFoundException"
+
+
+def _plain(metadata: dict[str, Row]) -> Row:
+    return {key: next(iter(typed.values()), None) for key, typed in metadata.items()}
+
+
+def _typed(value: Any) -> Row:
+    names = {str: "stringValue", list: "stringListValue", datetime: "dateTimeValue"}
+    return {names.get(type(value), "numberValue"): value}

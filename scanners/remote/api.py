@@ -1,0 +1,115 @@
+"""What the vendors with a key and a JSON API share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from memcat.plugin import HttpClient, SourceError, StoreConfig, paged
+
+from .vendor import check_positive
+
+Row = dict[str, Any]
+
+# Not `manager_email` or `referred_by`: a wrong link would delete a bystander's data.
+_OWN_IDENTIFIER = re.compile(
+    r"(user|actor)?(email(address)?|phone(number)?|mobile)|(user|customer|external)id"
+)
+
+
+@dataclass(kw_only=True)
+class ApiOptions:
+    api_key_env: str
+    endpoint_url: str | None = None
+    requests_per_second: float = 20
+    timeout_seconds: float = 30
+    wait_seconds: float = 60  # how long a purge waits for accepted changes
+
+    def __post_init__(self) -> None:
+        check_positive(self, "requests_per_second", "timeout_seconds")
+        if not re.fullmatch(r"[A-Za-z_]\w*", self.api_key_env):
+            raise ValueError("`api_key_env` takes the name of a variable, not the key")
+
+
+def connect(entry: StoreConfig, vendor: str, address: str, scheme: str) -> HttpClient:
+    options: ApiOptions = entry.options
+    if not (key := entry.variables.get(options.api_key_env, "").strip()):
+        # A key pasted in place of the name must not be echoed.
+        named = options.api_key_env if options.api_key_env.isupper() else "named by `api_key_env`"
+        reason = f"The variable {named} is not set, so {vendor} was not searched."
+        raise SourceError("missing-key", reason, "Put the key in that variable and run again.")
+    return HttpClient(
+        vendor,
+        address,
+        f"{scheme} {key}",
+        requests_per_second=options.requests_per_second,
+        timeout=options.timeout_seconds,
+    )
+
+
+@dataclass(frozen=True)
+class Paging:
+    """How a vendor's cursors travel."""
+
+    parameter: str
+    next_field: str
+    extras: frozenset[str] = frozenset()  # other fields of a reply without rows
+
+    def rows(
+        self,
+        client: HttpClient,
+        field: str,
+        route: str,
+        *ids: str,
+        params: Mapping[str, Any] | None = None,
+        absent: tuple[int, ...] = (),
+    ) -> Iterator[Row]:
+        """Every row of a listing. A status in `absent` means none, but only on the first page."""
+
+        def fetch(token: str | None) -> tuple[list[Row], str | None]:
+            reply = client.call(
+                route,
+                *ids,
+                params={"page_size": 100, self.parameter: token, **(params or {})},
+                body={} if route.startswith("POST") else None,
+                absent=() if token else absent,
+            )
+            if reply is None and absent and not token:
+                return [], None
+            # An empty list may be left out, but then nothing unknown may stand in its place.
+            if not isinstance(reply, dict) or (
+                field not in reply and reply.keys() - self.extras - {self.next_field}
+            ):
+                raise client.malformed(route)
+            return checked(client, route, reply.get(field) or []), reply.get(self.next_field)
+
+        return paged(fetch)
+
+
+def checked(client: HttpClient, route: str, rows: Any) -> list[Row]:
+    if not (isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
+        raise client.malformed(route)
+    return rows
+
+
+def fetch_object(client: HttpClient, route: str, *ids: str, **request: Any) -> Row:
+    """A reply that must be an object. It is empty for a status in `absent`."""
+    reply = client.call(route, *ids, **request)
+    return {} if reply is None and request.get("absent") else checked(client, route, [reply])[0]
+
+
+def pick(row: Row, *names: str) -> Row:
+    return {name: row.get(name) for name in names}
+
+
+def own_identifiers(metadata: Any) -> tuple[str, ...]:
+    """The addresses and ids by which an application labelled a user."""
+    labels = metadata.items() if isinstance(metadata, dict) else ()
+    return tuple(
+        str(value)
+        for key, value in labels
+        if value and type(value) in (str, int)
+        if _OWN_IDENTIFIER.fullmatch(re.sub(r"[\W_]", "", key).lower())
+    )
