@@ -21,7 +21,7 @@ _LITERAL_START = re.compile(r"(?:(?:[a-z0-9]|\\x[0-9a-f]{2})(?![*+?{]))*")
 
 @cache
 def _binding() -> str | None:
-    return next(filter(find_spec, ("pyperscan", "hyperscan")), None)
+    return next(filter(find_spec, ("hyperscan",)), None)
 
 
 def compile_search(tags: Mapping[str, Any], plain: bool = False) -> Search:
