@@ -39,6 +39,8 @@ def create_app(server: Server) -> ASGIApp:
         version=version("agent-memcat"),
         openapi_url=None,  # `status` serves it, to those who are cleared
         redirect_slashes=False,
+        # Its records would quote requests, and they hold remembered text.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=lifespan,
         exception_handlers=dict.fromkeys(EXPECTED, _answer_error),
     )

@@ -44,7 +44,8 @@ class Caller:
         resource = NO_STORE if store is None else self.server.rules.resource(store)
         if flags.pop("held", False):
             resource = resource._replace(held=True)
-        return decide(self.identity, action, resource, **flags)
+        raised = {name: True for name, value in flags.items() if value}  # one cache entry for all
+        return decide(self.identity, action, resource, **raised)
 
     async def clear(
         self,

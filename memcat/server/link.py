@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memcat.catalog.chain import Entry
 from memcat.catalog.holds import Holds
 from memcat.catalog.suppressions import Suppressions
 from memcat.policy.decide import Identity
@@ -53,6 +54,17 @@ def connect(url: str, data_dir: Path, variables: Mapping[str, str]) -> Backend:
         return _opened[url, data_dir]
 
 
+def server_entries(workspace: Workspace, limit: int | None = None) -> list[Entry]:
+    """The latest entries of the server's ledger, oldest first."""
+    backend = known_backend(workspace)
+    return backend.ledger.entries(limit)[::-1] if backend else []
+
+
+def server_faults(workspace: Workspace) -> list[str]:
+    backend = known_backend(workspace)
+    return backend.ledger.verify() if backend else []
+
+
 def operator() -> Identity:
     """Whoever can open the database is the server's admin."""
     try:
@@ -80,4 +92,4 @@ def suppressions_of(workspace: Workspace) -> Suppressions:
 
 
 def _variables(workspace: Workspace) -> dict[str, str]:
-    return dict(getattr(workspace, "variables", None) or workspace.env.variables)
+    return dict(workspace.variables)

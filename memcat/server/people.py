@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from memcat.subject import Identifier, Matcher, Triggers
+from memcat.subject import Identifier, Match, Matcher, Triggers
 
 
 class People:
@@ -17,14 +17,20 @@ class People:
         self._matcher, self._namesakes = Matcher(people), Matcher(_parsed(namesakes))
 
     def named_in(self, text: str) -> bool:
-        if not (self._triggers and self._triggers.fires(text.encode("utf-8", "surrogatepass"))):
-            return False
-        named = _certain(self._matcher, text)
-        return bool(named and named - _certain(self._namesakes, text))
+        """For certain, and not beside a namesake's identifier."""
+        named = _certain(self._matches(text))
+        return bool(named and named - _certain(self._namesakes.find(text)))
+
+    def possibly_in(self, text: str) -> bool:
+        return any(match.rule != "lone-name" for match in self._matches(text))
+
+    def _matches(self, text: str) -> list[Match]:
+        fires = self._triggers and self._triggers.fires(text.encode("utf-8", "surrogatepass"))
+        return self._matcher.find(text) if fires else []
 
 
-def _certain(matcher: Matcher, text: str) -> set[int]:
-    return {match.person for match in matcher.find(text) if match.certainty == "certain"}
+def _certain(matches: list[Match]) -> set[int]:
+    return {match.person for match in matches if match.certainty == "certain"}
 
 
 def _parsed(people: Sequence[Sequence[str]]) -> list[list[Identifier]]:

@@ -36,7 +36,7 @@ class Served:
     holds: Sequence[Hold]  # on it or on its client
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     workspace: Workspace
     stores: Mapping[str, Served]  # by name
@@ -58,7 +58,7 @@ class Rules:
 
     def keeps(self, store: str, text: str) -> bool:
         """Whether a hold covers this text in this store."""
-        return self.resource(store).held or self.held_people.named_in(text)
+        return self.resource(store).held or self.held_people.possibly_in(text)
 
 
 class Rulebook:

@@ -29,6 +29,7 @@ def serve(server: Server, announce: Callable[[str], None]) -> None:
         access_log=False,
         server_header=False,
         ws="none",
+        loop="asyncio",  # uvloop accepts one connection a turn, which starves newcomers under load
         backlog=_BACKLOG,
         timeout_keep_alive=75,  # longer than load balancers keep an idle connection
         timeout_graceful_shutdown=_GRACE_SECONDS,

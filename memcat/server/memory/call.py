@@ -5,11 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from memcat.server.gate import Caller
 from memcat.server.limits import too_large
 from memcat.server.memory.bodies import LARGEST_MEMORY
+from memcat.server.rules import Rules
 
 _INLINE = 2000  # characters; a longer text is checked on a thread, so that others get their turn
 
@@ -35,14 +37,24 @@ class Call:
             "ref": caller.ref,
         }
 
-    async def screen(self, *texts: str | None, metadata: dict[str, Any] | None) -> dict[str, bool]:
+    async def screen(
+        self, *texts: str | None, metadata: dict[str, Any] | None, agent_id: str = ""
+    ) -> dict[str, bool]:
         """The flags for `decide`, from all that a memory would hold."""
+        rules = self.caller.server.rules
+        if any((of_agent := _agent_flags(rules, agent_id)).values()):
+            return of_agent
         text = "\n\n".join([*filter(None, texts), *_lines("", metadata or {})])
         if len(text) < _INLINE:
-            return self.caller.server.rules.flags(text)
+            return rules.flags(text)
         if len(text.encode()) > LARGEST_MEMORY:
             raise too_large("The memory", LARGEST_MEMORY)
-        return await asyncio.to_thread(self.caller.server.rules.flags, text)
+        return await asyncio.to_thread(rules.flags, text)
+
+
+@lru_cache(256)
+def _agent_flags(rules: Rules, agent_id: str) -> dict[str, bool]:
+    return rules.flags(agent_id)
 
 
 def _lines(key: str, value: Any) -> Iterator[str]:

@@ -23,8 +23,10 @@ from memcat.server.memory.words import indexed
 async def remember(call: Call, asked: bodies.Remember) -> bodies.Remembered:
     """Save a fact for the whole team. Keys, passwords and planted orders are refused."""
     caller, vault = call.caller, call.caller.server.vault
-    texts = {"source": asked.source, "user_id": asked.user_id, "agent_id": asked.agent_id}
-    flags = await call.screen(asked.content, *texts.values(), metadata=asked.metadata)
+    texts = {"source": asked.source, "user_id": asked.user_id}
+    flags = await call.screen(
+        asked.content, *texts.values(), metadata=asked.metadata, agent_id=asked.agent_id
+    )
     decision = caller.decide("remember", call.store, **flags)
     entry = caller.entry(decision, "remember", call.store)
 
@@ -41,6 +43,7 @@ async def remember(call: Call, asked: bodies.Remember) -> bodies.Remembered:
     row = {
         "id": memory_id,
         "store": call.store,
+        "agent_id": asked.agent_id,
         "type": asked.type,
         "content": asked.content,
         "words": indexed(asked.content),

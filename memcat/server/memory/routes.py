@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable, Coroutine
 from importlib import import_module
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
 
 from memcat.server.gate import CALLER, Calling
 from memcat.server.memory.call import Call, usable_stores
@@ -27,8 +29,14 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 }
 
 
+class _Direct(APIRoute):
+    """Skips FastAPI's parameter handling: an operation decides before it reads its body."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        return self.endpoint
+
+
 def _add_route(action: str) -> None:
-    # It reads the body itself, so that the decision comes first.
     async def route(request: Request) -> Response:
         key = request.headers.get("idempotency-key", "")
         call = Call(request.scope[CALLER], request.path_params["name"], "http", key)
@@ -38,8 +46,11 @@ def _add_route(action: str) -> None:
 
     operation = OPERATIONS[action]
     body = {"application/json": {"schema": schema_of(operation.request)}}
-    router.post(
+    router.add_api_route(
         f"/v1/stores/{{name}}/{action}",
+        route,
+        methods=["POST"],
+        route_class_override=_Direct,
         name=action,
         operation_id=action,
         description=operation.run.__doc__,
@@ -48,7 +59,7 @@ def _add_route(action: str) -> None:
             "parameters": _PARAMETERS,
             "requestBody": {"required": True, "content": body},
         },
-    )(route)
+    )
 
 
 for _action in OPERATIONS:
