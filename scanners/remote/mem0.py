@@ -164,15 +164,13 @@ class Project(VendorSource):
 
     def _entity(self, row: Row) -> Item:
         type_, name = row["type"], row["name"]
-        # Someone else's user entry may only share the name, and deleting it takes all they have.
-        searched = type_ != "user" or self.is_person([name])
         return Item(
             "entity",
             _entity_path(type_, name),
             (self._entities_now,),
             (type_, name),
-            fixed=pick(row, *(["name"] if searched else []), "metadata"),
-            owners=(name,) if type_ == "user" and searched else (),
+            fixed=pick(row, "name", "metadata"),
+            owners=(name,) if type_ == "user" else (),
         )
 
     def _entities_now(self) -> Iterator[Item]:

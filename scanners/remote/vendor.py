@@ -102,6 +102,7 @@ class VendorSource(Source):
         return None
 
     def is_person(self, owners: Iterable[str | None]) -> bool:
+        """True for a namesake too, so it never decides what is deleted."""
         return any(owner and owner.casefold() in self._person for owner in owners)
 
     def problem(self, code: str, path: str | None, reason: str, next_step: str) -> Problem:
@@ -132,18 +133,11 @@ class VendorSource(Source):
             if not isinstance(item, Item):
                 yield item
                 continue
-            for container in () if item.kept else item.inside:
-                self._contents[container].add(item.path)
-            yield from self._records_of(item, hint)
-
-    def _records_of(self, item: Item, hint: Hint) -> Iterator[Record]:
-        if item.permanent or not item.editable or self.is_person(item.owners):
-            yield _record(item, item.editable | item.fixed, "never" if item.permanent else "whole")
-            return
-        yield _record(item, item.editable, "edit")
-        # A second record, so that only a real hit in a fixed field plans a whole delete.
-        if hint.triggers and any(fires(_encode(v), hint.triggers) for v in item.fixed.values()):
-            yield _record(item, item.fixed, "whole", fields=", ".join(item.fixed))
+            # Copies are planned, and so can be held, only among the person's own records.
+            if not item.permanent and (not item.kept or self.is_person(item.owners)):
+                for container in item.inside:
+                    self._contents[container].add(item.path)
+            yield _record(item, _editing(item, hint))
 
     def related(self, reach: Reach) -> Iterable[Change]:
         deleted = {
@@ -160,9 +154,8 @@ class VendorSource(Source):
         for item in self._read(listings).values():
             container = next((deleted[path] for path in item.inside if path in deleted), None)
             if container and item.path not in deleted and not item.kept:
-                record = _record(item, item.editable | item.fixed, "whole")
                 reason = f"{self.vendor} deletes it along with its {container.type}"
-                yield Change(record, delete=True, reason=reason)
+                yield Change(_record(item, "whole"), delete=True, reason=reason)
 
     def locked(self, changes: Sequence[Change]) -> AbstractContextManager[object]:
         self._doomed.update(change.record.path for change in changes if change.delete)
@@ -186,17 +179,21 @@ class VendorSource(Source):
     def _checked(self, changes: Sequence[Change]) -> Iterator[tuple[Change, SourceError | None]]:
         """Someone else's record is changed only while it is as the plan showed it."""
         items: list[Item] = [change.record.key for change in changes]
-        others = [item for item in items if not (item.kept or self.is_person(item.owners))]
-        current = self._read(item.listing for item in others)
+        current = self._read(
+            item.listing
+            for change, item in zip(changes, items, strict=True)
+            if not (item.kept or (change.delete and self.is_person(item.owners)))
+        )
         for change, item in zip(changes, items, strict=True):
-            now = current.get(item.path, item)
+            now = item if item.kept else current.get(item.path, item)
             if now.editable != item.editable or (now.modified or 0) > (item.modified or 0):
                 yield change, SourceError("changed", "It changed after the search.", _AGAIN, True)
             else:
                 yield change, None
 
     def _is_emptied(self, change: Change) -> bool:
-        left = _edited(change).get(change.record.key.gist)
+        item: Item = change.record.key
+        left = _edited(change).get(item.gist) if len(item.editable) == 1 else None
         return isinstance(left, str) and not any(map(str.isalnum, left.replace("[erased]", "")))
 
     def _delete_all(self, deletes: dict[str, list[Change]]) -> Iterator[Result]:
@@ -238,7 +235,7 @@ class VendorSource(Source):
         reason = f"Deleting this {item.type} would take along {len(staying)} record(s) that stay."
         if self._failures:
             return SourceError("blocked", reason, _AGAIN, True)
-        if item.owners:
+        if self.is_person(item.owners):
             return SourceError("held", reason, "Purge again once those may go too.")
         step = f"Move those records and delete the {item.type} in {self.vendor}."
         return SourceError("shared", reason, step)
@@ -355,12 +352,19 @@ def check_positive(options: object, *names: str) -> None:
             raise ValueError(f"`{name}` must be a number above 0")
 
 
-def _record(item: Item, values: dict[str, Any], editing: Editing, **where: str) -> Record:
+def _editing(item: Item, hint: Hint) -> Editing:
+    if item.permanent:
+        return "never"
+    named = hint.triggers and any(fires(_encode(v), hint.triggers) for v in item.fixed.values())
+    return "edit" if item.editable and not named else "whole"
+
+
+def _record(item: Item, editing: Editing) -> Record:
     return Record(
         item.path,
         item.kind,
-        [Part(name, _encode(value)) for name, value in values.items()],
-        where={"record": item.type, **where},
+        [Part(name, _encode(value)) for name, value in (item.editable | item.fixed).items()],
+        where={"record": item.type},
         key=item,
         modified=item.modified,
         title=item.title,

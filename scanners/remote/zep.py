@@ -140,16 +140,12 @@ class Project(VendorSource):
         return (user or "", row.get("user_id") or "", row.get("email") or "")
 
     def _user(self, row: Row) -> Item:
-        owners = self._owners(row["uuid"])
-        # A name alone does not make this user the person.
-        shown = ("user_id", "email", "first_name", "last_name") if self.is_person(owners) else ()
         return _item(
             "user",
             ("users", row["uuid"]),
             (self._users_now,),
-            editable=pick(row, "metadata"),
-            fixed={"user": pick(row, *shown)},
-            owners=owners,
+            editable=pick(row, "email", "first_name", "last_name", "metadata"),
+            owners=self._owners(row["uuid"]),
         )
 
     def _users_now(self) -> Iterator[Item]:
@@ -164,9 +160,7 @@ class Project(VendorSource):
                     (self._standalone_graphs,),
                     editable=pick(row, "name", "description"),
                     fixed=pick(row, "graph_id"),
-                    owners=(row.get("graph_id", ""),)
-                    if self.is_person([row.get("graph_id")])
-                    else (),
+                    owners=(row.get("graph_id", ""),),
                 )
 
     def _graph(self, graph: str) -> Iterator[Item]:
@@ -187,7 +181,6 @@ class Project(VendorSource):
         top = f"users/{user}" if user else f"graphs/{graph}"
         route = f"POST graphs/{{}}/{collection}/list"
         for row in self._rows(route, graph, absent=(404,)):
-            row = self._without_own_name(row, user)
             links = {
                 "thread_uuid": "threads",
                 "source_node_uuid": f"graphs/{graph}/nodes",
@@ -210,13 +203,6 @@ class Project(VendorSource):
                 kept=None if type_ in self.order else self._generated(collection),
             )
 
-    def _without_own_name(self, row: Row, user: str | None) -> Row:
-        """A namesake's own node and speaker label are theirs, not mentions of the person."""
-        own = _full_name(self._users.get(user or "", {}))
-        if not own or self.is_person(self._owners(user)):
-            return row
-        return {key: value for key, value in row.items() if value != own}
-
     def _generated(self, collection: str) -> Problem:
         reason = f"Zep generates its {collection}, and has no call that edits or deletes one."
         step = "Purge again once Zep has regenerated them, or ask Zep support to erase them."
@@ -229,7 +215,6 @@ class Project(VendorSource):
             fields, times = {}, [row.get("created_at")]
             messages = self._rows("GET threads/{}/messages", row["uuid"], absent=(404,))
             for number, message in enumerate(messages, 1):
-                message = self._without_own_name(message, user)
                 fields[f"message {number}"] = message.get("content")
                 fields[f"message {number} name"] = message.get("name")
                 fields[f"message {number} metadata"] = message.get("metadata")

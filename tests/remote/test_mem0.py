@@ -25,15 +25,23 @@ def test_a_user_is_linked_by_address_and_only_that_user_goes(mem0):
     server.add("By label", user_id="u1")
     server.entities["user", "u1"]["metadata"] = {"Email": PERSON.email}
     server.profiles["u1"] = {"likes": "tea"}
-    server.add("A namesake's", user_id=PERSON.name)
     server.add("Everybody's", user_id="*")
     server.add(f"Told {PERSON.name} to reboot.", agent_id="helper")
     server.add("Reboots help.", agent_id="helper")
 
     assert outcomes(mem0.purge(*SUBJECT)) == {"erased"}
-    assert texts(server) == ["A namesake's", "Everybody's", "Reboots help."]
-    assert {name for _, name in server.entities} == {PERSON.name, "*", "helper"}
+    assert texts(server) == ["Everybody's", "Reboots help."]
+    assert {name for _, name in server.entities} == {"*", "helper"}
     assert server.profiles == {}
+
+
+def test_an_id_that_only_spells_the_name_asks_for_a_choice(mem0):
+    mem0.server.add("Likes tea", user_id="zoe-mueller")
+
+    assert "needs-choice" in codes(mem0.purge(*SUBJECT, expect=3))
+    assert texts(mem0.server) == ["Likes tea"]
+    mem0.purge(*SUBJECT, "--id", "vendor=zoe-mueller")
+    assert (mem0.server.memories, mem0.server.entities) == ({}, {})
 
 
 def test_a_memory_that_search_still_returns_is_not_called_gone(mem0, tmp_path):
@@ -110,7 +118,7 @@ def test_a_wildcard_id_deletes_nobody(mem0):
     mem0.server.add("Likes jam", user_id=BYSTANDER.id)
     before = copy.deepcopy(mem0.server.memories)
 
-    mem0.purge(*SUBJECT, "--id", "vendor=*", expect=None)
+    mem0.run("purge", "--yes", *SUBJECT, "--id", "vendor=*", expect=2)
     mem0.server.work()
     assert mem0.server.memories == before
 

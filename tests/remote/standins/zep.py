@@ -7,7 +7,7 @@ from tests.remote.standins.server import Refusal, StandIn, found, route
 
 API = "/api/v4/"
 EDITABLE = {
-    "users": {"metadata"},
+    "users": {"email", "first_name", "last_name", "metadata"},
     "graphs": {"name", "description"},
     "episodes": {"metadata"},
     "nodes": {"name", "summary", "attributes"},
