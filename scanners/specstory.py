@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Problem, Source, StoreConfig, Table
+from memcat.plugin import Entry, Env, Files, Problem, Record, Source, StoreConfig, Table
 
 from .local import AgentFolder, LocalScanner
 from .local.scanner import likely_projects
@@ -20,6 +20,10 @@ class Folder(AgentFolder):
         Files("sessions.db*", "transcript", tables={"*": Table(project="origin_cwd")}),
         Files("{history,*.md}", "transcript"),
     )
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        super().describe(record, entry)
+        record.fixed_name = False  # a file is named after its first prompt, and found by listing
 
 
 class SpecStory(LocalScanner):

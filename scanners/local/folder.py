@@ -149,8 +149,9 @@ class AgentFolder(FolderSource):
             yield from self._reasoning(reach.conversations)
 
     def _is_reached(self, reach: Reach) -> bool:
+        """With no changes, an interrupted purge is being finished."""
         paths = {change.record.path for change in reach.changes}
-        return any(entry.path in paths for entry in self.entries)
+        return not paths or any(entry.path in paths for entry in self.entries)
 
     def _reasoning(self, conversations: frozenset[str]) -> Iterator[Change]:
         for record in self.records(Hint(SIGNED)):
@@ -160,7 +161,14 @@ class AgentFolder(FolderSource):
             if cuts := [cut for part in parts for cut in reasoning_cuts(part)]:
                 yield Change(record, cuts=cuts, reason="Signed reasoning cannot be edited.")
 
+    @cached_property
+    def _index_databases(self) -> list[str]:
+        names = (".db", ".sqlite", ".sqlite3")
+        return [e.path for e in self.entries if e.rule.fragments and e.name.endswith(names)]
+
     def user_of(self, record: Record) -> str | None:
+        if isinstance(record.key, Entry) and record.key.rule.fragments:
+            return next(filter(None, map(writer_of, [record.path, *self._index_databases])), None)
         if record.kind not in _NOTES and self.editor_state:
             return writer_of(str(self.editor_state)) or super().user_of(record)
         if record.kind == "transcript" and self.program and record.modified:

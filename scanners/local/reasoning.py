@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Iterator
 
 from memcat.plugin import Cut, Part, text_of
@@ -41,7 +40,7 @@ SIGNED = _Seals()
 
 
 def reasoning_cuts(part: Part) -> Iterator[Cut]:
-    data = text_of(part, sys.maxsize).encode("utf-8", "surrogateescape")
+    data = text_of(part, limit=-1).encode("utf-8", "surrogateescape")
     for token in _TOKEN.finditer(data):
         if token["metadata"] and _SEAL.search(token[0]):
             yield Cut(part.field, *token.span("metadata"), b"{}")

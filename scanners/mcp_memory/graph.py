@@ -80,7 +80,7 @@ class Graph(FolderSource):
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         for found in super().records(hint):
             if isinstance(found, Record) and found.parts and self._is_plain(found.path):
-                yield from self._items(found.path)
+                yield from self._items(found.path, hint)
                 yield Record(found.path, "memory", name=found.name, fixed_name=True)
             else:
                 yield found
@@ -93,16 +93,14 @@ class Graph(FolderSource):
         with open(path, "rb") as file:
             return bool(_LINE.search(file.read(1 << 16).decode("latin-1")))
 
-    def _items(self, path: str) -> Iterator[Record]:
+    def _items(self, path: str, hint: Hint) -> Iterator[Record]:
         for number, line in enumerate(_lines(path), 1):
             item = _parse(line)
             record = Record(path, "memory", where={"line": number}, key=line.rstrip())
             record.projects = tuple(self.store.projects)
             record.parts = [Part(name, as_bytes(text)) for name, text in _fields(item).items()]
             if item.get("type") == "entity":
-                record.title = text_at(item, "name")
-                own = map(_OWN_FIELD.fullmatch, _observations(item) if _speaker(item) else ())
-                record.owners = tuple(found[1] for found in own if found)
+                record.title = _title(item, hint)
             elif item:
                 record.editing = "whole"
             else:
@@ -111,9 +109,10 @@ class Graph(FolderSource):
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
         planned = {(c.record.path, c.record.key) for c in reach.changes if _is_line(c)}
-        gone = {(c.record.path, c.record.title) for c in reach.changes if c.delete and _is_line(c)}
+        deleted = [c.record for c in reach.changes if c.delete and _is_line(c)]
+        gone = {(record.path, text_at(_parse(record.key), "name")) for record in deleted}
         for path in {path for path, _ in gone} & {entry.path for entry in self.entries}:
-            for record in self._items(path):
+            for record in self._items(path, Hint()):
                 ends = {(path, text_at(_parse(record.key), end)) for end in ("from", "to")}
                 if (ends - {(path, "")}) & gone and (path, record.key) not in planned:
                     yield Change(
@@ -185,6 +184,14 @@ def _observations(item: dict[str, Any]) -> list[str]:
 def _speaker(item: dict[str, Any]) -> str:
     """An observation of a person is about them too, though it does not repeat their name."""
     return f"{text_at(item, 'name')}: " if _PERSON.fullmatch(text_at(item, "entityType")) else ""
+
+
+def _title(entity: dict[str, Any], hint: Hint) -> str:
+    """A person filed as "cust-17" is known by an observation such as "Email: ann@example.com"."""
+    name = text_at(entity, "name")
+    fields = map(_OWN_FIELD.fullmatch, _observations(entity) if _speaker(entity) else ())
+    known = [name, *(found[1] for found in fields if found and " " not in name)]
+    return next((k for k in known if hint.triggers and hint.triggers.fires(as_bytes(k))), name)
 
 
 def _fields(item: dict[str, Any]) -> dict[str, str]:
