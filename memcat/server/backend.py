@@ -18,8 +18,10 @@ from memcat.server.restrictions import Restrictions
 
 
 class Backend:
-    def __init__(self, url: str, data_dir: Path, variables: Mapping[str, str]) -> None:
-        self.database = Database.open(url)
+    def __init__(
+        self, url: str, data_dir: Path, variables: Mapping[str, str], *, create: bool = True
+    ) -> None:
+        self.database = Database.open(url, create=create)
         wrapping_key = variables.get(KEY_VARIABLE, "").strip()
         self.vault = ServerVault(data_dir / "server-keys", self.database, wrapping_key)
         self.ledger = ServerLedger(self.database)

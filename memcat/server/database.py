@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, make_url, select, text
+from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -18,7 +18,7 @@ from memcat.catalog.private import write_private
 from memcat.model import UsageError
 from memcat.server import migrations
 from memcat.server.location import need_extra
-from memcat.server.tables import settings
+from memcat.server.tables import ledger_heads, settings
 
 _EXAMPLE = "Write it as postgresql://user@host/name or sqlite:////path/to/server.db."
 _BUSY_SECONDS = 30
@@ -41,10 +41,15 @@ class Database:
             event.listen(self.engine, "connect", _prepare_sqlite)
 
     @classmethod
-    def open(cls, url: str) -> Database:
-        """Connect, and create or upgrade the tables."""
+    def open(cls, url: str, *, create: bool = True) -> Database:
+        """Connect, and upgrade the tables. Without `create`, a server must have made them."""
         database = cls(url)
         try:
+            if not (create or database._is_in_use()):
+                raise UsageError(
+                    f"No memcat server has used the database {database}.",
+                    "Set MEMCAT_DATABASE_URL to the server's, or run `memcat serve` on this one.",
+                )
             if not database.is_postgres:
                 write_private(Path(database.url.database or ""), b"", replace=False)
             migrations.upgrade(database)
@@ -128,6 +133,12 @@ class Database:
         connection.execute(
             statement.on_conflict_do_update(index_elements=["name"], set_={"value": value})
         )
+
+    def _is_in_use(self) -> bool:
+        if not (self.is_postgres or Path(self.url.database or "").exists()):
+            return False
+        with self.read() as connection:
+            return inspect(connection).has_table(ledger_heads.name)
 
     def close(self) -> None:
         self.engine.dispose()

@@ -22,13 +22,13 @@ _opened: dict[tuple[str, Path], Backend] = {}
 _opening = threading.Lock()
 
 
-def open_backend(workspace: Workspace, url: str | None = None) -> Backend:
+def open_backend(workspace: Workspace, url: str | None = None, *, create: bool = True) -> Backend:
     """The database at `url`, which later commands then use too; else the known one; else SQLite."""
     folder, variables = workspace.data_dir, _variables(workspace)
     if url:
         variables[location.URL_VARIABLE] = url = location.absolute(url)
     known = location.known_url(folder, variables)
-    backend = connect(known or location.default_url(folder), folder, variables)
+    backend = connect(known or location.default_url(folder), folder, variables, create=create)
     if url:
         location.remember_url(folder, url)
     return backend
@@ -36,21 +36,23 @@ def open_backend(workspace: Workspace, url: str | None = None) -> Backend:
 
 def known_backend(workspace: Workspace) -> Backend | None:
     """None if no server has run on this machine."""
-    return open_backend(workspace) if has_server(workspace) else None
+    return open_backend(workspace, create=False) if has_server(workspace) else None
 
 
 def has_server(workspace: Workspace) -> bool:
     return location.known_url(workspace.data_dir, _variables(workspace)) is not None
 
 
-def connect(url: str, data_dir: Path, variables: Mapping[str, str]) -> Backend:
-    """Opened once a process."""
+def connect(
+    url: str, data_dir: Path, variables: Mapping[str, str], *, create: bool = False
+) -> Backend:
+    """Opened once a process. A search never creates one: a mistyped URL would look clean."""
     location.need_extra("sqlalchemy", "alembic")
     from memcat.server.backend import Backend
 
     with _opening:
         if (url, data_dir) not in _opened:
-            _opened[url, data_dir] = Backend(url, data_dir, variables)
+            _opened[url, data_dir] = Backend(url, data_dir, variables, create=create)
         return _opened[url, data_dir]
 
 

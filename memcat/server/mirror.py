@@ -106,7 +106,7 @@ class SharedSuppressions(Suppressions):
 
 @contextmanager
 def _shared(workspace: Workspace) -> Iterator[Restrictions]:
-    backend = link.open_backend(workspace)
+    backend = link.open_backend(workspace, create=False)
     try:
         yield backend.restrictions
     except SQLAlchemyError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from memcat.subject import Identifier, Match, Matcher, Triggers
+from memcat.subject import Identifier, Match, Matcher
 
 
 class People:
@@ -12,9 +12,9 @@ class People:
         self, subjects: Sequence[Sequence[str]], namesakes: Sequence[Sequence[str]] = ()
     ) -> None:
         """`namesakes` has, for each person, the identifiers that show a text is someone else's."""
-        people = _parsed(subjects)
-        self._triggers = Triggers(people) if people else None
-        self._matcher, self._namesakes = Matcher(people), Matcher(_parsed(namesakes))
+        self._anyone = bool(subjects)
+        self._matcher, self._namesakes = Matcher(_parsed(subjects)), Matcher(_parsed(namesakes))
+        self._matches("warm up")  # what it builds on first use must not hold up a request
 
     def named_in(self, text: str) -> bool:
         """For certain, and not beside a namesake's identifier."""
@@ -25,8 +25,7 @@ class People:
         return any(match.rule != "lone-name" for match in self._matches(text))
 
     def _matches(self, text: str) -> list[Match]:
-        fires = self._triggers and self._triggers.fires(text.encode("utf-8", "surrogatepass"))
-        return self._matcher.find(text) if fires else []
+        return self._matcher.find(text) if self._anyone else []
 
 
 def _certain(matches: list[Match]) -> set[int]:

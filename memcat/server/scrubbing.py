@@ -47,12 +47,10 @@ def scrub(database: Database, *, thorough: bool = False) -> bool:
         return False
 
 
-def debts(database: Database, table: Table) -> tuple[bool, bool]:
-    """Whether a table awaits a scrub, and whether it awaits the rewrite that a purge does."""
+def awaits_rewrite(database: Database, table: Table) -> bool:
     with database.read() as connection:
-        ids = connection.scalars(select(scrubs.c.id).where(scrubs.c.table_name == table.name))
-        rewrites = {debt.startswith(_REWRITE) for debt in ids}
-    return False in rewrites, True in rewrites
+        debt = select(scrubs.c.id).where(scrubs.c.id == _REWRITE + table.name)
+        return connection.scalar(debt) is not None
 
 
 def _scrub_sqlite(connection: Connection, tables: set[str], thorough: bool) -> bool:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from memcat.model import Limit, Problem, Store
 from memcat.records import Change, Hint, Record, Result, Source, SourceError
 from memcat.server.database import Database
-from memcat.server.scrubbing import debts, scrub
+from memcat.server.scrubbing import awaits_rewrite, scrub
 
 _AGAIN = "Run the purge again."
 _BUSY = "Rows were deleted, but the database was too busy to drop their bytes."
@@ -59,10 +59,9 @@ class TableSource(Source):
 
     def _residue(self) -> Iterator[Problem | Limit]:
         """What deleted rows may have left behind, where no query can look."""
-        scrubs, rewrites = zip(*(debts(self.database, table) for table in self.tables), strict=True)
-        if any(scrubs) and not scrub(self.database, thorough=True):
+        if not scrub(self.database):
             yield self._busy()
-        elif any(rewrites) and not any(scrubs):
+        if any(awaits_rewrite(self.database, table) for table in self.tables):
             reason = "Forgotten rows were vacuumed; a purge also rewrites their table."
             yield Limit("free-space", reason, self.store.id)
         if self.database.is_postgres:
