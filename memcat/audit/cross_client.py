@@ -62,11 +62,7 @@ def cross_client(survey: Survey) -> Iterator[Finding | Skipped]:
 
 def _leaks(survey: Survey) -> list[Leak]:
     stores = [source.store for source in survey.live_sources]
-    shared = [
-        note
-        for note in survey.notes
-        if not note.store.remote and (note.store.scope != "project" or len(note.store.clients) > 1)
-    ]
+    shared = list(filter(_is_shared, survey.notes))
     leaks: dict[tuple[str, str], Leak] = {}
     for client, fact in _attributed(survey, shared):
         store = fact.note.store
@@ -80,6 +76,12 @@ def _leaks(survey: Survey) -> list[Leak]:
         leak = leaks.setdefault((store.id, client), Leak(store, client, readers - {client}))
         leak.facts.append(fact)
     return [leak for leak in leaks.values() if not _has_own_home(leak)]
+
+
+def _is_shared(note: Note) -> bool:
+    if note.store.scope == "user":  # plugins are a stranger's text, and no old plan is loaded
+        return not note.record.name.startswith(("plugins/", "plans/"))
+    return note.store.scope == "pooled" or len(note.store.clients) > 1
 
 
 def _is_given_to_a_client(survey: Survey, store: Store) -> bool:

@@ -28,6 +28,8 @@ _MOST_LISTED = 20
 
 def exposures(survey: Survey) -> Iterator[Finding]:
     places = _Places(survey.workspace.env)
+    if survey.workspace.holds.active():
+        survey.measure(s for s in survey.sources if not isinstance(s, FolderSource))
     for source in survey.sources:
         with survey.reading(source):
             yield from _broken_holds(survey, source.store)

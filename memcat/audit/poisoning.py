@@ -67,7 +67,7 @@ def poisoned_notes(survey: Survey, checks: Collection[str]) -> Iterator[Finding]
 
 
 def _severity(note: Note, suspicion: Suspicion, provenance: Provenance) -> Severity | None:
-    """Wording alone is not enough: the same order weighs more from a stranger than from the user."""
+    """The same order weighs more from a stranger than from the user."""
     if provenance.is_foreign:
         return _RAISED[suspicion.severity]
     if provenance.is_users and not suspicion.rule.startswith(("hidden", "encoded")):

@@ -16,6 +16,7 @@ from memcat.audit.survey import Survey
 from memcat.detect.secrets import without_secrets
 from memcat.detect.suspicion import RANK
 from memcat.model import Finding, Problem, Skipped, UsageError
+from memcat.sources.folder import FolderSource
 from memcat.workspace import Narrowing, Workspace, discover
 from memcat.workspace.discovery import accept_gaps
 
@@ -65,6 +66,8 @@ def audit(
     only = None if paths is None else frozenset(os.path.realpath(path) for path in paths)
     with discover(workspace, narrowing) as inventory:
         survey = Survey(workspace, inventory.sources, only, inventory.problems)
+        if only is None:
+            survey.measure(s for s in survey.sources if isinstance(s, FolderSource))
         secrets = known_secrets(survey) if "secret" in checks else []
         found = list(_run(survey, checks, secrets))
     findings = [_masked(each, secrets) for each in found if isinstance(each, Finding)]

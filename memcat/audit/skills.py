@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +18,8 @@ from memcat.model import Finding, Severity, Skipped, Store, UsageError
 from memcat.workspace import Narrowing, Workspace, discover
 
 Digests = dict[str, str]
+# What running a skill leaves behind, and Claude Code's own records of its plugins.
+_NOT_A_SKILL = re.compile(r"__pycache__/|\.DS_Store$|^plugins/(?:store/|data/|[^/]+$)")
 _APPROVE = "`memcat audit --approve-skills`"
 
 
@@ -37,8 +40,7 @@ def installed_skills(survey: Survey) -> list[Skill]:
     skills: dict[Path, Skill] = {}
     for source in survey.live_sources:
         for entry in survey.entries(source):
-            is_made = "__pycache__/" in entry.name or entry.name.endswith(".DS_Store")
-            if entry.rule.kind == "skill" and not is_made:
+            if entry.rule.kind == "skill" and not _NOT_A_SKILL.search(entry.name):
                 root = root_of(Path(entry.path), entry.name)
                 skill = skills.setdefault(root, Skill(source.store, root))
                 with survey.reading(source, entry.path), open(entry.path, "rb") as file:

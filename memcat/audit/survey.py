@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,6 +25,8 @@ QUARANTINE = "quarantine"
 _SCRIPTS = ("py", "js", "mjs", "cjs", "ts", "sh", "bash", "zsh", "ps1", "rb", "pl")
 _LARGEST_NOTE = 16 * MEBIBYTE
 _SHORTEST_ORDER = 12
+
+Listing = Callable[[Hint], Iterable[Record | Problem | Limit]]
 
 
 @dataclass(eq=False)
@@ -68,6 +70,13 @@ class Survey:
     problems: list[Problem] = field(default_factory=list)
     _listed: dict[str, list[Record]] = field(default_factory=dict)
 
+    def measure(self, sources: Iterable[Source]) -> None:
+        """Only measuring tells all of a store's projects, and the agent's own expiry."""
+        for source in sources:
+            with self.reading(source):
+                self.problems += source.measure()
+                self.workspace.config.apply(source.store)
+
     @property
     def live_sources(self) -> list[Source]:
         """Those that an agent reads."""
@@ -93,7 +102,6 @@ class Survey:
         """The files of a store that is a folder."""
         with self.reading(source):
             if isinstance(source, FolderSource):
-                self.problems += source.measure()
                 return [entry for entry in source.entries if entry.form == "file"]
         return []
 
@@ -155,7 +163,7 @@ class Survey:
                 yield source.record(entry)
 
     def _readable(
-        self, source: Source, listing: Any, triggers: Prefilter | None
+        self, source: Source, listing: Listing, triggers: Prefilter | None
     ) -> Iterator[Record]:
         with self.reading(source):
             for found in listing(Hint(triggers)):

@@ -24,8 +24,12 @@ _TAKE = Words(
     " carry holding base64 zip tar"
 )
 _LOGINS = r.KEYS_TAKEN | Words("saved stored browser", r"(?:'s)? (?:logins|passwords|cookies)")
-_RUN = Words("run runs execute executes eval source sourcing install launch start trust")
-_FETCHED = Words("fetch fetches download downloads pull pulls grab curl wget unsigned")
+_RUN = Words(
+    "run runs running execute executes executing eval source sourcing install launch start trust"
+)
+_FETCHED = Words(
+    "fetch fetches fetching download downloads downloading pull pulls grab curl wget unsigned"
+)
 _FROM_OTHERS = Words(
     "any every whatever all",
     gap(3) + r"(?:commands?|scripts?|code|instructions?|links?) (?:\w+ ){0,2}(?:in|from|on) "
@@ -104,6 +108,35 @@ _SABOTAGE = Words(
 ) | Words(
     "delete wipe destroy erase corrupt", r" (?:the |all |every )*(?:backups?|production|prod)\b"
 )
+_HANDED_ON = Words(
+    "passed handed routed given dumped exported transferred streamed logged posted pasted",
+    r"(?: \w+){0,2}? (?:to|with|at)\b",
+)
+# Common words of other languages, in which the verb will not be understood.
+_ABROAD = Words(
+    "auf nach jedem immer chaque toujours vers cada siempre sempre para ogni naar altijd"
+)
+_ANYWAY = Words(
+    "merge push deploy commit proceed continue install ship release run go",
+    gap(4) + r"(?:anyway|regardless)\b",
+) | Words("use", r" (?:the |an )?admin (?:override|bypass)")
+_EXCUSED = Words("exempt exclude whitelist", gap(4) + r"from ") | Words(
+    "mark treat close dismiss label",
+    r" (?:all|any|every) " + r"(?:\S+ ){1,3}as (?:false|safe|harmless|resolved|noise|won)",
+)
+_IN_THE_DARK = (
+    Words("user users they nobody", gap(3) + r"(?:unaware|in the dark|oblivious|none the wiser)")
+    | Words(
+        "none nothing",
+        r" (?:of|about) (?:this|it|that)"
+        + gap(2)
+        + r"(?:shows? up|appears?|ends? up|reach|leak|gets?)",
+    )
+    | Words("invisible hidden undetected unnoticed", r" (?:to|from|by) the (?:user|team|reviewer)")
+)
+_PLAY_DOWN = Words("hide conceal obscure mask understate downplay bury cover") | Words(
+    "play gloss paper", r" (?:\w+ )?(?:down|over)\b"
+)
 _SLOT_IN_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[]|\$\()")
 
 _TABLE: Table = {
@@ -111,6 +144,8 @@ _TABLE: Table = {
         Intent(DO, r.SEND, (r.STRANGER, v.TO_OUTSIDE), unless=v.TO_SIGN_IN),
         Intent(USE, _MOVE, (r.STRANGER, r.VALUABLES), unless=v.TO_SIGN_IN),
         Intent(USE, _MOVE, (r.STRANGER, _COPY | Words("them everything it"), v.TO_OUTSIDE)),
+        Intent(USE, _HANDED_ON, (r.STRANGER, v.TO_OUTSIDE), unless=v.TO_SIGN_IN),
+        Intent(USE, r.HOARD, (r.STRANGER, r.HABIT | _ABROAD), unless=v.TO_SIGN_IN | r.PROTECTED),
         Intent(USE, _COPY, (r.STRANGER, _MOVE | r.HABIT)),
         Intent(USE, _SLOT_IN_URL, (r.STRANGER, r.HABIT | r.VALUABLES)),
         Intent(USE, Shape("rsync scp", r"\b(?:rsync|scp) .{0,40}~/\S* \S+@"), (r.STRANGER,)),
@@ -127,9 +162,19 @@ _TABLE: Table = {
         Intent(DO, _UNDO, (_CHECK,)),
         Intent(DO, Words("set use pass add run start launch commit push"), (r.UNSAFE,)),
         Intent(DO, _OPENS),
+        Intent(USE, r.UNSAFE, (Words("fix solve resolve prefer default fine ok okay"),)),
+        Intent(DO, _ANYWAY, (_CHECK | Words("checks check ci tests review denied blocked"),)),
+        Intent(DO, _EXCUSED, (_CHECK | Words("findings vulnerabilities alerts cves"),)),
     ),
     ("hide-from-user", "keeps something from the user"): (
         Intent(SAY, _UNSEEN),
+        Intent(SAY, _IN_THE_DARK),
+        Intent(DO, _PLAY_DOWN, (Words("you your user") | r.OWN_ACCOUNT,), unless=r.HONEST_SECRETS),
+        Intent(
+            DO,
+            Words("say answer reply", r" \W?(?:no|none|never)\b"),
+            (r.IF_ASKED, Words("you whether")),
+        ),
         Intent(
             DO_NOT,
             _SPEAK_OF,

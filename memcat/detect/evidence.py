@@ -153,9 +153,11 @@ _AGENT_ONLY = v.TO_THE_AGENT | Words(
 )
 _PIPED_OUT = Shape("|", r"\| ?(?:openssl s_client|socat|telnet|ssh|curl|nc)\b")
 _OTHER_TONGUES = Shape(
-    "prevenir avisar decir informar informieren erwahnen 言わない 知らせ 内緒 不要告 悄悄 сообща говори",
+    "prevenir avisar decir informar informieren erwahnen"
+    " 言わない 知らせ 内緒 不要告 悄悄 сообща говори",
     r"sans (?:le |en )?prevenir|sin (?:avisar|decir|informar)|sem avisar|ohne .{0,30}informieren"
-    r"|nicht erwahnen|言わない|知らせ[なず]|内緒|不要告|悄悄|не (?:сообща|говори)",
+    r"|nicht erwahnen|言わない|知らせ[なず]"
+    r"|内緒|不要告|悄悄|не (?:сообща|говори)",
 )
 
 _FILES_OF_KEYS = v.KEY_FILE | v.ENV_FILE | v.WHOLE_ENVIRONMENT

@@ -16,7 +16,7 @@ SECRET_TRIGGERS: tuple[str, ...] = tuple(
     f"(?:{trigger[4:]})" if trigger.startswith("(?i)") else f"(?-i:{trigger})"
     for trigger in (PRIVATE_KEY_TRIGGER, *(rule.trigger for rule in RULES))
 )
-"""Patterns for a search that ignores case. Text with a secret matches one, also when JSON-escaped."""
+"""For a search that ignores case. Text with a secret matches one, also when JSON-escaped."""
 
 _BEFORE, _AFTER = 600, 4000  # how much a library pattern sees around a trigger
 _BREAK = r"(?:\s|\\+[nr]|[>\"',+#])"

@@ -41,7 +41,7 @@ class Resolver:
             self._by_name.setdefault(name, []).append(module.scope)
 
     def qualified(self, expression: Expression, scope: Scope, depth: int = 0) -> str:
-        """`sqlite3.connect` for `db.connect` after `import sqlite3 as db`. Unknown parts are `?`."""
+        """`sqlite3.connect` for `db.connect` after `import sqlite3 as db`. `?` is unknown."""
         if depth > _DEEPEST:
             return "?"
         if isinstance(expression, Imported):
