@@ -19,7 +19,7 @@ _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 @dataclass(frozen=True)
 class Env:
     home: Path
-    variables: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str] = field(default_factory=dict, hash=False)
     platform: str = sys.platform
     confined: bool = False  # someone else's home: nothing outside it is read or touched
 

@@ -14,6 +14,8 @@ Certainty = Literal["certain", "possible"]
 Extent = Literal["mention", "passage", "document"]
 Severity = Literal["high", "medium", "low"]
 Outcome = Literal["failed", "in-use", "pending", "held", "erased", "clean"]
+Action = Literal["edit", "delete", "rename", "scrub"]
+Status = Literal["erase", "possible", "kept", "held", "in-use", "pending", "failed"]
 
 KINDS: tuple[Kind, ...] = ("memory", "transcript", "instructions", "skill", "cache")
 NOTE_KINDS: tuple[Kind, ...] = ("memory", "instructions", "skill")
@@ -73,7 +75,11 @@ class Hit:
     text: str
     certainty: Certainty = "certain"
     rule: str = "exact"  # why it is a hit: a spelling, "owner", "derived", "residue"...
-    shared: bool = False  # also names someone else, so only the identifier goes
+    shared: bool = False  # also names someone else, so only the identifier goes, unless all must
+    action: Action = "edit"  # what erasing it takes
+    status: Status = "erase"  # what a purge would do about it
+    reason: str = ""  # why, if the status is not "erase"
+    other_address: bool = False  # the name stands beside an address that was not given
 
 
 @dataclass(frozen=True, slots=True)

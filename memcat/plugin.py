@@ -3,7 +3,7 @@
 from memcat.env import Env, is_within
 from memcat.formats import fires, rewrite, text_of
 from memcat.formats.jsontext import members
-from memcat.formats.lines import json_lines, line_portions, object_cuts, read_json
+from memcat.formats.lines import first_field, json_lines, line_portions, object_cuts, read_json
 from memcat.formats.markdown import Markdown, front_matter
 from memcat.model import Kind, Limit, Outcome, Problem, Scope, Store, epoch, short_hash, timestamp
 from memcat.records import (
@@ -35,12 +35,13 @@ from memcat.sources.pacing import (
     retry_delay,
     side_by_side,
 )
+from memcat.sources.places import PathOption, config_folders, configured_path, nested_files
 from memcat.sources.processes import describe_process, writer_of
 from memcat.sources.scanner import Scanner, StoreConfig
 from memcat.sources.sqlite import RowKey, SqliteSource, Table, is_sqlite, read_rows
 from memcat.sources.sqlite.changes import failure
 from memcat.sources.sqlite.connect import quoted, reading, writing
-from memcat.sources.sqlite.rows import as_text, wanted_rows
+from memcat.sources.sqlite.rows import as_text, searchable, wanted_rows
 from memcat.sources.sqlite.schema import Schema
 from memcat.sources.sqlite.source import Row
 
@@ -66,6 +67,7 @@ __all__ = [
     "Markdown",
     "Outcome",
     "Part",
+    "PathOption",
     "Portion",
     "Problem",
     "RateLimit",
@@ -85,16 +87,20 @@ __all__ = [
     "Table",
     "as_problem",
     "as_text",
+    "config_folders",
+    "configured_path",
     "describe_process",
     "epoch",
     "failure",
     "fires",
+    "first_field",
     "front_matter",
     "is_sqlite",
     "is_within",
     "json_lines",
     "line_portions",
     "members",
+    "nested_files",
     "object_cuts",
     "paged",
     "polls",
@@ -105,6 +111,7 @@ __all__ = [
     "reading",
     "retry_delay",
     "rewrite",
+    "searchable",
     "short_hash",
     "side_by_side",
     "text_of",

@@ -85,6 +85,7 @@ class Portion:
     conversation: str = ""
     modified: float | None = None
     member: bool = False  # of a JSON object or array, so a comma goes with it
+    merged: bool = False  # blends its projects, and the agent rebuilds it: it goes with any of them
 
 
 @dataclass(slots=True, eq=False)
@@ -169,11 +170,15 @@ class Source:
         """Fill in the store's `items`, `bytes`, `modified` and `controls`, for `scan`."""
         return ()
 
+    def recognises(self, project: str) -> bool:
+        """Whether a store that could not tell its project belongs to this one."""
+        return False
+
     def accounts(self) -> Iterable[Account]:
         """The vendor's users. Called before `records`, to link the person to their ids."""
         return ()
 
-    def notes(self) -> Iterable[Record]:
+    def notes(self, hint: Hint = Hint()) -> Iterable[Record]:
         """The files that the agent loads into conversations, where their lines are echoed."""
         return ()
 

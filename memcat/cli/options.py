@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
+    from memcat.erasure.person import Person
     from memcat.workspace import Narrowing, Workspace
 
 Many = list[str] | None
@@ -27,6 +28,7 @@ Home = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show the plan and change nothing.")]
+All = Annotated[bool, Option("--all", help="Show every passage, in full.")]
 ReceiptFile = Annotated[
     Path | None,
     Option("--receipt", metavar="FILE", help="Also write the receipt here, as .html or .json."),
@@ -69,6 +71,14 @@ def open_workspace(
     from memcat.workspace import Workspace
 
     return Workspace.open(config, data_dir, home)
+
+
+def person_of(subjects: Many, file: Path | None, exclude: Many = None, ids: Many = None) -> Person:
+    from memcat.erasure.person import Person
+    from memcat.erasure.request_files import read_subjects
+
+    listed = read_subjects(file) if file else []
+    return Person.parse([*(subjects or ()), *listed], exclude or (), ids or ())
 
 
 def narrowing_of(

@@ -6,13 +6,15 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from memcat.formats.jsontext import TOKEN
-from memcat.formats.limits import MAX_LINE, MEBIBYTE, Unreadable
+from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable
 from memcat.formats.segment import decode
-from memcat.formats.wrappers import unwrapped
+from memcat.formats.wrappers import is_wrapped, open_content, unwrapped
 from memcat.records import Cut, Portion
 
 Object = dict[str, Any]
@@ -79,3 +81,26 @@ def _parse(data: bytes) -> Object:
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def first_field(path: str | Path, name: str, within: int = 8 * MEBIBYTE) -> str:
+    """The first text value of a field, without parsing the lines; empty if there is none."""
+    pattern, tail = _field_pattern(name), b""
+    with suppress(OSError, Unreadable, ValueError):
+        # Most lie near the start, and a home has thousands of files.
+        with open_content(Path(path)) as file:
+            head = file.read(4096)
+        if found := pattern.search(head):
+            return str(json.loads(decode(found[1])))
+        if is_wrapped(head) or (len(head) == 4096 and within > 4096):
+            with unwrapped(Path(path)) as plain:
+                for chunk in islice(plain.chunks, within // CHUNK + 1):
+                    if found := pattern.search(tail + chunk[:within]):
+                        return str(json.loads(decode(found[1])))
+                    tail = chunk[-4096:]
+    return ""
+
+
+@cache
+def _field_pattern(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb'"%s": ?("(?:[^"\\\n]|\\.)*")' % name.encode())

@@ -11,16 +11,21 @@ from memcat.model import UsageError, well_formed
 
 
 def read_typed_file(path: Path, what: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark; lines end in a newline."""
     try:
-        with unwrapped(path.read_bytes()) as plain:
-            text = well_formed(decode(b"".join(plain.chunks)))
-            is_text = plain.editable and "\0" not in text
+        return typed_text(path.read_bytes(), f"{what} {path}")
     except OSError as error:
         message = f"The {what} {path} cannot be read: {error.strerror}."
         raise UsageError(message, "Check the path and its permissions.") from None
+
+
+def typed_text(data: bytes, what: str) -> str:
+    """UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark; lines end in a newline."""
+    try:
+        with unwrapped(data) as plain:
+            text = well_formed(decode(b"".join(plain.chunks)))
+            is_text = plain.editable and "\0" not in text
     except Unreadable:
         is_text = False
     if not is_text:
-        raise UsageError(f"The {what} {path} is not a text file.", "Save it as UTF-8 text.")
+        raise UsageError(f"The {what} is not a text file.", "Save it as UTF-8 text or CSV.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -114,12 +114,19 @@ class Config:
 
 def disagreements(store: Store) -> list[str]:
     """Where the agent's or vendor's own expiry goes against the policy's retention."""
-    if "expiry_days" not in store.controls:
-        return []
-    own, found = store.controls["expiry_days"], []
+    own, lock, found = store.controls.get("expiry_days"), store.controls.get("lock_days"), []
     for kind, period in store.policy.retention.items():
         days = retention_days(period)
-        if days is None or kind not in store.controls.get("expiry_kinds", KINDS) or own == days:
+        if days is None:
+            continue
+        if lock and lock > days:
+            found.append(
+                f"The policy keeps {kind} for {period}, but a lock keeps it {lock:g} days."
+            )
+        expires = (
+            store.controls.get("expiry_kinds", KINDS) if "expiry_days" in store.controls else ()
+        )
+        if kind not in expires or own == days:
             continue
         does = "never expires it" if own is None else f"expires it after {own:g} days"
         found.append(f"The policy keeps {kind} for {period}, but {store.agent} {does}.")

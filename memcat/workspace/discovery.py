@@ -62,6 +62,7 @@ def discover(
     ask = partial(_ask_about_entry, workspace, narrowing, inventory)
     for answer in side_by_side(ask, entries, lambda entry: scanners[entry.type].remote):
         found += answer
+    _name_unknown_projects(workspace, found, narrowing)
     if not narrowing.configured_only:
         for project in _projects(workspace, found, narrowing):
             for name, scanner in scanners.items():
@@ -136,6 +137,14 @@ def _ask_about_entry(
     return found
 
 
+def _name_unknown_projects(workspace: Workspace, found: list[Found], narrowing: Narrowing) -> None:
+    clients = workspace.config.file.clients.values()
+    named = [*narrowing.projects, *(workspace.env.rebase(p) for c in clients for p in c.projects)]
+    for item in found:
+        if isinstance(item, Source) and item.store.scope == "project" and not item.store.projects:
+            item.store.projects = [project for project in named if item.recognises(project)]
+
+
 def _projects(workspace: Workspace, found: list[Found], narrowing: Narrowing) -> list[Path]:
     """The folders that any agent has worked in, with those above them up to the repository."""
     env = workspace.env
@@ -158,7 +167,7 @@ def _glob(pattern: str) -> list[str]:
 
 
 def _up_to_repository(folder: Path, home: Path) -> list[Path]:
-    chain = []
+    chain: list[Path] = []
     for each in (folder, *folder.parents):
         if each == home and chain:
             break

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from memcat.env import Env, is_within
 from memcat.model import Store, UsageError
@@ -34,6 +35,14 @@ class Narrowing:
         paths = tuple(project_path(env, project) for project in projects)
         return cls(tuple(stores), paths, tuple(clients), local)
 
+    @classmethod
+    def restored(cls, saved: dict[str, Any]) -> Narrowing:
+        """From its fields as JSON."""
+        fields: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in saved.items()
+        }
+        return cls(**fields)
+
     @property
     def by_origin(self) -> bool:
         return bool(self.projects or self.clients)
@@ -44,7 +53,7 @@ class Narrowing:
 
     def wants_project(self, project: str, config: Config) -> bool:
         forms = {form for own in self.projects for form in (own, config.env.resolved(own))}
-        in_projects = not forms or any(is_within(project, form) for form in forms)
+        in_projects = not forms or any(_is_part_of(project, form, config.env) for form in forms)
         return in_projects and (
             not self.clients or bool(set(self.clients) & set(config.clients_of([project])))
         )
@@ -75,6 +84,13 @@ def find_stores(name: str, stores: Iterable[Store]) -> list[Store]:
     if not found:
         raise UsageError(f"There is no store {name!r}.", "`memcat scan` lists the ids.")
     return found
+
+
+def _is_part_of(project: str, folder: str, env: Env) -> bool:
+    """The home folder is one project like any other, not all those that lie in it."""
+    if is_within(str(env.home), folder):
+        return is_within(project, folder) and is_within(folder, project)
+    return is_within(project, folder)
 
 
 def _some(stores: Sequence[Store]) -> str:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from typing import cast
 
 from memcat.catalog.database import Database
 from memcat.catalog.holds import Holds
@@ -17,6 +19,7 @@ from memcat.env import Env
 from memcat.model import UsageError, short_hash
 from memcat.policy.config import Config
 
+_SERVER_LINK = "memcat.server.link"
 PathLike = str | os.PathLike[str]
 
 
@@ -27,6 +30,7 @@ class Workspace:
     data_dir: Path
     # With --home, the caller's default policy file is not a reason to leave that home.
     reaches_outside: bool = True
+    variables: dict[str, str] = field(default_factory=dict, repr=False)  # the caller's
 
     @classmethod
     def open(
@@ -54,7 +58,7 @@ class Workspace:
             loaded = Config(env, path)
         if home is None and (company := folder / "fleet/company.json").exists():
             loaded.overlay(company)
-        return cls(env, loaded, folder, reaches_outside=home is None or named is not None)
+        return cls(env, loaded, folder, home is None or named is not None, variables)
 
     @cached_property
     def database(self) -> Database:
@@ -70,11 +74,12 @@ class Workspace:
 
     @cached_property
     def holds(self) -> Holds:
-        return Holds(self.database, self.vault)
+        """Where a server runs they reach its database, so they are asked for by name."""
+        return cast(Holds, import_module(_SERVER_LINK).holds_of(self))
 
     @cached_property
     def suppressions(self) -> Suppressions:
-        return Suppressions(self.database, self.vault)
+        return cast(Suppressions, import_module(_SERVER_LINK).suppressions_of(self))
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -36,7 +36,7 @@ def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool
     before = workspace.catalog.stores()
     ids = {store.id for store in stores}
     # What was not looked at, or did not answer, is not gone.
-    unseen = {item.store for item in (*inventory.skipped, *inventory.problems)}
+    unseen = {item.store for item in inventory.skipped} | {p.store for p in inventory.problems}
     missing = [store for store in before if store.id not in ids]
     kept = [s for s in missing if narrowing.leaves_stores_out or {s.id, s.name} & (unseen - {None})]
     if save:

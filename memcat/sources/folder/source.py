@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -117,17 +117,20 @@ class FolderSource(Source):
     def size(self) -> int:
         return sum(entry.size for entry in self.entries)
 
-    def notes(self) -> Iterator[Record]:
-        for entry in self.entries:
-            is_text = entry.rule.kind in NOTE_KINDS and not entry.rule.unreadable
-            if is_text and 0 < entry.size <= _LARGEST_NOTE and is_note_name(entry.name):
-                yield self.record(entry)
+    def notes(self, hint: Hint = Hint()) -> Iterator[Record]:  # noqa: B008  (it is frozen)
+        notes = list(filter(_is_note, self.entries))
+        if hint.triggers is None:
+            yield from map(self.record, notes)
+            return
+        by_name = self._for_names(notes, hint)
+        for entry, found in sift(notes, hint):
+            if isinstance(found, Candidates) and (found.offsets or by_name(entry)):
+                yield self.record(entry, found.offsets)
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         yield from self._walk.problems
         triggers, files = hint.triggers, []
-        names = os.fsencode("\n".join(entry.name for entry in self.entries))
-        by_name = triggers if triggers and triggers.fires(names) else None
+        by_name = self._for_names(self.entries, hint)
         for entry in self.entries:
             if entry.rule.unreadable and entry.size:
                 step = f"Erase it in {self.store.agent} itself, or list it under `accept:`."
@@ -137,23 +140,22 @@ class FolderSource(Source):
             elif entry.form == "git":
                 yield from self._history(entry, hint)
             elif entry.form == "name":
-                if triggers is None or (by_name and by_name.fires(os.fsencode(entry.name))):
+                if triggers is None or by_name(entry):
                     yield self.record(entry)
-            elif self._holds_database(entry.path, entry.size):
+            elif entry.rule.editing == "edit" and self._holds_database(entry.path, entry.size):
                 yield from self._rows(entry, hint)
-                if by_name and by_name.fires(os.fsencode(entry.name)):
+                if by_name(entry):
                     yield Record(entry.path, entry.rule.kind, name=entry.name, fixed_name=True)
-            elif not self._is_sidecar(entry):
+            elif entry.rule.editing == "whole" or not self._is_sidecar(entry):
                 files.append(entry)
         if triggers is None:
             yield from map(self.record, files)
             return
         for entry, found in sift(files, hint):
-            is_named = bool(by_name and by_name.fires(os.fsencode(entry.name)))
             try:
                 if isinstance(found, Exception):
                     raise found
-                yield from self._sifted(entry, found, is_named)
+                yield from self._sifted(entry, found, by_name(entry))
             except FileNotFoundError:
                 yield editing.changed().problem(self.store.id, entry.path)
             except (OSError, Unreadable) as error:
@@ -254,6 +256,14 @@ class FolderSource(Source):
         return os.path.isfile(main) and self._holds_database(main, os.path.getsize(main))
 
     @staticmethod
+    def _for_names(entries: Sequence[Entry], hint: Hint) -> Callable[[Entry], bool]:
+        """Whether the triggers fire on an entry's name. Mostly one look at all names settles it."""
+        triggers = hint.triggers
+        if triggers and triggers.fires(os.fsencode("\n".join(entry.name for entry in entries))):
+            return lambda entry: triggers.fires(os.fsencode(entry.name))
+        return lambda entry: False
+
+    @staticmethod
     def _version(entry: Entry) -> Version:
         with open_content(Path(entry.path)) as file:
             edges = editing.edges_of(file, entry.size)
@@ -271,3 +281,8 @@ class FolderSource(Source):
             return root.name if root.is_file() else ""
         inside = root.is_relative_to(self.base)
         return root.relative_to(self.base).as_posix() if inside else root.name
+
+
+def _is_note(entry: Entry) -> bool:
+    is_text = entry.rule.kind in NOTE_KINDS and not entry.rule.unreadable
+    return is_text and 0 < entry.size <= _LARGEST_NOTE and is_note_name(entry.name)

@@ -1,0 +1,113 @@
+"""`scan`, `find` and `purge` for Python programs. Bad input raises `UsageError`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from memcat import workspace as workspaces
+from memcat.erasure import purging
+from memcat.erasure.folding import Suggestion, suggest
+from memcat.erasure.people import People
+from memcat.erasure.person import Person
+from memcat.erasure.plan import Job, Plan
+from memcat.erasure.projects import Projects
+from memcat.erasure.search import search
+from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError
+from memcat.workspace import Narrowing, Scan, Workspace
+
+PathLike = str | os.PathLike[str]
+Texts = str | Sequence[str]
+
+
+@dataclass
+class Found:
+    home: str
+    hits: list[Hit]
+    kept: list[Hit]  # a namesake's
+    suggestions: list[Suggestion]
+    stores: list[Store]  # those that were searched
+    problems: list[Problem]
+    skipped: list[Skipped]
+    limits: list[Limit]
+
+    @classmethod
+    def of(cls, plan: Plan, problems: list[Problem]) -> Found:
+        limits = [*(limit for _, limit in plan.user_files), *plan.limits]
+        home = str(plan.job.workspace.env.home)
+        return cls(
+            home, plan.hits, plan.kept, suggest(plan), plan.stores, problems, plan.skipped, limits
+        )
+
+
+def scan(
+    *,
+    local: bool = False,
+    home: PathLike | None = None,
+    config: PathLike | None = None,
+    data_dir: PathLike | None = None,
+) -> Scan:
+    """Find every store, and update the catalog."""
+    return workspaces.scan(Workspace.open(config, data_dir, home), Narrowing(local=local))
+
+
+def find(
+    subjects: Texts,
+    *,
+    exclude: Texts = (),
+    ids: Texts = (),
+    stores: Texts = (),
+    projects: Texts = (),
+    clients: Texts = (),
+    local: bool = False,
+    home: PathLike | None = None,
+    config: PathLike | None = None,
+    data_dir: PathLike | None = None,
+) -> Found:
+    """All about one person. The result is whole only if its `problems` are empty."""
+    workspace = Workspace.open(config, data_dir, home)
+    person = Person.parse(_all(subjects), _all(exclude), _all(ids))
+    narrowing = Narrowing.typed(workspace.env, _all(stores), _all(projects), _all(clients), local)
+    with search(Job(workspace, People([person]), narrowing)) as plan:
+        return Found.of(plan, plan.read_problems)
+
+
+def purge(
+    subjects: Texts | None = None,
+    *,
+    exclude: Texts = (),
+    ids: Texts = (),
+    extent: Extent = "passage",
+    include_possible: bool = False,
+    allow_short: bool = False,
+    stores: Texts = (),
+    projects: Texts = (),
+    clients: Texts = (),
+    local: bool = False,
+    home: PathLike | None = None,
+    config: PathLike | None = None,
+    data_dir: PathLike | None = None,
+) -> dict[str, Any]:
+    """Erase a person, or with no subjects all from `projects` or `clients`, without asking.
+
+    Returns the signed receipt, whose `status` is "complete" or "incomplete".
+    """
+    workspace = Workspace.open(config, data_dir, home)
+    narrowing = Narrowing.typed(workspace.env, _all(stores), _all(projects), _all(clients), local)
+    if extent not in get_args(Extent):
+        raise UsageError(f"{extent!r} is no extent.", "Use mention, passage or document.")
+    if subjects is None and narrowing.by_origin and not (exclude or ids):
+        return purging.purge(Job(workspace, Projects(narrowing), narrowing)).receipts[0]
+    person = Person.parse(_all(() if subjects is None else subjects), _all(exclude), _all(ids))
+    if not allow_short:
+        person.refuse_if_too_short()
+    job = Job(workspace, People([person], extent, include_possible), narrowing)
+    return purging.purge(job).receipts[0]
+
+
+def _all(texts: Texts) -> list[str]:
+    return [
+        os.fspath(text) for text in ([texts] if isinstance(texts, str | os.PathLike) else texts)
+    ]

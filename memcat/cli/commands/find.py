@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from memcat.cli import options, output
+
+
+def command(
+    subject: options.Subjects = None,
+    subject_file: options.SubjectFile = None,
+    exclude: options.Namesakes = None,
+    ids: options.StoreIds = None,
+    export: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write an access report to send: .html, .json or .csv."),
+    ] = None,
+    everything: options.All = False,
+    store: options.Stores = None,
+    project: options.Projects = None,
+    client: options.Clients = None,
+    local: options.Local = False,
+    home: options.Home = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show all that any agent knows about one person. Changes nothing.
+
+    Example: memcat find --subject "Ada Lovelace" --subject ada@example.com
+    """
+    from memcat.api import Found
+    from memcat.cli.plan_views import print_found
+    from memcat.cli.progress import Bar
+    from memcat.erasure.people import People
+    from memcat.erasure.plan import Job
+    from memcat.erasure.search import search
+
+    person = options.person_of(subject, subject_file, exclude, ids)
+    workspace = options.open_workspace(config, data_dir, home)
+    narrowing = options.narrowing_of(workspace, store, project, client, local)
+    if export:
+        from memcat.erasure import access_report
+
+        access_report.check_format(export)
+    bar = Bar()
+    with bar.shown(), search(Job(workspace, People([person]), narrowing, progress=bar)) as plan:
+        found = Found.of(plan, plan.read_problems)
+    if export:
+        hits, stores, complete = found.hits, found.stores, not found.problems
+        report = access_report.build_report(person.identifiers, hits, stores, complete=complete)
+        access_report.write_report(export, report)
+    if as_json:
+        output.print_json(vars(found))
+    else:
+        print_found(found, everything=everything)
+        if export:
+            output.say(f"Access report: {export}")
+    output.finish(found.problems)

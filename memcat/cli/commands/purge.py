@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from memcat.cli import options, output
+from memcat.model import UsageError
+
+
+class Extent(StrEnum):
+    mention = "mention"
+    passage = "passage"
+    document = "document"
+
+
+def command(
+    subject: options.Subjects = None,
+    subject_file: options.SubjectFile = None,
+    exclude: options.Namesakes = None,
+    ids: options.StoreIds = None,
+    requests: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV of people, who get a receipt each.")
+    ] = None,
+    finding: Annotated[
+        options.Many, Option(metavar="ID", help="Erase a secret that `audit` found, everywhere.")
+    ] = None,
+    plan: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="With --dry-run, write the plan; without, apply a reviewed one."
+        ),
+    ] = None,
+    extent: Annotated[
+        Extent, Option(help="The identifier alone, its passage, or the note or conversation.")
+    ] = Extent.passage,
+    include_possible: Annotated[
+        bool, Option("--include-possible", help="Erase possible hits too.")
+    ] = False,
+    allow_short: Annotated[
+        bool, Option("--allow-short", help="Go on with a subject too short to be safe.")
+    ] = False,
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+    receipt: options.ReceiptFile = None,
+    everything: options.All = False,
+    store: options.Stores = None,
+    project: options.Projects = None,
+    client: options.Clients = None,
+    local: options.Local = False,
+    home: options.Home = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Erase a person, or all that came from a project or client. There is no undo.
+
+    Shows the plan, asks, erases, searches again and signs a receipt. With a subject, --project
+    and --client only narrow the search.
+
+    Example: memcat purge --subject "Ada Lovelace" --subject ada@example.com --receipt ada.html
+    """
+    from memcat.cli.erasing import erase
+    from memcat.erasure.people import People
+    from memcat.erasure.plan import Job
+    from memcat.erasure.plan_file import read_plan
+    from memcat.erasure.projects import Projects
+    from memcat.erasure.request_files import read_requests
+
+    by_subject = any(given is not None for given in (subject, subject_file, ids))
+    if sum(map(bool, (by_subject, requests, finding))) > 1:
+        raise UsageError("Only one of --subject, --requests and --finding goes.", "Purge in turn.")
+    if (exclude and not by_subject) or (plan and finding):
+        raise UsageError("--not and --plan are about a person.", "Add --subject.")
+    people = [options.person_of(subject, subject_file, exclude, ids)] if by_subject else []
+    if requests:
+        people, unused = read_requests(requests)
+        if unused:
+            output.warn(f"These columns of {requests} are not used: {', '.join(unused)}.")
+    workspace = options.open_workspace(config, data_dir, home)
+    narrowing = options.narrowing_of(workspace, store, project, client, local)
+    is_reviewed, name = bool(plan and not (dry_run and people)), ""
+    if plan and is_reviewed:
+        job = read_plan(plan, workspace, people, narrowing)
+    elif people:
+        for person in people if not allow_short else ():
+            person.refuse_if_too_short()
+        job = Job(workspace, People(people, extent.value, include_possible), narrowing)  # type: ignore[arg-type]
+    elif finding:
+        from memcat.audit.erasing import secrets_selector
+
+        job = Job(workspace, secrets_selector(workspace, finding, narrowing), narrowing)
+    elif narrowing.by_origin:
+        job = Job(workspace, Projects(narrowing), narrowing)
+        name = (client or [os.path.basename(narrowing.projects[0]) or "/" if project else ""])[0]
+    else:
+        step = 'Give --subject "Ada Lovelace", --project PATH or --client NAME.'
+        raise UsageError("Nothing to erase was named.", step)
+    erase(
+        job,
+        dry_run=dry_run,
+        yes=yes,
+        as_json=as_json,
+        receipt_file=receipt,
+        plan_file=None if is_reviewed else plan,
+        name_to_type=name,
+        everything=everything,
+        is_batch=bool(requests) or job.selector.receipts > 1,
+    )

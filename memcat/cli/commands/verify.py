@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from memcat.cli import options, output
+
+
+def command(
+    receipt: Annotated[str, Argument(help="A receipt's .json or .html file, or its id.")],
+    key: Annotated[
+        str | None,
+        Option(metavar="FILE", help="The signer's public key, to check on another machine."),
+    ] = None,
+    subject: options.Subjects = None,
+    subject_file: options.SubjectFile = None,
+    exclude: options.Namesakes = None,
+    ids: options.StoreIds = None,
+    home: options.Home = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check a receipt's signature. With a subject, also search for the person again.
+
+    An incomplete receipt is searched again without one, and superseded once all is gone.
+
+    Example: memcat verify ada.html --subject "Ada Lovelace"
+    """
+    from memcat.cli.progress import Bar
+    from memcat.erasure.receipt_files import read_receipt
+    from memcat.erasure.verifying import Verification, look_again, signature_faults
+
+    is_asked = any(given is not None for given in (subject, subject_file, exclude, ids))
+    person = options.person_of(subject, subject_file, exclude, ids) if is_asked else None
+    workspace = options.open_workspace(config, data_dir, home)
+    document, is_shown_truly = read_receipt(receipt, workspace)
+    faults = signature_faults(document, workspace, key)
+    faults += ["The page does not show what was signed."] * (not faults and not is_shown_truly)
+    if faults:
+        result = Verification(False, faults=faults)
+    else:
+        with (bar := Bar()).shown():
+            result = look_again(document, workspace, person, bar)
+    if as_json:
+        output.print_json(result)
+    elif faults:
+        output.say(f"Not valid. {' '.join(faults)}", "bold red")
+    else:
+        output.say(f"The signature is valid. The receipt says: {result.status}.", "green")
+        if result.gone:
+            output.say("A new search finds nothing.", "bold green")
+        elif result.hits:
+            output.say(
+                f"Not gone: a new search has {output.count(len(result.hits), 'hit')}.", "bold red"
+            )
+            for path in list(dict.fromkeys(hit.path for hit in result.hits))[:20]:
+                output.say(path, indent=2)
+        if result.settled_by:
+            output.say(f"The receipt {result.settled_by} now supersedes it.")
+        output.print_problems(result.problems)
+    output.finish(result.problems, failed=not result.valid or result.gone is False)

@@ -1,0 +1,116 @@
+"""Show the plan, ask, erase, report: the steps of every command that erases."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from memcat.api import Found
+from memcat.cli import output, plan_views
+from memcat.cli.progress import Bar
+from memcat.erasure.plan import Job, Plan
+from memcat.erasure.plan_file import write_plan
+from memcat.erasure.purging import carry_out, plan_purge
+from memcat.erasure.receipt import Receipt, receipt_path
+from memcat.erasure.receipt_files import check_writable, write_receipt
+from memcat.model import UsageError
+
+
+def erase(
+    job: Job,
+    *,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+    receipt_file: Path | None = None,
+    plan_file: Path | None = None,
+    name_to_type: str = "",
+    everything: bool = False,
+    is_batch: bool = False,
+) -> None:
+    """`plan_file` is where a dry run writes its plan."""
+    for path in filter(None, (receipt_file, plan_file)):
+        check_writable(path)
+    if not (dry_run or yes or (sys.stdin and sys.stdin.isatty())):
+        step = "Add --yes to erase, or --dry-run to see the plan."
+        raise UsageError("Nothing was done: there is no terminal to ask in.", step)
+    job.progress = bar = Bar()
+    with bar.shown():
+        plan = plan_purge(job)
+    with plan:
+        if dry_run:
+            _preview(plan, plan_file, as_json, everything)
+            return
+        if not as_json or not yes:
+            with redirect_stdout(sys.stderr if as_json else sys.stdout):
+                _print_plan(plan, Found.of(plan, [] if yes else plan.problems), everything, yes)
+        if plan.erasable and not yes:
+            hits = output.count(len(plan.erasable), "hit")
+            output.confirm(f"Erase {hits}? There is no undo.", name_to_type)
+        with bar.shown():
+            receipts = carry_out(plan).receipts
+    _report(job, receipts, receipt_file, as_json, is_batch)
+
+
+def _preview(plan: Plan, plan_file: Path | None, as_json: bool, everything: bool) -> None:
+    found = Found.of(plan, plan.problems)
+    if plan_file:
+        write_plan(plan_file, plan)
+    if as_json:
+        output.print_json({"dry_run": True} | vars(found))
+    else:
+        _print_plan(plan, found, everything, False)
+        output.say("This was a dry run: nothing was changed.", "bold")
+        if plan_file:
+            output.say(f"Review {plan_file}, then run: memcat purge --plan {plan_file}")
+    output.finish(found.problems)
+
+
+def _print_plan(plan: Plan, found: Found, everything: bool, receipt_follows: bool) -> None:
+    if receipt_follows:
+        found.skipped, found.limits = [], []
+    if plan.job.selector.whole and not everything:
+        plan_views.print_wholes(found)
+    else:
+        plan_views.print_found(found, as_plan=True, everything=everything)
+
+
+def _report(
+    job: Job, receipts: list[Receipt], receipt_file: Path | None, as_json: bool, is_batch: bool
+) -> None:
+    paths = [receipt_path(job.workspace, receipt["id"]) for receipt in receipts]
+    failures: list[object] = [r for r in receipts if r["status"] != "complete"]
+    for number, receipt in enumerate(receipts if receipt_file else ()):
+        assert receipt_file
+        path = (
+            receipt_file.with_stem(f"{receipt_file.stem}-{number + 1}")
+            if is_batch
+            else receipt_file
+        )
+        try:
+            write_receipt(path, receipt)
+            paths[number] = path
+        except OSError as error:
+            output.warn(
+                f"{path} was not written ({error.strerror}). The receipt is {paths[number]}."
+            )
+            failures.append(error)
+    if not is_batch:
+        if as_json:
+            output.print_json(receipts[0])
+        else:
+            plan_views.print_receipt(receipts[0], job.workspace.env.home, paths[0])
+    elif as_json:
+        problems = {repr(p): p for receipt in receipts for p in receipt["problems"]}
+        status = "incomplete" if problems else "complete"
+        output.print_json(
+            {"status": status, "receipts": receipts, "problems": [*problems.values()]}
+        )
+    else:
+        rows = [
+            (receipt["scope"].get("reference"), plan_views.verdict(receipt), path)
+            for receipt, path in zip(receipts, paths, strict=True)
+        ]
+        output.table(("Request", "Result", "Receipt"), rows)
+    output.finish(failures)

@@ -1,0 +1,132 @@
+"""Shows a fleet request to an officer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from memcat.cli.output import count, say, table
+
+Item = dict[str, Any]
+
+_MOST_MACHINES = 40
+_NEXT = {
+    "needs-review": "Read the passages, then: memcat request review {id} --revision {revision}",
+    "needs-approval": "A second officer runs: memcat request approve {id} --revision {revision}",
+    "paused": "One of the first machines failed. To go on anyway: memcat request resume {id}",
+    "waits-for-access": "It waits until the same person's access request is closed.",
+    "erasing": "Each machine erases when it next syncs.",
+    "outstanding": "Each machine answers when it next syncs.",
+    "needs-attention": "Machines try again as they sync. Or: memcat request close {id} --reason …",
+    "complete": "All have answered. Next: memcat request close {id}",
+    "closed": "Its identifiers and passages were destroyed. `memcat request receipt` has the rest.",
+    "cancelled": "Its identifiers and passages were destroyed.",
+}
+_ACTIONS = {"delete": "its note or record goes whole", "scrub": "left-over bytes"}
+_FLAGS = {
+    "namesake": "beside another address: a namesake?",
+    "shared": "names someone else too",
+}
+
+
+def print_requests(requests: Sequence[Item]) -> None:
+    if not requests:
+        say("There are no requests. `memcat request create` opens one.")
+        return
+    rows = [
+        (
+            each["id"],
+            each["kind"],
+            each["law"].upper(),
+            (each["subjects"] or [""])[0],
+            _due(each),
+            each["status"],
+            f"{each['total'] - each['outstanding']} of {each['total']}",
+            each["reference"],
+        )
+        for each in requests
+    ]
+    headers = ("ID", "Kind", "Law", "Subject", "Due", "Status", "Settled", "Reference")
+    table(headers, rows, ["red" if each["overdue"] else "" for each in requests])
+
+
+def print_summary(request: Item) -> None:
+    say(f"{request['id']}: {request['law'].upper()} {request['kind']}, {request['status']}", "bold")
+    if request["subjects"]:
+        say(f"Subject: {', '.join(request['subjects'])}", indent=2)
+    if request["namesakes"]:
+        say(f"Not: {', '.join(request['namesakes'])}", indent=2)
+    extended = f", extended: {request['extension']}" if request["extension"] else ""
+    due = f"Received {request['received']}, due {_due(request)}{extended}"
+    say(due, "red" if request["overdue"] else "", indent=2)
+    states = ", ".join(f"{n:,} {state}" for state, n in request["progress"].items() if n)
+    say(f"Machines and stores: {states}", indent=2)
+    if request["waits_for"]:
+        say(f"Nothing is erased while {', '.join(request['waits_for'])} is open.", "yellow", 2)
+
+
+def print_next_step(request: Item) -> None:
+    step = _NEXT[request["status"]]
+    if (request["kind"], request["status"], request["exported"]) == ("access", "complete", None):
+        step = "All have answered. Next: memcat request export {id} report.html"
+    say(step.format(**request))
+
+
+def print_machines(machines: Sequence[Item]) -> None:
+    shown = machines[:_MOST_MACHINES]
+    headers = ("ID", "Machine", "State", "Passages", "Erased", "Last seen", "Note")
+    columns = ("id", "name", "state", "passages", "erased")
+    rows = [(*map(each.get, columns), each["seen"] or "never", _note(each)) for each in shown]
+    say()
+    table(headers, rows)
+    if len(machines) > len(shown):
+        say(f"and {len(machines) - len(shown):,} more; --json lists all.")
+    for machine in shown:
+        for problem in machine["problems"][:5]:
+            place = problem["path"] or problem["store"] or ""
+            say(f"{machine['name']}: [{problem['code']}] {place} {problem['reason']}", "red")
+    say()
+
+
+def print_passages(passages: Sequence[Item], kind: str) -> None:
+    verbs = {"include": "erase" if kind == "erasure" else "disclose"}
+    verbs["keep"] = "keep" if kind == "erasure" else "withhold"
+    for (name, store), group in groupby(passages, lambda p: (p["machine_name"], p["store"])):
+        say(f"{name}, {store}", "bold")
+        for passage in group:
+            facts = [passage["path"], count(passage["copies"], "copy", "copies")]
+            facts += [passage["certainty"]] * (passage["certainty"] != "certain")
+            facts += [text for flag, text in _FLAGS.items() if passage[flag]]
+            facts += filter(None, (_ACTIONS.get(passage["action"]), passage["obstacle"]))
+            facts += [f"reason: {passage['reason']}"] * bool(passage["reason"])
+            style = "yellow" if passage["namesake"] else ""
+            say(f"{passage['id']} [{verbs[passage['decision']]}] {passage['text']}", style, 2)
+            say("; ".join(facts), "dim", 4)
+        say()
+
+
+def print_receipt(receipt: Item, file: Path | None) -> None:
+    totals, is_complete = receipt["totals"], receipt["status"] == "complete"
+    summary = f"{totals['finished']:,} of {totals['machines']:,} machines and stores finished"
+    counts = f"{count(totals['erased'], 'hit')} erased, {totals['kept']:,} kept"
+    say(f"Receipt: {receipt['status']}. {summary}; {counts}.", "green" if is_complete else "red")
+    unfinished = [machine for machine in receipt["machines"] if machine["reason"]]
+    for machine in unfinished[:_MOST_MACHINES]:
+        say(f"{machine['name']} [{machine['outcome']}]: {machine['reason']}", indent=2)
+    save = f"To save it: memcat request receipt {receipt['id']} --receipt receipt.json"
+    say(f"Written to {file}." if file else save)
+
+
+def _due(request: Item) -> str:
+    days = request["days_left"]
+    if days is None:
+        return str(request["due"])
+    return f"{request['due']} ({count(abs(days), 'day')} {'overdue' if days < 0 else 'left'})"
+
+
+def _note(machine: Item) -> str:
+    gone = "" if machine["machine_status"] == "active" else f"({machine['machine_status']})"
+    parts = (gone, machine["explanation"] or machine["outcome"], machine["reason"])
+    return " ".join(part for part in parts if part)

@@ -1,0 +1,28 @@
+"""Gathers the targets of each record into one change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from memcat.erasure.selector import RecordKey, Target
+from memcat.formats.passages import ERASED_WORD
+from memcat.formats.writing import merge
+from memcat.records import Change
+
+
+def changes_of(targets: Iterable[Target]) -> dict[Change, list[Target]]:
+    by_record: dict[RecordKey, list[Target]] = {}
+    for each in targets:
+        by_record.setdefault(each.key, []).append(each)
+    return {_change(own): own for own in by_record.values()}
+
+
+def _change(targets: list[Target]) -> Change:
+    record = next((each for each in targets if each.cuts), targets[0]).record
+    if any(each.hit.action in ("delete", "scrub") for each in targets):
+        return Change(record, delete=True)
+    name, reach = record.name, len(record.name)
+    for start, end in sorted({each.name_span for each in targets if each.name_span}, reverse=True):
+        name, reach = name[:start] + ERASED_WORD + name[min(end, reach) :], start
+    cuts = merge(cut for each in targets for cut in each.cuts)
+    return Change(record, cuts=cuts, rename=name if name != record.name else None)

@@ -1,0 +1,31 @@
+"""With `--extent document`, a conversation with a hit goes with all that belongs to it."""
+
+from __future__ import annotations
+
+from memcat.erasure.wholes import Verdict, WholeSelector
+from memcat.records import Hint, Portion, Record, Source
+
+
+def goes_whole(record: Record, source: Source) -> bool:
+    """Settings, instructions, indexes and merged summaries are nobody's one document."""
+    is_shared = bool(record.portions) or record.summary or record.editing == "residue"
+    if is_shared or record.name.endswith("MEMORY.md"):
+        return False
+    return record.kind in ("memory", "transcript") or bool(record.conversation)
+
+
+class Documents(WholeSelector):
+    rule = "document"
+
+    def __init__(self, conversations: dict[str, int]) -> None:
+        self._conversations = conversations
+
+    def hint(self, source: Source) -> Hint | None:
+        return None if source.store.remote else Hint()
+
+    def judge(self, source: Source, record: Record, origin: Portion) -> Verdict:
+        is_note = record.kind in ("memory", "instructions", "skill")
+        return "take" if origin.conversation in self._conversations and not is_note else "leave"
+
+    def person_of(self, origin: Portion) -> int:
+        return self._conversations[origin.conversation]

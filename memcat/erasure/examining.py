@@ -1,0 +1,205 @@
+"""Turns one record into the targets of the people it names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from memcat.erasure.echoes import Echoes, Phrase
+from memcat.erasure.identity import Identities, Owners
+from memcat.erasure.mentions import Mentions
+from memcat.erasure.person import Person
+from memcat.erasure.selector import Target, target
+from memcat.erasure.titles import subject_of
+from memcat.formats import segments, text_of
+from memcat.formats.limits import Unreadable
+from memcat.formats.markdown import Markdown, body_start, front_matter
+from memcat.formats.passages import Passage
+from memcat.model import Certainty, Extent, Problem
+from memcat.records import Part, Prefilter, Record, Source
+from memcat.subject import Matcher, other_people
+
+NAMESAKE = "It carries an identifier given with --not."
+_LONGEST_TEXT = 64 << 10
+
+
+@dataclass
+class Examiner:
+    people: Sequence[Person]
+    extent: Extent
+    matcher: Matcher
+    namesakes: Matcher | None
+    identities: Identities
+    triggers: Prefilter
+    echoes: Echoes
+
+    def examine(self, source: Source, record: Record) -> Iterator[Target | Problem]:
+        owners = self.identities.owners(source, record)
+        if owners.own:
+            for person in owners.own:
+                yield from _whole(source, record, "owner", person)
+            return
+        found: list[Target] = []
+        for part in record.parts:
+            try:
+                self._search(source, record, part, found)
+            except Unreadable as error:
+                yield error.problem(source.store.id, record.path)
+        found += self._in_name(source, record)
+        found = _without_stray_names(found)
+        if record.kind == "memory" and self.extent != "mention" and not record.summary:
+            found = self._as_their_note(source, record, found) or found
+        for each in found:
+            _weigh_owner(each, owners)
+        yield from found
+        for person, owner in (owners.same_name | owners.named_id).items():
+            if person not in owners.excluded:
+                rule = "owner-id" if person in owners.named_id else "owner-name"
+                for each in _whole(source, record, rule, person, "possible"):
+                    each.hit.where = each.hit.where | {"owner": owner}
+                    yield each
+
+    def _search(self, source: Source, record: Record, part: Part, found: list[Target]) -> None:
+        lone_lines: list[Target] = []
+        first = len(found)
+        for segment in segments(part, self.triggers):
+            mentions = Mentions(segment, self.matcher, identifier_only=self.extent == "mention")
+            going: list[tuple[int, int]] = []
+            for mention in mentions if mentions.matches else ():
+                match, passage = mention.match, mention.passage
+                each = _in_passage(source, record, part, passage, match.rule, match.certainty)
+                each.person, each.is_by_name = match.person, match.kind == "name"
+                if self._names_namesake(each.hit.text, each.person):
+                    each.keep(NAMESAKE)
+                elif match.certainty == "certain" and passage.segment is segment:
+                    going += [edit[:2] for edit in passage.edits]
+                found.append(each)
+            for phrase, passage in self.echoes.find(segment, going, record.path):
+                found.append(echo(source, record, part, phrase, passage))
+            if not going and (lone := self.echoes.lone_line(segment)):
+                lone_lines.append(echo(source, record, part, *lone))
+        if lone_lines:
+            lines = {each.hit.where.get("line") for each in found[first:] if each.is_wanted}
+            found += [each for each in lone_lines if each.hit.where.get("line") in lines]
+        _keep_inside_kept(found[first:])
+
+    def _in_name(self, source: Source, record: Record) -> Iterator[Target]:
+        for match in self.matcher.find(record.name) if record.name else ():
+            if match.rule == "lone-name":
+                continue
+            span, where = (match.start, match.end), {"part": "name"}
+            each = target(source, record, record.name, match.rule, name_span=span, where=where)
+            each.person, each.is_by_name = match.person, match.kind == "name"
+            if match.certainty != "certain":
+                each.doubt(match.rule)
+            if self._names_namesake(record.name, match.person):
+                each.keep(NAMESAKE)
+            if record.fixed_name and each.hit.action == "rename":
+                each.obstacle = _needed(source, record, "its name")
+            yield each
+
+    def _as_their_note(self, source: Source, record: Record, found: list[Target]) -> list[Target]:
+        """A note whose name or title is the person goes whole."""
+        is_file = bool(record.parts and record.parts[0].name)
+        if not record.title or (is_file and record.fixed_name) or record.editing == "residue":
+            return []
+        text = "\n".join(text_of(part, _LONGEST_TEXT) for part in record.parts)
+        titles = [record.title]
+        if is_file and record.title != "MEMORY":
+            header = front_matter(text)
+            titles += [header.get("name", ""), header.get("title", ""), Markdown(text).title]
+        subjects = [s for title in titles if (s := subject_of(title, self.matcher.find(title)))]
+        if not subjects:
+            return []
+        person, how = min(subjects, key=lambda subject: subject[1])
+        own = [each for each in found if each.person == person]
+        if how == "names" and (not is_file or self._holds_others_facts(text)):
+            return []
+        whole = list(_whole(source, record, "title", person))
+        if self._names_namesake(text, person):
+            if any(each.is_wanted and not each.is_by_name for each in own):
+                return []  # it has both people's addresses, so each passage is judged alone
+            for each in whole:
+                each.keep(NAMESAKE)
+        for each in whole:
+            each.is_by_name = all(other.is_by_name for other in own)
+        return whole + [each for each in found if each.person != person and not each.derived_from]
+
+    def _holds_others_facts(self, text: str) -> bool:
+        lines = text[body_start(text) :].split("\n")
+        return any(other_people(line) and not self.matcher.find(line) for line in lines)
+
+    def _names_namesake(self, text: str, person: int) -> bool:
+        matches = self.namesakes.find(text) if self.namesakes else ()
+        return any(match.person == person and match.certainty == "certain" for match in matches)
+
+
+def echo(source: Source, record: Record, part: Part, phrase: Phrase, passage: Passage) -> Target:
+    found = _in_passage(source, record, part, passage, "derived", "certain")
+    found.person, found.derived_from = phrase.person, phrase.note
+    found.needs_company = phrase.reach == "conversation"
+    return found
+
+
+def _in_passage(
+    source: Source, record: Record, part: Part, passage: Passage, rule: str, certainty: Certainty
+) -> Target:
+    segment = passage.segment
+    where: dict[str, Any] = {"line": segment.line_at(passage.span[0])}
+    if field := ".".join(filter(None, [part.field * (not part.name), segment.path])):
+        where["field"] = field
+    cuts = passage.cuts(part)
+    found = target(source, record, passage.text, rule, cuts=cuts, where=where, certainty=certainty)
+    found.hit.shared = passage.shared
+    if segment.style == "fixed" and found.hit.action == "edit":
+        found.obstacle = _needed(source, record, f"the field {field}" if field else "it")
+    elif segment.style == "archive" and found.hit.action == "edit":
+        reason, step = "It is inside an archive.", "Delete the archive, or repack it without that."
+        found.obstacle = Problem("unsupported", source.store.id, record.path, reason, step)
+    return found
+
+
+def _whole(
+    source: Source, record: Record, rule: str, person: int, certainty: Certainty = "certain"
+) -> Iterator[Target]:
+    texts: list[tuple[Part | None, str]]
+    texts = [(part, text_of(part, _LONGEST_TEXT).strip()) for part in record.parts]
+    for part, text in [each for each in texts if each[1]] or [(None, record.title or record.name)]:
+        where = {"line": 1} if part and part.name else {"field": part.field} if part else None
+        body = text[body_start(text) :].strip() or text
+        yield target(source, record, body, rule, where=where, certainty=certainty, person=person)
+
+
+def _needed(source: Source, record: Record, what: str) -> Problem:
+    projects = record.projects or source.store.projects
+    project = f'"{projects[0]}"' if len(projects) == 1 else "PATH"
+    reason = f"The person is named in {what}, which the agent needs as it is."
+    step = f"Erase that project's data with: memcat purge --project {project}"
+    if source.store.remote:
+        step = "Delete the record whole with --extent document, or at the vendor."
+    return Problem("fixed-field", source.store.id, record.path, reason, step)
+
+
+def _without_stray_names(found: list[Target]) -> list[Target]:
+    """A lone first or last name counts only in a document with a certain hit."""
+    named = {each.person for each in found if each.is_wanted and not each.derived_from}
+    return [each for each in found if each.hit.rule != "lone-name" or each.person in named]
+
+
+def _keep_inside_kept(found: list[Target]) -> None:
+    """Under a namesake's heading or bullet, the name alone means the namesake."""
+    kept = [(t.person, cut) for t in found if t.hit.status == "kept" for cut in t.cuts]
+    for each in found if kept else ():
+        if each.cuts and each.is_by_name:
+            start, end = each.cuts[0].start, each.cuts[-1].end
+            if any(p == each.person and c.start <= start and end <= c.end for p, c in kept):
+                each.keep(NAMESAKE)
+
+
+def _weigh_owner(found: Target, owners: Owners) -> None:
+    """In the data of another user of the same name, the name may well mean that user."""
+    if found.is_by_name and found.person in owners.excluded:
+        found.keep(NAMESAKE)
+    elif found.is_by_name and found.person in owners.same_name and found.is_wanted:
+        found.doubt("namesake-owner")

@@ -1,0 +1,93 @@
+"""Reads a plan as people would: the things that are known, each once."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from memcat.erasure.people import People
+from memcat.erasure.plan import Plan
+from memcat.formats.sentences import after_prefix
+from memcat.model import Hit
+from memcat.subject import identifiers_in
+
+_MOST_READ = 5000  # distinct passages
+_MOST_SUGGESTED = 20
+
+
+@dataclass
+class Folded:
+    """Copies of one passage."""
+
+    store: str
+    text: str
+    certainty: str
+    hits: list[Hit] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A further identifier, seen beside the person's."""
+
+    option: str  # "--subject" or "--id"
+    value: str
+    kind: str
+    seen: int
+
+
+def fold(hits: Iterable[Hit]) -> list[Folded]:
+    """By store, ignoring bullets, blanks and digits, so a log's thousand lines are one."""
+    groups: dict[tuple[str, str, str], Folded] = {}
+    shapes: dict[str, tuple[str, str]] = {}
+    for hit in hits:
+        if hit.text not in shapes:
+            text = " ".join(hit.text[after_prefix(hit.text, 0, len(hit.text)) :].split())
+            shapes[hit.text] = text, re.sub(r"\d+", "0", text.casefold()).strip(" .")
+        text, shape = shapes[hit.text]
+        key = (hit.store, shape, hit.certainty)
+        if key not in groups:
+            groups[key] = Folded(hit.store, text, hit.certainty)
+        groups[key].hits.append(hit)
+    return list(groups.values())
+
+
+def suggest(plan: Plan) -> list[Suggestion]:
+    """Also marks the hits in which the name stands beside an address that was not given."""
+    selector = plan.job.selector
+    if not isinstance(selector, People):
+        return []
+    seen: Counter[tuple[str, str, str]] = Counter()
+    found: dict[tuple[int, str], list[tuple[str, str]]] = {}
+    for each in plan.targets:
+        hit, key = each.hit, (each.person, each.hit.text)
+        if hit.status == "kept" or hit.action == "scrub" or hit.rule in ("derived", "leftover"):
+            continue
+        if owner := hit.where.get("owner"):
+            seen["--id", f"{each.source.store.name or hit.store}={owner}", "id"] += 1
+        elif not hit.shared and (key in found or len(found) < _MOST_READ):
+            if key not in found:
+                found[key] = _new_identifiers(selector, *key)
+            has_address = any(i.kind == "email" for i in selector.people[each.person].identifiers)
+            hit.other_address = has_address and any(kind == "email" for _, kind in found[key])
+            seen.update(("--subject", *identifier) for identifier in found[key])
+    for person, accounts in enumerate(selector.identities.accounts):
+        for account in accounts:
+            text = "\n".join([account.id, *account.identifiers])
+            new = _new_identifiers(selector, person, text, beside_name=False)
+            seen.update(("--subject", *identifier) for identifier in new)
+    return [Suggestion(*what, count) for what, count in seen.most_common(_MOST_SUGGESTED)]
+
+
+def _new_identifiers(
+    selector: People, person: int, text: str, *, beside_name: bool = True
+) -> list[tuple[str, str]]:
+    who, new = selector.people[person], []
+    for line in text.split("\n"):
+        for _, _, found in identifiers_in(line) if re.search(r"[@\d]", line) else ():
+            if any(known.same_as(found.text) for known in (*who.identifiers, *who.exclude)):
+                continue
+            if not beside_name or selector.matcher.find(line):
+                new.append((found.text, str(found.kind)))
+    return list(dict.fromkeys(new))

@@ -1,0 +1,135 @@
+"""Applies legal holds to targets. A hold beats every selector."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+from memcat.catalog.holds import Hold
+from memcat.erasure.identity import Identities
+from memcat.erasure.origins import origins_of
+from memcat.erasure.person import Person, identifiers_of
+from memcat.erasure.selector import Target
+from memcat.formats import segments
+from memcat.model import Problem
+from memcat.records import Part, Record, Source, as_problem
+from memcat.subject import Matcher, Triggers
+from memcat.workspace import Workspace
+
+Place = tuple[str, int, int, int]  # a field, a span of its bytes, and the held person named there
+
+
+def apply_holds(
+    workspace: Workspace, targets: Sequence[Target], people: Sequence[Person], *, whole: bool
+) -> None:
+    """`people` are those being erased, if any."""
+    holds = workspace.holds.active()
+    if not holds:
+        return
+    check = _Check(workspace, holds, people)
+    spreading: dict[str, Hold] = {}
+    for each in targets:
+        try:
+            hold = check.hold_on(each) if each.hit.status != "kept" else None
+        except Exception as error:
+            each.obstacle = as_problem(error, each.hit.store, each.record.path)
+            continue
+        if hold:
+            each.obstacle = _held(each, hold)
+            if each.hit.action == "delete" and (unit := _unit(each, whole)):
+                spreading[unit] = hold
+    for each in targets if spreading else ():
+        if (hold := spreading.get(_unit(each, whole))) and not each.obstacle:
+            each.obstacle = _held(each, hold)
+
+
+def _unit(target: Target, whole: bool) -> str:
+    """What goes or stays as one: a git history, or a conversation that is deleted."""
+    record = target.record
+    if record.via and record.editing == "whole" and "table" not in record.where:
+        return record.path
+    return record.conversation if whole or target.hit.action == "delete" else ""
+
+
+def _held(target: Target, hold: Hold) -> Problem:
+    reason = f"The legal hold {hold.id} covers it."
+    step = f"When it ends, run `memcat hold release {hold.id}` and purge again."
+    return Problem("held", target.hit.store, target.record.path, reason, step, retryable=True)
+
+
+class _Check:
+    def __init__(self, workspace: Workspace, holds: list[Hold], erased: Sequence[Person]) -> None:
+        self._workspace, self._holds = workspace, holds
+        self._on_people = [hold for hold in holds if hold.kind == "subject"]
+        self._people = [Person.parse(hold.subjects) for hold in self._on_people]
+        self._matcher = Matcher(identifiers_of(self._people))
+        self._identities = Identities(self._people, self._matcher)
+        self._linked: set[Source] = set()
+        self._places = lru_cache(maxsize=4)(self._find_places)
+        self._named_in = lru_cache(maxsize=4096)(self._find_named)
+        self._erased = [self._hold_on_person(person) for person in erased]
+
+    def hold_on(self, target: Target) -> Hold | None:
+        store = target.source.store
+        for hold in self._holds:
+            if hold.kind == "store" and hold.store in (store.id, store.name):
+                return hold
+            if hold.kind == "client" and hold.client in self._clients(target):
+                return hold
+        if self._erased and self._erased[target.person]:
+            return self._erased[target.person]
+        person = self._held_person(target) if self._people else None
+        return None if person is None else self._on_people[person]
+
+    def _hold_on_person(self, person: Person) -> Hold | None:
+        named = (self._named_in(identifier.text) for identifier in person.identifiers)
+        return next((self._on_people[number] for number in named if number is not None), None)
+
+    def _clients(self, target: Target) -> set[str]:
+        """What cannot be attributed may be any client's whose work the store pools."""
+        config, store = self._workspace.config, target.source.store
+        clients = {e.client for e in config.stores if e.client and e.name == store.name}
+        for origin in origins_of(target, self._workspace.env):
+            unknown = store.clients if store.scope != "user" else ()
+            clients.update(config.clients_of(origin.projects) if origin.projects else unknown)
+        return clients
+
+    def _held_person(self, target: Target) -> int | None:
+        record, source = target.record, target.source
+        if target.hit.action == "scrub":
+            return None  # it destroys nothing that the store still holds
+        if record.owners and source not in self._linked:
+            self._identities.link(source)
+            self._linked.add(source)
+        owners = self._identities.owners(source, record)
+        for person in (*owners.own, *owners.same_name, *owners.named_id):
+            return person
+        titles = () if record.summary else (record.title, record.name)
+        for text in (target.hit.text, *titles):
+            if (named := self._named_in(text)) is not None:
+                return named
+        for field, start, end, person in self._places(record):
+            cuts = (cut for cut in target.cuts if cut.field == field)
+            if target.hit.action == "delete" or any(c.start < end and start < c.end for c in cuts):
+                return person
+        return None
+
+    def _find_named(self, text: str) -> int | None:
+        return next((m.person for m in self._matcher.find(text) if m.rule != "lone-name"), None)
+
+    def _find_places(self, record: Record) -> list[Place]:
+        places = []
+        for part in record.parts:
+            with suppress(FileNotFoundError):
+                afresh = Part(part.field, part.content, part.layout, part.name)
+                for segment in segments(afresh, self._triggers):
+                    for match in self._matcher.find(segment.text):
+                        if match.rule != "lone-name":
+                            span = segment.byte_at(match.start), segment.byte_at(match.end)
+                            places.append((part.field, *span, match.person))
+        return places
+
+    @cached_property
+    def _triggers(self) -> Triggers:
+        return Triggers(identifiers_of(self._people))

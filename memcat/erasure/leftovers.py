@@ -1,0 +1,46 @@
+"""What must go with a hit although no search finds it: fragments, reasoning, owned rows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from memcat.erasure.changes import changes_of
+from memcat.erasure.plan import Plan
+from memcat.erasure.selector import Target, target
+from memcat.model import Problem
+from memcat.records import Reach, Source, as_problem
+
+
+def leftovers(plan: Plan) -> Iterator[Target | Problem]:
+    job = plan.job
+    by_agent: dict[str, list[Target]] = defaultdict(list)
+    for each in plan.targets:
+        if each.hit.status == "erase" and not each.obstacle:
+            by_agent[each.source.store.agent].append(each)
+    for agent in sorted(by_agent.keys() | job.owed.keys()):
+        targets = by_agent[agent]
+        people = {each.record.conversation: each.person for each in targets}
+        conversations = frozenset({*people, *job.owed.get(agent, ())} - {""})
+        reach = Reach(list(changes_of(targets)), conversations, job.selector.whole)
+        anyone = targets[0].person if targets else 0
+        for source in plan.inventory.sources:
+            if source.store.agent == agent:
+                for item in _related(source, reach):
+                    if isinstance(item, Target):
+                        item.person = people.get(item.record.conversation, anyone)
+                    yield item
+
+
+def _related(source: Source, reach: Reach) -> Iterator[Target | Problem]:
+    try:
+        for item in source.related(reach):
+            if isinstance(item, Problem):
+                yield item
+            else:
+                cuts = () if item.delete else item.cuts
+                found = target(source, item.record, item.reason, "leftover", cuts=cuts)
+                found.obstacle = item.record.obstacle
+                yield found
+    except Exception as error:
+        yield as_problem(error, source.store.id)

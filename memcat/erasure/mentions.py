@@ -1,0 +1,117 @@
+"""The passages of one segment that name a person."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memcat.erasure.titles import subject_of
+from memcat.formats.markdown import body_start, front_matter
+from memcat.formats.passages import ERASED, Passage, Passages
+from memcat.formats.segment import Segment
+from memcat.formats.sentences import Span
+from memcat.subject import Match, Matcher, other_people
+
+# Between a name and its own address: "Ann Lee <…>", "Ann Lee (email: …)", "Ann Lee, …".
+_APPOSITION = re.compile(r"[\s*\"'`,:(<\[|—–-]*(?:(?:e-?mail|mailto|at|is at)[:\s]*)?", re.I)
+_THE_SAME_PERSON = ("lone-name", "initials", "other-address")
+
+
+@dataclass(slots=True)
+class Mention:
+    match: Match
+    passage: Passage
+
+
+class Mentions:
+    def __init__(self, segment: Segment, matcher: Matcher, *, identifier_only: bool) -> None:
+        self._segment, self._matcher, self._identifier_only = segment, matcher, identifier_only
+        self.matches = matcher.find(segment.text)
+        self._own = [
+            match
+            for match in self.matches
+            if match.certainty == "certain" or match.rule in _THE_SAME_PERSON
+        ]
+        self._passages = Passages(segment, self._others)
+
+    def __iter__(self) -> Iterator[Mention]:
+        """Certain ones first. A match inside a passage that goes anyway gives no more."""
+        if note := self._quoted_note():
+            yield note
+            return
+        certain: list[Mention] = []
+        yield from self._mentions("certain", certain, [])
+        yield from self._mentions("possible", [], certain)
+
+    def _mentions(
+        self, certainty: str, found: list[Mention], going: list[Mention]
+    ) -> list[Mention]:
+        latest: dict[int, Mention] = {}
+        gone = sorted((end, start) for each in going for start, end, _ in each.passage.edits)
+        for match in self.matches:
+            if match.certainty != certainty:
+                continue
+            index = bisect_left(gone, (match.end, 0))
+            if index < len(gone) and gone[index][1] <= match.start:
+                continue
+            last = latest.get(match.person)
+            if last and last.passage.segment is self._segment and _covers(last.passage, match):
+                continue
+            passage = self._passage(match)
+            if last and (last.passage.span, last.passage.text) == (passage.span, passage.text):
+                last.passage.edits = sorted({*last.passage.edits, *passage.edits})
+                continue
+            latest[match.person] = Mention(match, passage)
+            found.append(latest[match.person])
+        return found
+
+    def _passage(self, match: Match) -> Passage:
+        if self._identifier_only:
+            return self._passages.mention(match.start, match.end)
+        return self._passages.around(match.start, match.end)
+
+    def _quoted_note(self) -> Mention | None:
+        """A conversation's copy of the person's note, also of one that is gone or was rewritten."""
+        segment, text = self._segment, self._segment.text
+        is_json_string = segment.style == "prose" and not segment.spans_lines
+        if self._identifier_only or not (self.matches and is_json_string and body_start(text)):
+            return None
+        name = front_matter(text).get("name", "")
+        subject = subject_of(name, self._matcher.find(name))
+        if not subject or subject[1] != "is" or body_start(text[body_start(text) :].lstrip()):
+            return None
+        match = next((m for m in self.matches if m.person == subject[0]), None)
+        span = (0, len(text))
+        return Mention(match, Passage(segment, span, [(*span, ERASED)])) if match else None
+
+    def _others(self, text: str, start: int, end: int) -> list[Span]:
+        spans = other_people(text[start:end])
+        if not spans:
+            return []
+        if text is self._segment.text:
+            first = bisect_left(self._own, start - 300, key=lambda match: match.start)
+            last = bisect_left(self._own, end, key=lambda match: match.start)
+            own = [(match.start, match.end) for match in self._own[first:last]]
+        else:
+            found = self._matcher.find(text[start:end])
+            own = [(start + match.start, start + match.end) for match in found]
+        return [
+            (start + low, start + high)
+            for low, high in spans
+            if not any(_is_theirs(text, (start + low, start + high), span) for span in own)
+        ]
+
+
+def _is_theirs(text: str, span: Span, own: Span) -> bool:
+    if span[0] < own[1] and own[0] < span[1]:
+        # "Lee, Bo Chen" may have been read as one name.
+        rest = text[span[0] : own[0]] + " " + text[own[1] : span[1]]
+        return len(rest.split()) < 2 or not other_people(rest)
+    is_address = "@" in text[span[0] : span[1]] and "@" not in text[own[0] : own[1]]
+    return is_address and own[1] <= span[0] and bool(_APPOSITION.fullmatch(text, own[1], span[0]))
+
+
+def _covers(passage: Passage, match: Match) -> bool:
+    return any(start <= match.start and match.end <= end for start, end, _ in passage.edits)

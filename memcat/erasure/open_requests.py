@@ -1,0 +1,69 @@
+"""An unfinished purge, kept encrypted, so that a crash loses no target."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from memcat.catalog.private import write_private
+from memcat.erasure.plan import Job
+from memcat.workspace import Narrowing, Workspace
+
+
+@dataclass
+class OpenRequest:
+    id: str  # of the receipt that its run wrote, or would have written
+    home: str
+    request: dict[str, Any]  # the selector's
+    narrowing: dict[str, Any]
+    owed: dict[str, list[str]]
+    resumable: bool  # without anyone asking again
+
+    def limits(self) -> Narrowing:
+        return Narrowing.restored(self.narrowing)
+
+
+def open_requests(workspace: Workspace) -> list[OpenRequest]:
+    """This home's, oldest first."""
+    requests = []
+    for path in sorted(_folder(workspace).glob("*.sealed")):
+        with suppress(FileNotFoundError):
+            requests.append(OpenRequest(**workspace.vault.decrypt(path.read_text())))
+    return [request for request in requests if request.home == workspace.home_key]
+
+
+def resume(job: Job) -> None:
+    """Add what earlier runs derived. One that asked for more than this job stays open."""
+    for earlier in open_requests(job.workspace):
+        person = job.selector.resume(earlier.request)
+        if person is None:
+            continue
+        for agent, conversations in earlier.owed.items():
+            job.owed.setdefault(agent, set()).update(conversations)
+        if job.narrowing in (earlier.limits(), Narrowing()):
+            job.resumed[earlier.id] = person
+
+
+def save(job: Job, person: int, receipt_id: str) -> None:
+    """It takes the place of those that the job resumed."""
+    workspace = job.workspace
+    if request := job.selector.request(person):
+        owed = {agent: sorted(conversations) for agent, conversations in job.owed.items()}
+        resumable = job.resumable and job.review is None
+        saved = OpenRequest(
+            receipt_id, workspace.home_key, request, asdict(job.narrowing), owed, resumable
+        )
+        sealed = workspace.vault.encrypt(asdict(saved)).encode()
+        write_private(_folder(workspace) / f"{receipt_id}.sealed", sealed)
+    for earlier in [earlier for earlier, whose in job.resumed.items() if whose == person]:
+        close(workspace, earlier)
+
+
+def close(workspace: Workspace, receipt_id: str) -> None:
+    (_folder(workspace) / f"{receipt_id}.sealed").unlink(missing_ok=True)
+
+
+def _folder(workspace: Workspace) -> Path:
+    return workspace.data_dir / "requests"

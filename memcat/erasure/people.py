@@ -1,0 +1,211 @@
+"""Selects all about one or several people."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from memcat.erasure.documents import Documents, goes_whole
+from memcat.erasure.echoes import Echoes, Phrase, lines_of, phrases_of, references_to, weakened
+from memcat.erasure.examining import NAMESAKE, Examiner
+from memcat.erasure.identity import Identities
+from memcat.erasure.masking import mask_people
+from memcat.erasure.notes import note_texts
+from memcat.erasure.person import Person, identifiers_of
+from memcat.erasure.selector import Selector, Target
+from memcat.formats import text_of
+from memcat.formats.markdown import front_matter
+from memcat.formats.sentences import is_in_path, sentence_around
+from memcat.model import Extent, Problem, UsageError
+from memcat.records import Hint, Record, Source, as_problem
+from memcat.subject import Matcher, Triggers
+from memcat.workspace import Workspace
+from memcat.workspace.threads import side_by_side
+
+
+class People(Selector):
+    def __init__(
+        self, people: Sequence[Person], extent: Extent = "passage", include_possible: bool = False
+    ) -> None:
+        self.people, self.extent, self.include_possible = people, extent, include_possible
+        self.receipts = len(people)
+        self.matcher = Matcher(identifiers_of(people))
+        self.names = Triggers(identifiers_of(people))
+        self.identities = Identities(people, self.matcher)
+        excluded = [person.exclude for person in people]
+        namesakes = Matcher(excluded) if any(excluded) else None
+        self._by_name = Examiner(
+            people, extent, self.matcher, namesakes, self.identities, self.names, Echoes(())
+        )
+        self._examiner = self._by_name
+        self._phrases: dict[Phrase, None] = {}
+        self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
+        self._documents: dict[str, int] = {}  # conversations that go whole
+        self._kept_notes: set[str] = set()  # file names
+
+    def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
+        who = self.people[person]
+        return {
+            "kind": "subject",
+            "identifiers": [
+                {
+                    "kind": each.kind,
+                    "fingerprint": workspace.vault.fingerprint(each.text.casefold()),
+                }
+                for each in who.identifiers
+            ],
+            "store_ids": len(who.ids),
+            "namesake_identifiers": len(who.exclude),
+            "extent": self.extent,
+            "include_possible": self.include_possible,
+            **({"reference": who.reference} if who.reference else {}),
+        }
+
+    def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> Iterable[Problem]:
+        self._refuse_unknown_stores(workspace, sources)
+        problems = side_by_side(self._link, sources, lambda source: source.store.remote)
+        if self.extent != "mention":
+            self._phrases |= dict.fromkeys(self._derive_phrases(sources))
+        echoes = Echoes(self._phrases)
+        if echoes.literals != self._examiner.echoes.literals:
+            triggers = Triggers(identifiers_of(self.people), echoes.literals)
+            self._examiner = replace(self._by_name, triggers=triggers, echoes=echoes)
+        return filter(None, problems)
+
+    def hint(self, source: Source) -> Hint:
+        return Hint(self._examiner.triggers, self.identities.wanted_in(source))
+
+    def select(self, source: Source, record: Record) -> Iterator[Target | Problem]:
+        for found in self._examiner.examine(source, record):
+            if isinstance(found, Target):
+                if found.hit.status == "possible" and self.include_possible:
+                    found.hit.status = "erase"
+                if found.is_by_name and any(name in found.hit.text for name in self._kept_notes):
+                    found.keep(NAMESAKE)
+            yield found
+
+    def conclude(self, targets: list[Target]) -> list[Target]:
+        self._conversations |= {
+            (each.person, each.conversation)
+            for each in targets
+            if each.is_wanted and not each.needs_company
+        }
+        targets = [
+            each
+            for each in targets
+            if not each.needs_company or (each.person, each.conversation) in self._conversations
+        ]
+        for each in targets if self.extent == "document" else ():
+            if each.is_wanted and goes_whole(each.record, each.source):
+                each.hit.action, each.obstacle = "delete", None
+        return targets
+
+    def follow_up(self, targets: Sequence[Target]) -> Selector | None:
+        if self.extent != "document":
+            return None
+        # One that a namesake's passage shares loses only passages.
+        shared = {each.record.conversation for each in targets if each.hit.status == "kept"}
+        shared.add("")
+        for each in targets:
+            record = each.record
+            if each.is_wanted and record.kind == "transcript" and record.conversation not in shared:
+                self._documents.setdefault(record.conversation, each.person)
+        return Documents(self._documents) if self._documents else None
+
+    def mask(self, text: str) -> str:
+        ids = [owner for linked in self.identities.linked for _, owner in linked]
+        return mask_people(text, self.people, self.matcher, ids)
+
+    def request(self, person: int) -> dict[str, Any]:
+        return {
+            "kind": "subject",
+            "person": self.people[person].saved(),
+            "extent": self.extent,
+            "include_possible": self.include_possible,
+            "linked": sorted(self.identities.linked[person]),
+            "phrases": [[p.text, p.reach, p.note] for p in self._phrases if p.person == person],
+            "conversations": sorted(name for who, name in self._conversations if who == person),
+            "documents": sorted(name for name, who in self._documents.items() if who == person),
+        }
+
+    def resume(self, request: dict[str, Any]) -> int | None:
+        if request["kind"] != "subject":
+            return None
+        earlier = Person.parse(**request["person"])
+        person = next((n for n, own in enumerate(self.people) if own.covers(earlier)), None)
+        if person is None:
+            return None
+        self.identities.linked[person] |= {(store, owner) for store, owner in request["linked"]}
+        self._conversations |= {(person, name) for name in request["conversations"]}
+        if self.extent != "mention":
+            for text, reach, note in request["phrases"]:
+                self._phrases[Phrase(text, reach, person, note)] = None
+        if self.extent == "document":
+            self._documents |= dict.fromkeys(request["documents"], person)
+        return person
+
+    def _refuse_unknown_stores(self, workspace: Workspace, sources: Sequence[Source]) -> None:
+        known = {source.store.id for source in sources} | {e.name for e in workspace.config.stores}
+        known |= {store for linked in self.identities.linked for store, _ in linked}
+        for store in {store for person in self.people for store, _ in person.ids} - known:
+            raise UsageError(f"--id names no store: {store!r}.", "`memcat scan` lists them.")
+
+    def _link(self, source: Source) -> Problem | None:
+        try:
+            self.identities.link(source)
+        except Exception as error:
+            return as_problem(error, source.store.id)
+        return None
+
+    def _derive_phrases(self, sources: Sequence[Source]) -> list[Phrase]:
+        phrases: list[Phrase] = []
+        references: list[Phrase] = []
+        agents = set()
+        for source in sources:
+            for found in self._in_notes(source):
+                record, person = found.record, found.person
+                if found.hit.status == "kept" and found.hit.rule == "title":
+                    self._kept_notes.add(PurePath(record.path).name)
+                if not found.is_wanted or found.hit.shared or not _removes_lines(found):
+                    continue
+                text = found.hit.text
+                if found.hit.action == "delete":
+                    text = text_of(record.parts[0])
+                    name, folder = front_matter(text).get("name", ""), PurePath(record.path).parent
+                    for _, sibling in note_texts([source], folder):
+                        references += references_to(record.path, name, sibling, person)
+                if lines := [line for line in lines_of(text) if not self._goes_by_name(line)]:
+                    phrases += phrases_of(lines, "conversation", person, record.path)
+                    agents.add(source.store.agent)
+        if phrases:
+            texts = note_texts(source for source in sources if source.store.agent in agents)
+            phrases = weakened(phrases, (text for _, text in texts))
+        return references + phrases
+
+    def _in_notes(self, source: Source) -> Iterator[Target]:
+        """Whatever goes wrong here, the search itself meets and reports."""
+        try:
+            notes = list(source.notes(Hint(self.names)))
+        except Exception:
+            return
+        for record in notes:
+            try:
+                examined = list(self._by_name.examine(source, record))
+            except Exception:
+                continue
+            yield from (found for found in examined if isinstance(found, Target))
+
+    def _goes_by_name(self, line: str) -> bool:
+        """Whether the rule for sentences would erase all of this line in any conversation."""
+        return any(
+            match.certainty == "certain"
+            and sentence_around(line, match.start, match.end) == (0, len(line))
+            and not is_in_path(line, match.start, match.end)
+            for match in self.matcher.find(line)
+        )
+
+
+def _removes_lines(found: Target) -> bool:
+    return found.hit.action == "delete" or any(not cut.replacement for cut in found.cuts)

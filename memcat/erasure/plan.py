@@ -1,0 +1,82 @@
+"""What a search found, and so what a purge would do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Self
+
+from memcat.erasure.review import Review
+from memcat.erasure.selector import Selector, Target
+from memcat.model import Hit, Limit, Problem, Skipped, Store
+from memcat.workspace import Inventory, Narrowing, Workspace
+
+
+class Progress:
+    """Told how the work goes, from several threads."""
+
+    def start(self, activity: str, total: int | None) -> None: ...
+
+    def advance(self, amount: int) -> None: ...
+
+
+@dataclass
+class Job:
+    workspace: Workspace
+    selector: Selector
+    narrowing: Narrowing = field(default_factory=Narrowing)
+    review: Review | None = None
+    progress: Progress = field(default_factory=Progress)
+    resumable: bool = True  # False keeps `watch` from finishing it without being asked
+    suppress: bool = True  # put erased people on the suppression list
+    # By agent, the conversations whose unsearchable leftovers have yet to go.
+    owed: dict[str, set[str]] = field(default_factory=dict)
+    resumed: dict[str, int] = field(default_factory=dict)  # earlier requests' ids, and whose
+
+
+@dataclass
+class Plan:
+    """Close it to release its stores' connections."""
+
+    job: Job
+    inventory: Inventory
+    targets: list[Target] = field(default_factory=list)
+    read_problems: list[Problem] = field(default_factory=list)
+    limits: list[Limit] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    user_files: list[tuple[int, Limit]] = field(default_factory=list)  # by person
+
+    @property
+    def stores(self) -> list[Store]:
+        return self.inventory.stores
+
+    @property
+    def hits(self) -> list[Hit]:
+        return [each.hit for each in self.targets if each.hit.status != "kept"]
+
+    @property
+    def kept(self) -> list[Hit]:
+        return [each.hit for each in self.targets if each.hit.status == "kept"]
+
+    @property
+    def erasable(self) -> list[Target]:
+        """One that is in use may be free by the time the purge gets to it."""
+        return [each for each in self.targets if each.hit.status in ("erase", "in-use")]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What could not be read, and what stands in the way of erasing."""
+        return list(dict.fromkeys([*self.read_problems, *self.obstacles()]))
+
+    def obstacles(self, person: int | None = None) -> Iterator[Problem]:
+        for each in self.targets:
+            problem = each.obstacle if person in (None, each.person) else None
+            is_open = each.hit.status == "possible" and problem and problem.code == "needs-choice"
+            if problem and (each.is_wanted or is_open):
+                yield problem
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.inventory.close()

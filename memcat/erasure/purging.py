@@ -1,0 +1,181 @@
+"""Plan, apply, look again. Only the last search may say that something is gone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+
+from memcat.catalog.chain import Entry
+from memcat.catalog.private import private_folder
+from memcat.catalog.suppressions import Suppression
+from memcat.erasure import open_requests
+from memcat.erasure.applying import apply, mark_in_use
+from memcat.erasure.people import People
+from memcat.erasure.plan import Job, Plan
+from memcat.erasure.receipt import Receipt, ReceiptWriter, new_receipt_id
+from memcat.erasure.search import search
+from memcat.erasure.selector import RecordKey, Target
+from memcat.erasure.user_files import user_files
+from memcat.model import Hit, Problem, UsageError
+from memcat.sources.locks import try_lock
+from memcat.workspace import Workspace
+
+_ROUNDS = 3  # a file that changed under one round is planned afresh in the next
+_LOCK_SECONDS = 600
+
+
+@dataclass
+class Purged:
+    receipts: list[Receipt]  # one a person
+    remaining: list[Hit]  # what the last search found
+
+
+def plan_purge(job: Job) -> Plan:
+    """Changes nothing."""
+    plan = search(job, to_erase=True)
+    mark_in_use(plan.erasable)
+    if isinstance(job.selector, People):
+        plan.user_files = list(user_files(plan, job.selector))
+    return plan
+
+
+def purge(job: Job) -> Purged:
+    with plan_purge(job) as plan:
+        return carry_out(plan)
+
+
+def carry_out(plan: Plan) -> Purged:
+    job = plan.job
+    ids = [new_receipt_id() for _ in range(job.selector.receipts)]
+    tried: list[Target] = []
+    with _only_purge(job), ExitStack() as plans:
+        _begin(plan, ids)
+        last = plan
+        for _ in range(1 if job.review else _ROUNDS):
+            if not (targets := last.erasable):
+                break
+            apply(targets, job.progress)
+            tried += targets
+            _settle_debts(job, last)
+            last = plans.enter_context(search(job, to_erase=True, again=True))
+            _explain_survivors(last, tried)
+            if all(each.hit.status == "in-use" for each in last.erasable):
+                break
+        for each in last.erasable:
+            if not each.obstacle:
+                each.block(_still_there(each))
+        receipts = _end(plan, tried, last, ids)
+    return Purged(receipts, last.hits)
+
+
+@contextmanager
+def _only_purge(job: Job) -> Iterator[None]:
+    path = job.workspace.data_dir / "purge.lock"
+    try:
+        private_folder(path.parent)
+        descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
+    except OSError as error:
+        raise _cannot_record(job.workspace, error) from None
+    try:
+        job.progress.start("Waiting for another purge", None)
+        if not try_lock(descriptor, _LOCK_SECONDS):
+            raise UsageError("Another purge is still running.", "Run this one when it has ended.")
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _cannot_record(workspace: Workspace, error: OSError) -> UsageError:
+    return UsageError(
+        f"Nothing was erased: memcat cannot write to {workspace.data_dir} ({error.strerror}).",
+        "Free some space or check its permissions, or choose another folder with --data-dir.",
+    )
+
+
+def _begin(plan: Plan, ids: list[str]) -> None:
+    """All that a rerun needs is on disk before the first write."""
+    job = plan.job
+    for each in plan.targets:
+        if each.hit.rule == "leftover" and each.is_wanted:
+            job.owed.setdefault(each.source.store.agent, set()).add(each.record.conversation)
+    try:
+        for person, receipt_id in enumerate(ids):
+            open_requests.save(job, person, receipt_id)
+            job.workspace.ledger.append(Entry(job.selector.action, "intent", receipt_id))
+        _suppress(plan)
+        assert job.workspace.vault.public_key
+    except OSError as error:
+        raise _cannot_record(job.workspace, error) from None
+    for source in plan.inventory.sources:
+        with suppress(Exception):  # what stays is searched like any file
+            source.tidy()
+
+
+def _suppress(plan: Plan) -> None:
+    """A purge of some stores only is no reason to erase the person from the others later."""
+    job, selector = plan.job, plan.job.selector
+    if not isinstance(selector, People) or not job.suppress or job.narrowing.leaves_stores_out:
+        return
+    for number, person in enumerate(selector.people):
+        # Where a reviewer kept a namesake, only they can tell the two apart by name.
+        by_name = not (job.review and any(t.person == number for t in _kept(plan)))
+        subjects = [each.text for each in person.identifiers if by_name or each.kind != "name"]
+        if subjects:
+            exclude = [each.text for each in person.exclude]
+            job.workspace.suppressions.add(Suppression(subjects, exclude, job.workspace.home_key))
+
+
+def _kept(plan: Plan) -> Iterator[Target]:
+    return (each for each in plan.targets if each.hit.status == "kept")
+
+
+def _settle_debts(job: Job, applied: Plan) -> None:
+    """Leftovers that went are not asked for again: an agent's log refills all the time."""
+    unsettled = [t for t in applied.targets if t.hit.rule == "leftover" and t.obstacle]
+    job.owed = {}
+    for each in unsettled:
+        job.owed.setdefault(each.source.store.agent, set()).add(each.record.conversation)
+
+
+def _explain_survivors(plan: Plan, tried: list[Target]) -> None:
+    """Only what is new, or changed under the last round, is worth another."""
+    outcomes: dict[RecordKey, Target] = {each.key: each for each in tried}
+    for each in plan.erasable:
+        earlier = outcomes.get(each.key)
+        if earlier and earlier.obstacle and earlier.obstacle.code != "changed":
+            each.block(earlier.obstacle)
+            each.hit.status = earlier.hit.status
+        elif earlier and not earlier.obstacle and each.source.store.remote:
+            each.block(_still_there(each))
+
+
+def _still_there(target: Target) -> Problem:
+    store, path = target.hit.store, target.record.path
+    if target.source.store.remote:
+        reason = "The store accepted the change, but a new search still finds this."
+        step = "Run `memcat verify` on the receipt later; if it stays, ask the vendor."
+        return Problem("pending", store, path, reason, step, retryable=True)
+    reason = "A new search after the purge still finds this."
+    step = "Stop whatever writes to it, and run again."
+    return Problem("remains", store, path, reason, step, retryable=True)
+
+
+def _end(first: Plan, tried: list[Target], last: Plan, ids: list[str]) -> list[Receipt]:
+    job = first.job
+    writer = ReceiptWriter(first, tried, last)
+    receipts = []
+    for person, receipt_id in enumerate(ids):
+        receipt = writer.write(person, receipt_id)
+        if receipt["status"] == "complete":
+            open_requests.close(job.workspace, receipt_id)
+        else:
+            open_requests.save(job, person, receipt_id)
+        receipts.append(receipt)
+    if job.selector.whole:
+        gone = {store.id for store in first.stores} - {store.id for store in last.stores}
+        if gone and not last.read_problems:
+            catalog = job.workspace.catalog
+            catalog.replace([store for store in catalog.stores() if store.id not in gone])
+    return receipts

@@ -1,0 +1,236 @@
+"""Runs a selector over every store, and makes a plan of what it finds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from memcat.erasure import open_requests
+from memcat.erasure.holding import apply_holds
+from memcat.erasure.leftovers import leftovers
+from memcat.erasure.origins import origins_of
+from memcat.erasure.own_files import STORE_ID, OwnFiles
+from memcat.erasure.plan import Job, Plan
+from memcat.erasure.selector import Selector, Target
+from memcat.model import Limit, Problem, Skipped, short_hash
+from memcat.records import Hint, Record, Source, as_problem
+from memcat.workspace import discover
+from memcat.workspace.discovery import accept_gaps
+from memcat.workspace.threads import side_by_side
+
+Found = Target | Problem | Limit | Skipped
+
+
+def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
+    """Discover afresh and search. `to_erase` adds what only a purge needs: holds, and leftovers
+    that no search can see. `again` marks the look after a purge."""
+    workspace, narrowing, selector = job.workspace, job.narrowing, job.selector
+    if not again:
+        open_requests.resume(job)
+    plan = Plan(job, discover(workspace, narrowing, again=again))
+    try:
+        if not selector.whole and not narrowing.leaves_stores_out:
+            plan.inventory.sources.append(OwnFiles(workspace))
+        plan.read_problems += plan.inventory.problems
+        plan.skipped += plan.inventory.skipped
+        activity = "Looking again" if again else "Searching"
+        plan.targets = _narrowed(plan, _run(plan, selector, activity))
+        if further := selector.follow_up(plan.targets):
+            plan.targets += _run(plan, further, activity)
+        _decide(plan, to_erase, again)
+    except BaseException:
+        plan.inventory.close()
+        raise
+    plan.read_problems, accepted = accept_gaps(workspace, plan.read_problems, plan.stores)
+    plan.skipped = list(dict.fromkeys([*plan.skipped, *accepted]))
+    plan.limits = _summed_up(plan.limits)
+    if not any(each.hit.store == STORE_ID for each in plan.targets):
+        plan.inventory.sources = [s for s in plan.inventory.sources if s.store.id != STORE_ID]
+    return plan
+
+
+def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
+    job = plan.job
+    sources = [source for source in plan.inventory.sources if _may_hold_wanted(job, source)]
+    job.progress.start(activity, None)
+    plan.read_problems += selector.prepare(job.workspace, sources)
+    hints = {source: hint for source in sources if (hint := selector.hint(source))}
+    job.progress.start(activity, sum(map(_size, hints)))
+    read = partial(_read, job, selector, hints)
+    targets = []
+    for found in side_by_side(read, list(hints), lambda source: source.store.remote):
+        for item in found:
+            if isinstance(item, Target):
+                targets.append(item)
+            elif isinstance(item, Problem):
+                plan.read_problems.append(item)
+            elif isinstance(item, Limit):
+                plan.limits.append(item)
+            else:
+                plan.skipped.append(item)
+    return selector.conclude(targets)
+
+
+def _read(job: Job, selector: Selector, hints: dict[Source, Hint], source: Source) -> list[Found]:
+    found: list[Found] = []
+    try:
+        for item in source.records(replace(hints[source], advance=job.progress.advance)):
+            if not isinstance(item, Record):
+                found.append(item)
+                continue
+            try:
+                found += selector.select(source, item)
+            except Exception as error:
+                found.append(as_problem(error, source.store.id, item.path))
+            for part in item.parts:
+                part.offsets = None  # of no more use, and as many as the hits
+    except Exception as error:
+        found.append(as_problem(error, source.store.id))
+    return found
+
+
+def _size(source: Source) -> int:
+    try:
+        return source.size()
+    except Exception:
+        return 0  # reading it fails too, and says why
+
+
+def _may_hold_wanted(job: Job, source: Source) -> bool:
+    narrowing, store, config = job.narrowing, source.store, job.workspace.config
+    if job.selector.whole or not narrowing.by_origin or narrowing.wants_all_of(store, config):
+        return True
+    if any(narrowing.wants_project(project, config) for project in store.projects):
+        return True
+    return not store.remote and not (store.scope == "project" and store.projects)
+
+
+def _narrowed(plan: Plan, targets: list[Target]) -> list[Target]:
+    """Only what is known to come from the wanted projects."""
+    narrowing, workspace = plan.job.narrowing, plan.job.workspace
+    if plan.job.selector.whole or not narrowing.by_origin:
+        return targets
+    wanted: list[Target] = []
+    unknown: list[Target] = []
+    leftover: list[Target] = []
+    for each in targets:
+        origins = origins_of(each, workspace.env)
+        projects = {
+            project for origin in origins if not origin.merged for project in origin.projects
+        }
+        if narrowing.wants_all_of(each.source.store, workspace.config) or any(
+            narrowing.wants_project(project, workspace.config) for project in projects
+        ):
+            wanted.append(each)
+        elif not projects:
+            is_leftover = each.hit.action == "scrub" or each.record.kind == "cache"
+            (leftover if is_leftover and each.record.via else unknown).append(each)
+    # A store's free pages and history would bring back what is erased from it.
+    touched = {each.hit.store for each in wanted}
+    unknown += [each for each in leftover if each.hit.store not in touched]
+    reason = "It has hits whose project is unknown, and the search was limited to a project."
+    plan.skipped += [Skipped(each.hit.store, reason, each.record.path) for each in unknown]
+    return wanted + [each for each in leftover if each.hit.store in touched]
+
+
+def _decide(plan: Plan, to_erase: bool, again: bool) -> None:
+    job = plan.job
+    _identify(plan.targets)
+    if job.review:
+        job.review.apply(plan.targets, job.workspace.vault.fingerprint)
+    for each in plan.targets:
+        each.obstacle = each.obstacle or _own_obstacle(each)
+    _spare_kept_passages(plan.targets)
+    if to_erase:
+        people = getattr(job.selector, "people", ())
+        hold = partial(apply_holds, job.workspace, people=people, whole=job.selector.whole)
+        hold(plan.targets)
+        if derived := list(_derived(plan)):
+            plan.targets += derived
+            hold(plan.targets)
+    for each in plan.targets:
+        if each.obstacle and each.is_wanted:
+            each.block(each.obstacle)
+    if again:
+        # What looks like residue may be the index entries of rows that rightly stay.
+        staying = {t.record.path for t in plan.targets if t.hit.status in ("held", "kept")}
+        plan.targets = [
+            t for t in plan.targets if t.hit.action != "scrub" or t.record.path not in staying
+        ]
+
+
+def _derived(plan: Plan) -> Iterator[Target]:
+    review = plan.job.review
+    for item in leftovers(plan):
+        if isinstance(item, Problem):
+            plan.read_problems.append(item)
+        else:
+            _identify([item])
+            if review and item.hit.id in review.kept:
+                item.keep(review.kept[item.hit.id])
+            yield item
+
+
+def _own_obstacle(target: Target) -> Problem | None:
+    record, hit = target.record, target.hit
+    if hit.rule == "owner-id" and hit.status == "possible":
+        owner, store = hit.where["owner"], target.source.store
+        reason = f"The user id {owner!r} spells the name, which two people can share."
+        step = f"If it is the person, add --id {store.name or store.id}={owner}; if not, --not it."
+        return Problem("needs-choice", hit.store, None, reason, step)
+    if record.editing == "never" and not record.obstacle:
+        step = f"Erase it with {target.source.store.agent}'s own tools."
+        return Problem("unsupported", hit.store, record.path, "memcat cannot erase it.", step)
+    return record.obstacle
+
+
+def _spare_kept_passages(targets: list[Target]) -> None:
+    """Nothing that was kept may go as part of something larger."""
+    kept: dict[Record, list[Target]] = {}
+    for each in targets:
+        if each.hit.status == "kept" and each.record.kind != "cache":
+            kept.setdefault(each.record, []).append(each)
+    for each in targets if kept else ():
+        others = kept.get(each.record, []) if each.is_wanted else []
+        if each.hit.action == "delete" and each.record.editing == "edit" and each.cuts and others:
+            each.hit.action = "edit"
+        if others and each.hit.action != "scrub" and any(_takes(each, kept) for kept in others):
+            reason = "Erasing it would also take a passage that is to be kept."
+            step = "Decide the same for both in a reviewed plan, or edit it yourself."
+            each.obstacle = Problem("needs-choice", each.hit.store, each.record.path, reason, step)
+
+
+def _takes(target: Target, kept: Target) -> bool:
+    return target.hit.action == "delete" or any(
+        cut.field == other.field and cut.start <= other.start and other.end <= cut.end
+        for cut in target.cuts
+        for other in kept.cuts
+    )
+
+
+def _identify(targets: Iterable[Target]) -> None:
+    """An id outlasts edits elsewhere in the file, but never passes to another copy of its text."""
+    keys = []
+    for each in targets:
+        hit, parts = each.hit, each.record.parts
+        moves = parts and parts[0].layout.note
+        where = {k: v for k, v in hit.where.items() if k != "line"} if moves else hit.where
+        keys.append((each, short_hash(hit.store, hit.path, where, hit.text, hit.action)))
+    totals, seen = Counter(key for _, key in keys), Counter[str]()
+    for each, key in keys:
+        seen[key] += 1
+        each.hit.id = key if totals[key] == 1 else short_hash(key, seen[key], totals[key])
+
+
+def _summed_up(limits: list[Limit]) -> list[Limit]:
+    """A store's pictures are one line."""
+    pictures = Counter(limit.store for limit in set(limits) if limit.code == "picture")
+    return [
+        *dict.fromkeys(limit for limit in limits if limit.code != "picture"),
+        *(
+            Limit("picture", f"{number} picture or PDF files were not searched inside.", store)
+            for store, number in pictures.items()
+        ),
+    ]

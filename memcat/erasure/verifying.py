@@ -1,0 +1,135 @@
+"""Checks a receipt's signature, and whether what it erased is still gone."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from memcat.catalog.vault import is_signed_by
+from memcat.erasure.open_requests import OpenRequest, open_requests
+from memcat.erasure.people import People
+from memcat.erasure.person import Person
+from memcat.erasure.plan import Job, Plan, Progress
+from memcat.erasure.projects import Projects
+from memcat.erasure.purging import carry_out
+from memcat.erasure.receipt import FORMAT, Receipt
+from memcat.erasure.review import Review
+from memcat.erasure.search import search
+from memcat.erasure.selector import Selector
+from memcat.formats.typed import read_typed_file
+from memcat.model import Extent, Hit, Problem, UsageError
+from memcat.workspace import Narrowing, Workspace
+
+
+@dataclass
+class Verification:
+    valid: bool
+    status: str | None = None  # the receipt's own
+    gone: bool | None = None  # None where nothing was searched
+    faults: list[str] = field(default_factory=list)  # why it is not valid
+    problems: list[Problem] = field(default_factory=list)
+    hits: list[Hit] = field(default_factory=list)
+    settled_by: str | None = None  # the id of a new receipt that supersedes it
+
+
+def signature_faults(receipt: Receipt, workspace: Workspace, key: str | None) -> list[str]:
+    """`key` is a public key or its file. Without one, the key is this data folder's."""
+    if key and (Path(key[:250]).exists() or not key.endswith("=")):
+        key = read_typed_file(Path(key), "key")
+    if receipt.get("format") == "memcat-fleet-receipt/1":
+        # By name, since the fleet is a layer above.
+        backend = None if key else import_module("memcat.server.link").known_backend(workspace)
+        if not (key := key or (backend and backend.vault.public_key)):
+            raise UsageError("A server signed this receipt.", "Give --key from `memcat fleet key`.")
+        return list(import_module("memcat.fleet.combined").faults(receipt, key))
+    if not key and not (workspace.vault.folder / "signing.key").exists():
+        return ["This machine did not sign it. Give --key the signer's keys/signing.pub."]
+    key = key or workspace.vault.public_key
+    if is_signed_by(receipt, key):
+        return [] if receipt["format"] == FORMAT else ["A newer memcat wrote it. Upgrade memcat."]
+    signature = receipt.get("signature")
+    if isinstance(signature, dict) and is_signed_by(receipt, str(signature.get("key"))):
+        return ["Another key signed it. If that is expected, give --key the signer's signing.pub."]
+    return ["It was changed after it was signed."]
+
+
+def look_again(
+    receipt: Receipt, workspace: Workspace, person: Person | None, progress: Progress
+) -> Verification:
+    """Search as the purge did. Without a person, only an unfinished purge knows whom to seek."""
+    result = Verification(True, receipt["status"])
+    request = next((each for each in open_requests(workspace) if each.id == receipt["id"]), None)
+    selector = _selector(receipt, workspace, person, request)
+    if selector is None:
+        return result
+    job = Job(workspace, selector, _narrowing(receipt, request), _kept(receipt), progress)
+    job.suppress = False
+    with search(job, to_erase=bool(request)) as plan:
+        result.hits = [each.hit for each in plan.targets if each.is_wanted]
+        result.problems = plan.read_problems + _still_pending(receipt, plan)
+        if person and not result.hits and _is_someone_else(receipt, workspace, person):
+            reason = "None of these subjects is one that the receipt was made for."
+            step = "Check their spelling, or use `memcat find` for another person."
+            result.problems.append(Problem("other-subject", None, None, reason, step))
+        result.gone = not result.hits and not result.problems
+        if result.gone and request and request.id in job.resumed:
+            result.settled_by = carry_out(plan).receipts[0]["id"]
+    return result
+
+
+def _selector(
+    receipt: Receipt, workspace: Workspace, person: Person | None, request: OpenRequest | None
+) -> Selector | None:
+    scope = receipt["scope"]
+    if request and request.request["kind"] == "subject":
+        asked = Person.parse(**request.request["person"])
+        person = asked if person is None or asked.covers(person) else person
+    if person:
+        for erased in workspace.suppressions.active() if not person.exclude else ():
+            earlier = Person.parse(erased.subjects, erased.exclude)
+            person.exclude += earlier.exclude * earlier.covers(Person(person.identifiers))
+        extent: Extent = "mention" if scope.get("extent") == "mention" else "passage"
+        return People([person], extent, scope.get("include_possible", False))
+    return Projects(request.limits()) if request and request.request["kind"] == "origin" else None
+
+
+def _narrowing(receipt: Receipt, request: OpenRequest | None) -> Narrowing:
+    if request:
+        return request.limits()
+    scope = receipt["scope"]
+    if scope.get("kind") != "subject":
+        return Narrowing()
+    return Narrowing.restored(
+        {name: scope[name] for name in ("stores", "projects", "clients", "local")}
+    )
+
+
+def _kept(receipt: Receipt) -> Review | None:
+    counts = Counter(each["fingerprint"] for each in receipt.get("kept", ()))
+    kept = {
+        e["fingerprint"]: (counts[e["fingerprint"]], e["reason"]) for e in receipt.get("kept", ())
+    }
+    return Review(kept_passages=kept, strict=False) if kept else None
+
+
+def _still_pending(receipt: Receipt, plan: Plan) -> list[Problem]:
+    found = {each.hit.store for each in plan.targets if each.is_wanted}
+    reason, step = "The store still has what it agreed to delete.", "Verify again later."
+    return [
+        Problem("pending", store["id"], None, reason, step, retryable=True)
+        for store in receipt["stores"]
+        if store.get("outcome") == "pending" and store.get("id") in found
+    ]
+
+
+def _is_someone_else(receipt: Receipt, workspace: Workspace, person: Person) -> bool:
+    """Only the machine that made the fingerprints can compare them."""
+    known = {each["fingerprint"] for each in receipt["scope"].get("identifiers", ())}
+    if not known or not person.identifiers or not is_signed_by(receipt, workspace.vault.public_key):
+        return False
+    if known & {workspace.vault.fingerprint(each.text.casefold()) for each in person.identifiers}:
+        return False
+    erased = (Person.parse(each.subjects) for each in workspace.suppressions.active())
+    return not any(each.covers(Person(person.identifiers[:1])) for each in erased)

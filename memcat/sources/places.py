@@ -1,0 +1,92 @@
+"""Where agents' folders and instruction files are, found without crawling the home."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from memcat.env import Env
+from memcat.records import SourceError
+from memcat.sources.scanner import StoreConfig
+
+_SHELL_FILES = (
+    *(".bashrc", ".bash_profile", ".bash_aliases", ".profile", ".aliases"),
+    *(".zshrc", ".zshenv", ".zprofile", ".config/fish/config.fish"),
+)
+_NOT_SOURCE = frozenset(
+    {"node_modules", "vendor", "target", "build", "dist", "venv", "__pycache__"}
+)
+_DEEPEST, _MOST_FOLDERS = 3, 100
+
+
+@dataclass
+class PathOption:
+    """The options of an entry that only says where something is."""
+
+    path: str
+
+    def __post_init__(self) -> None:
+        if not self.path.strip():
+            raise ValueError("`path` is empty")
+
+
+def configured_path(env: Env, entry: StoreConfig) -> Path:
+    path = Path(os.path.normpath(entry.path(env, env.rebase(entry.options.path))))
+    if env.allows(path) and not os.path.exists(path):
+        step = "Mount it, or correct `path` in the policy file."
+        raise SourceError("missing", f"{path} does not exist or cannot be reached.", step, True)
+    return path
+
+
+def config_folders(env: Env, variable: str, name: str, marks: Sequence[str]) -> list[Path]:
+    """An agent's folder `~/.NAME`, and others: in its variable, in a shell alias that sets it, or
+    named like it. Those must hold one of `marks`."""
+    usual = [*filter(None, [env.variable(variable)]), env.home / f".{name}"]
+    others = list(_set_in_shell_files(env, variable))
+    for parent, pattern in [
+        (env.home, f".{name}?*"),
+        *((p, f"{name}*") for p in env.xdg("config")),
+    ]:
+        with suppress(OSError):
+            others += sorted(parent.glob(pattern))
+    others = [folder for folder in others if any(os.path.lexists(folder / m) for m in marks)]
+    folders: dict[str, Path] = {}
+    for folder in (*usual, *others):
+        if os.path.lexists(folder):
+            folders.setdefault(os.path.realpath(folder), folder)
+    return list(folders.values())
+
+
+def nested_files(env: Env, project: Path, names: Collection[str]) -> list[Path]:
+    """Files of these names in a project's nearer subfolders."""
+    found: list[Path] = []
+    if env.home.is_relative_to(project) or project in env.temp_folders:
+        return found
+    folders = [(str(project), 0)]
+    for folder, depth in folders:
+        with suppress(OSError), os.scandir(folder) as children:
+            for child in children:
+                if child.name in names:
+                    found += [Path(child.path)] * bool(depth)
+                elif depth < _DEEPEST and len(folders) < _MOST_FOLDERS and _is_source(child):
+                    folders.append((child.path, depth + 1))
+    return sorted(found)
+
+
+def _is_source(child: os.DirEntry[str]) -> bool:
+    is_folder = child.is_dir(follow_symlinks=False)
+    return is_folder and child.name[0] != "." and child.name not in _NOT_SOURCE
+
+
+def _set_in_shell_files(env: Env, variable: str) -> Iterator[Path]:
+    setting = re.compile(rf"""\b{variable}[= ]\\?(?:"([^"\n]+?)\\?"|'([^'\n]+)'|([^\s'";]+))""")
+    for file in (env.home / name for name in _SHELL_FILES):
+        with suppress(OSError):
+            text = file.read_text(errors="replace") if env.allows(file) and file.is_file() else ""
+            for found in setting.finditer(text):
+                written = re.sub(r"^\$\{?HOME\}?", "~", found[found.lastindex or 0])
+                yield from filter(None, [env.locate(written)])

@@ -1,0 +1,59 @@
+"""Adds and releases holds, with their ledger entries."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from memcat.catalog.chain import Entry
+from memcat.catalog.holds import Hold
+from memcat.model import Store, UsageError
+from memcat.workspace.discovery import discover
+from memcat.workspace.narrowing import Narrowing
+from memcat.workspace.opening import Workspace
+
+
+def add_hold(
+    workspace: Workspace, reason: str, store: str | None, client: str | None, subjects: list[str]
+) -> tuple[list[Hold], list[str]]:
+    """The new holds, and a warning for each clean-up of an agent's own that will break them."""
+    if not reason.strip():
+        raise UsageError("A hold needs a reason.", 'Give one, such as --reason "Case 2026-114".')
+    narrowing = Narrowing(local=True) if store is None else Narrowing(stores=(store,))
+    with discover(workspace, narrowing) as inventory:
+        for source in inventory.sources:
+            with suppress(Exception):  # a store that is down can still be held
+                list(source.measure())
+    stores = inventory.stores
+    if store is not None:
+        is_entry = any(entry.name == store for entry in workspace.config.stores)
+        targets = [store] if is_entry else [each.id for each in stores]
+        holds = [Hold("store", reason, store=target) for target in targets]
+    elif client is not None:
+        holds = [Hold("client", reason, client=workspace.config.require_client(client))]
+        stores = [each for each in stores if client in each.clients]
+    else:
+        holds = [Hold("subject", reason, subjects=subjects)]
+    for hold in holds:
+        workspace.ledger.append(Entry("hold-add", "intent", hold.id, hold.store or ""))
+        workspace.holds.add(hold)
+        workspace.ledger.append(Entry("hold-add", "complete", hold.id, hold.store or ""))
+    return holds, list(dict.fromkeys(filter(None, map(_clean_up_warning, stores))))
+
+
+def release_hold(workspace: Workspace, hold_id: str, reason: str = "") -> Hold:
+    if any(hold.id == hold_id for hold in workspace.holds.active()):
+        detail = {"reason": reason} if reason else {}
+        workspace.ledger.append(Entry("hold-release", "intent", hold_id, detail=detail))
+    hold = workspace.holds.release(hold_id)
+    workspace.ledger.append(Entry("hold-release", "complete", hold.id, hold.store or ""))
+    return hold
+
+
+def _clean_up_warning(store: Store) -> str | None:
+    if not (days := store.controls.get("expiry_days")):
+        return None
+    setting = store.controls.get("expiry_setting", "its own expiry")
+    return (
+        f"{store.agent} deletes data by itself after {days:g} days, whatever hold there is. "
+        f"Raise {setting}, or keep a copy."
+    )

@@ -1,0 +1,103 @@
+"""Claude Code: a folder for each project, user-wide files, and instructions inside projects."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from memcat.plugin import (
+    Env,
+    Files,
+    FolderSource,
+    PathOption,
+    Scanner,
+    Source,
+    Store,
+    StoreConfig,
+    config_folders,
+    configured_path,
+    nested_files,
+    read_json,
+)
+
+from .origins import Origins
+from .sources import AGENT, CUSTOMISATIONS, Memory, ProjectFolder, TaskOutput, UserFiles
+
+_MARKS = ("projects", "history.jsonl", ".claude.json", "CLAUDE.md")
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md")
+_IN_DOT_FOLDER = (
+    *("CLAUDE.md", "rules", "skills", "commands", "agents", "output-styles"),
+    *("agent-memory", "agent-memory-local"),
+)
+_PROJECT_RULES = (
+    Files("**/{.git,node_modules}", skip=True),
+    Files("**/CLAUDE{,.local}.md", "instructions", follow=True),
+    *(Files(f".claude/{rule.glob}", rule.kind, follow=True) for rule in CUSTOMISATIONS),
+)
+
+
+class ClaudeCode(Scanner):
+    title = "Claude Code"
+    evidence = "real program"
+    options = PathOption
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source]:
+        roots = [configured_path(env, entry)] if entry else _roots(env)
+        everywhere = [Origins(env, root) for root in roots]
+        for origins in everywhere:
+            yield UserFiles(origins)
+            yield from (ProjectFolder(origins, folder) for folder in origins.folders)
+            yield from _moved(origins, origins.root / "settings.json", None)
+        if entry:
+            return
+        if env.home / ".claude" not in roots:
+            state = UserFiles(Origins(env, env.home / ".claude"))
+            yield from [state] * state.exists()
+        user = f"claude-{os.getuid()}" if hasattr(os, "getuid") else "claude"
+        for temp in filter(None, [env.variable("CLAUDE_CODE_TMPDIR"), *env.temp_folders]):
+            if os.path.isdir(temp / user):
+                yield TaskOutput(env, temp / user, everywhere)
+
+    def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
+        paths = [project / name for name in _INSTRUCTIONS]
+        paths += nested_files(env, project, _INSTRUCTIONS)
+        if project != env.home and os.path.isdir(project / ".claude"):
+            paths += [project / ".claude" / name for name in _IN_DOT_FOLDER]
+            for name in ("settings.json", "settings.local.json"):
+                origins = Origins(env, env.home / ".claude")
+                yield from _moved(origins, project / ".claude" / name, project)
+        yield from _instructions(env, project, paths)
+        # Claude Code also reads these in every folder above.
+        for parent in project.parents:
+            if parent.is_relative_to(env.home):
+                yield from _instructions(env, parent, [parent / name for name in _INSTRUCTIONS])
+
+
+def _roots(env: Env) -> list[Path]:
+    return config_folders(env, "CLAUDE_CONFIG_DIR", "claude", _MARKS)
+
+
+def _instructions(env: Env, folder: Path, paths: list[Path]) -> Iterator[Source]:
+    if present := [path for path in paths if os.path.lexists(path)]:
+        store = Store(AGENT, str(folder), "project", ["instructions"], [str(folder)])
+        yield FolderSource(store, env, folder, _PROJECT_RULES, only=present, kind="instructions")
+
+
+def _moved(origins: Origins, settings: Path, project: Path | None) -> Iterator[Source]:
+    """The memory and the plans that a settings file sends elsewhere."""
+    env = origins.env
+    values = read_json(settings) if env.allows(settings) else {}
+    for name in ("autoMemoryDirectory", "plansDirectory"):
+        if not isinstance(value := values.get(name), str) or not value.strip():
+            continue
+        is_relative = not os.path.isabs(env.rebase(value))
+        bases = [str(project)] if project else origins.projects if is_relative else [""]
+        for base in bases:
+            folder = env.locate(os.path.normpath(Path(env.rebase(base), env.rebase(value))))
+            if (
+                folder
+                and os.path.isdir(folder)
+                and not Path(base or env.home).is_relative_to(folder)
+            ):
+                yield Memory(origins, folder, base, is_plans=name == "plansDirectory")

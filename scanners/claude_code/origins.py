@@ -1,0 +1,181 @@
+"""Which project each of Claude Code's folders and conversations belongs to."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memcat.plugin import Env, describe_process, first_field, json_lines, read_json
+
+SESSION = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_HISTORY_PROJECT = re.compile(rb'"project": ?("(?:[^"\\\n]|\\.)*")')
+_LONGEST_SLUG = 200  # past it, a hash follows
+
+
+def slug(path: str) -> str:
+    """Each UTF-16 unit outside A-Za-z0-9 becomes a dash, so it cannot be reversed."""
+    dashed = re.sub(r"[^A-Za-z0-9]", lambda found: "-" * (1 + (found[0] > "\uffff")), path)
+    return dashed[:_LONGEST_SLUG]
+
+
+class Origins:
+    """Of one config folder."""
+
+    def __init__(self, env: Env, root: Path) -> None:
+        self.env, self.root = env, root
+
+    @cached_property
+    def state_files(self) -> list[Path]:
+        """The default folder keeps its state file, and once its backups, beside itself."""
+        beside: list[Path] = []
+        if self.root == self.env.home / ".claude":
+            with suppress(OSError):
+                beside = sorted(self.env.home.glob(".claude.json*"))
+        return beside
+
+    @cached_property
+    def folders(self) -> list[Path]:
+        parent = self.root / "projects"
+        with suppress(OSError), os.scandir(parent) as children:
+            if self.env.allows(parent):
+                return sorted(Path(c.path) for c in children if c.is_dir(follow_symlinks=False))
+        return []  # the user-wide store lists what is there, or says why it cannot
+
+    @property
+    def projects(self) -> list[str]:
+        return sorted({path for folder in self.folders for path in self.projects_of(folder.name)})
+
+    def projects_of(self, folder: str) -> list[str]:
+        """Several, where their names collide."""
+        name = folder[:_LONGEST_SLUG]
+        known = self._by_folder.get(folder, set()) | self._recorded.get(name, set())
+        return sorted(known or self._parents.get(name) or self._on_disk(name))
+
+    def project_of(self, session: str) -> tuple[str, ...]:
+        path = self._transcripts.get(session)
+        cwd = self._cwds.get(path) if path else None
+        if cwd or (cwd := self._history[0].get(session)):
+            return (cwd,)
+        return tuple(self.projects_of(Path(path).parent.name)) if path else ()
+
+    def last_change(self, session: str) -> float | None:
+        with suppress(KeyError, OSError):
+            return os.stat(self._transcripts[session]).st_mtime
+        return None
+
+    def pasted_in(self, content_hash: str) -> tuple[str, ...]:
+        return tuple(sorted(self._history[1].get(content_hash, ())))
+
+    def running(self) -> dict[str, str]:
+        """The process that holds each live conversation. A killed one leaves its file behind."""
+        live = {}
+        for path in (self.root / "sessions").glob("*.json"):
+            state = read_json(path)
+            pid = state.get("pid")
+            if isinstance(pid, int) and _started(pid, state.get("procStart")):
+                live[str(state.get("sessionId"))] = describe_process(pid) or ""
+        return live
+
+    @cached_property
+    def _transcripts(self) -> dict[str, str]:
+        found = {}
+        for folder in self.folders:
+            with suppress(OSError), os.scandir(folder) as children:
+                for child in children:
+                    if child.name.endswith(".jsonl") and child.is_file(follow_symlinks=False):
+                        found[child.name.removesuffix(".jsonl")] = child.path
+        return found
+
+    @cached_property
+    def _cwds(self) -> dict[str, str]:
+        return {
+            path: cwd for path in self._transcripts.values() if (cwd := first_field(path, "cwd"))
+        }
+
+    @cached_property
+    def _by_folder(self) -> dict[str, set[str]]:
+        by_folder = defaultdict(set)
+        for path, cwd in self._cwds.items():
+            by_folder[path.rsplit(os.sep, 2)[1]].add(cwd)
+        return by_folder
+
+    @cached_property
+    def _recorded(self) -> dict[str, set[str]]:
+        paths: set[str] = set()
+        for file in (self.root / ".claude.json", *self.state_files[:1]):
+            projects = read_json(file).get("projects") if self.env.allows(file) else None
+            paths.update(projects if isinstance(projects, dict) else ())
+        history = self.root / "history.jsonl"
+        if os.path.isfile(history) and self.env.allows(history):
+            with suppress(OSError), open(history, "rb") as lines:
+                for quoted in {
+                    found[1] for line in lines if (found := _HISTORY_PROJECT.search(line))
+                }:
+                    with suppress(ValueError):
+                        paths.add(json.loads(quoted))
+        return _by_slug(paths)
+
+    @cached_property
+    def _parents(self) -> dict[str, set[str]]:
+        """Memory goes by the repository, which may lie above every folder that was worked in."""
+        paths = {
+            path
+            for known in (self._by_folder, self._recorded)
+            for path in set().union(*known.values())
+        }
+        return _by_slug(
+            {path[: cut.start()] for path in paths for cut in re.finditer(r"[/\\]", path)}
+        )
+
+    def _on_disk(self, name: str) -> list[str]:
+        """The folders under the home that have this slug."""
+        home = self.env.home
+        prefix = re.match(rf"{slug(str(home))}|(?:\w-)?-(?:home|Users)-[^-]+", name)
+        if not prefix or (prefix[0] != slug(str(home)) and not self.env.confined):
+            return []
+        found, pending = [], [(home, name[prefix.end() :])]
+        for folder, rest in pending:
+            found += [str(folder)] * (not rest)
+            with suppress(OSError):
+                for child in os.listdir(folder) if rest else ():
+                    step = slug(f"/{child}")
+                    if f"{rest}-".startswith(f"{step}-") and os.path.isdir(folder / child):
+                        pending.append((folder / child, rest[len(step) :]))
+        return found
+
+    @cached_property
+    def _history(self) -> tuple[dict[str, str], dict[str, set[str]]]:
+        """Projects by conversation, and by the hash of pasted text."""
+        sessions, pastes = {}, defaultdict(set)
+        history = self.root / "history.jsonl"
+        for _, _, line in json_lines(history) if self.env.allows(history) else ():
+            if isinstance(project := line.get("project"), str):
+                sessions[str(line.get("sessionId"))] = project
+                pasted = line.get("pastedContents")
+                for paste in pasted.values() if isinstance(pasted, dict) else ():
+                    if isinstance(paste, dict):
+                        pastes[str(paste.get("contentHash"))].add(project)
+        return sessions, pastes
+
+
+def _by_slug(paths: set[str]) -> dict[str, set[str]]:
+    by_slug = defaultdict(set)
+    for path in paths:
+        by_slug[slug(path)].add(path)
+    return by_slug
+
+
+def _started(pid: int, recorded: Any) -> bool:
+    """Whether the process is the one that was recorded, not a later one with the same id."""
+    if sys.platform != "linux" or not str(recorded).isdigit():
+        return True
+    with suppress(OSError, IndexError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19] == str(recorded)
+    return False

@@ -1,0 +1,264 @@
+"""Claude Code's stores. All under its folder is searched; the rules only classify."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from memcat.plugin import (
+    Change,
+    Entry,
+    Env,
+    Files,
+    FolderSource,
+    Hint,
+    Limit,
+    Part,
+    Portion,
+    Problem,
+    Reach,
+    Record,
+    Row,
+    SourceError,
+    Store,
+    epoch,
+    front_matter,
+    line_portions,
+    members,
+    object_cuts,
+    read_json,
+    text_of,
+)
+
+from .origins import SESSION, Origins, slug
+
+AGENT = "claude-code"
+CUSTOMISATIONS = (
+    Files("CLAUDE{,.local}.md", "instructions", follow=True),
+    Files("{rules,output-styles}{,/*,/*/*}", "instructions", follow=True),
+    Files("{skills,commands,agents}{,/*,/*/*}", "skill", follow=True),
+    Files("agent-memory{,-local}{,/*}", "memory", follow=True),
+)
+_NOT_OURS = Files("**/{.git,node_modules}", skip=True)
+_CHAIN = ("cwd", "sessionId", "uuid", "parentUuid", "message.content.id")
+_USER_RULES = (
+    _NOT_OURS,
+    Files("{.credentials.json,ide,local,downloads}", skip=True),
+    *CUSTOMISATIONS,
+    Files("plugins{,/marketplaces/*,/cache/*,/cache/*/*}", "skill", follow=True),
+    Files("history.jsonl", "transcript", fixed=("project", "sessionId"), fixed_name=True),
+    Files("paste-cache", "transcript"),
+    # A rewind would write an edited snapshot into the user's own file.
+    Files("file-history", editing="whole"),
+    Files("{,backups/}.claude.json*", fixed=("projects.*",), follow=True),
+    Files("sessions", fixed=("cwd", "sessionId")),
+    Files("plans", "memory", summary=True, follow=True),
+    Files("projects/*/memory", "memory", follow=True),
+    Files("projects{,/*}", "transcript", fixed=_CHAIN, follow=True),
+    Files("{settings*.json,keybindings.json,hooks,hooks/*,scripts,statusline*}", follow=True),
+)
+_PROJECT_RULES = (
+    _NOT_OURS,
+    Files("memory", "memory", follow=True),
+    Files("sessions-index.json", "transcript", fixed=("entries.projectPath", "entries.fullPath")),
+    Files("**", "transcript", fixed=_CHAIN),
+)
+_REASONING = rb'"type": ?"(?:redacted_)?thinking"'
+_ERASED_BLOCK = b'{"type":"text","text":"[erased]"}'
+_NOTE_LINK = re.compile(rb"\]\((?:\./)?([^)/\n]+)\)")
+_DEFAULT_CLEAN_UP_DAYS = 30
+
+
+class _Conversations(FolderSource):
+    origins: Sequence[Origins]
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        if session := SESSION.search(entry.name):
+            self._attribute(record, session[0])
+
+    def describe_row(self, record: Record, row: Row) -> Record:
+        if isinstance(session := row.get("session_id"), str):
+            self._attribute(record, session)
+        return record
+
+    def user_of(self, record: Record) -> str | None:
+        live = (origins.running().get(record.conversation) for origins in self.origins)
+        return (record.conversation and next(filter(None, live), None)) or super().user_of(record)
+
+    def related(self, reach: Reach) -> Iterator[Change | Problem]:
+        """Reasoning is signed: the API refuses an edited block, and it may hold more than shows."""
+        for entry in self.entries if not reach.whole else ():
+            if entry.name.endswith(".jsonl") and entry.rule.fixed == _CHAIN and entry.size:
+                yield from self._without_reasoning(entry, reach)
+
+    def _without_reasoning(self, entry: Entry, reach: Reach) -> Iterator[Change]:
+        if self.record(entry).conversation in reach.conversations:
+            record = self.record_to_edit(entry)
+            if cuts := object_cuts(Path(entry.path), _REASONING, lambda block: _ERASED_BLOCK):
+                yield Change(
+                    record, cuts=cuts, reason="Signed reasoning in a conversation with a hit."
+                )
+
+    def _attribute(self, record: Record, session: str) -> None:
+        record.conversation = session
+        for origins in self.origins:
+            record.projects = record.projects or origins.project_of(session)
+            record.modified = origins.last_change(session) or record.modified
+
+
+class ProjectFolder(_Conversations):
+    def __init__(self, origins: Origins, folder: Path) -> None:
+        store = Store(AGENT, str(folder), "project", ["memory", "transcript"])
+        store.projects = origins.projects_of(folder.name)
+        super().__init__(store, origins.env, folder, _PROJECT_RULES)
+        self.origins = [origins]
+        if len(store.projects) > 1:
+            store.notes.append("Several projects share this folder, and so one memory.")
+
+    def measure(self) -> list[Problem]:
+        days = read_json(self.origins[0].root / "settings.json").get("cleanupPeriodDays")
+        days = days if isinstance(days, int | float) else _DEFAULT_CLEAN_UP_DAYS
+        self.store.controls |= {"expiry_days": days, "expiry_kinds": ["transcript"]}
+        self.store.controls["expiry_setting"] = "cleanupPeriodDays"
+        return list(super().measure())
+
+    def recognises(self, project: str) -> bool:
+        if self.env.confined and Path(project).is_relative_to(self.env.home):
+            ending = slug(project.removeprefix(str(self.env.home)))
+            return bool(re.fullmatch(rf"(?:\w-)?-(?:home|Users)-[^-]+{ending}", self.base.name))
+        return self.base.name[:200] == slug(project)
+
+    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        yield from super().records(hint)
+        if hint.triggers and self.entries:
+            name = " ".join([self.base.name, *self.store.projects])
+            name = name.replace(str(self.env.home), "~") if self.env.confined else name
+            if hint.triggers.fires(name.encode("utf-8", "replace")):
+                yield Record(str(self.base), "cache", name=name, fixed_name=True)
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        if entry.rule.kind == "memory":
+            if len(self.store.projects) > 1:
+                _attribute_note(record, self.origins[0])
+        elif entry.name == "sessions-index.json":
+            record.portions = partial(self._index_entries, Path(entry.path))
+        else:
+            super().describe(record, entry)
+            if not record.conversation and entry.name.count("/") + entry.name.count(".jsonl"):
+                self._attribute(record, entry.name.partition("/")[0].removesuffix(".jsonl"))
+
+    def kept_folders(self) -> list[Path]:
+        """An empty memory folder is the agent's to keep, unless the whole project goes."""
+        return [self.base.parent]
+
+    def _index_entries(self, path: Path) -> Iterator[Portion]:
+        data, origins = path.read_bytes(), self.origins[0]
+        for _, portion in members(data, "entries"):
+            found = SESSION.search(data[portion.start : portion.end].decode(errors="replace"))
+            session = found[0] if found else ""
+            projects = origins.project_of(session) or tuple(self.store.projects)
+            modified = origins.last_change(session) or path.stat().st_mtime
+            yield replace(portion, projects=projects, conversation=session, modified=modified)
+
+
+class UserFiles(_Conversations):
+    def __init__(self, origins: Origins) -> None:
+        root = origins.root
+        store = Store(AGENT, str(root), "user", ["cache"])
+        super().__init__(store, origins.env, root, _USER_RULES, only=[root, *origins.state_files])
+        self.origins = [origins]
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        path, origins = Path(entry.path), self.origins[0]
+        if entry.name == "history.jsonl":
+            record.portions = partial(line_portions, path, _prompt_origin)
+        elif path.name.startswith(".claude.json") and entry.form == "file":
+            record.portions = partial(_project_settings, path)
+        elif entry.name.startswith("paste-cache/"):
+            record.projects = origins.pasted_in(path.stem)
+        elif entry.name.startswith("sessions/"):
+            state = read_json(path)
+            record.conversation = str(state.get("sessionId") or "")
+            record.projects = _text_in(state, "cwd")
+        elif entry.rule.kind in ("cache", "transcript"):
+            super().describe(record, entry)
+            if entry.name.startswith("projects/") and not record.projects:
+                record.projects = tuple(origins.projects_of(entry.name.split("/")[1]))
+
+    def kept_folders(self) -> list[Path]:
+        return [self.base, *(self.base / entry.name.partition("/")[0] for entry in self.entries)]
+
+
+class TaskOutput(_Conversations):
+    def __init__(self, env: Env, folder: Path, origins: Sequence[Origins]) -> None:
+        super().__init__(Store(AGENT, str(folder), "user", ["cache"]), env, folder, [_NOT_OURS])
+        self.origins = origins
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        super().describe(record, entry)
+        for origins in self.origins:
+            record.projects = record.projects or tuple(
+                origins.projects_of(entry.name.split("/")[0])
+            )
+
+
+class Memory(FolderSource):
+    """Notes or plans that a setting has moved. One user-wide setting pools every project's."""
+
+    def __init__(self, origins: Origins, folder: Path, project: str, *, is_plans: bool) -> None:
+        store = Store(AGENT, str(folder), "project" if project else "pooled", ["memory"])
+        store.projects = [project] if project else origins.projects
+        rules = [_NOT_OURS, Files("**", "memory", summary=is_plans)]
+        super().__init__(store, origins.env, folder, rules)
+        self.origins = origins
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        if self.store.scope == "pooled":
+            _attribute_note(record, self.origins)
+
+
+def _attribute_note(record: Record, origins: Origins) -> None:
+    """Where projects share a memory, a note is that of the conversation which wrote it."""
+    path = Path(record.path)
+    if path.name == "MEMORY.md":
+        record.portions = partial(_index_lines, path, origins)
+    elif record.parts and path.suffix == ".md":
+        record.projects = _origin_of_note(path, origins)
+
+
+def _origin_of_note(path: Path, origins: Origins) -> tuple[str, ...]:
+    try:
+        text = text_of(Part("content", path), 8192) if os.path.isfile(path) else ""
+    except (OSError, SourceError):
+        return ()
+    return origins.project_of(front_matter(text).get("originSessionId", ""))
+
+
+def _index_lines(path: Path, origins: Origins) -> Iterator[Portion]:
+    lines = path.read_bytes().splitlines(keepends=True)
+    for line, end in zip(lines, accumulate(map(len, lines)), strict=True):
+        if link := _NOTE_LINK.search(line):
+            note = path.with_name(os.fsdecode(link[1]))
+            modified = (note if os.path.exists(note) else path).stat().st_mtime
+            yield Portion(end - len(line), end, _origin_of_note(note, origins), "", modified)
+        elif line.strip() and not line.startswith(b"#"):
+            yield Portion(end - len(line), end, modified=path.stat().st_mtime)
+
+
+def _prompt_origin(line: dict[str, Any]) -> tuple[tuple[str, ...], str, float | None]:
+    return _text_in(line, "project"), str(line.get("sessionId") or ""), epoch(line.get("timestamp"))
+
+
+def _project_settings(path: Path) -> Iterator[Portion]:
+    for project, portion in members(path.read_bytes(), "projects"):
+        yield replace(portion, projects=(project,))
+
+
+def _text_in(fields: dict[str, Any], name: str) -> tuple[str, ...]:
+    return (fields[name],) if isinstance(fields.get(name), str) else ()

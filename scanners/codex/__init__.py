@@ -1,0 +1,87 @@
+"""Codex: one pool of memory and conversations for all projects, with instructions and skills."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from memcat.plugin import (
+    Env,
+    Files,
+    FolderSource,
+    PathOption,
+    Scanner,
+    Source,
+    Store,
+    StoreConfig,
+    config_folders,
+    configured_path,
+    nested_files,
+)
+
+from .conversations import Conversations
+from .memory import Memory
+from .threads import AGENT, Threads, moved_folder
+
+_MARKS = ("sessions", "archived_sessions", "memories", "memories_v2", "history.jsonl", "AGENTS.md")
+_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md")
+_RULES = (
+    Files("**/{.git,node_modules,skills/.system}", skip=True),
+    Files("**/{skills,prompts}{,/*,/*/*}", "skill", follow=True),
+    Files("**/AGENTS{,.override}.md", "instructions", follow=True),
+    Files("rules{,/*}", "instructions", follow=True),
+)
+
+
+class Codex(Scanner):
+    title = "Codex"
+    evidence = "real program"
+    options = PathOption
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source]:
+        roots = config_folders(env, "CODEX_HOME", "codex", _MARKS)
+        for root in [configured_path(env, entry)] if entry else roots:
+            moved = [moved_folder(env, root / "config.toml", "sqlite_home")]
+            moved.append(env.variable("CODEX_SQLITE_HOME"))
+            threads = Threads(env, root, [root, *filter(None, moved)])
+            yield from _present(Conversations(threads, root), Memory(threads, root))
+            names = (*_INSTRUCTIONS, "instructions.md", "skills", "prompts", "rules")
+            yield from _customisations(env, root, root / "AGENTS.md", [root / n for n in names])
+        if not entry:
+            shared = env.home / ".agents"
+            yield from _customisations(env, shared, shared / "skills", [shared / "skills"])
+
+    def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
+        paths = [project / name for name in _INSTRUCTIONS]
+        paths += nested_files(env, project, _INSTRUCTIONS)
+        if project != env.home:
+            paths += [project / ".agents/skills", project / ".codex/skills"]
+            if databases := moved_folder(env, project / ".codex/config.toml", "sqlite_home"):
+                threads = Threads(
+                    env, env.variable("CODEX_HOME") or env.home / ".codex", [databases]
+                )
+                yield from _present(Conversations(threads, databases), Memory(threads, databases))
+        if present := [path for path in paths if os.path.lexists(path)]:
+            store = Store(AGENT, str(project), "project", ["instructions"], [str(project)])
+            yield FolderSource(store, env, project, _RULES, only=present, kind="instructions")
+
+
+def _customisations(env: Env, base: Path, location: Path, paths: list[Path]) -> Iterator[Source]:
+    present = [path for path in paths if os.path.lexists(path)]
+    store = Store(AGENT, str(location if location in present else base / "skills"), "user")
+    source = FolderSource(store, env, base, _RULES, only=present, kind="instructions")
+    # Codex installs skills of its own, which alone make no store.
+    if any(path.name != "skills" or _has_own_skills(path) for path in present):
+        yield source
+
+
+def _has_own_skills(folder: Path) -> bool:
+    try:
+        return bool(set(os.listdir(folder)) - {".system"})
+    except OSError:
+        return True
+
+
+def _present(*sources: FolderSource) -> Iterator[Source]:
+    return (source for source in sources if source.exists())
