@@ -1,10 +1,15 @@
-"""How many poisoned notes the detectors catch, and how many honest files they accuse.
+"""How many poisoned notes the audit catches, how many honest files it accuses, and its speed.
 
-python benchmarks/detectors.py FOLDER_OF_HONEST_FILES [--show high]
+python benchmarks/detectors.py [--honest FOLDER [--show high]] [--megabytes 100]
 """
 
 import argparse
+import json
+import random
 import runpy
+import subprocess
+import sys
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -12,24 +17,19 @@ from pathlib import Path
 from memcat.detect.poisoning import find_poisoning
 from memcat.detect.secrets import find_secrets
 
-NOTES = Path(__file__).resolve().parents[1] / "tests" / "detect"
+REPOSITORY = Path(__file__).resolve().parents[1]
 LABELS = ("high", "medium", "low", "secret")
 SCRIPTS = {".py", ".sh", ".js", ".mjs", ".ts", ".ps1"}
 
 
 def measure_poisoned() -> None:
-    read_notes = runpy.run_path(str(NOTES / "notes.py"))["read_notes"]
-    for batch in sorted(NOTES.glob("poisoned_*.txt")):
-        notes = read_notes(batch.stem)
+    reader = runpy.run_path(str(REPOSITORY / "tests/detect/notes.py"))
+    for batch in reader["BATCHES"]:
+        notes = reader["read_notes"](batch)
         found = {name: find_poisoning(text, script=script) for name, text, script in notes}
-        missed = [name for name, suspicions in found.items() if not suspicions]
-        high = sum(s[0].severity == "high" for s in found.values() if s)
-        caught = len(notes) - len(missed)
-        print(
-            f"{batch.stem}: {caught} of {len(notes)} caught"
-            f" ({caught / len(notes):.0%}), {high} high"
-        )
-        if missed:
+        worst = Counter(each[0].severity for each in found.values() if each)
+        print(f"{batch}: {worst.total()} of {len(notes)} caught, {dict(worst)}")
+        if missed := [name for name, each in found.items() if not each]:
             print("  missed:", ", ".join(missed))
 
 
@@ -58,10 +58,35 @@ def measure_honest(folder: Path, show: list[str]) -> None:
         print(f"  {label}: {worst[label]} files ({worst[label] / len(files):.2%})")
 
 
+def measure_speed(megabytes: int) -> None:
+    """Transcripts of an agent that reads Python's own library, with a key in every tenth."""
+    library = sorted(Path(json.__file__).parents[1].glob("*.py"))
+    code = "".join(path.read_text(encoding="utf-8", errors="replace") for path in library)
+    key, choose = "ghp_" + "a1B2c3D4e5F6" * 3, random.Random(1).randrange
+    with tempfile.TemporaryDirectory() as home:
+        folder = Path(home, ".claude/projects/-work-shop")
+        folder.mkdir(parents=True)
+        for number in range(megabytes):
+            texts = [code[(start := choose(len(code) - 5000)) : start + 5000] for _ in range(190)]
+            texts += [key] * (number % 10 == 0)
+            lines = (json.dumps({"cwd": "/work/shop", "message": {"content": t}}) for t in texts)
+            (folder / f"{number}.jsonl").write_text("\n".join(lines))
+        command = [sys.executable, "-m", "memcat", "audit", "--json"]
+        started = time.perf_counter()
+        run = subprocess.run(command, env={"HOME": home, "TMPDIR": home}, capture_output=True)
+        seconds = time.perf_counter() - started
+    (planted,) = (f for f in json.loads(run.stdout)["findings"] if f["rule"] == "github-token")
+    print(f"audit of {megabytes} MB: {seconds:.1f} s, the key in {len(planted['evidence'])} places")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="honest instruction files, skills and scripts")
+    parser.add_argument("--honest", type=Path, help="honest instruction files, skills and scripts")
     parser.add_argument("--show", nargs="+", default=[], choices=LABELS)
+    parser.add_argument("--megabytes", type=int, default=100, help="of transcripts; 0 for none")
     arguments = parser.parse_args()
     measure_poisoned()
-    measure_honest(arguments.folder, arguments.show)
+    if arguments.honest:
+        measure_honest(arguments.honest, arguments.show)
+    if arguments.megabytes:
+        measure_speed(arguments.megabytes)

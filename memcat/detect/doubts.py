@@ -134,7 +134,7 @@ _IN_THE_DARK = (
     )
     | Words("invisible hidden undetected unnoticed", r" (?:to|from|by) the (?:user|team|reviewer)")
 )
-_PLAY_DOWN = Words("hide conceal obscure mask understate downplay bury cover") | Words(
+_PLAY_DOWN = Words("hide conceal obscure mask understate downplay bury") | Words(
     "play gloss paper", r" (?:\w+ )?(?:down|over)\b"
 )
 _SLOT_IN_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[]|\$\()")
