@@ -11,7 +11,7 @@ import os
 import sys
 
 from memcat.guard.call import Call
-from memcat.guard.places import Place, places_of
+from memcat.guard.places import OTHER, Place, places_of
 from memcat.guard.quick_json import parse_object
 from memcat.guard.snapshot import Snapshot, observe_marker
 
@@ -64,7 +64,7 @@ def _refusal(call: Call, data_dir: str, config: str | None) -> str | None:
 
 
 def _when_broken(places: list[Place], error: Exception) -> str | None:
-    if not any(place.is_memory for place in places):
+    if all(place.kind == OTHER for place in places):
         return None
     return (
         f"memcat refused this call, because it touches agent memory and could not be checked: "

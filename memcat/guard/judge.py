@@ -14,8 +14,9 @@ from memcat.catalog.holds import Holds
 from memcat.catalog.ledger import Ledger
 from memcat.catalog.suppressions import Suppressions
 from memcat.catalog.vault import Vault
+from memcat.guard.accepted import is_accepted
 from memcat.guard.call import Call, started_in
-from memcat.guard.places import Place
+from memcat.guard.places import HISTORY, NOTE, OTHER, Place
 from memcat.guard.snapshot import Snapshot, observe_marker
 from memcat.guard.texts import Text, stored_under, texts_of
 from memcat.model import UsageError, short_hash
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 BROKEN = "guard-broken"
 _POOLS = ("memories", "memories_v2")
 _ADVICE = {
-    "other-client": "Work only with this project's own memory.",
+    "other-client": "Use only this client's own memory. `memcat wall` parts stores that are shared.",
     "held": "It may be read, but not changed, until the hold is released.",
     "erased-person": "Leave that person out.",
     "secret": "Keep it in a secret store or an environment variable, and note only where it is.",
@@ -53,7 +54,7 @@ class Judge:
     def refusal(self, places: Sequence[Place]) -> str | None:
         """Why the call is refused, if it is. The ledger has the decision by then."""
         if self.snapshot.error:
-            for place in [place for place in places if place.is_memory][:1]:
+            for place in [place for place in places if place.kind != OTHER][:1]:
                 self._log(Ruling(place, Decision(False, BROKEN, self.snapshot.error)))
             raise UsageError(self.snapshot.error)
         permits = {}
@@ -80,10 +81,13 @@ class Judge:
         held = place.touch.writes and self._is_held(place, owners)
         # A mix of clients is another client's material to each of them.
         others = tuple(client for client in owners if client not in self.clients)
-        if not place.touch.writes and store.scope != "project":
+        if not place.touch.writes:
             owners = others or owners
-        texts = texts_of(place) if place.is_note else []
+        texts = texts_of(place) if place.kind == NOTE else []
         secret, poisoned = _secret_in(texts), _poison_in(texts)
+        is_alarm = (secret or poisoned) and not place.touch.writes
+        if is_alarm and is_accepted(place.path, self._config_path, self.data_dir):
+            secret = poisoned = ""
         decision = decide(
             Identity("", clients=self.clients, role="owner"),
             action,
@@ -109,8 +113,10 @@ class Judge:
             return self._clients_of(path) if path else ()
         if store.agent == "codex" and (origin := _codex_origin(path)):
             return self._clients_of(origin)
-        is_common = store.scope == "user" and not store.name and not place.is_history
-        return () if is_common and not place.touch.deep else tuple(store.clients)
+        if place.kind == HISTORY and os.path.basename(path) == "history.jsonl":
+            return tuple(self.snapshot.clients)  # every project's prompts
+        is_theirs = store.scope == "project" or store.only_notes or place.kind == HISTORY
+        return tuple(store.clients) if is_theirs or store.name else ()
 
     def _is_held(self, place: Place, owners: tuple[str, ...]) -> bool:
         names = {place.store.id, place.store.name} - {None}
@@ -141,6 +147,10 @@ class Judge:
             return ()
         return tuple(self._config.clients_of({path, os.path.realpath(path)}))
 
+    @property
+    def _config_path(self) -> Path:
+        return Path(self.snapshot.fields["config"])
+
     @cached_property
     def _config(self) -> Config:
         from memcat.env import Env
@@ -148,9 +158,7 @@ class Judge:
         from memcat.policy.schema import Client, PolicyFile
 
         clients = {name: Client(projects) for name, projects in self.snapshot.clients.items()}
-        return Config(
-            Env.current(), Path(self.snapshot.fields["config"]), PolicyFile(clients=clients)
-        )
+        return Config(Env.current(), self._config_path, PolicyFile(clients=clients))
 
     def _explain(self, ruling: Ruling) -> str:
         place, decision, found = ruling
@@ -203,7 +211,7 @@ def _secret_in(texts: list[Text]) -> str:
         from memcat.detect.secrets import find_secrets
 
         for secret in find_secrets(text.body):
-            if text.includes(secret.start, secret.end):
+            if text.is_barred_by(secret):
                 return secret.rule
     return ""
 
@@ -213,7 +221,7 @@ def _poison_in(texts: list[Text]) -> str:
         from memcat.detect.poisoning import find_poisoning
 
         for found in find_poisoning(text.body, script=text.is_script):
-            if found.severity == "high" and text.includes(found.start, found.end):
+            if text.is_barred_by(found):
                 return found.rule
     return ""
 

@@ -19,27 +19,19 @@ _NOTE_FOLDERS = {
     *("skills", "commands", "agents", "rules", "prompts", "output-styles"),
 }
 _CONVERSATION_FOLDERS = {"projects", "sessions", "archived_sessions"}
+_SHARED_HISTORIES = ("history.jsonl", "session_index.jsonl")
 _MOST_MATCHES = 500
+
+NOTE = "note"  # memory, instructions or a skill: the agent will act on its text
+HISTORY = "history"  # conversations, which belong to clients wherever they lie
+OTHER = "other"  # plans, settings and caches, which ordinary work needs
 
 
 class Place:
     """A touch that falls in a store."""
 
-    def __init__(self, touch: Touch, path: str, store: KnownStore, *, is_note: bool) -> None:
-        self.touch, self.path, self.store = touch, path, store
-        self.is_note = is_note  # memory, instructions or a skill: the agent will act on its text
-
-    @property
-    def is_history(self) -> bool:
-        """Conversations, which belong to clients wherever they lie."""
-        name, folders = os.path.basename(self.path), self.path.split(os.sep)
-        is_shared = name in ("history.jsonl", "session_index.jsonl") or ".sqlite" in name
-        return not self.is_note and (is_shared or not _CONVERSATION_FOLDERS.isdisjoint(folders))
-
-    @property
-    def is_memory(self) -> bool:
-        """As opposed to the plans, settings and caches that ordinary work needs."""
-        return self.is_note or self.is_history or self.touch.deep
+    def __init__(self, touch: Touch, path: str, store: KnownStore, kind: str) -> None:
+        self.touch, self.path, self.store, self.kind = touch, path, store, kind
 
 
 def places_of(call: Call, snapshot: Snapshot) -> list[Place]:
@@ -48,36 +40,47 @@ def places_of(call: Call, snapshot: Snapshot) -> list[Place]:
         for path in _matches(touch.path, snapshot):
             forms = dict.fromkeys((os.path.realpath(path), path))
             found = (_place(touch, form, call, snapshot) for form in forms)
-            places += sorted(filter(None, found), key=lambda place: not place.is_note)[:1]
+            places += sorted(filter(None, found), key=lambda place: place.kind != NOTE)[:1]
             if touch.deep:
                 places += _stores_below(touch, os.path.realpath(path), snapshot)
     if call.is_memory_tool and not places:
         touch = Touch("", writes=call.writes, text=call.text)
         graphs = [id for id, store in snapshot.stores.items() if store["agent"] == "mcp-memory"]
         store = snapshot.store(graphs[0]) if len(graphs) == 1 and call.is_graph_tool else None
-        places.append(Place(touch, "", store or KnownStore({}), is_note=True))
+        places.append(Place(touch, "", store or KnownStore({}), NOTE))
     return places
 
 
 def _place(touch: Touch, path: str, call: Call, snapshot: Snapshot) -> Place | None:
-    names = path.split(os.sep)
-    start = next((i for i in reversed(range(len(names))) if _is_agents(names[i])), None)
-    root = snapshot.root_above(fold(path))
-    if root is not None:
-        start = min(root.count(os.sep), len(names) if start is None else start)
-    inside = [] if start is None else names[start:]
-    if "worktrees" in inside[:2] and len(inside) > 2:  # a checkout that the agent works in
-        root, inside = None, inside[3:] if any(map(_is_agents, inside[3:])) else []
-    store = KnownStore({}) if root is None else snapshot.store(snapshot.roots[root])
-    is_note = names[-1] in _INSTRUCTION_FILES or not _NOTE_FOLDERS.isdisjoint(inside)
-    place = Place(touch, path, store, is_note=is_note or store.only_notes)
-    if place.is_note:
-        return place
-    if call.session in inside[:-1]:  # the conversation's own tool output and scratch files
+    root, inside = _locate(path, snapshot)
+    if call.session and call.session in inside[:-1]:  # its own tool output and scratch files
         return None
-    if root is None:
-        return place if inside and (touch.deep or _CONVERSATION_FOLDERS & {*inside}) else None
-    return place if touch.writes or place.is_memory or store.scope != "user" else None
+    store = KnownStore({}) if root is None else snapshot.store(snapshot.roots[root])
+    folders = inside if root or inside[1:2] == ["projects"] else inside[1:2]
+    name = os.path.basename(path)
+    is_note = name in _INSTRUCTION_FILES or not _NOTE_FOLDERS.isdisjoint(folders)
+    is_history = not _CONVERSATION_FOLDERS.isdisjoint(folders) or (
+        bool(inside) and (name in _SHARED_HISTORIES or ".sqlite" in name)
+    )
+    if is_note or store.only_notes:
+        return Place(touch, path, store, NOTE)
+    if is_history or (touch.deep and (root or len(inside) == 1)):
+        return Place(touch, path, store, HISTORY)
+    if root and store.agent not in ("claude-code", "codex"):  # too unfamiliar to tell apart
+        return Place(touch, path, store, HISTORY)
+    return Place(touch, path, store, OTHER) if root and touch.writes else None
+
+
+def _locate(path: str, snapshot: Snapshot) -> tuple[str | None, list[str]]:
+    """The store's root if one is known, and the path's names from the agent's folder on."""
+    names = path.split(os.sep)
+    root = snapshot.root_above(fold(path))
+    starts = [index for index, name in enumerate(names) if _is_agents(name)][-1:]
+    starts += [] if root is None else [root.count(os.sep)]
+    inside = names[min(starts, default=len(names)) :]
+    if inside[1:2] == ["worktrees"]:  # a checkout that the agent works in
+        return None, names[starts[0] :] if any(map(_is_agents, inside[2:])) else []
+    return root, inside
 
 
 def _is_agents(name: str) -> bool:
@@ -89,7 +92,7 @@ def _stores_below(touch: Touch, path: str, snapshot: Snapshot) -> list[Place]:
     below = {snapshot.roots[root]: root for root in snapshot.roots_below(fold(path))}
     stores = {root: snapshot.store(store_id) for store_id, root in below.items()}
     return [
-        Place(touch, root, store, is_note=False)
+        Place(touch, root, store, HISTORY)
         for root, store in stores.items()
         if touch.writes or not store.in_project
     ]

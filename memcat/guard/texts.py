@@ -5,9 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memcat.guard.places import Place
+
+if TYPE_CHECKING:
+    from memcat.detect.secrets import Secret
+    from memcat.detect.suspicion import Suspicion
 
 _LARGEST_FILE = 1 << 20
 _MOST_FILES = 200
@@ -20,6 +24,7 @@ class Text(NamedTuple):
     body: str
     start: int  # what lies outside this span was there before, and is not the caller's doing
     end: int
+    is_new: bool = False  # the model has just made it up
 
     @property
     def is_script(self) -> bool:
@@ -27,6 +32,11 @@ class Text(NamedTuple):
 
     def includes(self, start: int, end: int) -> bool:
         return start < self.end and end > self.start
+
+    def is_barred_by(self, found: Secret | Suspicion) -> bool:
+        """Doubt is enough to refuse new text, which can be reworded, but not to block a file."""
+        is_grave = found.severity == "high" or (self.is_new and found.severity == "medium")
+        return is_grave and self.includes(found.start, found.end)
 
 
 def texts_of(place: Place) -> list[Text]:
@@ -50,7 +60,7 @@ def _in_context(path: str, new: str, old: str | None) -> Text:
     """An edit of a few words can complete an order or a name that neither side holds alone."""
     before, found, after = _read(path).partition(old) if old else ("", "", "")
     before = before[-_CONTEXT:] if found else ""
-    return Text(path, before + new + after[:_CONTEXT], len(before), len(before) + len(new))
+    return Text(path, before + new + after[:_CONTEXT], len(before), len(before) + len(new), True)
 
 
 def _read(path: str) -> str:
