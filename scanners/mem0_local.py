@@ -15,7 +15,6 @@ from memcat.plugin import (
     Env,
     Hint,
     Limit,
-    Part,
     Problem,
     Reach,
     Record,
@@ -34,7 +33,6 @@ from memcat.plugin import (
     writer_of,
 )
 
-from .ownership import as_json
 from .sql.inert import Undecodable, read_pickle
 from .sql.layouts import describe_memory
 from .sql.mem0 import default_folder, derived_changes, linked_memories
@@ -147,10 +145,7 @@ class Collection(SqliteSource):
         point = row.get("point")
         if isinstance(point, bytes):
             with suppress(Undecodable, RecursionError, ValueError):  # it is then searched as bytes
-                payload = _payload(read_pickle(point))
-                # The memory's text comes first, as that is what a hit shows.
-                record.parts = [Part("payload", as_json({"data": None} | payload))]
-                describe_memory(record, _point_id(str(row["id"])), payload)
+                describe_memory(record, _point_id(str(row["id"])), _payload(read_pickle(point)))
         return record
 
 

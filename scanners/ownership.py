@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from memcat.plugin import Hint, Record, fires
+from memcat.plugin import Hint, Limit, Record, fires
 
 _OWNER_FIELD = re.compile(
     r"(?:(?:langgraph_auth_)?user|actor|customer|owner)[-_]?(?:id|e?mail)?", re.IGNORECASE
 )
+_LETTER_THEN_DIGIT = re.compile(r"[^\W\d_].*\d")
 
 
 def owners_in(fields: object) -> tuple[str, ...]:
@@ -30,6 +31,44 @@ def labels(name: str, separators: str) -> tuple[str, ...]:
     """The whole parts of a name such as `users/cust-1/notes` or `user_id=cust-1:chat`."""
     parts = re.split(f"[{re.escape(separators)}]", name)
     return distinct(unquote(part.rpartition("=")[2]) or part for part in parts)
+
+
+def owners_of_conversation(name: str, stated: Iterable[str], hint: Hint) -> tuple[str, ...]:
+    """A thread's or workflow's owners: those it states, and those in an id like `chat:cust-1`."""
+    stated = distinct(stated)
+    # An ending counts too, as in `support-cust-1`, but a bare number could be anything's.
+    ids = () if stated else filter(_LETTER_THEN_DIGIT.search, hint.owners)
+    endings = (owner for owner in ids if name.endswith((f"-{owner}", f"_{owner}")))
+    return distinct([*stated, name, *labels(name, ":/|#"), *endings])
+
+
+def resembles_owned(record: Record, hint: Hint) -> bool:
+    """Whether its name holds an id among other words: `cust-1-b` may be a chat, or a customer."""
+    patterns = (rf"(?<![^\W_]){re.escape(owner)}(?![^\W_])" for owner in hint.owners)
+    return not is_owned(record, hint) and any(re.search(p, record.name) for p in patterns)
+
+
+def similar_ids(number: int, noun: str, store: str) -> list[Limit]:
+    reason = (
+        f"{number} {noun} have an id that holds the person's among other words, and were matched"
+        " only by their text. To erase one whole, give its id with --id."
+    )
+    return [Limit("similar-ids", reason, store)] if number else []
+
+
+def is_id(label: str, hint: Hint) -> bool:
+    """Whether a part of a name stands for a user. One that spells a name is a title instead."""
+    is_given = " " not in label and label.casefold() in map(str.casefold, hint.owners)
+    return is_given or "@" in label or not names_anyone(label, hint)
+
+
+def names_anyone(text: str, hint: Hint) -> bool:
+    return bool(hint.triggers and hint.triggers.fires(as_bytes(text)))
+
+
+def without_owners(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """An owner is judged as one, not as text: a user id that spells a name may be a namesake's."""
+    return {name: value for name, value in fields.items() if not owners_in({name: value})}
 
 
 def distinct(values: Iterable[str]) -> tuple[str, ...]:

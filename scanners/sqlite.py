@@ -70,6 +70,7 @@ class FrameworkDatabase(SqliteSource):
         self.named, self.roots = named, [path]
         self.memory_owners: dict[str, tuple[str, ...]] = {}  # Mem0's history names no user
         self._unread: Problem | None = None
+        self._hint = Hint()
 
     @cached_property
     def columns(self) -> dict[str, tuple[str, ...]]:
@@ -106,7 +107,7 @@ class FrameworkDatabase(SqliteSource):
         if layout.role == "history":
             record.where["memory"] = row["memory_id"]
             record.owners = self.memory_owners.get(row["memory_id"], ())
-        return describe(layout.role, record, row)
+        return describe(layout, record, row, self._hint)
 
     @cached_property
     def _orphans(self) -> set[tuple[str, str]]:
@@ -139,6 +140,7 @@ class FrameworkDatabase(SqliteSource):
             return ()
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        self._hint = hint
         yield from self._gaps()
         for found in super().records(hint):
             if isinstance(found, Record) and isinstance(found.key, RowKey):

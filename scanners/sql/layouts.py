@@ -9,9 +9,19 @@ from fnmatch import fnmatchcase
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from memcat.plugin import Kind, Limit, Problem, Record, Store, Table, epoch
+from memcat.plugin import Hint, Kind, Limit, Part, Problem, Record, Store, Table, epoch
 
-from ..ownership import distinct, json_object, labels, owners_in
+from ..ownership import (
+    as_json,
+    distinct,
+    is_id,
+    json_object,
+    labels,
+    names_anyone,
+    owners_in,
+    owners_of_conversation,
+    without_owners,
+)
 
 Role = Literal[
     "items",  # LangGraph's store
@@ -40,11 +50,17 @@ _COLUMNS: list[tuple[Role, set[str]]] = [
 ]
 _SETTINGS: dict[Role, Table] = {
     "items": Table("memory", modified="updated_at", columns=("value",)),
-    "item-vectors": Table("cache", modified="updated_at", columns=("field_name",), editing="whole"),
+    "item-vectors": Table("cache", modified="updated_at", editing="whole"),
     # A memory's vector can only be made anew by the application's model, so it is never edited.
     "memories": Table("memory", columns=("payload",), editing="whole"),
-    "history": Table("memory", modified="created_at", editing="whole", prefilter=False),
-    "messages": Table("transcript", modified="created_at", fixed=("id", "session_scope")),
+    "history": Table(
+        "memory",
+        modified="created_at",
+        columns=("old_memory", "new_memory", "previous_value", "new_value"),
+        editing="whole",
+        prefilter=False,
+    ),
+    "messages": Table("transcript", modified="created_at", columns=("content", "name")),
     "sessions": Table(
         "transcript", conversation="session_id", modified="created_at", fixed=("session_id",)
     ),
@@ -52,6 +68,7 @@ _SETTINGS: dict[Role, Table] = {
 _AGENT_SERVER = ("agent_server.responses", "agent_server.messages")
 _BOOKKEEPING = re.compile(r"sqlite_.*|(?:\w+_|mem0|memory_)migrations|alembic_version")
 _EMBEDDING = re.compile(r"(?:.*_)?(?:embedding|vector)s?", re.IGNORECASE)
+DESCRIBING = ("prefix", "key", "id", "actor_id", "session_scope")  # read, though not searched
 THREAD_ROLES: tuple[Role, ...] = ("checkpoints", "thread-values")
 
 
@@ -142,27 +159,44 @@ def unmatched(named: Iterable[str | NamedTable], matched: set[str]) -> str:
     return missing and f"The policy file names tables that do not exist: {missing}."
 
 
-def describe(role: Role, record: Record, row: Row) -> Record:
+def describe(layout: Layout, record: Record, row: Row, hint: Hint) -> Record:
     """Add what only the framework's conventions tell."""
+    role = layout.role
     if role in ("items", "item-vectors"):
-        prefix, key = str(row["prefix"]), str(row["key"])
-        record.name = f"{prefix.replace('.', '/')}/{key}"
-        stated = owners_in(json_object(row.get("value")))
-        record.owners = distinct([*labels(prefix, "."), key, *stated])
-    elif role == "memories":
-        describe_memory(record, str(row["id"]), json_object(row["payload"]))
+        _describe_item(record, row, hint)
+    elif role == "memories" and (payload := json_object(row["payload"])):
+        describe_memory(record, str(row["id"]), payload)
     elif role == "history":
         record.owners = distinct([*record.owners, str(row.get("actor_id") or "")])
     elif role == "messages":
         scope = dict(pair.partition("=")[::2] for pair in str(row["session_scope"]).split("&"))
-        record.owners = distinct([unquote(scope.get("user_id", ""))])
+        record.owners = distinct([unquote(scope.pop("user_id", ""))])
+        record.name = " ".join(map(unquote, scope.values()))
     elif role == "sessions":
-        record.owners = distinct([*labels(record.conversation, ":/|#"), *owners_in(row)])
+        record.owners = owners_of_conversation(record.conversation, owners_in(row), hint)
+    elif role == "named":
+        record.parts = [part for part in record.parts if part.field not in layout.table.owners]
+    if record.name and names_anyone(record.name, hint):  # the application finds it by that
+        record.editing = "whole"
     return record
+
+
+def _describe_item(record: Record, row: Row, hint: Hint) -> None:
+    prefix, key = str(row["prefix"]), str(row["key"])
+    namespace = labels(prefix, ".")
+    stated = owners_in(json_object(row.get("value")))
+    record.owners = distinct([prefix, *namespace, *stated, key * is_id(key, hint)])
+    # A label with a digit may hold an id among other words. The rest count only as owners.
+    record.name = "/".join([*(label for label in namespace if re.search(r"\d", label)), key])
+    record.title = key
+    if "value" not in row:  # a vector, of which only the name can be searched
+        record.parts, record.title, record.name = [], "", f"{prefix}/{key}"
 
 
 def describe_memory(record: Record, identifier: str, payload: Row) -> None:
     record.where["memory"] = identifier
     record.owners = owners_in(payload)
+    # The memory's text comes first, as that is what a hit shows.
+    record.parts = [Part("payload", as_json({"data": None} | without_owners(payload)))]
     times = (payload.get(name) for name in ("updated_at", "updatedAt", "created_at", "createdAt"))
     record.modified = epoch(next(filter(None, times), None))

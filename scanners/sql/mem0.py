@@ -10,8 +10,6 @@ from memcat.plugin import Change, Env, Hint, Problem, Reach, Record, Source
 
 from ..ownership import json_object, owned_by
 
-_SCOPES = ("user_id", "agent_id", "run_id")
-
 
 def default_folder(env: Env) -> Path:
     return env.variable("MEM0_DIR") or env.home / ".mem0"
@@ -36,15 +34,15 @@ def derived_changes(
     """The history of each deleted memory, and the entities that only such memories mention."""
     planned = {_identity(change.record) for change in reach.changes}
     deleted = {
-        change.record.where["memory"]: payload
+        change.record.where["memory"]: change.record
         for change in reach.changes
         if change.delete and path_is_ours(change.record.path)
-        if (payload := payload_of(change.record))
+        if "memory" in change.record.where
     }
     if not deleted:
         return
     # An entity has the scope of its memories, which narrows the search for it.
-    scopes = {str(p[name]) for p in deleted.values() for name in _SCOPES if p.get(name)}
+    scopes = {scope for record in deleted.values() for scope in _scopes(record)}
     for found in vectors(owned_by(scopes)):
         if isinstance(found, Record) and _identity(found) not in planned:
             linked = set(linked_memories(found))
@@ -60,6 +58,11 @@ def derived_changes(
                 and _identity(found) not in planned
             ):
                 yield Change(found, delete=True, reason="It is the history of an erased memory.")
+
+
+def _scopes(record: Record) -> list[str]:
+    payload = payload_of(record)
+    return [*record.owners, *(str(payload[n]) for n in ("agent_id", "run_id") if payload.get(n))]
 
 
 def _identity(record: Record) -> tuple[str, str]:

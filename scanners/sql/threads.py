@@ -15,6 +15,7 @@ from memcat.plugin import (
     Account,
     Change,
     Hint,
+    Limit,
     Part,
     Problem,
     Record,
@@ -33,8 +34,11 @@ from ..ownership import (
     from_json,
     is_owned,
     json_object,
-    labels,
+    names_anyone,
     owners_in,
+    owners_of_conversation,
+    resembles_owned,
+    similar_ids,
 )
 from .inert import Leaf, Undecodable, map_leaves, map_msgpack, pickled_leaves
 
@@ -95,7 +99,7 @@ class Threads:
                     found.add(Account(str(user), (address,)))
         return found
 
-    def records(self, session: Session, hint: Hint) -> Iterator[Record | Problem]:
+    def records(self, session: Session, hint: Hint) -> Iterator[Record | Problem | Limit]:
         encrypted: Counter[str] = Counter()
 
         def rows(table: str, columns: list[str]) -> Iterator[Sequence[Any]]:
@@ -110,13 +114,16 @@ class Threads:
             for table, columns in self.tables.items()
             for row in wanted_rows(rows(table, columns), hint, (), ())
         }
+        similar = 0
         for thread in sorted(wanted):
             contents = self._read(session, thread)
             record = self._record(thread, contents, hint)
             if is_owned(record, hint):  # it goes whole, read or not
                 del encrypted[thread]
             if contents.rows:
+                similar += resembles_owned(record, hint)
                 yield record
+        yield from similar_ids(similar, "threads", self.store.id)
         if encrypted and hint.triggers:
             reason = f"{len(encrypted)} threads are encrypted, so their text was not searched."
             step = "Search them with the application's key, and delete any with `delete_thread`."
@@ -168,23 +175,25 @@ class Threads:
         return contents
 
     def _record(self, thread: str, contents: _Contents, hint: Hint) -> Record:
-        prose = [leaf for leaf in contents.leaves if _is_prose(leaf)]
-        state = [leaf for leaf in contents.leaves if not _is_prose(leaf)]
-        fixed = [Part("thread", as_json([thread, *filter(None, contents.names)]))]
+        leaves = [leaf for leaf in contents.leaves if leaf not in contents.owners]
+        prose = [leaf for leaf in leaves if _is_prose(leaf)]
+        state = [leaf for leaf in leaves if not _is_prose(leaf)]
+        fixed = [Part("channels", as_json(list(contents.names)))]
         fixed += [Part(f"blob {n}", data) for n, data in enumerate(contents.sealed, 1) if data]
+        named = [part for part in fixed if hint.triggers and fires(part.content, hint.triggers)]
         # A thread without a stated user may be the person's own, so a mention takes all of it.
-        editable = bool(contents.owners) and not (
-            hint.triggers and any(fires(part.content, hint.triggers) for part in fixed)
-        )
+        editable = contents.owners and not named and not names_anyone(thread, hint)
+        texts = [Part("messages", as_json(prose)), Part("state", as_json(state))]
         return Record(
             self.path,
             "transcript",
-            [Part("messages", as_json(prose)), Part("state", as_json(state)), *fixed],
-            {"thread": thread},
+            [*texts, *(part for part in fixed if part in named or part is not fixed[0])],
+            {"table": "checkpoints", "thread": thread},
             key=ThreadKey(thread),
             version=contents.version,
             modified=_time_of(contents.newest),
-            owners=distinct([*contents.owners, thread, *labels(thread, ":/|#")]),
+            name=thread,
+            owners=owners_of_conversation(thread, contents.owners, hint),
             conversation=thread,
             editing="edit" if editable else "whole",
         )

@@ -20,7 +20,7 @@ from memcat.plugin import (
 )
 
 from ...ownership import distinct
-from ...sql.layouts import Layout, describe
+from ...sql.layouts import DESCRIBING, Layout, describe
 from .catalog import Relation
 from .connection import Session
 
@@ -39,7 +39,7 @@ class Rows:
         self.path, self.name, self.relation, self.layout = path, name, relation, layout
         table, types = layout.table, relation.types
         self.searched = [c for c in types if table.searches(c) and types[c] not in _TEXTLESS]
-        described = (table.modified, table.conversation, *table.owners, "prefix", "key", "id")
+        described = (table.modified, table.conversation, *table.owners, *DESCRIBING)
         extra = [column for column in described if column in types]
         self.columns = distinct([*relation.key, *self.searched, *extra])
 
@@ -69,7 +69,7 @@ class Rows:
             conversation=row.get(table.conversation, ""),
             editing=table.editing if editable else "whole",
         )
-        return describe(self.layout.role, record, row)
+        return describe(self.layout, record, row, hint)
 
     def _editable(self, parts: list[Part], hint: Hint) -> tuple[list[Part], bool]:
         """The parts to search, and whether cuts can be applied where the hits may be."""

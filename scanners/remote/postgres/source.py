@@ -36,6 +36,7 @@ from .connection import Server, Session, postgres_errors
 from .options import Options
 from .rows import Rows
 
+Found = Record | Problem | Limit
 _BATCH = 100
 
 
@@ -101,7 +102,7 @@ class PostgresSchema(Source):
         with self._session() as session:
             return self.threads.accounts(session)
 
-    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+    def records(self, hint: Hint) -> Iterator[Found]:
         yield from self.layouts.gaps(self.store)
         yield from self._limits()
         with self._session() as session:
@@ -110,7 +111,7 @@ class PostgresSchema(Source):
                 yield from self._guarded(map(self._unless_view, found), table)
             yield from self._guarded(self.threads.records(session, hint), "checkpoints")
 
-    def _guarded(self, found: Iterable[Record | Problem], table: str) -> Iterator[Record | Problem]:
+    def _guarded(self, found: Iterable[Found], table: str) -> Iterator[Found]:
         try:
             with postgres_errors():
                 yield from found

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
 
-from memcat.plugin import Env, Problem, Scanner, Source, Store, StoreConfig, paged, short_hash
+from memcat.plugin import Env, Kind, Problem, Scanner, Source, Store, StoreConfig, paged, short_hash
 
 from ..aws import aws_client, aws_errors
 from .options import Options, split_url
@@ -24,14 +26,7 @@ class S3(Scanner):
             return
         options: Options = entry.options
         named, prefix = split_url(options.url)
-        client = aws_client(
-            entry,
-            "s3",
-            max_pool_connections=max(options.concurrency, 1),
-            # Many compatible servers refuse boto3's newer checksums.
-            request_checksum_calculation="when_required",
-            response_checksum_validation="when_required",
-        )
+        client = self.place(entry).client
 
         def buckets(token: str | None) -> tuple[list[str], str | None]:
             with aws_errors("list the buckets"):
@@ -42,7 +37,36 @@ class S3(Scanner):
             location = f"s3://{bucket}/{prefix}"
             # Two servers may each have a bucket of this name.
             identity = f"s3-{short_hash(options.endpoint_url or '', location, length=8)}"
-            kinds = [options.kind or "memory"]
+            kinds: list[Kind] = [options.kind] if options.kind else ["memory", "transcript"]
             store = Store("s3", location, "pooled", kinds, name=entry.name, id=identity)
             store.remote = True
             yield Objects(store, Place(client, bucket, prefix), options)
+
+    def place(self, entry: StoreConfig) -> Place:
+        """The entry's bucket and prefix, for `memcat run` and the server."""
+        options: Options = entry.options
+        client = aws_client(
+            entry,
+            "s3",
+            max_pool_connections=max(options.concurrency, 1),
+            # Many compatible servers refuse boto3's newer checksums.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        return Place(client, *split_url(options.url))
+
+    def temporary_keys(
+        self, entry: StoreConfig, policy: str, session: str, seconds: int
+    ) -> dict[str, Any]:
+        """STS credentials that the policy narrows. MinIO needs no role; AWS then federates."""
+        options: Options = entry.options
+        endpoint = options.sts_endpoint_url or options.endpoint_url
+        client = aws_client(entry, "sts", endpoint_url=endpoint)
+        request = {"Policy": policy, "DurationSeconds": seconds}
+        with closing(client), aws_errors("get temporary credentials"):
+            if options.role_arn or endpoint:
+                role = options.role_arn or "arn:aws:iam::000000000000:role/memcat"
+                reply = client.assume_role(RoleArn=role, RoleSessionName=session, **request)
+            else:
+                reply = client.get_federation_token(Name=session[:32], **request)
+        return {**reply["Credentials"], "Region": client.meta.region_name}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from memcat.plugin import SourceError, epoch, paged
 from ..aws import AwsError, aws_errors
 
 UNSUPPORTED = ("NotImplemented", "MethodNotAllowed", "UnsupportedOperation", "XNotImplemented")
+RUN_LEASE, RUN_ERASURE = ".memcat/lease", ".memcat/erasure"  # they hold no memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,7 @@ class Place:
     bucket: str
     prefix: str
     versions_error: AwsError | None = None  # why only current objects are listed
+    run_folders: set[str] = field(default_factory=set)  # those that `memcat run` works in
 
     def call(self, operation: str, **parameters: Any) -> Any:
         with aws_errors(operation.replace("_", " ")):
@@ -51,7 +54,18 @@ class Place:
         return self.prefix[: self.prefix.rfind("/") + 1]
 
     def items(self) -> Iterator[Item]:
-        return (item for item in self._versions(self.prefix) if self.holds(item.key))
+        for item in self._versions(self.prefix):
+            folder, mark, _ = item.key.rpartition(".memcat/")
+            if mark and item.key.removeprefix(folder) in (RUN_LEASE, RUN_ERASURE):
+                self.run_folders.add(folder)
+            elif self.holds(item.key):
+                yield item
+
+    def fetch(self, key: str) -> tuple[dict[str, Any], bytes]:
+        """The reply to a GET, and its whole body."""
+        reply = self.call("get_object", Key=key)
+        with closing(reply["Body"]) as body, aws_errors("read an object"):
+            return reply, body.read()
 
     def versions_of(self, key: str) -> list[Item]:
         return list(takewhile(lambda item: item.key == key, self._versions(key)))

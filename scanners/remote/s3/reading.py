@@ -33,6 +33,7 @@ _KEPT_HEADERS = (
 
 @dataclass
 class Download:
+    place: Place
     item: Item
     content: bytes | Path | None = None
     head: bytes = b""
@@ -58,7 +59,8 @@ def _download(place: Place, item: Item) -> Download:
     # Where versions are off, asking by key needs one right less.
     address = {"Key": item.key} if item.latest and item.id == "null" else item.address
     reply = place.call("get_object", **address)
-    found = Download(item, lock=lock_of(reply), disposition=reply.get("ContentDisposition", ""))
+    found = Download(place, item, lock=lock_of(reply))
+    found.disposition = reply.get("ContentDisposition", "")
     with closing(reply["Body"]) as body, aws_errors("read an object"):
         if reply.get("ContentLength", item.size) <= _IN_MEMORY:
             found.content = found.head = body.read()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
+from secrets import token_hex
 
 from memcat.plugin import (
     Change,
@@ -26,12 +27,12 @@ from memcat.plugin import (
     timestamp,
 )
 
-from ...ownership import as_bytes, as_json, distinct, is_owned, is_wanted, labels, owners_in
+from ...ownership import as_bytes, as_json, distinct, is_id, is_owned, is_wanted, labels, owners_in
 from ..aws import AwsError
 from .controls import controls_of, replicas
 from .erasing import erase_key, held
 from .options import Options
-from .place import UNSUPPORTED, Item, Place
+from .place import RUN_ERASURE, UNSUPPORTED, Item, Place
 from .reading import GONE, Download, download
 
 _EXTENSIONS = re.compile(
@@ -45,6 +46,7 @@ class Objects(Source):
     def __init__(self, store: Store, place: Place, options: Options) -> None:
         super().__init__(store)
         self.place, self.kind, self.threads = place, options.kind, max(options.concurrency, 1)
+        self._is_by_age_or_origin = False
 
     def measure(self) -> Iterator[Problem]:
         store, kinds, newest = self.store, set(), 0.0
@@ -92,7 +94,7 @@ class Objects(Source):
         return chain.from_iterable(side_by_side(partial(self._read, hint), items, self.threads))
 
     def _read(self, hint: Hint, item: Item) -> list[Record | Problem]:
-        found, problem = Download(item), None
+        found, problem = Download(self.place, item), None
         try:
             if item.kind == "object":
                 found = download(self.place, item)
@@ -113,6 +115,11 @@ class Objects(Source):
         name = item.key.removeprefix(self.place.prefix.removesuffix("/") + "/")
         name = name.removeprefix(self.place.folder) if name == item.key else name
         stated = (*owners_in(found.metadata), *owners_in(found.tags))
+        steps = labels(_EXTENSIONS.sub("", name), "/")
+        titles = [step for step in steps if not is_id(step, hint)]
+        if kind != "memory" and titles and titles[0] != steps[-1]:
+            # Only a note goes whole by its title. This folder may be a user's, which is a choice.
+            name, titles = name.rpartition("/")[2], [t for t in titles if t == steps[-1]]
         record = Record(
             self._path(item),
             kind,
@@ -121,7 +128,8 @@ class Objects(Source):
             key=found,
             modified=item.modified,
             name=name,
-            owners=distinct([*labels(_EXTENSIONS.sub("", name), "/"), *stated]),
+            title=next(iter([*titles, *steps[::-1]]), ""),
+            owners=distinct([*(step for step in steps if step not in titles), *stated]),
             editing="edit" if item.latest and found.content is not None else "whole",
         )
         obstacle = held(found.lock) if found.lock else None
@@ -141,8 +149,8 @@ class Objects(Source):
         return self.kind or ("transcript" if is_log else "memory")
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
-        own = [c for c in reach.changes if c.record.path.startswith(self.store.location)]
-        own = [c for c in own if isinstance(c.record.key, Download)]
+        self._is_by_age_or_origin = reach.whole
+        own = [change for change in reach.changes if change.record.key.place is self.place]
         planned = {(c.record.key.item.key, c.record.key.item.id) for c in own}
         current = [c for c in own if c.record.key.item.latest and not c.record.obstacle]
         vacated = [c.record.key.item.key for c in current if c.delete or c.rename]
@@ -161,7 +169,15 @@ class Objects(Source):
         for change in changes:
             by_key[change.record.key.item.key].append(change)
         erase = partial(erase_key, self.place, self.store.id)
-        return chain.from_iterable(side_by_side(erase, by_key.values(), self.threads))
+        self._outdate_copies(by_key)
+        yield from chain.from_iterable(side_by_side(erase, by_key.values(), self.threads))
+        self._outdate_copies(by_key)  # again, for a run that started in between
+
+    def _outdate_copies(self, keys: Collection[str]) -> None:
+        """Tell `memcat run` that its working copies may hold what is being erased."""
+        for folder in () if self._is_by_age_or_origin else self.place.run_folders:
+            if any(key.startswith(folder) for key in keys):
+                self.place.call("put_object", Key=folder + RUN_ERASURE, Body=token_hex().encode())
 
     def close(self) -> None:
         self.place.client.close()

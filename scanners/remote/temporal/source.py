@@ -28,7 +28,7 @@ from memcat.plugin import (
     timestamp,
 )
 
-from ...ownership import distinct, is_owned, is_wanted, labels
+from ...ownership import is_owned, is_wanted, owners_of_conversation, resembles_owned, similar_ids
 from .options import Options
 from .payloads import Contents
 from .service import NotFound, Service
@@ -83,12 +83,15 @@ class Namespace(Source):
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         runs = (run for run in self._runs() if not hint.before or _last_change(run) < hint.before)
-        sealed = 0
+        sealed = similar = 0
         for read in (side_by_side(self._read_run, runs, _THREADS), self._schedules()):
             for record, is_sealed in read:
+                record.owners = owners_of_conversation(record.name, record.owners, hint)
+                similar += resembles_owned(record, hint)
                 sealed += is_sealed and not is_owned(record, hint)
                 if is_wanted(record, hint):
                     yield record
+        yield from similar_ids(similar, "runs", self.store.id)
         if sealed and hint.triggers:
             reason = f"{sealed} runs have payloads that are encrypted or stored elsewhere."
             step = "Search them through your codec, and delete any with `temporal workflow delete`."
@@ -128,7 +131,7 @@ class Namespace(Source):
                 described = self.service.call("describe_schedule", asked)
             except NotFound:
                 continue
-            contents = Contents(strings={listed.schedule_id: None})
+            contents = Contents()
             for message in (described.schedule, described.memo, described.search_attributes):
                 contents.add(message, "schedule")
             record = self._record(listed.schedule_id, contents, {"schedule": True})
@@ -142,7 +145,8 @@ class Namespace(Source):
             "transcript",
             contents.parts(),
             where,
-            owners=distinct([*contents.owners, name, *labels(name, ":/|#")]),
+            name=name,
+            owners=tuple(contents.owners),
             editing="whole",
         )
 

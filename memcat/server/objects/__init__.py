@@ -1,0 +1,1 @@
+"""Object storage that callers reach themselves, with credentials cut to their rights."""
