@@ -1,59 +1,66 @@
 """Where raw bytes may hold a match, going by the rules' clues."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from memcat.subject.byte_spellings import literal
-from memcat.subject.clues import ODD, Clues, stem
+from memcat.subject.byte_spellings import any_of, in_windows_1252, literal
+from memcat.subject.clues import ODD, ODD_STARTS, Clues, Family, Trigger, stem
 from memcat.subject.decoding import Decoded, readings
-from memcat.subject.disturbances import disturbed, last_letter_disturbed
+from memcat.subject.disturbances import disturbed, rare_escapes
 from memcat.subject.engines import compile_search
 from memcat.subject.key_index import Keys
+from memcat.subject.letters import variants
 from memcat.subject.numbers import spaced_digits
 
 # No escape has one of these bytes in it, so a word lies between two of them.
 _TOKEN = re.compile(rb'[^\x00-\x1a ",]*')
 _REACH = 384
 _LONGEST_REMEMBERED = 64
+# Some patterns look past a word, and Vectorscan 5.4.12 can miss a match in a buffer's last bytes.
+_PADDING = b"\n" * 64
 
 
 class Candidates:
-    def __init__(self, clues: Sequence[Clues], plain: bool) -> None:
+    """With `beside`, it leaves out the spellings that those candidates already cover."""
+
+    def __init__(
+        self, clues: Sequence[Clues], plain: bool, beside: "Candidates | None" = None
+    ) -> None:
         words = _without_longer({word for clue in clues for word in clue.words})
         guarded = {word for clue in clues for word in clue.guarded} - words
-        numbers = {number for clue in clues for number in clue.numbers}
-        self._words = Keys(word.strip() for word in words | guarded)
+        numbers = sorted({number for clue in clues for number in clue.numbers})
+        self.words: set[str] = words - beside.words if beside else words
+        self.guarded: set[str] = guarded - beside.words - beside.guarded if beside else guarded
+        stems = sorted(set(map(stem, self.words | self.guarded)))
+        alone = set(map(stem, self.words))
+
+        triggers = [Trigger("plain", pattern, False) for clue in clues for pattern in clue.patterns]
+        for start in filter(str.isascii, stems):
+            triggers += _plain_but_last(start, start in alone)
+        if stems or numbers:
+            triggers += [*disturbed(stems), *rare_escapes("".join(stems + numbers))]
+        groups: dict[Family, dict[str, bool]] = defaultdict(dict)
+        for family, pattern, needs_word in [*triggers, *spaced_digits(numbers)]:
+            groups[family][pattern] = needs_word
+        self._searches = [compile_search(needs_words, plain) for needs_words in groups.values()]
+        self._words = Keys(word.strip() for word in self.words | self.guarded)
         self._has_numbers = bool(numbers)
         self._remembered = lru_cache(1 << 15)(self._holds_word)
 
-        # A pattern's tag says whether to look for a word around its match.
-        groups: dict[str, dict[str, bool]] = {"plain": {}}
-        stems = sorted(set(map(stem, words | guarded)))
-        alone = set(map(stem, words))
-        for start in filter(str.isascii, stems):
-            patterns = [_nearly_plain(start)] if start in alone else last_letter_disturbed(start)
-            groups["plain"].update(dict.fromkeys(patterns, True))
-        groups["plain"].update((pattern, False) for clue in clues for pattern in clue.patterns)
-        if stems or numbers:
-            for family, patterns in disturbed(stems, "".join(numbers)).items():
-                groups.setdefault(family, {}).update(dict.fromkeys(patterns, True))
-        for family, patterns in spaced_digits(sorted(numbers)).items():
-            groups.setdefault(family, {}).update(dict.fromkeys(patterns, False))
-        self._searches = [compile_search(tags, plain) for tags in groups.values() if tags]
-
     def offsets(self, data: bytes) -> set[int]:
-        padded = data + b"\n"  # some patterns look one byte past a word
+        padded = data + _PADDING
         found = set()
         for search in self._searches:
             start = end = 0
             holds_word = False
             for position, needs_word in search(padded):
-                position = max(position - 2, 0)
+                position = min(max(position - 2, 0), len(data) - 1)
                 if needs_word and not start <= position < end:
                     start, end = _token(data, position)
-                    check = self._remembered if end - start <= _LONGEST_REMEMBERED else None
-                    holds_word = (check or self._holds_word)(data[start:end])
+                    short = end - start <= _LONGEST_REMEMBERED
+                    holds_word = (self._remembered if short else self._holds_word)(data[start:end])
                     if end - position >= _REACH:
                         end -= _REACH // 2  # the token goes on, and a word may straddle its end
                 if holds_word or not needs_word:
@@ -74,11 +81,18 @@ def is_deeply_escaped(data: bytes, decoded: Decoded) -> bool:
     return len(data) >= _REACH and (len(data) > 10 * len(decoded.text) or b"\\" * 32 in data)
 
 
-def _nearly_plain(start: str) -> str:
-    """The stem in ASCII, but perhaps for its last letter."""
-    if len(start) < 2:
-        return f"[{literal(start.encode())}{ODD}]"
-    return f"{literal(start[:-1].encode())}[{literal(start[-1].encode())}{ODD}]"
+def _plain_but_last(start: str, alone: bool) -> Iterator[Trigger]:
+    """The stem with its last letter disturbed and, if it counts `alone`, as it is."""
+    head, last = literal(start[:-1].encode()), literal(start[-1].encode())
+    if len(start) > 2:
+        endings = [f"[{last}{ODD}]"] if alone else ODD_STARTS
+        yield from (Trigger("plain", head + ending) for ending in endings)
+        return
+    # One letter and any odd byte would be found all over.
+    chars = variants(start[-1])
+    spellings = [r"[\xc2-\xd9\xe1\xe2\xef][\x80-\xbf]", r"\\+u[0-2f]", r"[*\x1b\xad]"]
+    spellings += [*in_windows_1252(chars), *([last] if alone else [])]
+    yield Trigger("plain", head + any_of(spellings))
 
 
 def _without_longer(words: Iterable[str]) -> set[str]:

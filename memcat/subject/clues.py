@@ -7,16 +7,30 @@ patterns expects it, or a disturbed one, which `disturbances` finds without know
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from memcat.subject.byte_spellings import any_of, literal
 from memcat.subject.letters import BARE
 from memcat.subject.vocabulary import is_everyday_word
 
-STEM_LENGTH = 7
+STEM_LENGTH = 8
 #: A byte that can start a disturbance.
 ODD = r"\x80-\xff%&*\x1b\\"
 
+#: Its two forms, each of fixed width. The second leaves out the escapes that JSON is full of.
+ODD_STARTS = (r"[\x80-\xff%&*\x1b]", r'[\\\x80-\xff][^"nt]')
+COLOUR = r"\[[0-9;]*[mk]"
+
+#: Each family is scanned by itself: Hyperscan is fastest on a few patterns that start alike.
+Family = Literal["plain", "odd", "escape", "star", "digits"]
+
 _AS_ASCII = {**BARE, ord("ß"): "s", ord("þ"): "t"}
+
+
+class Trigger(NamedTuple):
+    family: Family
+    pattern: str
+    needs_word: bool = True  # it counts only inside a word that was asked for
 
 
 @dataclass
@@ -41,6 +55,14 @@ class Clues:
 def stem(word: str) -> str:
     """The part of a word that triggers look at."""
     return word[:STEM_LENGTH].translate(_AS_ASCII)
+
+
+def wide(members: str) -> str:
+    """A class of these bytes and many rare ones.
+
+    Hyperscan turns a narrow class into one literal for each member, and slows down past eight.
+    """
+    return rf"[{members}\x80-\xff]"
 
 
 def plainly(words: Iterable[str], followed: bool = False) -> str | None:

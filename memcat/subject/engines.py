@@ -8,9 +8,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from importlib.util import find_spec
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 from typing import Any
 
 #: Gives each match's end and its pattern's tag. `re` skips a match that starts where another does.
@@ -20,57 +18,27 @@ _LITERAL_START = re.compile(r"(?:(?:[a-z0-9]|\\x[0-9a-f]{2})(?![*+?{]))*")
 
 
 @cache
-def _binding() -> str | None:
-    return next(filter(find_spec, ("hyperscan",)), None)
+def _has_hyperscan() -> bool:
+    try:
+        import hyperscan  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 def compile_search(tags: Mapping[str, Any], plain: bool = False) -> Search:
     """A thread-safe search for the patterns that are the keys of `tags`."""
     if not tags:
         return lambda data: []
-    if is_plain(plain):
-        return _with_re(tags)
-    return _with_pyperscan(tags) if _binding() == "pyperscan" else _with_hyperscan(tags)
+    return _with_re(tags) if is_plain(plain) else _with_hyperscan(tags)
 
 
 def is_plain(asked: bool = False) -> bool:
-    return asked or os.environ.get("MEMCAT_PLAIN_SEARCH", "0") not in ("", "0") or not _binding()
-
-
-def _with_pyperscan(tags: Mapping[str, Any]) -> Search:
-    """The faster binding: its wheels use AVX2 and AVX-512."""
-    from pyperscan import BlockDatabase, Flag, Pattern, Scan
-
-    database = BlockDatabase(
-        *(
-            Pattern(pattern.encode(), Flag.CASELESS, Flag.DOTALL, tag=tag)
-            for pattern, tag in tags.items()
-        )
-    )
-    local = threading.local()
-    go_on = Scan.Continue
-
-    def record(found: list[tuple[int, Any]], tag: Any, start: int, end: int) -> Scan:
-        found.append((end, tag))
-        return go_on
-
-    def search(data: bytes) -> list[tuple[int, Any]]:
-        try:
-            scanner, found = local.state
-        except AttributeError:
-            found = []
-            scanner = database.build(found, record)
-            local.state = scanner, found
-        scanner.scan(data)
-        result: list[tuple[int, Any]] = found.copy()
-        found.clear()
-        return result
-
-    return search
+    asked = asked or os.environ.get("MEMCAT_PLAIN_SEARCH", "0") not in ("", "0")
+    return asked or not _has_hyperscan()
 
 
 def _with_hyperscan(tags: Mapping[str, Any]) -> Search:
-    """The binding that has wheels for Windows."""
     import hyperscan
 
     database = hyperscan.Database()
@@ -133,7 +101,8 @@ def _factored(patterns: list[str]) -> str:
         if not first or len(alike) == 1:
             branches += alike
         else:
-            shared = "".join(commonprefix([_literal_start(pattern) for pattern in alike]))
+            starts = zip(*map(_literal_start, alike), strict=False)
+            shared = "".join(at[0] for at in takewhile(lambda at: len(set(at)) == 1, starts))
             branches.append(shared + _factored([pattern[len(shared) :] for pattern in alike]))
     return f"(?:{'|'.join(branches)})"
 

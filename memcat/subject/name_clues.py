@@ -3,7 +3,7 @@
 import unicodedata
 
 from memcat.subject.byte_spellings import any_of, literal
-from memcat.subject.clues import ODD, STEM_LENGTH, Clues, plainly, stem
+from memcat.subject.clues import ODD, ODD_STARTS, STEM_LENGTH, Clues, plainly, stem, wide
 from memcat.subject.letters import fold, forms, is_unspaced
 from memcat.subject.names import Name
 from memcat.subject.vocabulary import is_everyday_word
@@ -33,7 +33,7 @@ def name_clues(name: Name, slugs: list[str]) -> Clues:
     covered = tuple(clues.words)
     for slug in slugs:
         if not any(word in slug for word in covered):
-            clues.add_pattern(literal(slug.encode()))
+            clues.add_pattern(literal(slug[-6:].encode()))
     return clues
 
 
@@ -84,14 +84,16 @@ def _add_common_given_name(clues: Clues, name: Name, given: list[str]) -> None:
     clues.guarded += last
     following = [*name.middle, name.surname[0], name.surname[-1]]
     starts = [stem(form) for word in following for form in forms(word)]
-    rests = [_ODD]
+    rests = [f"[{ODD}]"]
     for start in filter(str.isascii, (start[:2] for start in starts)):
         initial_only = name.middle or len(name.surname) > 1
         second = "" if initial_only else f"[.{literal(start[1:].encode())}{ODD}]"
-        rests.append(literal(start[0].encode()) + second)
-    plain = plainly(last, followed=True)
-    clues.add_pattern(plain, _SEPARATOR, any_of(rests))
-    clues.add_pattern(plain, _ODD)
+        rests.append(wide(literal(start[0].encode())) + second)
+    for plain in (plainly([form], followed=True) for form in last):
+        for rest in rests:
+            clues.add_pattern(plain, wide(r" ._+\-"), rest)
+        for odd in ODD_STARTS:
+            clues.add_pattern(plain, odd)
 
 
 def _add_common_surname(clues: Clues, name: Name, given: list[str], surname: list[str]) -> None:

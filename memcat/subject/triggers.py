@@ -42,7 +42,9 @@ class Triggers:
 
     @cached_property
     def _lone_names(self) -> Candidates:
-        return Candidates([rule.lone_clues() for rule in self._rules], self._plain)
+        return Candidates(
+            [rule.lone_clues() for rule in self._rules], self._plain, self._candidates
+        )
 
     @cached_property
     def _phrases(self) -> Search:
