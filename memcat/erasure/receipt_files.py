@@ -32,7 +32,8 @@ def write_receipt(path: Path, receipt: Receipt) -> None:
 def page(receipt: Receipt) -> str:
     from jinja2 import Environment
 
-    source = Path(__file__).with_name("receipt.html").read_text(encoding="utf-8")
+    name = "fleet_receipt.html" if "machines" in receipt else "receipt.html"
+    source = Path(__file__).with_name(name).read_text(encoding="utf-8")
     template = Environment(autoescape=True, trim_blocks=True).from_string(source)
     signed = json.dumps(receipt, indent=2, sort_keys=True)
     return template.render(receipt=json.loads(signed), signed=signed)

@@ -59,6 +59,8 @@ def look_again(
     receipt: Receipt, workspace: Workspace, person: Person | None, progress: Progress
 ) -> Verification:
     """Search as the purge did. Without a person, only an unfinished purge knows whom to seek."""
+    if person and "machines" in receipt:
+        raise UsageError("No search here can speak for a fleet.", "Open a new `memcat request`.")
     result = Verification(True, receipt["status"])
     request = next((each for each in open_requests(workspace) if each.id == receipt["id"]), None)
     selector = _selector(receipt, workspace, person, request)

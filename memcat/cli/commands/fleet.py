@@ -1,0 +1,164 @@
+"""memcat fleet"""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from memcat.cli import output
+from memcat.cli.desk import Desk, at_desk, every
+from memcat.cli.laptop import describe, print_enrolment
+from memcat.cli.options import Config, DataDir, Json, open_workspace
+
+app = typer.Typer(
+    no_args_is_help=True,
+    help="On a laptop: status, sent, leave. For the company: machines, stores, findings, revoke.",
+)
+
+Machine = Annotated[str | None, Option("--machine", metavar="ID", help="Only this machine's.")]
+Search = Annotated[
+    str | None, Option("--search", metavar="WORDS", help="Only those with these words.")
+]
+
+
+@app.command()
+def status(config: Config = None, data_dir: DataDir = None, as_json: Json = False) -> None:
+    """Show whether this laptop is enrolled, and what its owner allows."""
+    from memcat.fleet.enrolment import load_enrolment
+    from memcat.fleet.own_user import own_identifiers
+    from memcat.fleet.sent import SentLog
+
+    workspace = open_workspace(config, data_dir)
+    enrolment = load_enrolment(workspace)
+    if not enrolment or enrolment.left:
+        output.print_json({"enrolled": None}) if as_json else output.say("Not enrolled.")
+        return
+    delivered = [each["time"] for each in SentLog(workspace).messages if each["delivered"]]
+    synced, owner = (
+        max(delivered, default=None),
+        [*enrolment.owner, *own_identifiers(workspace.env)],
+    )
+    if as_json:
+        output.print_json({**describe(enrolment), "synced": synced, "owner": owner})
+        return
+    print_enrolment(enrolment)
+    output.say(f"A request stops if it is about: {', '.join(owner)}.", indent=2)
+    output.say(f"Last sync: {synced or 'never'}. `memcat fleet sent` shows what went.", indent=2)
+
+
+@app.command()
+def sent(config: Config = None, data_dir: DataDir = None, as_json: Json = False) -> None:
+    """Print the latest report and each answer, exactly as this laptop sent them.
+
+    A plan's passages are dropped once they are erased or the request has ended.
+    """
+    from memcat.fleet.sent import SentLog
+
+    messages = SentLog(open_workspace(config, data_dir)).messages
+    if as_json:
+        output.print_json({"sent": messages})
+    else:
+        print(json.dumps(messages, indent=2) if messages else "Nothing was sent.")
+
+
+@app.command()
+def leave(config: Config = None, data_dir: DataDir = None, as_json: Json = False) -> None:
+    """Leave the fleet. The company's policy and holds go, and the server forgets the stores."""
+    from memcat.fleet import joining
+
+    told, holds = joining.leave(open_workspace(config, data_dir))
+    if as_json:
+        output.print_json({"left": True, "server_told": told, "holds_dropped": holds})
+    else:
+        output.say("This laptop has left. Nothing more is sent.")
+    if not told:
+        output.warn("The server was not told, and lists this laptop until an admin revokes it.")
+    if holds:
+        dropped = output.count(holds, "legal hold")
+        output.warn(f"memcat no longer enforces the company's {dropped}. You may still be bound.")
+
+
+@app.command()
+@at_desk
+def machines(
+    desk: Desk,
+    state: Annotated[
+        str | None, Option("--status", metavar="active|silent|left|revoked", help="Only these.")
+    ] = None,
+    search: Search = None,
+    as_json: Json = False,
+) -> None:
+    """List the company's laptops, and the stores that the server searches itself."""
+    found = every(desk.machines, status=state, text=search)
+    for machine in [] if as_json else found:
+        limits = machine["limits"] or {}
+        machine["erases"] = f"up to {limits['max_erase']}" if limits.get("allow_erase") else "no"
+    columns = ("id", "name", "kind", "status", "erases", "stores", "findings", "seen")
+    _print_list("machines", found, columns, as_json)
+
+
+@app.command()
+@at_desk
+def stores(
+    desk: Desk,
+    machine: Machine = None,
+    agent: Annotated[str | None, Option(metavar="NAME", help="Only this agent's.")] = None,
+    client: Annotated[str | None, Option(metavar="NAME", help="Only this client's.")] = None,
+    search: Search = None,
+    as_json: Json = False,
+) -> None:
+    """List the stores that the fleet has reported, largest first."""
+    found = every(desk.stores, machine=machine, agent=agent, client=client, text=search)
+    columns = ("id", "machine_name", "agent", "scope", "items", "bytes", "location")
+    _print_list("stores", found, columns, as_json)
+
+
+@app.command()
+@at_desk
+def findings(desk: Desk, machine: Machine = None, as_json: Json = False) -> None:
+    """List the fleet's findings, worst first. Their text stays on each laptop."""
+    found = every(desk.findings, machine=machine)
+    columns = ("id", "machine_name", "severity", "check", "rule", "store")
+    _print_list("findings", found, columns, as_json)
+
+
+@app.command()
+@at_desk
+def revoke(
+    desk: Desk,
+    machine: Annotated[str, Argument(metavar="LAPTOP", help="Its id or name.")],
+    as_json: Json = False,
+) -> None:
+    """Refuse a laptop's key from now on, and forget its stores."""
+    laptop = desk.revoke(machine=machine)
+    if as_json:
+        output.print_json(laptop)
+    else:
+        output.say(f"Revoked {laptop['name']} ({laptop['id']}).")
+        output.say("If it holds an enrolment token, revoke that too: it could enrol a new key.")
+
+
+@app.command()
+@at_desk
+def key(desk: Desk, as_json: Json = False) -> None:
+    """Print the server's public key, which checks combined receipts.
+
+    memcat fleet key > server.pub && memcat verify receipt.json --key server.pub
+    """
+    found = desk.key()
+    output.print_json(found) if as_json else output.say(found["key"])
+
+
+def _print_list(
+    name: str, items: list[dict[str, object]], columns: tuple[str, ...], as_json: bool
+) -> None:
+    if as_json:
+        output.print_json({name: items})
+    elif items:
+        headers = ["ID" if c == "id" else c.removesuffix("_name").title() for c in columns]
+        output.table(headers, [[item[column] for column in columns] for item in items])
+    else:
+        output.say(f"There are no such {name}.")

@@ -1,0 +1,123 @@
+"""The one receipt that outlives a request, and how to check it without the server."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from memcat.catalog.vault import is_signed_by
+from memcat.erasure.receipt import ALWAYS
+from memcat.fleet.envelope import laptop_id
+from memcat.fleet.messages import REFUSALS
+from memcat.model import WORST_FIRST
+
+FORMAT = "memcat-fleet-receipt/1"
+
+Document = dict[str, Any]
+
+_LIMITS = {
+    "one-client": "The owner limits the company to one client's stores.",
+    "shared-stores": "Stores that also hold the owner's other work were not searched.",
+    "skipped-stores": "Vendors' accounts or gaps in a laptop's own policy file were left out.",
+    "picture": "Pictures and PDF files were not searched inside.",
+}
+
+
+def conclusions(machines: Sequence[Document], kind: str, *, cancelled: bool) -> Document:
+    """The fields that follow from the machines' own receipts, and so can be worked out again."""
+    unfinished = [machine for machine in machines if not _is_finished(machine, kind)]
+    receipts = [receipt for machine in machines for receipt in machine["receipts"]]
+    return {
+        "status": "incomplete" if unfinished or cancelled else "complete",
+        "totals": {
+            "machines": len(machines),
+            "finished": len(machines) - len(unfinished),
+            "erased": sum(receipt["erased"] for receipt in receipts),
+            "kept": sum(kept["hits"] for machine in machines for kept in machine["kept"]),
+        },
+        "stores": [store for machine in machines for store in _stores(machine)],
+    }
+
+
+def notes(machines: Sequence[Document], kind: str) -> Document:
+    """What was left out or left undone, in the fields that every receipt has."""
+    unfinished = [machine for machine in machines if not _is_finished(machine, kind)]
+    codes = {code for each in machines for last in each["receipts"][-1:] for code in last["limits"]}
+    return {
+        "skipped": [{"machine": each["id"], "reason": each["reason"]} for each in unfinished],
+        "problems": [problem for machine in unfinished for problem in _problems(machine)],
+        "limits": [{"code": limit.code, "reason": limit.reason} for limit in ALWAYS]
+        + [
+            {"code": code, "reason": _LIMITS.get(code, "The machine's own receipt has details.")}
+            for code in sorted(codes)
+        ],
+    }
+
+
+def faults(receipt: Document, public_key: str) -> list[str]:
+    """Each reason not to trust a combined receipt, given the server's public key."""
+    if not is_signed_by(receipt, public_key):
+        return ["It was changed, or it was not signed with this key."]
+    try:
+        machines = receipt["machines"]
+        found = [fault for each in machines for fault in _faults(receipt, each, public_key)]
+        expected = conclusions(machines, receipt["scope"]["kind"], cancelled=receipt["cancelled"])
+        wrong = [name for name, value in expected.items() if receipt[name] != value]
+    except (KeyError, TypeError, ValueError):
+        return ["It lacks fields that a combined receipt has."]
+    return found + [f"Its {name} field is not what the machines signed." for name in wrong]
+
+
+def _faults(combined: Document, machine: Document, server_key: str) -> Iterator[str]:
+    name, key = machine["id"], machine["key"] or server_key
+    if (machine["key"] or name.startswith("laptop-")) and laptop_id(key) != name:
+        yield f"The key given for {name} is not its own."
+    for receipt in machine["receipts"]:
+        if not is_signed_by(receipt, key):
+            yield f"A receipt of {name} was changed, or signed by someone else."
+        elif (receipt["request"], receipt["machine"]) != (combined["id"], name):
+            yield f"A receipt of {name} belongs to another request or machine."
+    if len({receipt["order"] for receipt in machine["receipts"]}) < len(machine["receipts"]):
+        yield f"A receipt of {name} is there twice."
+
+
+def _is_finished(machine: Document, kind: str) -> bool:
+    if machine["state"] != "done" or not machine["receipts"]:
+        return False
+    last, kept = machine["receipts"][-1], sum(each["hits"] for each in machine["kept"])
+    only_planned = kind == "erasure" and last["step"] == "plan" and last["found"] > kept
+    return last["status"] == "complete" and not only_planned
+
+
+def _stores(machine: Document) -> Iterator[Document]:
+    """Each store that had a hit or a problem, as its latest receipt leaves it."""
+    stores: dict[str, Document] = {}
+    for receipt in machine["receipts"]:
+        if not receipt["refusal"]:
+            for known in stores.values():
+                known["outcome"] = "erased" if known["erased"] else "clean"
+        for told in receipt["stores"]:
+            first = {"id": told["id"], "machine": machine["id"], "found": 0, "erased": 0}
+            store = stores.setdefault(told["id"], first)
+            store["found"] = max(store["found"], told["found"])
+            store["erased"] += told["erased"]
+            store["outcome"] = told["outcome"]
+    for store in stores.values() if machine["outcome"] == "kept" else ():
+        store["outcome"] = "kept"
+    order = ("found", *WORST_FIRST, "kept")
+    yield from sorted(stores.values(), key=lambda each: (order.index(each["outcome"]), each["id"]))
+
+
+def _problems(machine: Document) -> Iterator[Document]:
+    last = machine["receipts"][-1] if machine["receipts"] else None
+    common = {"machine": machine["id"], "path": None, "retryable": False}
+    common["next_step"] = "Open a new request, or run memcat on that machine."
+    if last and last["refusal"]:
+        reason = REFUSALS[last["refusal"]]
+        yield {**common, "code": last["refusal"], "store": None, "reason": reason}
+    elif last and last["problems"]:
+        for problem in last["problems"]:
+            yield {**common, **problem, "reason": "The machine could not finish this store."}
+    else:
+        reason = "The request ended before the machine had finished."
+        yield {**common, "code": machine["outcome"], "store": None, "reason": reason}

@@ -1,0 +1,187 @@
+"""Carries out one order with the erasure engine, on a laptop or on the server."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from memcat.catalog.vault import Vault
+from memcat.erasure import open_requests
+from memcat.erasure.folding import suggest
+from memcat.erasure.people import People
+from memcat.erasure.plan import Job, Plan
+from memcat.erasure.purging import carry_out, plan_purge
+from memcat.erasure.review import Review
+from memcat.erasure.search import search
+from memcat.fleet.facts import passages_of, problem_details, store_facts
+from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order, Refusal
+from memcat.fleet.requester import Requester
+from memcat.fleet.scope import Scope
+from memcat.model import Hit, Problem, UsageError, timestamp
+from memcat.workspace import Workspace
+
+_KEPT = "The company's reviewer kept it; the combined receipt says why."
+_TAG = "fleet_request"
+
+
+@dataclass
+class Machine:
+    id: str
+    workspace: Workspace
+    vault: Vault  # signs its receipts
+    scope: Scope
+    owner: Sequence[str] = field(default_factory=tuple)  # identifiers of its own user
+    may_erase: bool = True
+
+
+def answer(machine: Machine, order: Order, allowance: int | None = None) -> Answer:
+    """`allowance` is how many more hits this request may erase here."""
+    try:
+        person = Requester.checked(order.subjects, order.namesakes, order.ids)
+    except UsageError:
+        return _refusal(machine, order, "bad-order")
+    if person.is_one_of(machine.owner):
+        return _refusal(machine, order, "own-user")
+    # No suppression: it would keep the identifiers, and later erase what nobody approved.
+    selector, narrowing = _Requested(person, order.request), machine.scope.narrowing
+    job = Job(machine.workspace, selector, narrowing, resumable=False, suppress=False)
+    if order.step == "plan":
+        return _plan(machine, order, job)
+    if order.kind != "erasure":
+        return _refusal(machine, order, "bad-order")
+    if not machine.may_erase:
+        return _refusal(machine, order, "report-only")
+    return _erase(machine, order, job, allowance)
+
+
+def unfinished(workspace: Workspace) -> dict[str, str]:
+    """The engine's saved requests that came from the fleet, with the request that each is for."""
+    saved = open_requests.open_requests(workspace)
+    return {each.id: each.request[_TAG] for each in saved if _TAG in each.request}
+
+
+def forget_unfinished(workspace: Workspace, *, except_of: Collection[str]) -> None:
+    """They hold the identifiers, which go when the request ends."""
+    for saved, request in unfinished(workspace).items():
+        if request not in except_of:
+            open_requests.close(workspace, saved)
+
+
+class _Requested(People):
+    """Marks what the engine saves, and never takes over a purge of the owner's."""
+
+    def __init__(self, person: Requester, request: str) -> None:
+        person.reference = self._request = request
+        super().__init__([person])
+
+    def request(self, person: int) -> dict[str, Any]:
+        return {**super().request(person), _TAG: self._request}
+
+    def resume(self, request: dict[str, Any]) -> int | None:
+        return super().resume(request) if request.get(_TAG) == self._request else None
+
+
+def _plan(machine: Machine, order: Order, job: Job) -> Answer:
+    with plan_purge(job) if order.kind == "erasure" else search(job) as plan:
+        suggest(plan)  # marks likely namesakes
+        hits = [hit for hit in plan.hits if hit.rule != "leftover"]
+        found = Counter(hit.store for hit in hits)
+        outcomes = dict.fromkeys(found, "found")
+        outcomes |= {problem.store: "failed" for problem in plan.read_problems if problem.store}
+        facts = {
+            "found": len(hits),
+            "stores": [{"id": s, "outcome": o, "found": found[s]} for s, o in outcomes.items()],
+            "namesakes": len(plan.kept),
+        }
+        return _answer(machine, order, plan, _undecided(hits, order), plan.read_problems, facts)
+
+
+def _erase(machine: Machine, order: Order, job: Job, allowance: int | None) -> Answer:
+    job.review = Review(set(order.approved), dict.fromkeys(order.kept, _KEPT))
+    with _reviewed_plan(job, job.review, order) as plan:
+        erasable = {each.hit.id for each in plan.erasable if each.hit.rule != "leftover"}
+        if allowance is not None and len(erasable) > allowance:
+            return _refusal(machine, order, "over-cap")
+        suggest(plan)
+        purged = carry_out(plan)
+    [local] = purged.receipts
+    lines = [line for line in local["stores"] if line["outcome"] != "clean"]
+    facts = {
+        "found": local["totals"]["hits"],
+        "erased": local["totals"]["erased"],
+        "failed": sum(hit.status == "failed" and hit.id in erasable for hit in purged.remaining),
+        "stores": [
+            {"id": s["id"], "outcome": s["outcome"], "found": s["hits"], "erased": s["erased"]}
+            for s in lines
+        ],
+        "local_receipt": local["id"],
+    }
+    wanted = [hit for hit in purged.remaining if hit.status != "possible"]
+    namesakes = {hit.id for hit in plan.hits if hit.other_address}
+    for hit in wanted:
+        hit.other_address = hit.id in namesakes
+    problems = [Problem(**problem) for problem in local["problems"]]
+    return _answer(machine, order, plan, _undecided(wanted, order), problems, facts)
+
+
+def _reviewed_plan(job: Job, review: Review, order: Order) -> Plan:
+    """Free pages shift as an agent works, and scrubbing them takes nothing that a store holds."""
+    plan = plan_purge(job)
+    shifted = {hit.id for hit in _undecided(plan.hits, order) if hit.action == "scrub"}
+    if not shifted:
+        return plan
+    plan.inventory.close()
+    review.approved |= shifted
+    return plan_purge(job)
+
+
+def _undecided(hits: Sequence[Hit], order: Order) -> list[Hit]:
+    decided = {*order.approved, *order.kept, *order.passed_over}
+    return [hit for hit in hits if hit.id not in decided and hit.rule != "leftover"]
+
+
+def _answer(
+    machine: Machine,
+    order: Order,
+    plan: Plan,
+    hits: Sequence[Hit],
+    problems: Sequence[Problem],
+    facts: dict[str, Any],
+) -> Answer:
+    details = problem_details(problems, machine.scope)
+    codes = dict.fromkeys((each.code, each.store) for each in details)
+    limits = [*machine.scope.limits, *(limit.code for limit in plan.limits)]
+    limits += ["skipped-stores"] * bool(plan.skipped and machine.scope.stores is None)
+    facts = facts | {
+        "status": "incomplete" if problems else "complete",
+        "searched": len(plan.stores),
+        "problems": [{"code": code, "store": store} for code, store in codes],
+        "limits": sorted(set(limits)),
+    }
+    touched = {hit.store for hit in hits}
+    told = Answer(
+        receipt=_signed(machine, order, facts),
+        passages=passages_of(hits),
+        stores=[store_facts(store) for store in plan.stores if store.id in touched],
+        problems=details[:100],
+    )
+    if _size(told) < LARGEST_MESSAGE * 0.9:
+        return told
+    too_large = facts | {"status": "incomplete", "refusal": "too-large"}
+    return Answer(receipt=_signed(machine, order, too_large))
+
+
+def _size(told: Answer) -> int:
+    return len(told.model_dump_json().encode("ascii", "backslashreplace")) * 3 // 2
+
+
+def _refusal(machine: Machine, order: Order, why: Refusal) -> Answer:
+    return Answer(receipt=_signed(machine, order, {"status": "incomplete", "refusal": why}))
+
+
+def _signed(machine: Machine, order: Order, facts: dict[str, Any]) -> dict[str, Any]:
+    ids = {"request": order.request, "machine": machine.id, "order": order.id, "step": order.step}
+    receipt = MachineReceipt.model_validate({**ids, "time": timestamp(), **facts})
+    return machine.vault.sign(receipt.plain())

@@ -1,0 +1,77 @@
+"""Whom a request is about. The server checks this at intake, and each laptop checks it again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from memcat.erasure.masking import MASK
+from memcat.erasure.person import Person
+from memcat.fleet.messages import MOST_IDENTIFIERS
+from memcat.model import UsageError
+from memcat.subject import Identifier, Matcher, identifiers_in
+
+_PATH_OR_COMMAND = re.compile(
+    r"^[/\\~.$%-]|^[A-Za-z]:[\\/]|\.\.[\\/]|[`;<>]|\$[({]|&&|\|\||\s[/~-]\S"
+)
+_BETTER = "Give the person's full name, address, phone number or id."
+
+
+class Requester(Person):
+    @classmethod
+    def checked(
+        cls, subjects: Sequence[str], namesakes: Sequence[str] = (), ids: Sequence[str] = ()
+    ) -> Requester:
+        """Nobody at a laptop looks at the plan, so a subject that is too short is never allowed."""
+        if not subjects or max(map(len, (subjects, namesakes, ids))) > MOST_IDENTIFIERS:
+            raise UsageError(f"A request takes 1 to {MOST_IDENTIFIERS} subjects.", _BETTER)
+        person = Person.parse(subjects, namesakes, ids)
+        if any(_PATH_OR_COMMAND.search(each.text) for each in person.identifiers + person.exclude):
+            message = "A request carries only identifiers, never a path or a command."
+            raise UsageError(message, _BETTER)
+        if any(identifier.too_short for identifier in person.identifiers):
+            raise UsageError("A subject is so short that it would match other people.", _BETTER)
+        return cls(person.identifiers, person.exclude, person.ids)
+
+    def plain(self) -> dict[str, list[str]]:
+        """The arguments of `checked`."""
+        saved = self.saved()
+        return {"subjects": saved["subjects"], "namesakes": saved["exclude"], "ids": saved["ids"]}
+
+    def is_one_of(self, identifiers: Iterable[str]) -> bool:
+        """Whether any of these is one of the person's, in whatever spelling."""
+        return any(own.same_as(text) for text in identifiers for own in self.identifiers)
+
+    def is_same_as(self, other: Requester) -> bool:
+        """One shared identifier is enough."""
+        return (
+            self.is_one_of(each.text for each in other.identifiers)
+            or other.is_one_of(each.text for each in self.identifiers)
+            or bool(set(self.ids) & set(other.ids))
+        )
+
+    def mask(self, text: str) -> str:
+        """Text that outlives the request, such as an officer's reason or a laptop's name."""
+        spans = [(a, b) for a, b, found in identifiers_in(text) if found.kind != "id"]
+        spans += [(match.start, match.end) for match in Matcher(self._pieces()).find(text)]
+        parts, reach = [], 0
+        for start, end in sorted(spans):
+            if start >= reach:
+                parts += [text[reach:start], MASK]
+            reach = max(reach, end)
+        return "".join(parts) + text[reach:]
+
+    def mask_officer(self, name: str) -> str:
+        """An officer's address stays, unless it is the person's."""
+        matches = Matcher([self.identifiers]).find(name)
+        return MASK if any(match.certainty == "certain" for match in matches) else name
+
+    def _pieces(self) -> list[list[Identifier]]:
+        """Each identifier, and each word of a name, on its own."""
+        pieces = [*self.identifiers, *self.exclude]
+        names = " ".join(each.text for each in pieces if each.kind == "name")
+        for text in (*re.findall(r"[^\W\d_]{2,}", names), *(owner for _, owner in self.ids)):
+            with suppress(UsageError):
+                pieces.append(Identifier.parse(text))
+        return [[identifier] for identifier in dict.fromkeys(pieces)]

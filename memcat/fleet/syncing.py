@@ -1,0 +1,185 @@
+"""One check-in: take the policy and holds, answer the orders, report the stores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from memcat.audit import audit
+from memcat.catalog.chain import Entry
+from memcat.fleet import company, orders
+from memcat.fleet.enrolment import Enrolment, alone, current_enrolment, load_enrolment
+from memcat.fleet.envelope import Action
+from memcat.fleet.facts import report_of
+from memcat.fleet.joining import connect, enrol
+from memcat.fleet.link import Link
+from memcat.fleet.messages import REFUSALS, CheckIn, Instructions, Order, Report
+from memcat.fleet.own_user import own_identifiers
+from memcat.fleet.scope import laptop_scope
+from memcat.fleet.sent import SentLog
+from memcat.fleet.settings import EnrolSettings, system_settings
+from memcat.fleet.transport import Rejected
+from memcat.model import Problem
+from memcat.records import SourceError, as_problem
+from memcat.workspace import Workspace, scan
+
+_WHAT_THE_OWNER_CAN_DO = {
+    "report-only": "To let approved erasures run: memcat enroll --allow-erase",
+    "over-cap": "Read `memcat fleet sent`. To raise the cap: memcat enroll --max-erase N",
+    "own-user": "Talk to the privacy officer. `memcat find` and `memcat purge` remain yours.",
+}
+
+
+@dataclass
+class Answered:
+    request: str
+    kind: str
+    step: str
+    status: str
+    summary: str
+    erased: int
+
+
+@dataclass
+class Synced:
+    laptop: str
+    stores: int | None = None  # None if no report went out
+    findings: int = 0
+    holds: int = 0
+    requests: list[Answered] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    sent: list[dict[str, Any]] = field(default_factory=list)  # each `action`, with its `body`
+
+
+def takes_part(workspace: Workspace) -> bool:
+    """Whether `sync` has a server: the laptop is enrolled, or the system-wide config enrols it."""
+    if enrolment := load_enrolment(workspace):
+        return not enrolment.left
+    settings = system_settings(workspace.env)
+    return bool(settings and settings.url and settings.token)
+
+
+def sync(workspace: Workspace, *, dry_run: bool = False, retry_after: int = 0) -> Synced:
+    """An order that could not be finished is tried again only after `retry_after` seconds.
+
+    A server that is out of reach is a problem in the result. A refusal raises `UsageError`.
+    """
+    if not (dry_run or load_enrolment(workspace)) and takes_part(workspace):
+        try:
+            enrol(workspace, EnrolSettings())
+        except SourceError as error:
+            return Synced("", problems=[error.problem(None)])
+    enrolment = current_enrolment(workspace)
+    result = Synced(enrolment.laptop)
+    try:
+        with alone(workspace), connect(workspace, enrolment) as link:
+            _Visit(workspace, current_enrolment(workspace), link, result, dry_run).run(retry_after)
+    except SourceError as error:
+        result.problems.append(error.problem(None))
+    return result
+
+
+class _Visit:
+    def __init__(
+        self, workspace: Workspace, enrolment: Enrolment, link: Link, result: Synced, dry_run: bool
+    ) -> None:
+        self._workspace, self._enrolment, self._link = workspace, enrolment, link
+        self._result, self._dry_run = result, dry_run
+        self._scope = laptop_scope(workspace, enrolment.limits.client)
+        self._log = SentLog(workspace)
+
+    def run(self, retry_after: int) -> None:
+        try:
+            for order in self._check_in(retry_after):
+                self._answer(order)
+        except SourceError as error:
+            if not self._dry_run:  # the report can be shown without a server
+                raise
+            self._result.problems.append(error.problem(None))
+        report = self._report()
+        self._send("report", report.plain())
+        self._result.stores, self._result.findings = len(report.stores), len(report.findings)
+
+    def _check_in(self, retry_after: int) -> list[Order]:
+        asked = CheckIn(preview=self._dry_run, retry_after=retry_after)
+        reply = self._link.call("sync", asked.plain())
+        try:
+            instructions = Instructions.model_validate(reply)
+            if self._dry_run:
+                return [order for order in instructions.orders if order.step == "plan"]
+            self._workspace = company.adopt(self._workspace, instructions, self._scope)
+        except ValueError:
+            reason = "The server sent instructions that this memcat does not take. None was used."
+            raise SourceError("malformed", reason, "Upgrade memcat.") from None
+        self._result.holds = len(company.holds_of(self._workspace))
+        self._log.forget_passages(except_of=instructions.open_requests)
+        orders.forget_unfinished(self._workspace, except_of=instructions.open_requests)
+        return instructions.orders
+
+    def _answer(self, order: Order) -> None:
+        try:
+            earlier = self._log.undelivered(order.id)
+            body = earlier["body"] if earlier else self._carry_out(order)
+        except Exception as error:  # one order must not keep the others waiting
+            self._result.problems.append(as_problem(error, None))
+            return
+        receipt = body["receipt"]
+        if order.step == "erase" and receipt["erased"]:
+            self._log.forget_passages_of(order.request)
+        self._result.requests.append(_answered(order, body))
+        self._result.problems += _problems(order, body)
+        try:
+            self._send("answer", body)
+        except Rejected as error:  # such as a request that was cancelled meanwhile
+            problem = Problem(
+                error.code, None, None, error.message, "Run `memcat sync` again.", True
+            )
+            self._result.problems.append(problem)
+
+    def _carry_out(self, order: Order) -> dict[str, Any]:
+        workspace, enrolment = self._workspace, self._enrolment
+        owner = [*enrolment.owner, *own_identifiers(workspace.env)]
+        may_erase = enrolment.limits.allow_erase
+        laptop = orders.Machine(
+            enrolment.laptop, workspace, workspace.vault, self._scope, owner, may_erase
+        )
+        if not self._dry_run:
+            workspace.ledger.append(Entry(f"request-{order.step}", "intent", order.request))
+        allowance = max(enrolment.limits.max_erase - self._log.erased_for(order.request), 0)
+        return orders.answer(laptop, order, allowance).plain()
+
+    def _report(self) -> Report:
+        workspace, scope = self._workspace, self._scope
+        found = scan(workspace, scope.narrowing, save=not self._dry_run)
+        audited = audit(workspace, scope.narrowing)
+        problems = list(dict.fromkeys([*found.problems, *audited.problems]))
+        self._result.problems += problems
+        if scope.stores is not None:  # which other clients the owner has is not for the company
+            for store in found.stores:
+                store.policy.readers = store.policy.writers = []
+        return report_of(self._enrolment.about(), found.stores, audited.findings, problems)
+
+    def _send(self, action: Action, body: dict[str, Any]) -> None:
+        if not self._dry_run:
+            message = self._log.add(action, body)
+            self._link.call(action, body)
+            self._log.delivered(message)
+        self._result.sent.append({"action": action, "body": body})
+
+
+def _answered(order: Order, body: dict[str, Any]) -> Answered:
+    receipt, passages = body["receipt"], len(body["passages"])
+    parts = [f"hits erased: {receipt['erased']}"] if order.step == "erase" else []
+    if passages:
+        parts.append(f"passages sent for review: {passages}")
+    summary = REFUSALS.get(receipt["refusal"]) or ", ".join(parts) or "nothing found"
+    return Answered(
+        order.request, order.kind, order.step, receipt["status"], summary, receipt["erased"]
+    )
+
+
+def _problems(order: Order, body: dict[str, Any]) -> list[Problem]:
+    if refusal := body["receipt"]["refusal"]:
+        step = _WHAT_THE_OWNER_CAN_DO.get(refusal, "Tell the privacy officer.")
+        return [Problem(refusal, None, None, f"{order.request}: {REFUSALS[refusal]}", step)]
+    return [Problem(**problem, retryable=True) for problem in body["problems"]]

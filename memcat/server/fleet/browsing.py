@@ -1,0 +1,179 @@
+"""Reads the inventory, a page at a time."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, case, func, or_, select, tuple_
+
+from memcat.server.errors import ApiError
+from memcat.server.fleet.inventory import SEVERITIES
+from memcat.server.fleet.machines import ACTIVE, LAPTOP, get, resolve
+from memcat.server.fleet.paging import (
+    Item,
+    Page,
+    containing,
+    equal,
+    has,
+    moment,
+    paginate,
+    storable,
+    window,
+)
+from memcat.server.fleet.tables import findings, machines, store_facts, stores, totals
+
+SILENT_AFTER = 7 * 86400
+
+
+@dataclass(frozen=True)
+class StoreFilter:
+    machine: str | None = None  # an id
+    agent: str | None = None
+    scope: str | None = None
+    client: str | None = None
+    text: str | None = None  # words in the machine's name, or the store's id, name or paths
+
+    def on(self, table: Table) -> list[ColumnElement[bool]]:
+        conditions = equal(table, machine=self.machine, agent=self.agent, scope=self.scope)
+        if self.client:
+            line = f"\n{storable(self.client)}\n"
+            conditions.append(has(table.c.clients, line))
+        return conditions + (containing(stores.c.search, self.text) if table is stores else [])
+
+
+def overview(connection: Connection, chosen: StoreFilter) -> Item:
+    """Figures for charts, largest first. They follow each filter but `text`."""
+    groups = [totals.c.agent, totals.c.scope, totals.c.clients]
+    sums = select(*groups, *(func.sum(totals.c[n]).label(n) for n in ("stores", "bytes")))
+    rows = connection.execute(sums.where(*chosen.on(totals)).group_by(*groups)).all()
+    laptops = select(
+        func.count(),
+        func.count(case((_is_silent(), 1))),
+        func.count(case((machines.c.problems > 0, 1))),
+    ).where(machines.c.kind == LAPTOP, machines.c.status == ACTIVE)
+    active, silent, troubled = connection.execute(laptops).one()
+    by_rank = select(findings.c.rank, func.count()).where(*equal(findings, machine=chosen.machine))
+    ranks = dict(connection.execute(by_rank.group_by(findings.c.rank)).all())
+    return {
+        "laptops": active,
+        "silent_laptops": silent,
+        "laptops_with_problems": troubled,
+        "stores": sum(int(row.stores) for row in rows),
+        "bytes": sum(int(row.bytes) for row in rows),
+        "by_agent": _bars([(row.agent, row) for row in rows]),
+        "by_scope": _bars([(row.scope, row) for row in rows]),
+        "by_client": _bars([(c, row) for row in rows for c in row.clients.split("\n") if c]),
+        "findings": {severity: ranks.get(rank, 0) for rank, severity in enumerate(SEVERITIES)},
+    }
+
+
+def list_machines(
+    connection: Connection,
+    page: int,
+    size: int,
+    *,
+    kind: str | None = None,
+    status: str | None = None,
+    text: str | None = None,
+) -> Page:
+    """By name. Besides the stored ones, `status` may be "silent": no check-in for a week."""
+    silent = status == "silent"
+    query = select(machines).where(
+        *equal(machines, kind=kind, status=ACTIVE if silent else status),
+        *containing(machines.c.search, text),
+        *([_is_silent()] if silent else []),
+    )
+    return paginate(
+        connection, query.order_by(machines.c.name, machines.c.id), _machine, page, size
+    )
+
+
+def show_machine(connection: Connection, machine: str) -> Item:
+    row = get(connection, resolve(connection, machine))
+    assert row
+    return _machine(row)
+
+
+def list_stores(connection: Connection, chosen: StoreFilter, page: int, size: int) -> Page:
+    """Largest first."""
+    conditions = chosen.on(stores)
+    count = select(func.sum(totals.c.stores)).where(*chosen.on(totals))
+    if (chosen.text or "").strip():
+        count = select(func.count()).where(*conditions)
+    total = int(connection.scalar(count) or 0)
+    found, offset, size = window(total, page, size)
+    from_end = total - offset - size
+    backwards, skip = from_end < offset, min(offset, from_end)
+    # Walking the index reads rows in no order, so far into a filtered list a sort is quicker.
+    is_far = conditions and skip + size > total / 20
+    order = (stores.c.bytes + 0 if is_far else stores.c.bytes, stores.c.machine, stores.c.id)
+    query = select(stores.c.machine, stores.c.id).where(*conditions).limit(size).offset(skip)
+    query = query.order_by(*(each.asc() if backwards else each.desc() for each in order))
+    keys = [(row.machine, row.id) for row in connection.execute(query)] if total else []
+    return {**found, "items": _facts(connection, keys[::-1] if backwards else keys)}
+
+
+def show_store(connection: Connection, machine: str, store: str) -> Item:
+    for facts in _facts(connection, [(storable(machine), storable(store))]):
+        return facts
+    raise ApiError(404, "not-found", "That machine has not reported such a store.")
+
+
+def list_findings(connection: Connection, page: int, size: int, **filters: str | None) -> Page:
+    """Worst first. The filters are `machine`, `store`, `check` and `severity`."""
+    order = (findings.c.rank, findings.c.machine, findings.c.id)
+    query = select(findings).where(*equal(findings, **filters)).order_by(*order)
+    found = paginate(connection, query, lambda row: row._asdict(), page, size)
+    names = machine_names(connection, {item["machine"] for item in found["items"]})
+    for item in found["items"]:
+        del item["rank"]
+        item.update(machine_name=names[item["machine"]], store=item["store"] or None)
+    return found
+
+
+def machine_names(connection: Connection, ids: set[str]) -> dict[str, str]:
+    query = select(machines.c.id, machines.c.name).where(machines.c.id.in_(ids))
+    return dict(connection.execute(query).all())
+
+
+def _is_silent() -> ColumnElement[bool]:
+    return or_(machines.c.seen.is_(None), machines.c.seen < time.time() - SILENT_AFTER)
+
+
+def _bars(labelled: list[tuple[str, Row[Any]]]) -> list[Item]:
+    counts: Counter[str] = Counter()
+    sizes: Counter[str] = Counter()
+    for name, row in labelled:
+        counts[name] += int(row.stores)
+        sizes[name] += int(row.bytes)
+    return [{"name": name, "stores": n, "bytes": sizes[name]} for name, n in counts.most_common()]
+
+
+def _machine(row: Row[Any]) -> Item:
+    shown = ("id", "kind", "name", "status", "stores", "bytes", "findings", "problems")
+    return {
+        **{name: getattr(row, name) for name in shown},
+        **dict.fromkeys(("platform", "version", "limits")),
+        **json.loads(row.about),
+        "enrolled": moment(row.enrolled),
+        "seen": moment(row.seen),
+    }
+
+
+def _facts(connection: Connection, keys: list[tuple[str, str]]) -> list[Item]:
+    owners = {machine for machine, _ in keys}
+    query = select(store_facts).where(
+        store_facts.c.machine.in_(owners),  # lets SQLite use the index
+        tuple_(store_facts.c.machine, store_facts.c.id).in_(keys),
+    )
+    facts = {(row.machine, row.id): row.facts for row in connection.execute(query)}
+    names = machine_names(connection, owners)
+    return [
+        {**json.loads(facts[key]), "machine": key[0], "machine_name": names[key[0]]}
+        for key in keys
+        if key in facts
+    ]

@@ -1,0 +1,205 @@
+"""All that people do with the fleet. Each call is decided and in the ledger before it acts.
+
+Nothing here knows HTTP. Results are plain data, which the API and `--json` give as it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from memcat.fleet.requester import Requester
+from memcat.policy.decide import Identity, decide
+from memcat.server.backend import Backend
+from memcat.server.errors import ApiError
+from memcat.server.fleet import browsing, closing, intake, machines, progress, review
+from memcat.server.fleet.browsing import StoreFilter
+from memcat.server.fleet.paging import PAGE_SIZE, Item, Page, storable
+
+
+class Clear(Protocol):
+    def __call__(self, action: str, *, detail: dict[str, str], own_review: bool) -> None:
+        """Record the decision, and raise unless it permits."""
+
+
+class Desk:
+    def __init__(self, backend: Backend, identity: Identity, clear: Clear | None = None) -> None:
+        """In a route, pass `caller.clear_from_thread`; without it, the desk writes the ledger."""
+        self._backend, self._identity = backend, identity
+        self._officer = identity.user
+        self._gate = clear or partial(backend.clear, identity)
+
+    def overview(self, **filters: str | None) -> Item:
+        """Takes the filters of `stores`."""
+        self._clear("view")
+        with self._backend.database.read() as connection:
+            return browsing.overview(connection, StoreFilter(**filters))
+
+    def machines(self, page: int = 1, size: int = PAGE_SIZE, **filters: str | None) -> Page:
+        """The filters are `kind`, `status` and `text`."""
+        self._clear("view")
+        with self._backend.database.read() as connection:
+            return browsing.list_machines(connection, page, size, **filters)
+
+    def machine(self, machine: str) -> Item:
+        self._clear("view")
+        with self._backend.database.read() as connection:
+            return browsing.show_machine(connection, machine)
+
+    def stores(self, page: int = 1, size: int = PAGE_SIZE, **filters: str | None) -> Page:
+        """The filters are `machine`, `agent`, `scope`, `client` and `text`."""
+        self._clear("view")
+        with self._backend.database.read() as connection:
+            return browsing.list_stores(connection, StoreFilter(**filters), page, size)
+
+    def store(self, machine: str, store: str) -> Item:
+        self._clear("view")
+        with self._backend.database.read() as connection:
+            return browsing.show_store(connection, machine, store)
+
+    def findings(self, page: int = 1, size: int = PAGE_SIZE, **filters: str | None) -> Page:
+        """The filters are `machine`, `store`, `check` and `severity`."""
+        self._clear("view")
+        with self._backend.database.read() as connection:
+            return browsing.list_findings(connection, page, size, **filters)
+
+    def revoke(self, machine: str) -> Item:
+        self._clear("laptop-revoke", machine=machine)
+        with self._backend.database.write() as connection:
+            laptop = browsing.show_machine(connection, machine)
+            if laptop["kind"] != machines.LAPTOP:
+                raise ApiError(409, "conflict", "That is a store. Take it out of the policy file.")
+            machines.retire(connection, laptop["id"], machines.REVOKED)
+            return browsing.show_machine(connection, laptop["id"])
+
+    def key(self) -> Item:
+        """The public key that checks combined receipts."""
+        self._clear("describe")
+        return {"key": self._backend.vault.public_key}
+
+    def requests(self, page: int = 1, size: int = PAGE_SIZE, ended: bool | None = None) -> Page:
+        allowed = self._clear_to_look()
+        return progress.list_requests(self._backend, page, size, ended=ended, with_person=allowed)
+
+    def request(self, request: str) -> Item:
+        allowed = self._clear_to_look(request=request)
+        return progress.show_request(self._backend, request, with_person=allowed)
+
+    def tasks(
+        self,
+        request: str,
+        page: int = 1,
+        size: int = PAGE_SIZE,
+        state: str | None = None,
+        text: str | None = None,
+    ) -> Page:
+        """Progress by machine."""
+        allowed = self._clear_to_look(request=request)
+        return progress.list_tasks(
+            self._backend, request, page, size, state=state, text=text, with_person=allowed
+        )
+
+    def passages(
+        self,
+        request: str,
+        page: int = 1,
+        size: int = PAGE_SIZE,
+        machine: str | None = None,
+        decision: str | None = None,
+        undecided: bool = False,
+    ) -> Page:
+        self._clear("request-read", request=request)
+        chosen: dict[str, Any] = {"machine": machine, "decision": decision, "undecided": undecided}
+        return progress.list_passages(self._backend, request, page, size, **chosen)
+
+    def report(self, request: str) -> Item:
+        """For `access_report.render`."""
+        self._clear("request-read", request=request)
+        return progress.access_report(self._backend, request)
+
+    def receipt(self, request: str) -> Item:
+        self._clear("view", request=request)
+        with self._backend.database.read() as connection:
+            return closing.combined_receipt(connection, request)
+
+    def create(
+        self,
+        kind: str,
+        law: str,
+        received: str,
+        subjects: Sequence[str],
+        namesakes: Sequence[str] = (),
+        ids: Sequence[str] = (),
+        reference: str = "",
+    ) -> Item:
+        self._clear("request-create")
+        person = Requester.checked(subjects, namesakes, ids)
+        request = intake.create(
+            self._backend, self._officer, kind, law, received, person, reference
+        )
+        return self._summary(request)
+
+    def extend(self, request: str, reason: str) -> Item:
+        self._clear("request-extend", request=request)
+        intake.extend(self._backend, request, reason)
+        return self._summary(request)
+
+    def mark(
+        self, request: str, keep: Sequence[str] = (), include: Sequence[str] = (), reason: str = ""
+    ) -> Item:
+        """Save decisions on passages or whole machines, without finishing the review."""
+        self._clear("request-review", request=request)
+        review.mark(self._backend, request, keep, include, reason)
+        return self._summary(request)
+
+    def review(
+        self,
+        request: str,
+        revision: int | None = None,
+        keep: Sequence[str] = (),
+        include: Sequence[str] = (),
+        reason: str = "",
+    ) -> Item:
+        self._clear("request-review", request=request)
+        review.review(self._backend, self._officer, request, revision, keep, include, reason)
+        return self._summary(request)
+
+    def approve(self, request: str, revision: int | None = None) -> Item:
+        with self._backend.database.read() as connection:
+            own_review = review.is_own_review(connection, self._officer, request)
+        self._clear("request-approve", own_review=own_review, request=request)
+        review.approve(self._backend, self._officer, request, revision)
+        return self._summary(request)
+
+    def resume(self, request: str) -> Item:
+        self._clear("request-approve", request=request)
+        review.resume(self._backend, request)
+        return self._summary(request)
+
+    def close(self, request: str, reason: str = "", machines: Sequence[str] = ()) -> Item:
+        """Close the request or, given `machines`, only stop waiting for those."""
+        self._clear("request-close", request=request)
+        if machines:
+            closing.close_machines(self._backend, request, machines, reason)
+        else:
+            closing.end(self._backend, self._officer, request, reason, cancel=False)
+        return self._summary(request)
+
+    def cancel(self, request: str, reason: str = "") -> Item:
+        self._clear("request-cancel", request=request)
+        closing.end(self._backend, self._officer, request, reason, cancel=True)
+        return self._summary(request)
+
+    def _summary(self, request: str) -> Item:
+        return progress.show_request(self._backend, request, with_person=True)
+
+    def _clear_to_look(self, **ids: str) -> bool:
+        """Viewers see a request's progress. True for those who may also see whom it is about."""
+        allowed = decide(self._identity, "request-read").permit
+        self._clear("request-read" if allowed else "view", own_review=False, **ids)
+        return allowed
+
+    def _clear(self, action: str, *, own_review: bool = False, **ids: str) -> None:
+        detail = {name: storable(value)[:80] for name, value in ids.items()}
+        self._gate(action, detail=detail, own_review=own_review)

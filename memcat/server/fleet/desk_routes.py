@@ -1,0 +1,183 @@
+"""The desk over HTTP, for `memcat request` and `memcat fleet` on another machine."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+
+from memcat.fleet.deadlines import Law
+from memcat.fleet.messages import Message, RequestKind
+from memcat.server.fleet.desk import Desk
+from memcat.server.fleet.paging import PAGE_SIZE, Item
+from memcat.server.gate import Caller, Calling
+
+router = APIRouter(prefix="/v1", tags=["fleet"])
+
+
+def desk_of(caller: Caller) -> Desk:
+    """For a route written with a plain `def`."""
+    return Desk(caller.server.backend, caller.identity, caller.clear_from_thread)
+
+
+async def _desk(caller: Calling) -> Desk:
+    return desk_of(caller)
+
+
+async def _paging(page: int = 1, size: int = PAGE_SIZE) -> tuple[int, int]:
+    return page, size
+
+
+AtDesk = Annotated[Desk, Depends(_desk)]
+Paging = Annotated[tuple[int, int], Depends(_paging)]
+Maybe = str | None
+
+
+class Intake(Message):
+    kind: RequestKind
+    law: Law
+    received: str
+    subjects: list[str]
+    namesakes: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()  # STORE=ID
+    reference: str = ""
+
+
+class Reason(Message):
+    reason: str = ""
+
+
+class Approval(Message):
+    revision: int | None = None
+
+
+class Review(Approval, Reason):
+    keep: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+
+
+class Closure(Reason):
+    machines: tuple[str, ...] = ()
+
+
+class Revocation(Message):
+    machine: str
+
+
+@router.get("/fleet/key")
+def key(desk: AtDesk) -> Item:
+    """The public key that checks combined receipts."""
+    return desk.key()
+
+
+@router.get("/fleet/machines")
+def machines(desk: AtDesk, paging: Paging, status: Maybe = None, text: Maybe = None) -> Item:
+    """Laptops, and the stores that the server searches itself."""
+    return dict(desk.machines(*paging, status=status, text=text))
+
+
+@router.get("/fleet/stores")
+def stores(
+    desk: AtDesk,
+    paging: Paging,
+    machine: Maybe = None,
+    agent: Maybe = None,
+    scope: Maybe = None,
+    client: Maybe = None,
+    text: Maybe = None,
+) -> Item:
+    """Every store that was reported, largest first."""
+    chosen = {"machine": machine, "agent": agent, "scope": scope, "client": client, "text": text}
+    return dict(desk.stores(paging[0], paging[1], **chosen))
+
+
+@router.get("/fleet/findings")
+def findings(
+    desk: AtDesk, paging: Paging, machine: Maybe = None, check: Maybe = None, severity: Maybe = None
+) -> Item:
+    """Every finding that was reported, worst first."""
+    return dict(desk.findings(*paging, machine=machine, check=check, severity=severity))
+
+
+@router.post("/fleet/revoke")
+def revoke(desk: AtDesk, body: Revocation) -> Item:
+    """Refuse a laptop's key from now on."""
+    return desk.revoke(body.machine)
+
+
+@router.post("/requests", status_code=201)
+def create(desk: AtDesk, body: Intake) -> Item:
+    """Open an access or erasure request."""
+    return desk.create(**body.model_dump())
+
+
+@router.get("/requests")
+def requests(desk: AtDesk, paging: Paging, ended: bool | None = None) -> Item:
+    """Open requests by due date, then those that have ended."""
+    return dict(desk.requests(*paging, ended))
+
+
+@router.get("/requests/{request}")
+def show(desk: AtDesk, request: str) -> Item:
+    """One request's status and progress."""
+    return desk.request(request)
+
+
+@router.get("/requests/{request}/machines")
+def tasks(desk: AtDesk, request: str, paging: Paging, state: Maybe = None) -> Item:
+    """Its progress by machine."""
+    return dict(desk.tasks(request, *paging, state))
+
+
+@router.get("/requests/{request}/passages")
+def passages(desk: AtDesk, request: str, paging: Paging, machine: Maybe = None) -> Item:
+    """What the machines found, and what was decided."""
+    return dict(desk.passages(request, *paging, machine))
+
+
+@router.get("/requests/{request}/report")
+def report(desk: AtDesk, request: str) -> Item:
+    """The access report, masked so that it can be sent."""
+    return desk.report(request)
+
+
+@router.get("/requests/{request}/receipt")
+def receipt(desk: AtDesk, request: str) -> Item:
+    """The combined receipt of a request that has ended."""
+    return desk.receipt(request)
+
+
+@router.post("/requests/{request}/extend")
+def extend(desk: AtDesk, request: str, body: Reason) -> Item:
+    """Take the one extension that the law allows."""
+    return desk.extend(request, body.reason)
+
+
+@router.post("/requests/{request}/review")
+def review(desk: AtDesk, request: str, body: Review | None = None) -> Item:
+    """Decide what stays, and pass the plans on for approval."""
+    return desk.review(request, **(body or Review()).model_dump())
+
+
+@router.post("/requests/{request}/approve")
+def approve(desk: AtDesk, request: str, body: Approval | None = None) -> Item:
+    """Approve the plans that another officer reviewed."""
+    return desk.approve(request, (body or Approval()).revision)
+
+
+@router.post("/requests/{request}/resume")
+def resume(desk: AtDesk, request: str) -> Item:
+    """Let every machine erase, though one of the first failed."""
+    return desk.resume(request)
+
+
+@router.post("/requests/{request}/close")
+def close(desk: AtDesk, request: str, body: Closure | None = None) -> Item:
+    """Sign the receipt and destroy the passages; or, given machines, stop waiting for those."""
+    return desk.close(request, **(body or Closure()).model_dump())
+
+
+@router.post("/requests/{request}/cancel")
+def cancel(desk: AtDesk, request: str, body: Reason | None = None) -> Item:
+    """Stop a request. What was erased stays erased."""
+    return desk.cancel(request, (body or Reason()).reason)
