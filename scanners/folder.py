@@ -41,6 +41,6 @@ class Folder(Scanner):
             reason = f"{path} holds the whole home folder, whose files are not all memory."
             raise SourceError("too-wide", reason, "Set `path` to the folder of notes itself.")
         projects = [str(entry.path(env, project)) for project in options.projects]
-        scope = options.scope or ("project" if projects else "user")
+        scope: Scope = options.scope or ("project" if projects else "user")
         store = Store("folder", str(path), scope, [options.kind], projects)
         yield FolderSource(store, env, path, [Files("**/.git", skip=True)], kind=options.kind)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from memcat.model import UsageError
+
 if TYPE_CHECKING:
     from memcat.erasure.person import Person
     from memcat.workspace import Narrowing, Workspace
@@ -41,6 +43,10 @@ Projects = Annotated[Many, Option("--project", metavar="PATH", help="Only what c
 Clients = Annotated[
     Many, Option("--client", metavar="NAME", help="Only what came from this client's projects.")
 ]
+Crawl = Annotated[
+    list[Path] | None,
+    Option("--crawl", metavar="DIR", help="Also look for projects anywhere under this folder."),
+]
 Local = Annotated[bool, Option("--local", help="Skip every remote store.")]
 
 Subjects = Annotated[
@@ -66,11 +72,19 @@ StoreIds = Annotated[
 
 
 def open_workspace(
-    config: Path | None, data_dir: Path | None, home: Path | None = None
+    config: Path | None,
+    data_dir: Path | None,
+    home: Path | None = None,
+    crawl: list[Path] | None = None,
 ) -> Workspace:
     from memcat.workspace import Workspace
 
-    return Workspace.open(config, data_dir, home)
+    workspace = Workspace.open(config, data_dir, home)
+    for folder in map(workspace.env.expand, map(str, crawl or ())):
+        if not folder.is_dir():
+            raise UsageError(f"{folder} is not a folder.", "Give --crawl one that holds projects.")
+        workspace.config.file.crawl.append(str(folder.absolute()))
+    return workspace
 
 
 def person_of(subjects: Many, file: Path | None, exclude: Many = None, ids: Many = None) -> Person:

@@ -115,6 +115,14 @@ def _print_passages(found: Found, hits: Sequence[Hit], as_plan: bool, everything
             say(f"{count(residue, 'leftover')} in databases' free pages, logs or indexes", "dim", 2)
 
 
+def _fate(hit: Hit) -> str:
+    if hit.status != "erase":
+        return hit.status
+    if hit.action == "delete" and hit.rule not in ("title", "owner", "leftover"):
+        return "delete the git history" if hit.path.endswith(".git") else "delete its whole record"
+    return _VERBS[hit.action]
+
+
 def _importance(passage: Folded) -> tuple[bool, bool, bool]:
     """What a reader must check comes first: shared sentences and records that go whole."""
     hits = passage.hits
@@ -133,11 +141,9 @@ def _details(passage: Folded, location: str, home: str, as_plan: bool) -> str:
         place += f":{first.where['line']}"
     notes = [place + f", and {len(hits) - 1:,} more like it" * (len(hits) > 1)]
     if as_plan:
-        notes += sorted({_VERBS[h.action] if h.status == "erase" else h.status for h in hits})
+        notes.append(", ".join(sorted(set(map(_fate, hits)))))
     if any(hit.shared and hit.action == "edit" for hit in hits):
         notes.append("names someone else too, so only the identifier goes")
-    if any(h.action == "delete" and h.rule not in ("title", "owner", "leftover") for h in hits):
-        notes += ["the record it is in can only go whole"] * as_plan
     if first.status in ("possible", "kept"):
         notes.append(first.reason or first.rule)
     return " · ".join(notes)

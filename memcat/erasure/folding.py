@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from memcat.erasure.people import People
 from memcat.erasure.plan import Plan
+from memcat.formats.markdown import body_start
 from memcat.formats.sentences import after_prefix
 from memcat.model import Hit
 from memcat.subject import identifiers_in
@@ -43,7 +44,8 @@ def fold(hits: Iterable[Hit]) -> list[Folded]:
     shapes: dict[str, tuple[str, str]] = {}
     for hit in hits:
         if hit.text not in shapes:
-            text = " ".join(hit.text[after_prefix(hit.text, 0, len(hit.text)) :].split())
+            body = hit.text[body_start(hit.text) :].strip() or hit.text
+            text = " ".join(body[after_prefix(body, 0, len(body)) :].split())
             shapes[hit.text] = text, re.sub(r"\d+", "0", text.casefold()).strip(" .")
         text, shape = shapes[hit.text]
         key = (hit.store, shape, hit.certainty)

@@ -29,6 +29,8 @@ def leftovers(plan: Plan) -> Iterator[Target | Problem]:
                 for item in _related(source, reach):
                     if isinstance(item, Target):
                         item.person = people.get(item.record.conversation, anyone)
+                    else:
+                        plan.unasked[agent] = set(conversations)
                     yield item
 
 

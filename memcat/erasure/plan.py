@@ -45,6 +45,8 @@ class Plan:
     limits: list[Limit] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     user_files: list[tuple[int, Limit]] = field(default_factory=list)  # by person
+    # By agent, the conversations for which a source could not say what else must go.
+    unasked: dict[str, set[str]] = field(default_factory=dict)
 
     @property
     def stores(self) -> list[Store]:
@@ -74,6 +76,18 @@ class Plan:
             is_open = each.hit.status == "possible" and problem and problem.code == "needs-choice"
             if problem and (each.is_wanted or is_open):
                 yield problem
+
+    def debts(self, *, failed_only: bool) -> dict[str, set[str]]:
+        """The value for `Job.owed`."""
+        owed = {agent: set(conversations) for agent, conversations in self.unasked.items()}
+        for each in self.targets:
+            if (
+                each.hit.rule == "leftover"
+                and each.is_wanted
+                and (each.obstacle or not failed_only)
+            ):
+                owed.setdefault(each.source.store.agent, set()).add(each.record.conversation)
+        return owed
 
     def __enter__(self) -> Self:
         return self

@@ -41,12 +41,6 @@ class Projects(WholeSelector):
         self._config, self._sources = workspace.config, sources
         return super().prepare(workspace, sources)
 
-    def hint(self, source: Source) -> Hint | None:
-        store = source.store
-        if self._origin.wants_all_of(store, self._config) or any(map(self.wants, store.projects)):
-            return Hint()
-        return None if store.remote or (store.scope == "project" and store.projects) else Hint()
-
     def wants(self, project: str) -> bool:
         return self._origin.wants_project(project, self._config)
 

@@ -58,7 +58,8 @@ def carry_out(plan: Plan) -> Purged:
                 break
             apply(targets, job.progress)
             tried += targets
-            _settle_debts(job, last)
+            # Leftovers that went are not asked for again: an agent's log refills all the time.
+            job.owed = last.debts(failed_only=True)
             last = plans.enter_context(search(job, to_erase=True, again=True))
             _explain_survivors(last, tried)
             if all(each.hit.status == "in-use" for each in last.erasable):
@@ -97,9 +98,7 @@ def _cannot_record(workspace: Workspace, error: OSError) -> UsageError:
 def _begin(plan: Plan, ids: list[str]) -> None:
     """All that a rerun needs is on disk before the first write."""
     job = plan.job
-    for each in plan.targets:
-        if each.hit.rule == "leftover" and each.is_wanted:
-            job.owed.setdefault(each.source.store.agent, set()).add(each.record.conversation)
+    job.owed = plan.debts(failed_only=False)
     try:
         for person, receipt_id in enumerate(ids):
             open_requests.save(job, person, receipt_id)
@@ -129,14 +128,6 @@ def _suppress(plan: Plan) -> None:
 
 def _kept(plan: Plan) -> Iterator[Target]:
     return (each for each in plan.targets if each.hit.status == "kept")
-
-
-def _settle_debts(job: Job, applied: Plan) -> None:
-    """Leftovers that went are not asked for again: an agent's log refills all the time."""
-    unsettled = [t for t in applied.targets if t.hit.rule == "leftover" and t.obstacle]
-    job.owed = {}
-    for each in unsettled:
-        job.owed.setdefault(each.source.store.agent, set()).add(each.record.conversation)
 
 
 def _explain_survivors(plan: Plan, tried: list[Target]) -> None:
@@ -173,6 +164,9 @@ def _end(first: Plan, tried: list[Target], last: Plan, ids: list[str]) -> list[R
         else:
             open_requests.save(job, person, receipt_id)
         receipts.append(receipt)
+    # The guard's list of stores may name the person; the hook rebuilds it.
+    if tried:
+        (job.workspace.data_dir / "guard/snapshot.json").unlink(missing_ok=True)
     if job.selector.whole:
         gone = {store.id for store in first.stores} - {store.id for store in last.stores}
         if gone and not last.read_problems:

@@ -14,7 +14,7 @@ from memcat.erasure.origins import origins_of
 from memcat.erasure.own_files import STORE_ID, OwnFiles
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.selector import Selector, Target
-from memcat.model import Limit, Problem, Skipped, short_hash
+from memcat.model import Limit, Problem, Skipped, Store, short_hash
 from memcat.records import Hint, Record, Source, as_problem
 from memcat.workspace import discover
 from memcat.workspace.discovery import accept_gaps
@@ -31,6 +31,7 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
         open_requests.resume(job)
     plan = Plan(job, discover(workspace, narrowing, again=again))
     try:
+        _leave_out_other_origins(plan)
         if not selector.whole and not narrowing.leaves_stores_out:
             plan.inventory.sources.append(OwnFiles(workspace))
         plan.read_problems += plan.inventory.problems
@@ -52,8 +53,7 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
 
 
 def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
-    job = plan.job
-    sources = [source for source in plan.inventory.sources if _may_hold_wanted(job, source)]
+    job, sources = plan.job, plan.inventory.sources
     job.progress.start(activity, None)
     plan.read_problems += selector.prepare(job.workspace, sources)
     hints = {source: hint for source in sources if (hint := selector.hint(source))}
@@ -98,9 +98,22 @@ def _size(source: Source) -> int:
         return 0  # reading it fails too, and says why
 
 
-def _may_hold_wanted(job: Job, source: Source) -> bool:
-    narrowing, store, config = job.narrowing, source.store, job.workspace.config
-    if job.selector.whole or not narrowing.by_origin or narrowing.wants_all_of(store, config):
+def _leave_out_other_origins(plan: Plan) -> None:
+    """A store that is not searched must not stand on the receipt as clean."""
+    inventory, job = plan.inventory, plan.job
+    if not job.narrowing.by_origin:
+        return
+    others = {store.id: store for store in inventory.stores if not _may_hold_wanted(job, store)}
+    reason = "Nothing says which project it belongs to. Its entry can name a `client`."
+    inventory.skipped += [
+        Skipped(store.id, reason) for store in others.values() if not store.projects + store.clients
+    ]
+    inventory.leave_out(others.keys())
+
+
+def _may_hold_wanted(job: Job, store: Store) -> bool:
+    narrowing, config = job.narrowing, job.workspace.config
+    if narrowing.wants_all_of(store, config):
         return True
     if any(narrowing.wants_project(project, config) for project in store.projects):
         return True

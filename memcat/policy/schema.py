@@ -65,3 +65,4 @@ class PolicyFile:
     stores: list[dict[str, Any]] = field(default_factory=list)  # checked by each type's scanner
     policies: list[Rule] = field(default_factory=list)
     accept: list[Gap] = field(default_factory=list)
+    crawl: list[str] = field(default_factory=list)  # folders to search for projects, at any depth

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Self
 
 from memcat.model import Problem, Skipped, Store, UsageError
@@ -16,6 +15,7 @@ from memcat.sources.folder.walk import real_path
 from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
 from memcat.workspace.narrowing import Narrowing, find_stores
 from memcat.workspace.opening import Workspace
+from memcat.workspace.projects import project_folders
 from memcat.workspace.threads import side_by_side
 
 Found = Source | Problem | Skipped
@@ -31,6 +31,12 @@ class Inventory:
     @property
     def stores(self) -> list[Store]:
         return [*(source.store for source in self.sources), *self.failed]
+
+    def leave_out(self, ids: Collection[str]) -> None:
+        Inventory([source for source in self.sources if source.store.id in ids]).close()
+        self.sources = [source for source in self.sources if source.store.id not in ids]
+        self.failed = [store for store in self.failed if store.id not in ids]
+        self.problems = [problem for problem in self.problems if problem.store not in ids]
 
     def close(self) -> None:
         for source in self.sources:
@@ -64,7 +70,8 @@ def discover(
         found += answer
     _name_unknown_projects(workspace, found, narrowing)
     if not narrowing.configured_only:
-        for project in _projects(workspace, found, narrowing):
+        stores = [item.store for item in found if isinstance(item, Source)]
+        for project in project_folders(workspace, stores, narrowing):
             for name, scanner in scanners.items():
                 if type(scanner).discover_in is not Scanner.discover_in:
                     found += _ask(name, partial(scanner.discover_in, workspace.env, project))
@@ -145,38 +152,6 @@ def _name_unknown_projects(workspace: Workspace, found: list[Found], narrowing: 
             item.store.projects = [project for project in named if item.recognises(project)]
 
 
-def _projects(workspace: Workspace, found: list[Found], narrowing: Narrowing) -> list[Path]:
-    """The folders that any agent has worked in, with those above them up to the repository."""
-    env = workspace.env
-    recorded = {p for item in found if isinstance(item, Source) for p in item.store.projects}
-    recorded |= set(narrowing.projects)
-    for client in workspace.config.file.clients.values():
-        recorded.update(path for pattern in client.projects for path in _glob(env.rebase(pattern)))
-    folders: dict[str, Path] = {}
-    for path in sorted(recorded):
-        if (folder := env.locate(path)) and os.path.isdir(folder):
-            for each in _up_to_repository(folder, env.home):
-                folders.setdefault(os.path.realpath(each), each)
-    return list(folders.values())
-
-
-def _glob(pattern: str) -> list[str]:
-    import glob
-
-    return glob.glob(pattern) if os.path.isabs(pattern) else []
-
-
-def _up_to_repository(folder: Path, home: Path) -> list[Path]:
-    chain: list[Path] = []
-    for each in (folder, *folder.parents):
-        if each == home and chain:
-            break
-        chain.append(each)
-        if os.path.lexists(each / ".git"):
-            return chain
-    return [folder]
-
-
 def _register(workspace: Workspace, inventory: Inventory, found: list[Found]) -> None:
     """Each path goes to the first source that starts from it."""
     env = workspace.env
@@ -222,8 +197,4 @@ def _narrow(workspace: Workspace, inventory: Inventory, narrowing: Narrowing, ag
         remote = [store.id for store in stores if store.remote and store.id in wanted]
         inventory.skipped += [Skipped(id, "It is remote, and --local was given.") for id in remote]
         wanted -= set(remote)
-    Inventory([source for source in inventory.sources if source.store.id not in wanted]).close()
-    inventory.sources = [source for source in inventory.sources if source.store.id in wanted]
-    inventory.failed = [store for store in inventory.failed if store.id in wanted]
-    left_out = {store.id for store in stores} - wanted
-    inventory.problems = [p for p in inventory.problems if p.store not in left_out]
+    inventory.leave_out({store.id for store in stores} - wanted)

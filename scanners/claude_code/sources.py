@@ -51,6 +51,7 @@ _USER_RULES = (
     _NOT_OURS,
     Files("{.credentials.json,ide,local,downloads}", skip=True),
     *CUSTOMISATIONS,
+    Files("plugins/{store,data}"),
     Files("plugins{,/marketplaces/*,/cache/*,/cache/*/*}", "skill", follow=True),
     Files("history.jsonl", "transcript", fixed=("project", "sessionId"), fixed_name=True),
     Files("paste-cache", "transcript"),
@@ -154,8 +155,7 @@ class ProjectFolder(_Conversations):
                 self._attribute(record, entry.name.partition("/")[0].removesuffix(".jsonl"))
 
     def kept_folders(self) -> list[Path]:
-        """An empty memory folder is the agent's to keep, unless the whole project goes."""
-        return [self.base.parent]
+        return [self.base.parent]  # Claude Code makes a project's folders again as it needs them
 
     def _index_entries(self, path: Path) -> Iterator[Portion]:
         data, origins = path.read_bytes(), self.origins[0]

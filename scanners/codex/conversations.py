@@ -80,6 +80,11 @@ class Conversations(FolderSource):
         self.threads = threads
         self._locks = threads.root / "thread-writer-locks"
 
+    def measure(self) -> list[Problem]:
+        problems = list(super().measure())
+        self.store.kinds = [kind for kind in self.store.kinds if kind != "memory"]
+        return problems
+
     def describe(self, record: Record, entry: Entry) -> None:
         if entry.name in ("history.jsonl", "session_index.jsonl"):
             record.portions = partial(line_portions, Path(entry.path), self._line_origin)

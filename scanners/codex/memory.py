@@ -34,7 +34,7 @@ _MERGED = ("MEMORY.md", "memory_summary.md", "raw_memories.md")
 _RULES = (
     Files("**/*.sqlite", tables=TABLES),
     Files("*.sqlite-*"),
-    Files("*/.git"),
+    Files("**/.git"),
     Files("*/phase2_workspace_diff.md", editing="whole"),
     Files("*/skills", "skill"),
     Files("*/extensions/*/instructions.md", "instructions"),
@@ -51,14 +51,15 @@ class Memory(FolderSource):
         folders = [base / name for name in _FOLDERS if base == threads.root]
         location = next((folder for folder in folders if folder.exists()), base / "memories")
         store = Store(AGENT, str(location), "pooled", ["memory"], threads.projects)
-        store.notes.append("Every project's conversations feed it, and every project is sent it.")
         paths = [*folders, *threads.databases("memories*.sqlite*")]
         super().__init__(store, threads.env, base, _RULES, only=paths, kind="memory")
         self.threads = threads
 
     def measure(self) -> list[Problem]:
         self.store.projects = sorted({*self.store.projects, *map(self.env.rebase, self._fed_by)})
-        return list(super().measure())
+        problems = list(super().measure())
+        self.store.kinds = ["memory", *(kind for kind in self.store.kinds if kind == "skill")]
+        return problems
 
     def describe(self, record: Record, entry: Entry) -> None:
         if entry.form != "file" or not entry.rule.summary:

@@ -22,6 +22,7 @@ def command(
     project: options.Projects = None,
     client: options.Clients = None,
     local: options.Local = False,
+    crawl: options.Crawl = None,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -39,7 +40,7 @@ def command(
     from memcat.erasure.search import search
 
     person = options.person_of(subject, subject_file, exclude, ids)
-    workspace = options.open_workspace(config, data_dir, home)
+    workspace = options.open_workspace(config, data_dir, home, crawl)
     narrowing = options.narrowing_of(workspace, store, project, client, local)
     if export:
         from memcat.erasure import access_report

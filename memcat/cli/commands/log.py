@@ -1,10 +1,11 @@
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from memcat.cli import options, output
+from memcat.model import Problem, UsageError
 
 
 def command(
@@ -25,30 +26,46 @@ def command(
 
     workspace = options.open_workspace(config, data_dir, home)
     limit = limit or (None if as_json else 50)
-    entries = [*workspace.ledger.entries(limit), *link.server_entries(workspace, limit)]
-    entries = sorted(entries, key=lambda entry: (entry.time, entry.chain, entry.seq))[
-        -(limit or 0) :
-    ]
-    faults = [*workspace.ledger.faults(), *link.server_faults(workspace)] if verify else []
+    entries = workspace.ledger.entries(limit)
+    faults = workspace.ledger.faults() if verify else []
+    problems = []
+    try:
+        if backend := link.known_backend(workspace):
+            entries += backend.ledger.entries(limit)
+            faults += backend.ledger.verify() if verify else []
+    except UsageError as error:
+        problems.append(Problem("unavailable", None, None, error.message, error.next_step, True))
+    entries.sort(key=lambda entry: (entry.time, entry.chain, entry.seq))
+    entries = entries[-limit:] if limit else entries
+    whole = not (faults or problems)
     if as_json:
-        output.print_json(
-            {"entries": entries} | ({"valid": not faults, "faults": faults} if verify else {})
-        )
+        verdict = {"valid": whole, "faults": faults} if verify else {}
+        output.print_json({"entries": entries, **verdict, "problems": problems})
     else:
         rows = [
-            (e.time, e.action, e.outcome, e.store, e.rule, e.ref, _detail(e.detail))
+            (e.time, _who(e.detail), e.action, e.outcome, e.store, e.rule, e.ref, _detail(e.detail))
             for e in entries
         ]
         if rows:
-            output.table(("Time", "Action", "Outcome", "Store", "Rule", "Of", "Detail"), rows)
+            output.table(
+                ("Time", "Who", "Action", "Outcome", "Store", "Rule", "Of", "Detail"), rows
+            )
         else:
             output.say("The ledger is empty.")
         for fault in faults:
             output.say(fault, "bold red")
-        if verify and not faults:
+        if verify and whole:
             output.say("The ledger is whole.", "green")
-    output.finish((), failed=bool(faults))
+        output.print_problems(problems)
+    output.finish(problems, failed=bool(faults))
 
 
-def _detail(detail: dict[str, object]) -> str:
-    return output.safe(", ".join(f"{name}: {value}" for name, value in detail.items()), 120)
+def _who(detail: dict[str, Any]) -> str:
+    if not isinstance(who := detail.get("who"), dict):
+        return ""
+    return f"{who['user']} for {', '.join(who['clients'])}" if who["clients"] else str(who["user"])
+
+
+def _detail(detail: dict[str, Any]) -> str:
+    facts = (f"{name}: {value}" for name, value in detail.items() if name != "who")
+    return output.safe(", ".join(facts), 120)

@@ -51,6 +51,7 @@ def command(
     project: options.Projects = None,
     client: options.Clients = None,
     local: options.Local = False,
+    crawl: options.Crawl = None,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -80,7 +81,7 @@ def command(
         people, unused = read_requests(requests)
         if unused:
             output.warn(f"These columns of {requests} are not used: {', '.join(unused)}.")
-    workspace = options.open_workspace(config, data_dir, home)
+    workspace = options.open_workspace(config, data_dir, home, crawl)
     narrowing = options.narrowing_of(workspace, store, project, client, local)
     is_reviewed, name = bool(plan and not (dry_run and people)), ""
     if plan and is_reviewed:
@@ -88,11 +89,11 @@ def command(
     elif people:
         for person in people if not allow_short else ():
             person.refuse_if_too_short()
-        job = Job(workspace, People(people, extent.value, include_possible), narrowing)  # type: ignore[arg-type]
+        job = Job(workspace, People(people, extent.value, include_possible), narrowing)
     elif finding:
-        from memcat.audit.erasing import secrets_selector
+        from memcat.audit.selector import finding_selector
 
-        job = Job(workspace, secrets_selector(workspace, finding, narrowing), narrowing)
+        job = Job(workspace, finding_selector(workspace, finding, narrowing), narrowing)
     elif narrowing.by_origin:
         job = Job(workspace, Projects(narrowing), narrowing)
         name = (client or [os.path.basename(narrowing.projects[0]) or "/" if project else ""])[0]

@@ -5,6 +5,7 @@ from memcat.cli import options, output
 
 def command(
     local: options.Local = False,
+    crawl: options.Crawl = None,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -17,7 +18,7 @@ def command(
     from memcat.cli.store_views import print_stores
     from memcat.workspace import Narrowing, scan
 
-    workspace = options.open_workspace(config, data_dir, home)
+    workspace = options.open_workspace(config, data_dir, home, crawl)
     is_first = not workspace.catalog.stores()
     result = scan(workspace, Narrowing(local=local))
     if as_json:

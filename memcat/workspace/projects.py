@@ -1,0 +1,58 @@
+"""The project folders in which scanners look for instruction files and histories."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memcat.env import Env
+from memcat.model import Store
+from memcat.workspace.narrowing import Narrowing
+from memcat.workspace.opening import Workspace
+
+_MARK = re.compile(
+    r"\.(?!DS_Store).*|[A-Z][A-Z.a-z_]*\.md|memory-bank"
+)  # as agents name their files
+_NO_PROJECTS = re.compile(r"\..*|node_modules|venv|site-packages|Library|AppData")
+
+
+def project_folders(workspace: Workspace, stores: list[Store], narrowing: Narrowing) -> list[Path]:
+    """The folders that any agent has worked in, with those above them up to the repository."""
+    env = workspace.env
+    recorded = {project for store in stores for project in store.projects}
+    recorded |= set(narrowing.projects)
+    for client in workspace.config.file.clients.values():
+        recorded.update(path for pattern in client.projects for path in _glob(env.rebase(pattern)))
+    for top in workspace.config.file.crawl:
+        recorded.update(_crawl(workspace.config.path.absolute().parent / env.rebase(top), env))
+    folders: dict[str, Path] = {}
+    for path in sorted(recorded):
+        if (folder := env.locate(path)) and os.path.isdir(folder):
+            for each in _up_to_repository(folder, env.home):
+                folders.setdefault(os.path.realpath(each), each)
+    return list(folders.values())
+
+
+def _glob(pattern: str) -> list[str]:
+    return glob.glob(pattern) if os.path.isabs(pattern) else []
+
+
+def _up_to_repository(folder: Path, home: Path) -> list[Path]:
+    chain: list[Path] = []
+    for each in (folder, *folder.parents):
+        if each == home and chain:
+            break
+        chain.append(each)
+        if os.path.lexists(each / ".git"):
+            return chain
+    return [folder]
+
+
+def _crawl(top: Path, env: Env) -> Iterator[str]:
+    for folder, folders, files in os.walk(top) if env.allows(top) else ():
+        if any(map(_MARK.fullmatch, (*folders, *files))):
+            yield folder
+        folders[:] = [name for name in folders if not _NO_PROJECTS.fullmatch(name)]
