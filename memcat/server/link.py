@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memcat.catalog.chain import Entry
 from memcat.catalog.holds import Holds
 from memcat.catalog.suppressions import Suppressions
 from memcat.policy.decide import Identity
@@ -54,17 +53,6 @@ def connect(
         if (url, data_dir) not in _opened:
             _opened[url, data_dir] = Backend(url, data_dir, variables, create=create)
         return _opened[url, data_dir]
-
-
-def server_entries(workspace: Workspace, limit: int | None = None) -> list[Entry]:
-    """The latest entries of the server's ledger, oldest first."""
-    backend = known_backend(workspace)
-    return backend.ledger.entries(limit)[::-1] if backend else []
-
-
-def server_faults(workspace: Workspace) -> list[str]:
-    backend = known_backend(workspace)
-    return backend.ledger.verify() if backend else []
 
 
 def operator() -> Identity:

@@ -22,6 +22,7 @@ class Note:
     text: str
     facts: dict[str, str]  # its other fields, such as who wrote it
     projects: Collection[str] = ()
+    title: str = ""  # if it is a person, the whole note is theirs
 
 
 def notes_of(source: Source, kinds: Collection[Kind] = NOTE_KINDS) -> Iterator[Note | Problem]:
@@ -57,7 +58,8 @@ def _note(source: Source, record: Record) -> Note | Problem | None:
     text = "\n\n".join(texts.pop(field) for field in bodies)
     name = record.name or "-".join(map(str, record.where.values())) or record.path
     projects = record.projects or source.store.projects
-    return Note(source.store.id, record.path, PurePath(name).name, text, texts, projects)
+    title = "" if record.summary else record.title
+    return Note(source.store.id, record.path, PurePath(name).name, text, texts, projects, title)
 
 
 def _text(part: Part) -> str:

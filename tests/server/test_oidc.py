@@ -7,6 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from tests.support.needs import need_module
+from tests.support.plane import on_one_database
 
 jwt = need_module("jwt")
 
@@ -48,6 +49,7 @@ def provider():
         provider.shutdown()
 
 
+@on_one_database
 def test_the_companys_tokens_work_and_no_others(team, provider):
     oidc = ("--oidc-issuer", provider.url, "--oidc-audience", "memcat")
     replica = team.plane.start(*oidc, "--oidc-claim", "teams=teams")

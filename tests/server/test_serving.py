@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from tests.support.plane import Replica
+from tests.support.plane import Replica, on_one_database
 
 
 def test_it_starts_with_no_set_up_and_keeps_its_files_private(memcat):
@@ -50,6 +50,7 @@ def test_a_database_that_is_down_is_named_without_its_password(memcat):
     assert "hunter2" not in said
 
 
+@on_one_database
 def test_a_stopping_replica_finishes_what_it_began(team):
     replica = team.plane.start()
     body = json.dumps({"agent_id": "a", "type": "semantic", "content": "Last words."}).encode()

@@ -18,6 +18,9 @@ from tests.support.cli import Memcat
 
 DATABASES = ("sqlite", "postgres")
 
+# For a test of something that the database has no part in.
+on_one_database = pytest.mark.parametrize("shared_plane", DATABASES[:1], indirect=True)
+
 
 class Replica:
     def __init__(self, memcat, *options, env=None):

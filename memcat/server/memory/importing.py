@@ -89,7 +89,8 @@ def _notes(workspace: Workspace, source: str, into: str) -> Iterator[Note | Prob
 
 
 def _read(file: Path) -> Note:
-    return Note(None, str(file), file.name, read_typed_file(file, "file"), {}, [str(file.parent)])
+    text = read_typed_file(file, "file")
+    return Note(None, str(file), file.name, text, {}, [str(file.parent)], file.stem)
 
 
 def _memories(note: Note) -> Iterator[tuple[str, Memory | None]]:
@@ -102,7 +103,13 @@ def _memories(note: Note) -> Iterator[tuple[str, Memory | None]]:
             for memory in _of_graph(line) or [None]:
                 yield f"{note.path}:{number}", memory
     elif lines:
-        yield note.path, {"content": note.text, "metadata": {"title": Path(note.name).stem}}
+        yield (
+            note.path,
+            {
+                "content": note.text,
+                "metadata": {"title": well_formed(note.title)} if note.title else {},
+            },
+        )
 
 
 def _of_graph(line: str) -> list[Memory | None]:
