@@ -34,6 +34,7 @@ class AwsOptions:
     endpoint_url: str | None = None
     access_key_env: str | None = None  # for an account that has no profile
     secret_key_env: str | None = None
+    session_token_env: str | None = None
     timeout_seconds: float = 30
 
 
@@ -85,6 +86,8 @@ def _keys(entry: StoreConfig) -> dict[str, str]:
     if not all(keys.values()):
         reason = "`access_key_env` and `secret_key_env` must each name a variable that is set."
         raise SourceError("missing-key", reason, "Set both variables, then run again.")
+    if token := entry.variables.get(options.session_token_env or "", "").strip():
+        keys["aws_session_token"] = token
     return keys
 
 

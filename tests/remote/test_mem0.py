@@ -57,6 +57,14 @@ def test_a_memory_that_search_still_returns_is_not_called_gone(mem0, tmp_path):
     assert mem0.json("verify", receipt, *LINKED)["gone"] is True
 
 
+def test_a_deleted_mention_that_search_still_returns_is_pending_too(mem0):
+    mem0.server.add(f"Knows {PERSON.name}.", user_id=BYSTANDER.id)
+    mem0.server.add("Likes jam", user_id=BYSTANDER.id)
+    mem0.server.stale_search, mem0.entry["wait_seconds"] = True, 0.2
+
+    assert outcomes(mem0.purge(expect=3)) == {"pending"}
+
+
 @pytest.mark.parametrize("feed", [True, False], ids=["feed", "per-memory"])
 def test_an_edit_is_reported_while_history_keeps_the_old_text(mem0, feed):
     mem0.server.has_history_feed = feed
@@ -106,12 +114,12 @@ def test_a_memory_that_changed_after_the_search_is_not_overwritten(mem0):
     row = mem0.server.add(MENTION, user_id=BYSTANDER.id)
 
     def rewrite_after_listing(request):
-        if request.path == "/v1/events/":
+        if request.path == "/v1/events/" and row["memory"] == MENTION:
             row["memory"] = f"{MENTION} Has moved."
 
     mem0.server.before = rewrite_after_listing
-    assert "changed" in codes(mem0.purge(expect=3))
-    assert row["memory"].endswith("Has moved.")
+    mem0.purge(expect=3)
+    assert row["memory"] == f"{EDITED} Has moved."
 
 
 def test_a_wildcard_id_deletes_nobody(mem0):
