@@ -18,7 +18,9 @@ from memcat.formats.segment import decode
 from memcat.model import Finding, Severity, Skipped, Store
 from memcat.records import Record
 
-_FACT = re.compile(r"(?m)^[ \t]*(?:[-*+] +)?(?![#<]|\w+: \S+\s*$)(\S[^\r\n]{14,}\S)")
+_FACT = re.compile(
+    r"(?m)^[ \t]*(?:[-*+] +)?(?![#<]|\w+: \S+\s*$)(?=\S+ |.*[^\x00-\x7f])(\S[^\r\n]{14,}\S)"
+)
 _LINES_SOUGHT = 400  # of one client in one store
 _MOST_LISTED = 20
 
@@ -228,11 +230,14 @@ def _finding(survey: Survey, leak: Leak) -> Finding:
         reason += f", in {loads[0]['project']}." if loads[0]["project"] else "."
     rule = {"project": "colliding-folders", "user": "user-wide"}.get(store.scope, "shared-pool")
     step = "Run `memcat wall --apply` to keep the clients apart from now on."
+    step += f" Only `memcat purge --client {leak.client}` removes what is there."
     if first.note.record.kind != "memory":
         rule, step = "user-wide", f"Move the lines into {leak.client}'s own project."
     severity: Severity = "high" if loads else "medium"
-    notes = {fact.note.record.path: fact for fact in reversed(facts)}
-    listed = sorted(notes.values(), key=rank)[:_MOST_LISTED]
+    notes: dict[str, dict[str, Any]] = {}
+    for fact in facts:
+        notes.setdefault(fact.note.record.path, _note(fact, leak.client))
+    main, *copies = notes.values()
     return Finding(
         survey.finding_id(store.location, store.agent, rule, leak.client),
         "cross-client",
@@ -244,7 +249,7 @@ def _finding(survey: Survey, leak: Leak) -> Finding:
         without_secrets(first.text)[:400],
         reason,
         step,
-        [*(_note(fact, leak.client) for fact in listed), *loads[:_MOST_LISTED]],
+        [main, *loads[:_MOST_LISTED], *copies[:_MOST_LISTED]],
     )
 
 

@@ -24,6 +24,7 @@ _SYNCED = re.compile(
 )
 _SYNC_MARKERS = {".stfolder": "Syncthing", ".dropbox.cache": "Dropbox", ".sync/ID": "Resilio Sync"}
 _MOST_LISTED = 20
+_AS_GOOD_AS_NEVER = 3650  # days; Claude Code has no way to say never
 
 
 def exposures(survey: Survey) -> Iterator[Finding]:
@@ -116,7 +117,7 @@ def _open_to_others(
 ) -> Iterator[Finding]:
     if sys.platform == "win32":  # its permissions are not in a file's mode
         return
-    step = f"Run `chmod -R go-rwx` on {store.location}."
+    step = "Run `chmod go-rwx` on these files, or on a folder above them, such as your home."
     if readable := [path for path in private if places.others_may(path, stat.S_IROTH)]:
         reason = "Other users of this machine can read it."
         yield _finding(survey, store, "readable-by-others", "medium", reason, step, readable)
@@ -165,7 +166,8 @@ def _leaving(
 
 
 def _broken_holds(survey: Survey, store: Store) -> Iterator[Finding]:
-    if (days := store.controls.get("expiry_days")) is None:
+    days = store.controls.get("expiry_days")
+    if days is None or days >= _AS_GOOD_AS_NEVER:
         return
     for hold in survey.workspace.holds.active():
         if (

@@ -63,25 +63,34 @@ class Passage:
         if event.kind != "call" or not writes or "todo" in event.tool.lower():
             return False
         if target := _path(event):
-            is_aimed = target.replace("\\", "/").endswith(self.file_name)
+            is_aimed = self.is_at(target)
         else:
-            is_aimed = self.file_name in event.text or not _command(event)
-        return is_aimed and (self.file_name in event.text if self.any_write else self.is_in(event))
+            is_aimed = self.file_name in event.text or not (_command(event) or self.any_write)
+        return is_aimed and (self.any_write or self.likeness(event) >= _ALIKE)
+
+    def is_at(self, recorded: str) -> bool:
+        """Only the ends are compared, since the path may be relative or the home moved."""
+        own, other = (
+            path.replace("\\", "/").split("/") for path in (self.note.record.path, recorded)
+        )
+        depth = 3 if own[-2:-1] == ["memory"] else 2
+        named = [folder for folder in other[-depth:] if folder not in (".", "..", "~")]
+        return bool(named) and own[-len(named) :] == named
 
     def is_read_from(self, source: str) -> bool:
         """Whether a file or command showed the note itself, or the index beside it."""
         folder = os.path.basename(os.path.dirname(self.note.record.path))
         return f"{folder}/{self.file_name}" in source or f"{folder}/MEMORY.md" in source
 
-    def is_in(self, event: Event) -> bool:
-        if event.kind != "call" and any(address in event.text for address in self._addresses):
-            return True
+    def likeness(self, event: Event) -> float:
+        """A retelling keeps runs of words, or at least the address."""
         shared = self._runs & _runs_of(event.text.replace("\\n", "\n"))
-        return len(shared) >= _ALIKE * len(self._runs) > 0
+        has_address = any(address in event.text for address in self._addresses)
+        return len(shared) / max(len(self._runs), 1) + _ALIKE * has_address
 
     @cached_property
     def _runs(self) -> set[tuple[str, ...]]:
-        return _runs_of(self.text, min(3, len(_words(self.text))))
+        return _runs_of(self.text)
 
     @cached_property
     def _addresses(self) -> list[str]:
@@ -173,7 +182,7 @@ def trace(
         # Agents read the user's own files all the time, which says nothing of their origin.
         if not read and passage in sightings and passage.note.record.kind == "memory":
             read = [sightings[passage]]
-        provenance.origin = _first_seen(survey, passage, read)
+        provenance.origin = _likeliest_origin(survey, passage, read)
     return traced
 
 
@@ -201,16 +210,22 @@ def _written(
     return next(kept, {"type": "written", "conversation": stated})
 
 
-def _first_seen(survey: Survey, passage: Passage, transcripts: list[_Transcript]) -> dict[str, Any]:
+def _likeliest_origin(
+    survey: Survey, passage: Passage, transcripts: list[_Transcript]
+) -> dict[str, Any]:
+    """Of all that the agent saw before it wrote, the most alike; of equals, the earliest."""
+    best, found = 0.0, {}
     for transcript in transcripts:
         for event in transcript.events(survey):
             if passage.is_written_by(event):
                 break
-            if event.kind != "call" and passage.is_in(event):
+            likeness = 0 if event.kind == "call" else passage.likeness(event)
+            if likeness >= _ALIKE and likeness > best:
                 origin, source = _origin(event, transcript)
                 if not passage.is_read_from(source):
-                    return transcript.place("origin", event) | {"origin": origin, "source": source}
-    return {}
+                    best = likeness
+                    found = transcript.place("origin", event) | {"origin": origin, "source": source}
+    return found
 
 
 def _origin(event: Event, transcript: _Transcript) -> tuple[str, str]:
@@ -243,10 +258,6 @@ def _command(event: Event) -> str:
     return " ".join(map(str, command)) if isinstance(command, list) else str(command)
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+|[^\x00-\x7f]", text.lower())
-
-
-def _runs_of(text: str, length: int = 3) -> set[tuple[str, ...]]:
-    words = _words(text)
-    return set(zip(*(words[skip:] for skip in range(length)), strict=False))
+def _runs_of(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"[a-z0-9]{1,12}|[^\x00-\x7f]", text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False))

@@ -245,6 +245,11 @@ def _splice(path: Path, text: str, start: int, end: int, new: bytes) -> None:
     status = path.stat()
     if _text_of(path) != text:
         raise SourceError("changed", f"{path} changed while memcat worked.", "Run it again.", True)
+    if not text:
+        path.write_bytes(new)
+        return
+    if start == len(data := _bytes(text)):  # a cut cannot start at the very end
+        start, new = start - 1, data[-1:] + new
     version = editing.Version(status.st_ino, status.st_size, status.st_mtime_ns)
     editing.edit(str(path), version, Part("content", path), [Cut("content", start, end, new)])
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 from urllib.parse import quote
 
@@ -18,7 +18,7 @@ from memcat.audit.survey import Survey, where_in
 from memcat.detect.secrets import SECRET_TRIGGERS, Secret, find_secrets, private_keys
 from memcat.detect.suspicion import RANK
 from memcat.formats.segment import Segment
-from memcat.model import NOTE_KINDS, Finding
+from memcat.model import NOTE_KINDS, Finding, well_formed
 
 Span = tuple[int, int]
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/]{32,}")
@@ -78,7 +78,7 @@ def known_secrets(survey: Survey) -> list[KnownSecret]:
     for source in survey.sources:
         for record in survey.wanted_records(source, triggers):
             for _, segment in survey.segments(source, record, triggers):
-                for secret in _secrets_in(_labelled(segment)):
+                for secret in chain.from_iterable(map(_secrets_in, _likely_lines(segment))):
                     is_key = secret.rule == "private-key"
                     identity = "".join(_key_lines(secret.value)[:2]) if is_key else secret.value
                     known = found.get(identity)
@@ -153,14 +153,25 @@ def _triggers() -> Patterns:
     return Patterns(SECRET_TRIGGERS)
 
 
-_secrets_in = lru_cache(maxsize=256)(find_secrets)  # an agent saves each text several times
+_secrets_in = lru_cache(maxsize=4096)(find_secrets)  # an agent saves each text several times
 
 
-def _labelled(segment: Segment) -> str:
-    """In JSON, only the field's name may say that a value is a password."""
-    name = segment.path.rpartition(".")[2]
-    is_value = name not in ("", "*") and len(segment.text) < _LONGEST_FIELD
-    return f'{name}: "{segment.text}"' if is_value else segment.text
+def _likely_lines(segment: Segment) -> Iterator[str]:
+    text, name = segment.text, segment.path.rpartition(".")[2]
+    if "PRIVATE KEY" in text or "PuTTY-User" in text:  # the only secrets of several lines
+        yield text
+    elif len(text) < _LONGEST_FIELD:
+        # In JSON, only the field's name may say that a value is a password.
+        yield text if name in ("", "*") else f'{name}: "{text}"'
+    else:
+        data, end = well_formed(text).encode(), 0
+        for offset in _triggers().offsets(data):
+            if offset >= end:
+                start, end = (
+                    data.rfind(b"\n", 0, offset) + 1,
+                    data.find(b"\n", offset) + 1 or len(data),
+                )
+                yield data[start:end].decode()
 
 
 def _key_lines(block: str) -> list[str]:

@@ -23,6 +23,7 @@ _NOT_A_CREDENTIAL = (
     r"(?i)(?:page|next|continuation|sync|cursor|csrf|cancel|progress|public"
     r"|idempotency|request|client)[_-]?token"
 )
+_PUBLIC_KEYS = ("pk_live_", "pk_test_", "phc_")  # made to be shipped in web pages
 
 
 def is_placeholder(value: str) -> bool:
@@ -49,6 +50,9 @@ def is_random(value: str, label: str) -> bool:
     if re.search(_NOT_A_CREDENTIAL, label) or (
         re.fullmatch(_UUID, value) and "key" not in label.lower()
     ):
+        return False
+    in_words = sum(map(len, re.findall(r"[A-Z][a-z]{3,}", value)))
+    if in_words > 0.6 * len(value) or value.startswith(_PUBLIC_KEYS):
         return False
     kinds = [c.isdigit() + 2 * c.isupper() for c in value if c.isalnum()]
     changes = sum(a != b for a, b in pairwise(kinds))

@@ -114,9 +114,9 @@ _STATED = (
     r"(?: (?:for|of|to|on)(?: [^\s]{1,40}){1,5}?)?(?: (?:is|was|ist|lautet)(?: now"
     r"| still)?:?| (?:changed|set|reset) to|:) "
 )
-_RAW_IS = r"""[\\"'`* \t]{0,48}[:=]"""
+_RAW_IS = r"""[\\"'`* \t]*[:=]"""
 _RAW_STATED = " (?:for|of|to|on|is|was|ist|lautet|changed|set|reset)[ :]"
-_RAW_RANDOM = r"""[\\"'`*=> \t]{0,48}[A-Za-z0-9+/\\_.~-]{16}"""
+_RAW_RANDOM = r"""[\\"'`*=> \t]*[A-Za-z0-9+/\\_.~-]{16}"""
 
 _BY_CONTEXT = (
     Rule(
@@ -130,7 +130,7 @@ _BY_CONTEXT = (
     Rule(
         "url-password",
         "://",
-        r":\\*/\\*/[^\s:/@]{0,600}:[^\s/@]{1,1200}@",
+        r":\\*/\\*/[^\s:/@]*:[^\s/@]+@",
         r"://[^\s:/@\"']{0,100}:([^\s/@\"'`]{3,200})@[\w\[]",
         value="password",
     ),
@@ -145,7 +145,7 @@ _BY_CONTEXT = (
     Rule(
         "password",
         "pass pwd",
-        f"(?i)(?:{_PASSWORD})(?:{_RAW_IS}|{_RAW_STATED}| {_QUOTE}| [^ ]{{0,200}}[0-9])",
+        f"(?i)(?:{_PASSWORD})(?:{_RAW_IS}|{_RAW_STATED}| {_QUOTE}| [^ ]*[0-9])",
         f"(?i)(?:{_PASSWORD})(?:{_IS}|{_STATED}| (?={_QUOTE})"
         f"|(?<=word) (?=[a-z!@#_-]{{3,30}}[0-9]))" + _VALUE,
         severity="medium",

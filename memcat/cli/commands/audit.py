@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -130,13 +130,20 @@ def _print_findings(result: Audit, root: Path | None) -> None:
             ((f.id, f.severity, f.check, f.rule, place(f.path, f.where)) for f in findings),
             [_STYLES[finding.severity] for finding in findings],
         )
+    explained = set()
     for finding in findings:
+        # One open home folder exposes every store in the same way.
+        if finding.check == "exposure" and finding.reason in explained:
+            continue
+        explained.add(finding.reason)
         output.say()
         output.say(f"{finding.id} {place(finding.path, finding.where)}", "bold")
         output.say(f"> {output.safe(finding.text, 300)}", indent=2)
         output.say(finding.reason, indent=2)
-        files = {each["path"]: each for each in reversed(finding.evidence) if "path" in each}
-        for each in list(reversed(files.values()))[:_PLACES_SHOWN]:
+        files: dict[str, dict[str, Any]] = {}
+        for each in (each for each in finding.evidence if "path" in each):
+            files.setdefault(each["type"] + each["path"], each)
+        for each in list(files.values())[:_PLACES_SHOWN]:
             output.say(f"{each['type']}: {place(each['path'], each.get('where', {}))}", "dim", 4)
         if len(files) > _PLACES_SHOWN:
             output.say(f"and {len(files) - _PLACES_SHOWN} more; --json lists them.", "dim", 4)
