@@ -28,7 +28,7 @@ from memcat.plugin import (
 )
 
 from .api import ApiOptions, Row, checked, connect, fetch_object, own_identifiers, pick
-from .vendor import Item, Progress, Unavailable, VendorSource, account_store, listed
+from .vendor import Item, Progress, Unavailable, VendorSource, account_store, listed, values_of
 
 _SCOPES = ("user", "agent", "app", "run")
 _EVERYTHING = {"show_expired": True, "include_merged": True}
@@ -246,14 +246,13 @@ class Project(VendorSource):
                 continue
             sent = pick(payload, "messages", "text", "query", "metadata")
             if any(sent.values()):
-                filters = payload.get("filters") or {}
                 yield Item(
                     "request",
                     f"events/{row['id']}",
                     (self._request_log,),
                     kind="transcript",
                     fixed={**sent, "results": row.get("results")},
-                    owners=(payload.get("user_id", ""), filters.get("user_id", "")),
+                    owners=tuple(values_of(payload, "user_id")),
                     modified=epoch(row.get("created_at")),
                     kept=kept,
                     permanent=True,
