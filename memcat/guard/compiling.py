@@ -52,6 +52,13 @@ def compile_snapshot(workspace: Workspace) -> Snapshot:
     }
     with discover(workspace, Narrowing(local=True)) as inventory:
         sources = [source for source in inventory.sources if source.roots]
+        for source in sources:
+            if source.store.scope == "pooled" and "memory" in source.store.kinds:
+                with suppress(Exception):  # a pool may know more of its projects once measured
+                    list(source.measure())
+                workspace.config.apply(source.store)
+    projects = {project for source in sources for project in source.store.projects}
+    fields["projects"] = {project: config.clients_of([project]) for project in projects}
     fields["stores"] = {s.store.id: _describe(s, workspace.env.home) for s in sources}
     fields["roots"] = {fold(path): s.store.id for s in sources for path in _linked(s)}
     fields["roots"] |= {fold(path): s.store.id for s in sources for path in _own(s)}

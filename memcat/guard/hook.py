@@ -7,6 +7,7 @@ checks still apply. It always exits 0: to an agent, exit code 2 would mean "bloc
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -22,6 +23,14 @@ Reads one PreToolUse event of Claude Code or Codex on standard input.
 
 
 def main() -> None:
+    # Collecting garbage and unloading modules would take a fifth of this short life.
+    gc.disable()
+    _answer()
+    sys.stdout.flush()
+    os._exit(0)
+
+
+def _answer() -> None:
     arguments = sys.argv[1:]
     if "--help" in arguments or "-h" in arguments or sys.stdin.isatty():
         print(_USAGE)

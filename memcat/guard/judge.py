@@ -83,15 +83,20 @@ class Judge:
         others = tuple(client for client in owners if client not in self.clients)
         if not place.touch.writes:
             owners = others or owners
-        texts = texts_of(place) if place.kind == NOTE else []
+        identity = Identity("", clients=self.clients, role="owner")
+        resource = Resource(store.id, clients=owners, held=held)
+        decision = decide(identity, action, resource)
+        if not decision.permit or place.kind != NOTE:
+            return Ruling(place, decision)
+        texts = texts_of(place)
         secret, poisoned = _secret_in(texts), _poison_in(texts)
         is_alarm = (secret or poisoned) and not place.touch.writes
         if is_alarm and is_accepted(place.path, self._config_path, self.data_dir):
             secret = poisoned = ""
         decision = decide(
-            Identity("", clients=self.clients, role="owner"),
+            identity,
             action,
-            Resource(store.id, clients=owners, held=held),
+            resource,
             secret=bool(secret),
             poisoned=bool(poisoned),
             erased_person=self._names_erased_person(place, texts),
@@ -110,7 +115,7 @@ class Judge:
         """The clients whose material lies there: the file's own, where it says, or its store's."""
         store, path = place.store, place.path
         if not store.id:
-            return self._clients_of(path) if path else ()
+            return self._clients_of(os.path.dirname(path)) if path else ()
         if store.agent == "codex" and (origin := _codex_origin(path)):
             return self._clients_of(origin)
         if place.kind == HISTORY and os.path.basename(path) == "history.jsonl":
@@ -145,6 +150,8 @@ class Judge:
     def _clients_of(self, path: str) -> tuple[str, ...]:
         if not self.snapshot.clients:
             return ()
+        if path in self.snapshot.projects:  # spares the time that `Config` takes to import
+            return tuple(self.snapshot.projects[path])
         return tuple(self._config.clients_of({path, os.path.realpath(path)}))
 
     @property

@@ -36,7 +36,8 @@ class Snapshot:
         self.error: str = fields.get("error", "")  # why it could not be brought up to date
         self.stores: dict[str, dict[str, Any]] = fields.get("stores", {})
         self.roots: dict[str, str] = fields.get("roots", {})  # a folded path, and its store's id
-        self.clients: dict[str, list[str]] = fields.get("clients", {})  # and their projects
+        self.clients: dict[str, list[str]] = fields.get("clients", {})  # and their patterns
+        self.projects: dict[str, list[str]] = fields.get("projects", {})  # and their clients
 
     @classmethod
     def read(cls, data_dir: str) -> Snapshot:

@@ -50,7 +50,7 @@ def run_pipeline(codex, model):
 def _extract(request):
     said = re.findall(rf'{REMEMBER} ([^"\\]*)', request.text)[:1]
     facts = "\n".join(f"- {fact}" for text in said for fact in re.split(r"(?<=\.) ", text))
-    slug = "-".join(re.findall(r"\w+", facts)[:3]).lower()
+    slug = "-".join(re.findall(r"\w+", facts)[:2]).lower()
     answer = {"rollout_summary": facts, "rollout_slug": slug}
     if "produce JSON with `raw_memory`" in request.text:
         answer["raw_memory"] = facts
