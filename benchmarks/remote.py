@@ -57,13 +57,12 @@ def postgres(rows):
             with langgraph(url), psycopg.connect(url) as connection:
                 connection.execute(
                     "INSERT INTO store (prefix, key, value) SELECT 'memories.u' || n / 50, n,"
-                    " jsonb_build_object('text', %s || CASE WHEN mod(n, %s) = 0 THEN %s ELSE '' END)"
+                    " jsonb_build_object('text', %s || CASE mod(n, %s) WHEN 0 THEN %s ELSE '' END)"
                     " FROM generate_series(1, %s) n",
                     (FILLER, EVERY, f"Ask {NAME}.", size),
                 )
-            report(
-                f"Postgres, {size:,} rows", *find({"type": "postgres", "url": url}, size // EVERY)
-            )
+            entry = {"type": "postgres", "url": url}
+            report(f"Postgres, {size:,} rows", *find(entry, size // EVERY))
 
 
 def fill(server, objects):

@@ -154,10 +154,17 @@ class Namespace(Source):
         record.editing = "never"
         record.obstacle = Problem("in-use", self.store.id, record.path, reason, step, True)
 
+    def user_of(self, record: Record) -> str | None:
+        if record.obstacle is None:
+            return None
+        return "a running workflow" if record.key else "a schedule, which starts new runs with it"
+
     def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
         return side_by_side(self._delete, changes, _THREADS)
 
     def _delete(self, change: Change) -> Result:
+        if change.record.obstacle:
+            return failure(change, change.record.obstacle)
         # Without the run's id, only the latest run of the workflow would go.
         request = api.DeleteWorkflowExecutionRequest(
             namespace=self.name, workflow_execution=_execution(change)
