@@ -35,6 +35,7 @@ class Folder(AgentFolder):
 class Agentsview(LocalScanner):
     title = "agentsview"
     agent = "agentsview"
+    evidence = "real program, outside CI"
     folder = Folder
 
     def folders(self, env: Env) -> Iterable[Path | None]:

@@ -27,6 +27,7 @@ class Histories(AgentFolder):
 class Aider(LocalScanner):
     title = "Aider"
     agent = "aider"
+    evidence = "real program, outside CI"
 
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
         yield from super().discover(env, entry)

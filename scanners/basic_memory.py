@@ -6,7 +6,19 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Record, Row, Source, Table, read_json, read_rows
+from memcat.plugin import (
+    Change,
+    Entry,
+    Env,
+    Files,
+    Record,
+    Row,
+    Source,
+    SqliteSource,
+    Table,
+    read_json,
+    read_rows,
+)
 
 from .local import AgentFolder, LocalScanner, text_at
 
@@ -17,6 +29,18 @@ _TABLES = {
     "search_vector_chunks": Table("memory", editing="whole", dependents=_VECTORS, prefilter=False),
     "*": Table("memory"),
 }
+
+
+class Database(SqliteSource):
+    def new_values(self, change: Change, row: Row) -> dict[str, object]:
+        """The search columns also list each word alone, so they are made anew from the rest."""
+        values = super().new_values(change, row)
+        if values and "content_stems" in row:
+            texts = (text_at({**row, **values}, name) for name in ("title", "content_snippet"))
+            values["content_stems"] = "\n".join(texts)
+            if row.get("script_ngrams"):
+                values["script_ngrams"] = ""
+        return values
 
 
 class Index(AgentFolder):
@@ -30,6 +54,10 @@ class Index(AgentFolder):
     @cached_property
     def titles(self) -> dict[object, str]:
         return dict(read_rows(self.base / "memory.db", "SELECT id, title FROM entity"))
+
+    def database(self, entry: Entry) -> Source:
+        path, tables = Path(entry.path), entry.rule.tables
+        return Database(self.store, path, kind="memory", tables=tables, describe=self.describe_row)
 
     def describe_row(self, record: Record, row: Row) -> Record | None:
         """Each row made from a note has that note's title, and so goes whole with it."""
@@ -46,6 +74,7 @@ class Notes(AgentFolder):
 class BasicMemory(LocalScanner):
     title = "basic-memory"
     agent = "basic-memory"
+    evidence = "real program, outside CI"
 
     def folders(self, env: Env) -> Iterator[Path | None]:
         settings = [env.variable("BASIC_MEMORY_CONFIG_DIR"), env.home / ".basic-memory"]

@@ -337,11 +337,15 @@ def basic_memory(home):
         "CREATE TABLE observation (entity_id REFERENCES entity ON DELETE CASCADE, content);"
         "CREATE TABLE note_content (entity_id REFERENCES entity ON DELETE CASCADE,"
         " markdown_content);"
-        "CREATE VIRTUAL TABLE search_index USING fts5(content_stems, permalink, entity_id)",
+        "CREATE VIRTUAL TABLE search_index USING"
+        " fts5(content_stems, content_snippet, permalink, entity_id)",
         entity=[(1, PERSON, "people/zoe-muller"), (2, BYSTANDER, "people/tomas-okafor")],
         observation=[(1, "on medical leave"), (2, "approves refunds")],
         note_content=[(1, hers), (2, his)],
-        search_index=[("on medical leave", "people/zoe-muller/observations/health", 1)],
+        search_index=[
+            ("leave", "on medical leave", "people/zoe-muller/observations/health", 1),
+            (f"müller\ncovers\n{PERSON}\nfor\nzoë", his, "people/tomas-okafor", 2),
+        ],
     )
 
 

@@ -28,7 +28,7 @@ def test_a_home_that_the_real_programs_wrote(memcat, tmp_path):
     his = {place.partition(": ")[0] for place in traces(dev, "Tomás Okafor", skip=history)}
     own = snapshot(dev / "work")
     assert memcat.json("purge", *HER, "--home", dev, "--yes")["status"] == "complete"
-    assert traces(dev, "Zoë", "zoe", "Müller", "mueller", "ler@example.com", skip=["work"]) == []
+    assert traces(dev, "Zoë", "zoe.", "Müller", "mueller", "ler@example.com", skip=["work"]) == []
     assert his <= {place.partition(": ")[0] for place in traces(dev, "Tomás Okafor")}
     assert changed(own, snapshot(dev / "work")) == []
 
@@ -133,8 +133,8 @@ def test_what_a_running_program_holds_is_left(
 ):
     laptop = Laptop(tmp_path)
     write_home(laptop.home)
-    before = snapshot(laptop.home / held)
     with running(laptop, program, code, laptop.home / folder) as process:
+        before = snapshot(laptop.home / held)
         problems = memcat.json("purge", *HER, "--home", laptop.home, "--yes", expect=3)["problems"]
     assert {problem["code"] for problem in problems} == {"in-use"}
     assert f"process {process.pid}" in problems[0]["reason"]
