@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Problem, Source, StoreConfig
+from memcat.plugin import Env, Files, Problem, Source, StoreConfig, Table
 
 from .local import AgentFolder, LocalScanner
 from .local.scanner import likely_projects
@@ -21,7 +21,11 @@ _MOVED_BY = ("chat-history-file", "input-history-file", "llm-history-file")
 class Histories(AgentFolder):
     program = "aider"
     remarks = ("Aider also writes commit messages into the project's own repository.",)
-    rules = (Files(".aider.tags.cache.*", editing="whole"), Files("**", "transcript"))
+    rules = (
+        Files(".aider.tags.cache.*/cache.db*", tables={"*": Table(editing="whole")}),
+        Files(".aider.tags.cache.*", editing="whole"),
+        Files("**", "transcript"),
+    )
 
 
 class Aider(LocalScanner):

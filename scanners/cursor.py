@@ -86,7 +86,7 @@ class Home(AgentFolder):
         Files("rules", "instructions"),
         Files("{skills*,commands,agents,plugins}", "skill"),
         Files("mcp.json", follow=True),
-        Files("**/store.db*", "transcript", editing="whole", tables={"*": _HASHED}),
+        Files("**/store.db*", "transcript", tables={"*": replace(_HASHED, editing="whole")}),
         Files("{chats,projects,plans,prompt_history.json}", "transcript"),
     )
 

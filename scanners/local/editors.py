@@ -68,7 +68,7 @@ def editor_rules(*own: Files, **tables: Table) -> tuple[Files, ...]:
         Files("**/workspace.json", fixed=("folder", "workspace")),
         Files("{History,**/chatEditingSessions}", editing="whole"),
         Files("**/{chatSessions,emptyWindowChatSessions,transferredChatSessions}", "transcript"),
-        Files("{,globalStorage/,workspaceStorage/*/}*.*/*", skip=True),
+        Files("{,**/globalStorage/,workspaceStorage/*/}*.*/*", skip=True),
     )
 
 

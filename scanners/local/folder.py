@@ -17,6 +17,7 @@ from memcat.plugin import (
     Files,
     FolderSource,
     Hint,
+    Limit,
     Portion,
     Problem,
     Reach,
@@ -56,6 +57,7 @@ class AgentFolder(FolderSource):
     """One project's store if `project` is given. Otherwise it pools those in `conversations`.
 
     A rule with `fragments` marks an index that the agent rebuilds, and that goes on any change.
+    A database whose table "*" only goes whole is deleted as one file.
     """
 
     rules: ClassVar[tuple[Files, ...]] = ()
@@ -86,6 +88,7 @@ class AgentFolder(FolderSource):
             store.scope, store.projects = "project", [env.rebase(project)]
         elif env.allows(base):
             store.projects = sorted({env.rebase(path) for path in self.projects() if path})
+            store.scope = "pooled" if store.projects else store.scope
 
     def read_conversations(self) -> Iterable[Origin]:
         """Each conversation, for the files and rows that give only its id."""
@@ -135,6 +138,16 @@ class AgentFolder(FolderSource):
         rows = super().database(entry)
         return WholeDatabase(rows, self.record(entry)) if _goes_whole(entry) else rows
 
+    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
+        unattributed = False
+        for found in super().records(hint):
+            if isinstance(found, Record) and found.kind == "transcript":
+                unattributed |= not (found.projects or found.portions)
+            yield found
+        if unattributed and hint.triggers is None and hint.before is None:
+            reason = "Some of its records do not say which project they came from, so they stay."
+            yield Limit("no-project", reason, self.store.id)
+
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
         yield from super().related(reach)
         deleted = {c.record.path for c in reach.changes if c.delete and not c.record.via}
@@ -179,4 +192,5 @@ class AgentFolder(FolderSource):
 
 
 def _goes_whole(entry: Entry) -> bool:
-    return entry.rule.fragments or entry.rule.editing == "whole"
+    tables = entry.rule.tables
+    return entry.rule.fragments or ("*" in tables and tables["*"].editing == "whole")

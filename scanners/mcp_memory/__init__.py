@@ -52,7 +52,7 @@ def _configured(env: Env, config: str | Path, project: Path | None) -> Iterator[
 def _graphs(env: Env, paths: Iterable[Path], project: Path | None = None) -> Iterator[Source]:
     for path in paths:
         # A project's settings may be anyone's, so they cannot point memcat at just any file.
-        if env.allows(path) and is_graph(path):
+        if env.allows(path) and (is_graph(path) if project else os.path.isfile(path)):
             is_inside = project and project != env.home and path.is_relative_to(project)
             yield Graph(env, path, str(project) if is_inside else "")
 

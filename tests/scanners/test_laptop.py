@@ -68,12 +68,36 @@ def test_moved_folders_are_found_by_their_variables(memcat, home):
     assert {hit["path"] for hit in memcat.json("find", *HER, env=env)["hits"]} == files
 
 
-def test_the_home_is_not_crawled_unless_the_policy_file_asks(tmp_path):
+def test_the_home_is_not_crawled_unless_asked(tmp_path):
     laptop = Laptop(tmp_path)
     write(laptop.home / "Documents/old/site/.aider.chat.history.md", TEXT)
     assert laptop.scan().stores == []
-    asking = Laptop(tmp_path, {"clients": {"old": {"projects": ["~/Documents/*/*"]}}})
+    asking = Laptop(tmp_path, {"crawl": ["~/Documents"]})
     assert [store.agent for store in asking.scan().stores] == ["aider"]
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:4500], lambda data: data[::-1]])
+def test_a_database_that_is_cut_short_or_encrypted_is_a_problem(tmp_path, damage):
+    laptop = Laptop(tmp_path)
+    homes.goose(laptop.home)
+    [path] = laptop.home.glob("**/sessions.db")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [problem.path for problem in laptop.find(PERSON).problems] == [str(path)]
+
+
+def test_a_cursor_session_with_the_name_only_in_hexadecimal_goes(tmp_path):
+    laptop = Laptop(tmp_path)
+    title = json.dumps({"name": f"Ask {PERSON}"}).encode().hex()
+    session = laptop.home / ".cursor/chats/project/session/store.db"
+    homes.database(session, "CREATE TABLE meta (key, value)", meta=[("0", title)])
+    assert laptop.purge(PERSON)["status"] == "complete" and laptop.files() == {}
+
+
+def test_a_purge_of_a_project_says_what_it_could_not_attribute(tmp_path):
+    laptop = Laptop(tmp_path)
+    homes.cursor(laptop.home)
+    limits = laptop.purge_project(laptop.home / "work/acme")["limits"]
+    assert "no-project" in [limit["code"] for limit in limits]
 
 
 def test_a_users_own_repository_in_an_agents_folder_stays(tmp_path):
