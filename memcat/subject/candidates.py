@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from memcat.subject.byte_spellings import any_of, in_windows_1252, literal
-from memcat.subject.clues import ODD, ODD_STARTS, Clues, Family, Trigger, stem
+from memcat.subject.byte_spellings import any_of, literal
+from memcat.subject.clues import ODD_STARTS, Clues, Family, Trigger, stem, tail_start, wide
 from memcat.subject.decoding import Decoded, readings
 from memcat.subject.disturbances import disturbed, rare_escapes
 from memcat.subject.engines import compile_search
 from memcat.subject.key_index import Keys
-from memcat.subject.letters import variants
 from memcat.subject.numbers import spaced_digits
 
 # No escape has one of these bytes in it, so a word lies between two of them.
@@ -38,12 +37,14 @@ class Candidates:
 
         triggers = [Trigger("plain", pattern, False) for clue in clues for pattern in clue.patterns]
         for start in filter(str.isascii, stems):
-            triggers += _plain_but_last(start, start in alone)
+            triggers += [Trigger("plain", each) for each in _plain_up_to_tail(start, start in alone)]
         if stems or numbers:
             triggers += [*disturbed(stems), *rare_escapes("".join(stems + numbers))]
         groups: dict[Family, dict[str, bool]] = defaultdict(dict)
         for family, pattern, needs_word in [*triggers, *spaced_digits(numbers)]:
             groups[family][pattern] = needs_word
+        if "odd" in groups:
+            groups["odd"] = _as_automata(groups["odd"])
         self._searches = [compile_search(needs_words, plain) for needs_words in groups.values()]
         self._words = Keys(word.strip() for word in self.words | self.guarded)
         self._has_numbers = bool(numbers)
@@ -81,18 +82,26 @@ def is_deeply_escaped(data: bytes, decoded: Decoded) -> bool:
     return len(data) >= _REACH and (len(data) > 10 * len(decoded.text) or b"\\" * 32 in data)
 
 
-def _plain_but_last(start: str, alone: bool) -> Iterator[Trigger]:
-    """The stem with its last letter disturbed and, if it counts `alone`, as it is."""
-    head, last = literal(start[:-1].encode()), literal(start[-1].encode())
-    if len(start) > 2:
-        endings = [f"[{last}{ODD}]"] if alone else ODD_STARTS
-        yield from (Trigger("plain", head + ending) for ending in endings)
-        return
-    # One letter and any odd byte would be found all over.
-    chars = variants(start[-1])
-    spellings = [r"[\xc2-\xd9\xe1\xe2\xef][\x80-\xbf]", r"\\+u[0-2f]", r"[*\x1b\xad]"]
-    spellings += [*in_windows_1252(chars), *([last] if alone else [])]
-    yield Trigger("plain", head + any_of(spellings))
+def _plain_up_to_tail(start: str, alone: bool) -> Iterator[str]:
+    """The stem with a disturbance in its tail and, if it counts `alone`, without any."""
+    head = literal(start[: tail_start(start)].encode())
+    for letter in start[tail_start(start) :]:
+        if len(start) > 2:
+            yield from (head + odd for odd in ODD_STARTS)
+        head += wide(literal(letter.encode()))
+    if alone:
+        yield head
+
+
+def _as_automata(patterns: dict[str, bool]) -> dict[str, bool]:
+    """Left apart, Hyperscan may search for the letters in them, which is five times as slow.
+
+    An ending that they share keeps it from taking them apart again.
+    """
+    return {
+        any_of(pattern for pattern in patterns if patterns[pattern] == tag) + r"\x7f*": tag
+        for tag in dict.fromkeys(patterns.values())
+    }
 
 
 def _without_longer(words: Iterable[str]) -> set[str]:

@@ -57,6 +57,11 @@ def stem(word: str) -> str:
     return word[:STEM_LENGTH].translate(_AS_ASCII)
 
 
+def tail_start(stem: str) -> int:
+    """From here on, the letters before a disturbance say more than those after it."""
+    return len(stem) - (2 if len(stem) > 5 else 1)
+
+
 def wide(members: str) -> str:
     """A class of these bytes and many rare ones.
 

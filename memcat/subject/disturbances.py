@@ -1,6 +1,6 @@
 """Byte patterns for words that are not written in plain ASCII.
 
-Take the last disturbance before a word's last letter. What follows it is known, so a pattern can
+Take the last disturbance before a word's tail. What follows it is known, so a pattern can
 start at its unusual byte, which Hyperscan skips to quickly. The patterns are made of classes of
 letters, so they do not grow with the number of words. They fire too often, and the caller checks.
 """
@@ -17,8 +17,9 @@ from memcat.subject.byte_spellings import (
     in_utf8,
     in_windows_1252,
     literal,
+    one_of,
 )
-from memcat.subject.clues import COLOUR, Family, Trigger
+from memcat.subject.clues import COLOUR, Family, Trigger, tail_start
 from memcat.subject.decoding import CHAR_OF_BYTE, UNSEEN
 from memcat.subject.letters import variants
 
@@ -29,36 +30,59 @@ _WIDE_LETTERS = 5
 
 
 def disturbed(stems: Collection[str]) -> Iterator[Trigger]:
-    """For each stem that is disturbed before its last letter, other than by a rare escape."""
+    """For each stem that is disturbed before its tail, other than by a rare escape."""
     yield from _other_scripts([stem[:_WIDE_LETTERS] for stem in stems if not stem.isascii()])
-    latin = [stem for stem in stems if stem.isascii() and len(stem) > 1]
-    if not latin:
-        return
-    long = [stem for stem in latin if len(stem) > 2]
-    before_last = columns(stem[-2].encode() for stem in latin)[0]
-    last = columns(stem[-1].encode() for stem in latin)[0]
-    near_end = _variants(letter for stem in latin for letter in stem[-3:-1]) + UNSEEN
-    # The characters that disturb a word, and what follows them there.
-    cases = [
-        (_variants(stem[-2] for stem in latin), last),
-        (near_end, f"{before_last}?{_ANOTHER}"),
-    ]
-    if long:
-        pairs = columns(stem[at:][:2].encode() for stem in long for at in range(1, len(stem) - 1))
-        cases.append((_variants(letter for stem in long for letter in stem[:-2]), pairs[0]))
-        rest = any_of([pairs[0], before_last + _ANOTHER])
-        cases.append((UNSEEN, pairs[0]))
-        yield Trigger("star", rf"[a-z0-9\x80-\xff]\*+{rest}")
-        yield Trigger("odd", r"\x1b" + COLOUR + rest)
-        yield Trigger("escape", rf"\\u001b{COLOUR}{rest}")
-    for chars, rest in cases:
-        if chars:
-            legacy = in_windows_1252(chars) if _ANOTHER not in rest else []
-            yield Trigger("odd", any_of([*_by_block(in_utf8, chars), *legacy]) + rest)
-            yield Trigger("escape", r"\\u" + any_of(_by_block(in_json, chars)) + rest)
+    latin = [stem for stem in stems if stem.isascii()]
+    places = [(stem, at) for stem in latin for at in range(tail_start(stem))]
+    for size in (2, 1):
+        if alike := [(stem, at) for stem, at in places if len(stem[at + 1 : at + 3]) == size]:
+            rest = columns(stem[at + 1 : at + 3].encode() for stem, at in alike)[0]
+            yield from _spelled(_variants(stem[at] for stem, at in alike), rest)
+            if size == 2:
+                yield from _inserted(rest)
+    if places:
+        yield from _disturbed_twice([stem for stem in latin if len(stem) > 1])
+    if short := [stem for stem in latin if len(stem) < 3]:
+        # One letter says too little to look behind for it. The word ends, or the next one starts.
+        end = rf"(?:(?-i:[^a-z])|{_letters(stem[0] for stem in latin)})"
+        yield from _spelled(_variants(stem[-1] for stem in short), end)
+        yield from _inserted(_letters(stem[-1] for stem in short) + end)
+
+
+def _disturbed_twice(stems: list[str]) -> Iterator[Trigger]:
+    """Just before the tail, and again in it."""
+    near = _variants(letter for stem in stems for letter in stem[: tail_start(stem)][-2:]) + UNSEEN
+    between = _letters(letter for stem in stems for letter in stem[tail_start(stem) - 1 : -1])
+    rest = f"{between}?{_ANOTHER}"
+    yield Trigger("odd", any_of(_by_block(in_utf8, near)) + rest)
+    yield Trigger("escape", r"\\u" + any_of(_by_block(in_json, near)) + rest)
+    yield from _marked_up(between + _ANOTHER)
     # In UTF-8 these bytes abound, but a continuation byte follows them.
-    for final in in_windows_1252(_variants(stem[-1] for stem in latin) + "\xad"):
-        yield Trigger("odd", rf"{in_windows_1252(near_end)[0]}{before_last}?{final}[^\x80-\xbf]")
+    tails = _variants(letter for stem in stems for letter in stem[tail_start(stem) :])
+    first, second = in_windows_1252(near)[0], in_windows_1252(tails + "\xad")[0]
+    yield Trigger("odd", rf"{first}{between}?{second}[^\x80-\xbf]")
+
+
+def _spelled(chars: str, rest: str) -> Iterator[Trigger]:
+    if chars:
+        raw = [*_by_block(in_utf8, chars), *in_windows_1252(chars)]
+        yield Trigger("odd", any_of(raw) + rest)
+        yield Trigger("escape", r"\\u" + any_of(_by_block(in_json, chars)) + rest)
+
+
+def _inserted(rest: str) -> Iterator[Trigger]:
+    yield from _spelled(UNSEEN, rest)
+    yield from _marked_up(rest)
+
+
+def _marked_up(rest: str) -> Iterator[Trigger]:
+    yield Trigger("star", rf"[a-z0-9\x80-\xff]\*+{rest}")
+    yield Trigger("odd", rf"\x1b{COLOUR}{rest}")
+    yield Trigger("escape", rf"\\u001b{COLOUR}{rest}")
+
+
+def _letters(letters: Iterable[str]) -> str:
+    return one_of(map(ord, letters))
 
 
 def _variants(letters: Iterable[str]) -> str:
