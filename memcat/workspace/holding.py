@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from importlib import import_module
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.holds import Hold
@@ -19,6 +20,10 @@ def add_hold(
     if not reason.strip():
         raise UsageError("A hold needs a reason.", 'Give one, such as --reason "Case 2026-114".')
     narrowing = Narrowing(local=True) if store is None else Narrowing(stores=(store,))
+    # By name, since the fleet is a layer above.
+    fleet = import_module("memcat.server.fleet.reported")
+    if on_laptop := store is not None and fleet.is_on_a_laptop(workspace, store):
+        narrowing = Narrowing(store_ids=(), configured_only=True, local=True)
     with discover(workspace, narrowing) as inventory:
         for source in inventory.sources:
             with suppress(Exception):  # a store that is down can still be held
@@ -26,7 +31,7 @@ def add_hold(
     stores = inventory.stores
     if store is not None:
         is_entry = any(entry.name == store for entry in workspace.config.stores)
-        targets = [store] if is_entry else [each.id for each in stores]
+        targets = [store] if is_entry or on_laptop else [each.id for each in stores]
         holds = [Hold("store", reason, store=target) for target in targets]
     elif client is not None:
         holds = [Hold("client", reason, client=workspace.config.require_client(client))]

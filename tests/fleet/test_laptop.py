@@ -2,6 +2,9 @@
 
 import json
 import os
+import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,7 @@ from memcat.fleet.link import Link
 from memcat.records import SourceError
 from tests.fleet.conftest import QuickMemcat
 from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, project
-from tests.support import servers
+from tests.support import needs, servers
 from tests.support.plane import Plane
 from tests.support.traces import changed, snapshot, traces
 
@@ -262,12 +265,25 @@ def test_a_system_wide_config_enrols_once(served, laptop):
     laptop("sync", expect=2)
 
 
+def python_for_everyone(folder):
+    """This Python or, where it lies in root's home, the system's with the same packages."""
+    packages, name = sysconfig.get_path("purelib"), f"python{sysconfig.get_python_version()}"
+    python = sys.executable if servers.open_to_all(sys.executable) else f"/usr/bin/{name}"
+    if not (os.path.exists(python) and all(map(servers.open_to_all, (packages, needs.REPOSITORY)))):
+        pytest.skip("other users cannot read this Python or this checkout")
+    subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
+    link = folder / "lib" / name / "site-packages/tests.pth"
+    link.write_text(f"import site; site.addsitedir({packages!r})")
+    return str(folder / "bin/python")
+
+
 @pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="only root acts as others")
-def test_all_users_works_as_each_homes_owner(served):
+def test_all_users_works_as_each_homes_owner(served, monkeypatch):
     admin, token = served.home("root"), served.plane.token("mdm", role="enroll")
     with servers.scratch_folder() as homes:
         homes.chmod(0o755)
         (homes / "lost+found").mkdir()
+        monkeypatch.setattr(sys, "executable", python_for_everyone(homes / ".python"))
         users = {60001: QuickMemcat(homes / "ann"), 60002: QuickMemcat(homes / "bo")}
         for uid, user in users.items():
             project(user, "shop", {"team.md": TEAM_NOTE})
@@ -275,9 +291,7 @@ def test_all_users_works_as_each_homes_owner(served):
                 os.chown(path, uid, uid)
             user.home.chmod(0o700)
         everyone = ("--all-users", "--homes", homes)
-        joined = admin.json("enroll", served.plane.url, "--token", token, *everyone, expect=None)
-        if "did not run as its owner" in json.dumps(joined):
-            pytest.skip("other users cannot read this checkout")
+        joined = admin.json("enroll", served.plane.url, "--token", token, *everyone)
         assert len({each["result"]["laptop"] for each in joined["homes"]}) == 2
         request = served.open()
         admin("sync", *everyone)

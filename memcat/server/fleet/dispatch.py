@@ -7,9 +7,11 @@ import secrets
 import time
 from typing import Any
 
+from pydantic import ValidationError
 from sqlalchemy import Connection, Row, func, select, update
 
 from memcat.catalog.vault import is_signed_by
+from memcat.fleet.envelope import Signature
 from memcat.fleet.messages import Answer, MachineReceipt, Order, Passage
 from memcat.model import WORST_FIRST, short_hash
 from memcat.server.backend import Backend
@@ -60,10 +62,15 @@ def check(backend: Backend, machine: Row[Any], answer: Answer) -> MachineReceipt
     """The answer's receipt, if this machine signed it for the order that it has now."""
     if not is_signed_by(answer.receipt, machine.key or backend.vault.public_key):
         raise ApiError(403, "forged-receipt", "The receipt does not bear this machine's signature.")
+    if answer.receipt["signature"].keys() != Signature.model_fields.keys():
+        raise ApiError(403, "forged-receipt", "The receipt's signature carries something else.")
     signed = {name: value for name, value in answer.receipt.items() if name != "signature"}
-    receipt = MachineReceipt.model_validate(signed)
+    try:
+        receipt = MachineReceipt.model_validate(signed)
+    except ValidationError:
+        receipt = None
     # It is kept as signed, so it may hold nothing that validation skipped or filled in.
-    if receipt.machine != machine.id or receipt.plain() != signed:
+    if not receipt or receipt.machine != machine.id or receipt.plain() != signed:
         raise ApiError(403, "forged-receipt", "The receipt is not one that this machine issues.")
     with backend.database.read() as connection:
         _ordered_task(connection, receipt)
