@@ -82,6 +82,7 @@ def purge(
     extent: Extent = "passage",
     include_possible: bool = False,
     allow_short: bool = False,
+    suppress: bool = False,
     stores: Texts = (),
     projects: Texts = (),
     clients: Texts = (),
@@ -103,7 +104,7 @@ def purge(
     person = Person.parse(_all(() if subjects is None else subjects), _all(exclude), _all(ids))
     if not allow_short:
         person.refuse_if_too_short()
-    job = Job(workspace, People([person], extent, include_possible), narrowing)
+    job = Job(workspace, People([person], extent, include_possible), narrowing, suppress=suppress)
     return purging.purge(job).receipts[0]
 
 

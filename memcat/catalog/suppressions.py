@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from memcat.catalog.database import Database
 from memcat.catalog.vault import Vault
@@ -15,6 +16,7 @@ class Suppression:
     subjects: list[str]
     exclude: list[str] = field(default_factory=list)  # a namesake's identifiers, from --not
     home: str = ""  # where they were erased
+    narrowing: dict[str, Any] = field(default_factory=dict)  # `watch` erases no wider than this
     created: str = field(default_factory=timestamp)
     id: str = ""
 
@@ -35,8 +37,9 @@ class Suppressions:
         same = json.dumps([sorted(map(str.casefold, person.subjects)), person.home])
         person.id = f"person-{self._vault.fingerprint(same)[:8]}"
         secret = {"subjects": person.subjects, "exclude": person.exclude, "home": person.home}
+        sealed = self._vault.encrypt(secret | {"narrowing": person.narrowing})
         with self._database.write() as connection:
-            row = (person.id, self._vault.encrypt(secret), person.created)
+            row = (person.id, sealed, person.created)
             connection.execute("REPLACE INTO suppressions VALUES (?, ?, ?)", row)
         return person
 

@@ -137,6 +137,8 @@ def _details(passage: Folded, location: str, home: str, as_plan: bool) -> str:
     place = short_path(first.path, home) if not first.path.startswith(location + "/") else place
     if "table" in first.where:
         place += f" ({first.where['table']})"
+    elif "record" in first.where:
+        place += f" ({first.where['record']})"
     elif "line" in first.where:
         place += f":{first.where['line']}"
     notes = [place + f", and {len(hits) - 1:,} more like it" * (len(hits) > 1)]

@@ -39,7 +39,13 @@ def apply(targets: Sequence[Target], progress: Progress) -> None:
         side_by_side(work, wave, lambda source: source.store.remote)
 
 
+def is_free(target: Target) -> bool:
+    return _in_use(target) is None
+
+
 def _in_use(target: Target) -> Problem | None:
+    if target.record.obstacle:
+        return target.record.obstacle
     try:
         user = target.source.user_of(target.record)
     except Exception as error:

@@ -12,7 +12,7 @@ from memcat.erasure.plan import Plan
 from memcat.formats.markdown import body_start
 from memcat.formats.sentences import after_prefix
 from memcat.model import Hit
-from memcat.subject import identifiers_in
+from memcat.subject import Identifier, identifiers_in
 
 _MOST_READ = 5000  # distinct passages
 _MOST_SUGGESTED = 20
@@ -40,7 +40,7 @@ class Suggestion:
 
 def fold(hits: Iterable[Hit]) -> list[Folded]:
     """By store, ignoring bullets, blanks and digits, so a log's thousand lines are one."""
-    groups: dict[tuple[str, str, str], Folded] = {}
+    groups: dict[tuple[str, str, str, bool], Folded] = {}
     shapes: dict[str, tuple[str, str]] = {}
     for hit in hits:
         if hit.text not in shapes:
@@ -48,7 +48,8 @@ def fold(hits: Iterable[Hit]) -> list[Folded]:
             text = " ".join(body[after_prefix(body, 0, len(body)) :].split())
             shapes[hit.text] = text, re.sub(r"\d+", "0", text.casefold()).strip(" .")
         text, shape = shapes[hit.text]
-        key = (hit.store, shape, hit.certainty)
+        # A note or a vendor's record that goes whole must not hide among copies that are only cut.
+        key = (hit.store, shape, hit.certainty, hit.action == "delete" and hit.kind != "cache")
         if key not in groups:
             groups[key] = Folded(hit.store, text, hit.certainty)
         groups[key].hits.append(hit)
@@ -86,9 +87,10 @@ def _new_identifiers(
     selector: People, person: int, text: str, *, beside_name: bool = True
 ) -> list[tuple[str, str]]:
     who, new = selector.people[person], []
+    given = [*who.identifiers, *who.exclude, *(Identifier(owner, "id") for _, owner in who.ids)]
     for line in text.split("\n"):
         for _, _, found in identifiers_in(line) if re.search(r"[@\d]", line) else ():
-            if any(known.same_as(found.text) for known in (*who.identifiers, *who.exclude)):
+            if any(known.same_as(found.text) for known in given):
                 continue
             if not beside_name or selector.matcher.find(line):
                 new.append((found.text, str(found.kind)))

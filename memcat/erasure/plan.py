@@ -28,7 +28,7 @@ class Job:
     review: Review | None = None
     progress: Progress = field(default_factory=Progress)
     resumable: bool = True  # False keeps `watch` from finishing it without being asked
-    suppress: bool = True  # put erased people on the suppression list
+    suppress: bool = False  # put erased people on the suppression list
     # By agent, the conversations whose unsearchable leftovers have yet to go.
     owed: dict[str, set[str]] = field(default_factory=dict)
     resumed: dict[str, int] = field(default_factory=dict)  # earlier requests' ids, and whose

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -27,8 +28,10 @@ _SECTION = re.compile(
 
 
 class Projects(WholeSelector):
-    def __init__(self, origin: Narrowing) -> None:
-        self._origin = origin
+    def __init__(self, origin: Narrowing, asked_at: float | None = None) -> None:
+        """With `asked_at`, it finishes that request, and leaves whatever was begun since."""
+        self._origin, self._is_late = origin, asked_at is not None
+        self._asked_at = asked_at or time.time()
         self._conversations: set[str] = set()  # their records may no longer say where they ran
         self._phrases: dict[Phrase, None] = {}
         self._projects: set[str] = set()
@@ -47,6 +50,9 @@ class Projects(WholeSelector):
     def judge(self, source: Source, record: Record, origin: Portion) -> Verdict:
         store = source.store
         wanted = [project for project in origin.projects if self.wants(project)]
+        is_new = self._is_late and (origin.modified or 0) > self._asked_at
+        if is_new and origin.conversation not in self._conversations:
+            return "leave"
         if not wanted:
             is_theirs = self._origin.wants_all_of(store, self._config)
             is_known = not origin.projects and origin.conversation in self._conversations
@@ -88,6 +94,7 @@ class Projects(WholeSelector):
         return {
             "kind": "origin",
             "asked": [sorted(self._origin.projects), sorted(self._origin.clients)],
+            "asked_at": self._asked_at,
             "conversations": sorted(self._conversations),
             "phrases": [[phrase.text, phrase.reach, phrase.note] for phrase in self._phrases],
             "projects": sorted(self._projects),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import private_folder
@@ -113,9 +113,8 @@ def _begin(plan: Plan, ids: list[str]) -> None:
 
 
 def _suppress(plan: Plan) -> None:
-    """A purge of some stores only is no reason to erase the person from the others later."""
     job, selector = plan.job, plan.job.selector
-    if not isinstance(selector, People) or not job.suppress or job.narrowing.leaves_stores_out:
+    if not isinstance(selector, People) or not job.suppress:
         return
     for number, person in enumerate(selector.people):
         # Where a reviewer kept a namesake, only they can tell the two apart by name.
@@ -123,7 +122,9 @@ def _suppress(plan: Plan) -> None:
         subjects = [each.text for each in person.identifiers if by_name or each.kind != "name"]
         if subjects:
             exclude = [each.text for each in person.exclude]
-            job.workspace.suppressions.add(Suppression(subjects, exclude, job.workspace.home_key))
+            job.workspace.suppressions.add(
+                Suppression(subjects, exclude, job.workspace.home_key, asdict(job.narrowing))
+            )
 
 
 def _kept(plan: Plan) -> Iterator[Target]:

@@ -67,7 +67,6 @@ def look_again(
     if selector is None:
         return result
     job = Job(workspace, selector, _narrowing(receipt, request), _kept(receipt), progress)
-    job.suppress = False
     with search(job, to_erase=bool(request)) as plan:
         result.hits = [each.hit for each in plan.targets if each.is_wanted]
         result.problems = plan.read_problems + _still_pending(receipt, plan)
@@ -94,7 +93,11 @@ def _selector(
             person.exclude += earlier.exclude * earlier.covers(Person(person.identifiers))
         extent: Extent = "mention" if scope.get("extent") == "mention" else "passage"
         return People([person], extent, scope.get("include_possible", False))
-    return Projects(request.limits()) if request and request.request["kind"] == "origin" else None
+    return (
+        Projects(request.limits(), request.request["asked_at"])
+        if request and request.request["kind"] == "origin"
+        else None
+    )
 
 
 def _narrowing(receipt: Receipt, request: OpenRequest | None) -> Narrowing:

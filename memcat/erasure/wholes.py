@@ -60,12 +60,17 @@ class WholeSelector(Selector):
                 taken.append(portion)
             elif not isinstance(verdict, str):
                 yield verdict
+        is_emptied = len(taken) == len(portions_of(record, self.env))
+        if (
+            is_emptied
+            and source.store.scope == "project"
+            and self.judge(source, record, whole) == "take"
+        ):
+            yield target(source, record, record.name, self.rule, person=self.person_of(whole))
+            return
         if not taken:
             return
         part = record.parts[0]
-        if source.store.scope == "project" and self.judge(source, record, whole) == "take":
-            yield target(source, record, record.name, self.rule, person=self.person_of(whole))
-            return
         with unwrapped(part.content) as plain:
             data = b"".join(plain.chunks)
         line, counted = 1, 0

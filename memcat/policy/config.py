@@ -83,7 +83,9 @@ class Config:
         for rule in self.file.policies:
             if not self.matches(rule.match, store):
                 continue
-            kinds = [rule.match.kind] if rule.match.kind else store.kinds or KINDS
+            # What people wrote themselves expires only by a rule that names its kind.
+            recorded = [k for k in store.kinds or KINDS if k not in ("instructions", "skill")]
+            kinds = [rule.match.kind] if rule.match.kind else recorded
             if rule.retention:
                 period = None if rule.retention == FOREVER else rule.retention
                 store.policy.retention |= dict.fromkeys(kinds, period)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from memcat.model import Problem, Skipped, Store
 from memcat.policy.config import disagreements
@@ -21,6 +22,7 @@ class Scan:
     skipped: list[Skipped]
     new: list[str]  # ids
     gone: list[Store]
+    roots: dict[str, list[Path]] = field(default_factory=dict, repr=False)  # by store id
 
 
 def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool = True) -> Scan:
@@ -43,7 +45,9 @@ def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool
         workspace.catalog.replace([*stores, *kept])
     new = sorted(ids - {store.id for store in before})
     gone = [store for store in missing if store not in kept]
-    return Scan(str(workspace.env.home), stores, problems, inventory.skipped + accepted, new, gone)
+    roots = {source.store.id: list(source.roots) for source in inventory.sources}
+    skipped = inventory.skipped + accepted
+    return Scan(str(workspace.env.home), stores, problems, skipped, new, gone, roots)
 
 
 def _measure(source: Source) -> list[Problem]:

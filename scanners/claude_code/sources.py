@@ -145,8 +145,7 @@ class ProjectFolder(_Conversations):
 
     def describe(self, record: Record, entry: Entry) -> None:
         if entry.rule.kind == "memory":
-            if len(self.store.projects) > 1:
-                _attribute_note(record, self.origins[0])
+            _attribute_note(record, self.origins[0] if len(self.store.projects) > 1 else None)
         elif entry.name == "sessions-index.json":
             record.portions = partial(self._index_entries, Path(entry.path))
         else:
@@ -219,20 +218,21 @@ class Memory(FolderSource):
         self.origins = origins
 
     def describe(self, record: Record, entry: Entry) -> None:
-        if self.store.scope == "pooled":
-            _attribute_note(record, self.origins)
+        _attribute_note(record, self.origins if self.store.scope == "pooled" else None)
 
 
-def _attribute_note(record: Record, origins: Origins) -> None:
+def _attribute_note(record: Record, origins: Origins | None) -> None:
     """Where projects share a memory, a note is that of the conversation which wrote it."""
     path = Path(record.path)
-    if path.name == "MEMORY.md":
+    if path.name == "MEMORY.md" and record.parts:
         record.portions = partial(_index_lines, path, origins)
     elif record.parts and path.suffix == ".md":
         record.projects = _origin_of_note(path, origins)
 
 
-def _origin_of_note(path: Path, origins: Origins) -> tuple[str, ...]:
+def _origin_of_note(path: Path, origins: Origins | None) -> tuple[str, ...]:
+    if origins is None:
+        return ()
     try:
         text = text_of(Part("content", path), 8192) if os.path.isfile(path) else ""
     except (OSError, SourceError):
@@ -240,7 +240,7 @@ def _origin_of_note(path: Path, origins: Origins) -> tuple[str, ...]:
     return origins.project_of(front_matter(text).get("originSessionId", ""))
 
 
-def _index_lines(path: Path, origins: Origins) -> Iterator[Portion]:
+def _index_lines(path: Path, origins: Origins | None) -> Iterator[Portion]:
     lines = path.read_bytes().splitlines(keepends=True)
     for line, end in zip(lines, accumulate(map(len, lines)), strict=True):
         if link := _NOTE_LINK.search(line):

@@ -45,7 +45,7 @@ def test_a_reviewed_plan_keeps_one_of_two_equal_passages(memcat, home, claude, t
     note = claude.note("app", "a.md", f"- {NAME}\n- between\n- {NAME}\n")
     review(memcat, plan := tmp_path / "plan.json", lambda hit: hit["where"]["line"] > 1)
 
-    receipt = memcat.json("purge", "--plan", plan, "--yes")
+    receipt = memcat.json("purge", "--plan", plan, "--yes", "--suppress")
 
     assert [r["message"]["content"] for r in parsed(transcript)] == ["[erased]", f"{NAME} called."]
     assert note.read_text() == f"- between\n- {NAME}\n"

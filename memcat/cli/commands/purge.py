@@ -43,6 +43,9 @@ def command(
     allow_short: Annotated[
         bool, Option("--allow-short", help="Go on with a subject too short to be safe.")
     ] = False,
+    suppress: Annotated[
+        bool, Option("--suppress", help="Remember, encrypted, that the person must stay erased.")
+    ] = False,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
     receipt: options.ReceiptFile = None,
@@ -100,6 +103,9 @@ def command(
     else:
         step = 'Give --subject "Ada Lovelace", --project PATH or --client NAME.'
         raise UsageError("Nothing to erase was named.", step)
+    if suppress and not isinstance(job.selector, People):
+        raise UsageError("--suppress is about a person.", "Add --subject.")
+    job.suppress = suppress
     erase(
         job,
         dry_run=dry_run,

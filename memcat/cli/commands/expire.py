@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+from typer import Option
+
+from memcat.cli import options
+from memcat.model import KINDS, UsageError
+
+
+def command(
+    older_than: Annotated[
+        str | None,
+        Option(metavar="PERIOD", help="Such as 90d, in place of the policy file's retention."),
+    ] = None,
+    kind: Annotated[
+        options.Many, Option("--kind", metavar="KIND", help=f"Only: {', '.join(KINDS)}.")
+    ] = None,
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+    receipt: options.ReceiptFile = None,
+    everything: options.All = False,
+    store: options.Stores = None,
+    project: options.Projects = None,
+    client: options.Clients = None,
+    local: options.Local = False,
+    home: options.Home = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Erase what is older than its retention period, in every store. There is no undo.
+
+    It has a plan, respects holds and signs a receipt, as purge does.
+
+    Example: memcat expire --dry-run
+    """
+    from memcat.cli import output
+    from memcat.cli.erasing import erase
+    from memcat.erasure.ages import Ages
+    from memcat.erasure.plan import Job
+    from memcat.policy.schema import retention_days
+
+    try:
+        retention_days(older_than)
+    except ValueError as error:
+        raise UsageError(f"--older-than: {error}.") from None
+    if unknown := set(kind or ()) - set(KINDS):
+        raise UsageError(f"There is no kind {min(unknown)!r}.", f"Choose from {', '.join(KINDS)}.")
+    workspace = options.open_workspace(config, data_dir, home)
+    if not older_than and not any(rule.retention for rule in workspace.config.file.policies):
+        output.warn(
+            "No retention is set. Add `retention:` to the policy file, or give --older-than."
+        )
+    narrowing = options.narrowing_of(workspace, store, project, client, local)
+    selector = Ages(narrowing, older_than, [each for each in KINDS if each in (kind or ())])
+    job = Job(workspace, selector, narrowing)
+    erase(
+        job, dry_run=dry_run, yes=yes, as_json=as_json, receipt_file=receipt, everything=everything
+    )

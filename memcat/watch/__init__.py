@@ -1,0 +1,1 @@
+"""Keeps watch over a laptop's stores."""
