@@ -20,7 +20,6 @@ _MOVED_BY = ("chat-history-file", "input-history-file", "llm-history-file")
 
 class Histories(AgentFolder):
     program = "aider"
-    remarks = ("Aider also writes commit messages into the project's own repository.",)
     rules = (
         Files(".aider.tags.cache.*/cache.db*", tables={"*": Table(editing="whole")}),
         Files(".aider.tags.cache.*", editing="whole"),

@@ -30,6 +30,14 @@ _SIGNS_OF_USE = (
     "github.copilot-chat",
 )
 
+_STATE = (
+    *(
+        f"globalStorage/{name}"
+        for name in ("state.vscdb", "state.vscdb.backup", "emptyWindowChatSessions")
+    ),
+    *("workspaceStorage", "prompts", "profiles"),
+)
+
 
 class Editor(EditorFolder):
     remarks = ("With Copilot Memory on, facts about a repository are also kept by GitHub.",)
@@ -78,6 +86,8 @@ class Copilot(LocalScanner):
     def sources(self, env: Env, root: Path) -> list[Source]:
         if root.name != "User":
             return [CommandLine(self.agent, env, root)]
+        if not _was_used(root / "globalStorage") and not any((root / n).exists() for n in _STATE):
+            return []  # only other extensions have written here
         used = [(folder, project) for folder, project in workspaces(root) if _was_used(folder)]
         # Where no agent has worked, the editor's old versions of files are the user's alone.
         history = bool(used) or _was_used(root / "globalStorage")

@@ -26,6 +26,7 @@ class Editor(EditorFolder):
 
 class Codeium(AgentFolder):
     pooled = True
+    remarks = ("Its .pb files are encrypted, so find and purge cannot read them.",)
     rules = (
         Files("{config.json,**/bin,**/language_server*,ws-browser*}", skip=True),
         Files("**/memories/*.pb", "memory", unreadable=_ENCRYPTED),

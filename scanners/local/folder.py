@@ -26,10 +26,9 @@ from memcat.plugin import (
     Source,
     Store,
     members,
-    writer_of,
 )
 
-from .processes import running
+from .processes import holder_of, running
 from .reasoning import SIGNED, reasoning_cuts
 from .whole import WholeDatabase
 
@@ -76,7 +75,7 @@ class AgentFolder(FolderSource):
         only: Sequence[str | Path] | None = None,
         rules: Sequence[Files] | None = None,
     ) -> None:
-        store = Store(agent, str(base), "pooled" if self.pooled else "user", notes=[*self.remarks])
+        store = Store(agent, str(base), "pooled" if self.pooled else "user")
         # People link their notes and each of their skills, and keep them in their own git.
         own = [
             replace(rule, history=False, follow=True) if rule.kind in _NOTES else rule
@@ -87,6 +86,7 @@ class AgentFolder(FolderSource):
         if project:
             store.scope, store.projects = "project", [env.rebase(project)]
         elif env.allows(base):
+            store.notes += self.remarks
             store.projects = sorted({env.rebase(path) for path in self.projects() if path})
             store.scope = "pooled" if store.projects else store.scope
 
@@ -181,9 +181,9 @@ class AgentFolder(FolderSource):
 
     def user_of(self, record: Record) -> str | None:
         if isinstance(record.key, Entry) and record.key.rule.fragments:
-            return next(filter(None, map(writer_of, [record.path, *self._index_databases])), None)
+            return next(filter(None, map(holder_of, [*self._index_databases, record.path])), None)
         if record.kind not in _NOTES and self.editor_state:
-            return writer_of(str(self.editor_state)) or super().user_of(record)
+            return holder_of(str(self.editor_state)) or super().user_of(record)
         if record.kind == "transcript" and self.program and record.modified:
             for process in running(self.env, self.program):
                 if process.started <= record.modified and process.works_in(record.projects):

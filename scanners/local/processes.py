@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memcat.plugin import Env, describe_process, is_within
+from memcat.plugin import Env, describe_process, is_within, writer_of
 
 
 class Process(NamedTuple):
@@ -21,6 +21,16 @@ class Process(NamedTuple):
 
     def works_in(self, projects: Sequence[str]) -> bool:
         return not projects or any(is_within(self.folder, project) for project in projects)
+
+
+def holder_of(path: str) -> str | None:
+    """Like `writer_of`, which takes a while to be sure, for a file asked about again and again."""
+    return _holder_of(path, int(time.monotonic()))
+
+
+@lru_cache(maxsize=32)
+def _holder_of(path: str, second: int) -> str | None:
+    return writer_of(path)
 
 
 def running(env: Env, command: str) -> list[Process]:
