@@ -14,7 +14,7 @@ import sys
 from memcat.guard.call import Call
 from memcat.guard.places import OTHER, Place, places_of
 from memcat.guard.quick_json import parse_object
-from memcat.guard.snapshot import Snapshot, observe_marker
+from memcat.guard.snapshot import Snapshot, observe_marker, pulse_file
 
 _USAGE = """usage: memcat-hook [--data-dir DIR] [--config FILE]
 
@@ -39,6 +39,7 @@ def _answer() -> None:
     try:
         call = Call(parse_object(sys.stdin.buffer.read()))
         data_dir = options.get("--data-dir") or _default_data_dir()
+        _pulse(pulse_file(data_dir, call.agent))
         reason = _refusal(call, data_dir, options.get("--config"))
     except Exception as error:  # no store is known to be involved
         print(f"memcat-hook let a call through unchecked: {_cause(error)}", file=sys.stderr)
@@ -48,6 +49,14 @@ def _answer() -> None:
 
         answer = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
         print(json.dumps({"hookSpecificOutput": answer | {"permissionDecisionReason": reason}}))
+
+
+def _pulse(path: str) -> None:
+    try:
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.utime(path)
+    except OSError:
+        return
 
 
 def _refusal(call: Call, data_dir: str, config: str | None) -> str | None:

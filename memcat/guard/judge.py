@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 BROKEN = "guard-broken"
 _POOLS = ("memories", "memories_v2")
 _ADVICE = {
-    "other-client": "Use only this client's own memory. `memcat wall` parts stores that are shared.",
+    "other-client": "Use only this client's own memory. `memcat wall` parts shared stores.",
     "held": "It may be read, but not changed, until the hold is released.",
     "erased-person": "Leave that person out.",
     "secret": "Keep it in a secret store or an environment variable, and note only where it is.",

@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from memcat.env import Env
 from memcat.guard import codex_trust
 from memcat.guard.homes import CODEX
 from memcat.guard.settings_file import SettingsFile
-from memcat.guard.snapshot import observe_marker
+from memcat.guard.snapshot import observe_marker, pulse_file
+from memcat.model import timestamp
 
 PROGRAM = "memcat-hook"
 _GROUPS = ("hooks", "PreToolUse")
@@ -34,6 +36,7 @@ class Hook:
     mode: str | None = None  # "enforce" or "observe"
     installed: bool = True
     active: bool = False
+    last_run: str | None = None  # for any of this agent's config folders
 
 
 class Registration:
@@ -77,10 +80,13 @@ class Registration:
         group = self._groups[position[0]]
         words = _words(group["hooks"][position[1]])
         data_dir = dict(zip(words[1::2], words[2::2], strict=False)).get("--data-dir")
-        observes = os.path.exists(observe_marker(data_dir or str(env.own_folder("data"))))
+        data_dir = data_dir or str(env.own_folder("data"))
+        observes = os.path.exists(observe_marker(data_dir))
         obstacle = self._obstacle(env, position, words[0])
         hook = Hook(self.agent, str(self.path), *(obstacle or ("active", "", "")))
         hook.mode, hook.active = "observe" if observes else "enforce", not obstacle
+        with suppress(OSError):
+            hook.last_run = timestamp(os.path.getmtime(pulse_file(data_dir, self.agent)))
         return hook
 
     def _obstacle(

@@ -83,6 +83,11 @@ def observe_marker(data_dir: str) -> str:
     return os.path.join(data_dir, "guard", "observe")
 
 
+def pulse_file(data_dir: str, agent: str) -> str:
+    """The hook touches it on each call, as proof that the agent really runs the hook."""
+    return os.path.join(data_dir, "guard", f"ran-{agent}")
+
+
 def fold(path: str) -> str:
     """File names on macOS and Windows ignore case."""
     return path if sys.platform == "linux" else path.lower()

@@ -141,13 +141,16 @@ class WallPlan:
         if not homes:
             return
         pooled = any(self._read(home / "settings.json", _MEMORY_FOLDER) for home in homes)
-        tops = {_repository(folder) or folder for folder in self.folders}
-        memory_of = {top: self._own_memory(top) or ("" if pooled else _slug(top)) for top in tops}
-        users: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        memory_of, users = {}, defaultdict(set)
+        for folder, clients in self.folders.items():
+            # A repository shares one memory, and one settings file unless clients divide it.
+            top = _repository(folder) or folder
+            place = top if self.config.clients_of([str(top)]) == clients else folder
+            memory = self._own_memory(place) or self._own_memory(top)
+            memory_of[place] = memory or ("" if pooled else _slug(top))
+            users[memory_of[place]].add(tuple(clients))
         for top, memory in memory_of.items():
-            users[memory].add(tuple(self.config.clients_of([str(top)])))
-        for top in sorted(tops):
-            clients, memory = self.config.clients_of([str(top)]), memory_of[top]
+            clients = self.config.clients_of([str(top)])
             name = f"{_slug(top)[:100]}-{short_hash(top, length=8)}"
             own = self._portable(homes[0] / "projects" / name / "memory")
             if clients and (memory in ("", own) or len(users[memory]) > 1):
@@ -167,6 +170,9 @@ class WallPlan:
         return f"~/{path.relative_to(self.env.home).as_posix()}" if inside else str(path)
 
     def _limits(self) -> Iterable[Limit]:
+        for client in sorted(set(self.config.file.clients).difference(*self.folders.values())):
+            reason = "None of this client's projects is a folder here, so it has no wall."
+            yield Limit("no-project", reason, path=client)
         for store in filter(_is_unwallable, self.stores):
             reason = "All projects share it, and memcat knows no setting that divides it."
             yield Limit("no-wall", reason, store.id, store.location)

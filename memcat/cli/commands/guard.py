@@ -67,7 +67,7 @@ def uninstall(
     data_dir: options.DataDir = None,
     json: options.Json = False,
 ) -> None:
-    """Remove the hook, and leave the agents' other settings as they are.
+    """Remove the hook. Other settings stay as they are.
 
     memcat guard uninstall
     """
@@ -86,9 +86,18 @@ def _print(guard: Guard, workspace: Workspace, json: bool, *, advise: bool = Tru
         return
     if guard.hooks:
         home = workspace.env.home
-        rows = [(h.agent, h.state, h.mode, short_path(h.path, home)) for h in guard.hooks]
+        rows = [
+            (
+                h.agent,
+                h.state,
+                h.mode,
+                h.mode and (h.last_run or "not yet"),
+                short_path(h.path, home),
+            )
+            for h in guard.hooks
+        ]
         styles = ["green" if hook.active else "yellow" for hook in guard.hooks]
-        table(("Agent", "Hook", "Mode", "Settings"), rows, styles)
+        table(("Agent", "Hook", "Mode", "Last run", "Settings"), rows, styles)
     else:
         say("Neither Claude Code nor Codex was found, so no hook is installed.")
     for hook in guard.hooks:
