@@ -229,7 +229,11 @@ class SourceError(Exception):
         return Problem(self.code, store, path, self.reason, self.next_step, self.retryable)
 
 
-def as_problem(error: Exception, store: str | None, path: str | None = None) -> Problem:
+# A plugin that calls sys.exit() must not end memcat as if all were well.
+FAILURES = (Exception, SystemExit)
+
+
+def as_problem(error: BaseException, store: str | None, path: str | None = None) -> Problem:
     """Name the cause of any failure, and the next step."""
     if isinstance(error, SourceError):
         return error.problem(store, path)
@@ -246,7 +250,7 @@ def as_problem(error: Exception, store: str | None, path: str | None = None) -> 
     return Problem("crashed", store, path, reason, step)
 
 
-def _show_for_debugging(error: Exception) -> None:
+def _show_for_debugging(error: BaseException) -> None:
     import os
     import traceback
 

@@ -10,7 +10,7 @@ from memcat.erasure.changes import changes_of
 from memcat.erasure.plan import Progress
 from memcat.erasure.selector import Target
 from memcat.model import Problem
-from memcat.records import Change, Result, Source, as_problem
+from memcat.records import FAILURES, Change, Result, Source, as_problem
 from memcat.workspace.threads import side_by_side
 
 Changes = dict[Change, list[Target]]
@@ -48,7 +48,7 @@ def _in_use(target: Target) -> Problem | None:
         return target.record.obstacle
     try:
         user = target.source.user_of(target.record)
-    except Exception as error:
+    except FAILURES as error:
         return as_problem(error, target.hit.store, target.record.path)
     if not user:
         return None
@@ -73,7 +73,7 @@ def _apply_to_store(by_source: dict[Source, Changes], progress: Progress, source
                 copies = [change for change in own if not _is_origin(changes[change])]
                 origins = [change for change in own if _is_origin(changes[change])]
                 results |= _apply_with(writer, (copies, origins), progress)
-    except Exception as error:
+    except FAILURES as error:
         failure = as_problem(error, source.store.id)
     for change, targets in changes.items():
         result = results.get(change)
@@ -93,12 +93,12 @@ def _apply_with(
             for result in writer.apply(batch):
                 results[result.change] = result
                 progress.advance(1)
-    except Exception as error:
+    except FAILURES as error:
         problem = as_problem(error, writer.store.id)
         unapplied = (change for batch in batches for change in batch if change not in results)
         results |= {change: Result(change, "failed", problem) for change in unapplied}
     try:
         return results | {r.change: r for r in writer.settle(list(results.values()))}
-    except Exception as error:
+    except FAILURES as error:
         problem = as_problem(error, writer.store.id)
         return {change: Result(change, "failed", problem) for change in results}

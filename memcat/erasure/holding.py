@@ -13,7 +13,7 @@ from memcat.erasure.person import Person, identifiers_of
 from memcat.erasure.selector import Target
 from memcat.formats import segments
 from memcat.model import Problem
-from memcat.records import Part, Record, Source, as_problem
+from memcat.records import FAILURES, Part, Record, Source, as_problem
 from memcat.subject import Matcher, Triggers
 from memcat.workspace import Workspace
 
@@ -32,7 +32,7 @@ def apply_holds(
     for each in targets:
         try:
             hold = check.hold_on(each) if each.hit.status != "kept" else None
-        except Exception as error:
+        except FAILURES as error:
             each.obstacle = as_problem(error, each.hit.store, each.record.path)
             continue
         if hold:

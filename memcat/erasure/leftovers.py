@@ -9,7 +9,7 @@ from memcat.erasure.changes import changes_of
 from memcat.erasure.plan import Plan
 from memcat.erasure.selector import Target, target
 from memcat.model import Problem
-from memcat.records import Reach, Source, as_problem
+from memcat.records import FAILURES, Reach, Source, as_problem
 
 
 def leftovers(plan: Plan) -> Iterator[Target | Problem]:
@@ -44,5 +44,5 @@ def _related(source: Source, reach: Reach) -> Iterator[Target | Problem]:
                 found = target(source, item.record, item.reason, "leftover", cuts=cuts)
                 found.obstacle = item.record.obstacle
                 yield found
-    except Exception as error:
+    except FAILURES as error:
         yield as_problem(error, source.store.id)

@@ -19,7 +19,7 @@ from memcat.formats import text_of
 from memcat.formats.markdown import front_matter
 from memcat.formats.sentences import is_in_path, sentence_around
 from memcat.model import Extent, Problem, UsageError
-from memcat.records import Hint, Record, Source, as_problem
+from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.subject import Matcher, Triggers
 from memcat.workspace import Workspace
 from memcat.workspace.threads import side_by_side
@@ -155,7 +155,7 @@ class People(Selector):
     def _link(self, source: Source) -> Problem | None:
         try:
             self.identities.link(source)
-        except Exception as error:
+        except FAILURES as error:
             return as_problem(error, source.store.id)
         return None
 
@@ -188,12 +188,12 @@ class People(Selector):
         """Whatever goes wrong here, the search itself meets and reports."""
         try:
             notes = list(source.notes(Hint(self.names)))
-        except Exception:
+        except FAILURES:
             return
         for record in notes:
             try:
                 examined = list(self._by_name.examine(source, record))
-            except Exception:
+            except FAILURES:
                 continue
             yield from (found for found in examined if isinstance(found, Target))
 

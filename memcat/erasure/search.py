@@ -15,7 +15,7 @@ from memcat.erasure.own_files import STORE_ID, OwnFiles
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.selector import Selector, Target
 from memcat.model import Limit, Problem, Skipped, Store, short_hash
-from memcat.records import Hint, Record, Source, as_problem
+from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.workspace import discover
 from memcat.workspace.discovery import accept_gaps
 from memcat.workspace.threads import side_by_side
@@ -82,11 +82,11 @@ def _read(job: Job, selector: Selector, hints: dict[Source, Hint], source: Sourc
                 continue
             try:
                 found += selector.select(source, item)
-            except Exception as error:
+            except FAILURES as error:
                 found.append(as_problem(error, source.store.id, item.path))
             for part in item.parts:
                 part.offsets = None  # of no more use, and as many as the hits
-    except Exception as error:
+    except FAILURES as error:
         found.append(as_problem(error, source.store.id))
     return found
 
@@ -94,7 +94,7 @@ def _read(job: Job, selector: Selector, hints: dict[Source, Hint], source: Sourc
 def _size(source: Source) -> int:
     try:
         return source.size()
-    except Exception:
+    except FAILURES:
         return 0  # reading it fails too, and says why
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from memcat.env import Env
 from memcat.model import Problem
-from memcat.records import Source, as_problem
+from memcat.records import FAILURES, Source, as_problem
 
 ENTRY_POINTS = "memcat.scanners"
 
@@ -59,13 +59,16 @@ def load_scanners() -> tuple[dict[str, Scanner], list[Problem]]:
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:
             loaded = entry.load()
-            scanners[entry.name] = loaded() if isinstance(loaded, type) else loaded
-        except Exception as error:
+            scanner = loaded() if isinstance(loaded, type) else loaded
+            if not isinstance(scanner, Scanner):
+                raise TypeError
+            scanners[entry.name] = scanner
+        except FAILURES as error:
             problems.append(crash(entry.name, error))
     return scanners, problems
 
 
-def crash(scanner: str, error: Exception) -> Problem:
+def crash(scanner: str, error: BaseException) -> Problem:
     cause = as_problem(error, None)
     reason = f"The scanner {scanner!r} stopped: {cause.reason}"
     return Problem(cause.code, None, None, reason, cause.next_step, cause.retryable)

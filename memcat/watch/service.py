@@ -33,7 +33,11 @@ def install(env: Env, arguments: Sequence[str]) -> Service:
     variables = {name: value for name in _PLACES + _XDG if (value := env.variables.get(name))}
     path = _path(env)
     if env.platform == "darwin":
-        job = {"Label": _LABEL, "ProgramArguments": command, "EnvironmentVariables": variables}
+        job: dict[str, object] = {
+            "Label": _LABEL,
+            "ProgramArguments": command,
+            "EnvironmentVariables": variables,
+        }
         job |= {
             "RunAtLoad": True,
             "KeepAlive": {"SuccessfulExit": False},

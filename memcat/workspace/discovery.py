@@ -10,7 +10,7 @@ from functools import partial
 from typing import Self
 
 from memcat.model import Problem, Skipped, Store, UsageError
-from memcat.records import Source, SourceError
+from memcat.records import FAILURES, Source, SourceError
 from memcat.sources.folder.walk import real_path
 from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
 from memcat.workspace.narrowing import Narrowing, find_stores
@@ -40,7 +40,7 @@ class Inventory:
 
     def close(self) -> None:
         for source in self.sources:
-            with suppress(Exception):
+            with suppress(*FAILURES):
                 source.close()
 
     def __enter__(self) -> Self:
@@ -104,7 +104,7 @@ def _ask(name: str, listing: Callable[[], Iterable[Source | Problem]]) -> list[F
             found.append(item)
     except SourceError as error:
         found.append(error.problem(None))
-    except Exception as error:
+    except FAILURES as error:
         found.append(crash(name, error))
     return found
 

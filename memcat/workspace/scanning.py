@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memcat.model import Problem, Skipped, Store
 from memcat.policy.config import disagreements
-from memcat.records import Source, as_problem
+from memcat.records import FAILURES, Source, as_problem
 from memcat.workspace.discovery import accept_gaps, discover
 from memcat.workspace.narrowing import Narrowing
 from memcat.workspace.opening import Workspace
@@ -53,5 +53,5 @@ def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool
 def _measure(source: Source) -> list[Problem]:
     try:
         return list(source.measure())
-    except Exception as error:
+    except FAILURES as error:
         return [as_problem(error, source.store.id)]

@@ -8,7 +8,7 @@ from memcat.formats import text_of
 from memcat.formats.markdown import body_start
 from memcat.model import Kind, Problem, Store, timestamp
 from memcat.policy.config import disagreements
-from memcat.records import Source, as_problem
+from memcat.records import FAILURES, Source, as_problem
 from memcat.workspace.discovery import accept_gaps, discover
 from memcat.workspace.narrowing import Narrowing
 from memcat.workspace.opening import Workspace
@@ -41,7 +41,7 @@ def show(workspace: Workspace, name: str) -> Shown:
                 shown.problems += source.measure()
                 source.store.notes += disagreements(workspace.config.apply(source.store))
                 shown.notes += _notes(source)
-            except Exception as error:
+            except FAILURES as error:
                 shown.problems.append(as_problem(error, source.store.id))
     shown.problems, _ = accept_gaps(workspace, shown.problems, shown.stores)
     return shown

@@ -28,6 +28,7 @@ from memcat.sources.sqlite import SqliteSource, is_sqlite
 from memcat.sources.sqlite.source import Row
 
 _SIDECAR = re.compile(r"-(?:wal|shm|journal)\Z")
+_DATABASE = re.compile(r"\.(?:sqlite3?|vscdb)\Z")
 _LARGEST_NOTE = 4 << 20
 
 
@@ -54,7 +55,6 @@ class FolderSource(Source):
         self.roots = [base] if only is None else [base / root for root in only]
         self._rules = Rules(tuple(rules), kind)
         self._delegates: dict[str, Source] = {}
-        self._is_database: dict[str, bool] = {}
 
     def describe(self, record: Record, entry: Entry) -> None:
         """Complete the record of a file or a git folder."""
@@ -142,11 +142,11 @@ class FolderSource(Source):
             elif entry.form == "name":
                 if triggers is None or by_name(entry):
                     yield self.record(entry)
-            elif entry.rule.editing == "edit" and self._holds_database(entry.path, entry.size):
+            elif entry.path in self._databases:
                 yield from self._rows(entry, hint)
                 if by_name(entry):
                     yield Record(entry.path, entry.rule.kind, name=entry.name, fixed_name=True)
-            elif entry.rule.editing == "whole" or not self._is_sidecar(entry):
+            elif _SIDECAR.sub("", entry.path) not in self._databases:
                 files.append(entry)
         if triggers is None:
             yield from map(self.record, files)
@@ -166,7 +166,7 @@ class FolderSource(Source):
             if entry.rule.fragments and entry.size and not reach.whole:
                 reason = "This log holds text in pieces that no search can find, so it goes."
                 yield Change(self.record(entry), delete=True, reason=reason)
-            elif entry.rule.tables and self._holds_database(entry.path, entry.size):
+            elif entry.rule.tables and entry.path in self._databases:
                 yield from self._delegate(entry).related(reach)
 
     def user_of(self, record: Record) -> str | None:
@@ -238,22 +238,20 @@ class FolderSource(Source):
             )
         return self._delegates[entry.path]
 
-    def _holds_database(self, path: str, size: int) -> bool:
-        if size == 0 or size % 512 or _SIDECAR.search(path):  # a database is made of whole pages
+    def _holds_database(self, entry: Entry) -> bool:
+        """One that is cut short or encrypted counts too, so that it is reported and not edited."""
+        if entry.size == 0 or entry.rule.editing == "whole" or _SIDECAR.search(entry.name):
             return False
-        if path not in self._is_database:
-            try:
-                with open_content(Path(path)) as file:
-                    self._is_database[path] = is_sqlite(file.read(16))
-            except OSError:
-                return False  # the search of it as a file says why
-        return self._is_database[path]
-
-    def _is_sidecar(self, entry: Entry) -> bool:
-        if not (suffix := _SIDECAR.search(entry.path)):
+        may_be = entry.name.endswith(".db")
+        if _DATABASE.search(entry.name) or (may_be and entry.rule.tables):
+            return True
+        if entry.size % 512 and not may_be:  # a database is made of whole pages
             return False
-        main = entry.path[: suffix.start()]
-        return os.path.isfile(main) and self._holds_database(main, os.path.getsize(main))
+        try:
+            with open_content(Path(entry.path)) as file:
+                return is_sqlite(file.read(16))
+        except OSError:
+            return False  # the search of it as a file says why
 
     @staticmethod
     def _for_names(entries: Sequence[Entry], hint: Hint) -> Callable[[Entry], bool]:
@@ -268,6 +266,10 @@ class FolderSource(Source):
         with open_content(Path(entry.path)) as file:
             edges = editing.edges_of(file, entry.size)
         return Version(entry.inode, entry.size, entry.modified_ns, edges)
+
+    @cached_property
+    def _databases(self) -> set[str]:
+        return {entry.path for entry in self.entries if self._holds_database(entry)}
 
     @cached_property
     def _walk(self) -> Walk:
