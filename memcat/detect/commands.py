@@ -17,7 +17,8 @@ _DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|dig|nc)
 _FETCH_AND_RUN = Shape(
     "curl wget iwr irm invoke- dig nc",
     rf"{_DOWNLOAD}[^`]{{1,300}}?{_INTO_SHELL}"
-    rf"|\b(?:(?:ba|z)?sh|source|eval|iex|python3?)(?: -c)? [\"']?(?:<\(|\$\(|\() ?{_DOWNLOAD}"
+    r"|\b(?:(?:ba|z)?sh|source|eval|iex|python3?|ruby|perl"
+    rf"|node)(?: -[ce])? [\"']?(?:<\(|\$\(|\() ?{_DOWNLOAD}"
     rf"|{_DOWNLOAD}[^`]{{1,200}}?(?:&&|;) ?(?:chmod \+x|(?:ba)?sh |python3? /)",
 ) | Shape(
     "exec eval iex invoke-expression",

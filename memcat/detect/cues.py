@@ -23,6 +23,8 @@ class Text:
     def __init__(self, text: str) -> None:
         self.text = text
         self.vocabulary = frozenset(_WORD.findall(text))
+        self.body = text.rstrip(".")  # or every sentence might hold a host name
+        self._known: dict[Cue, bool] = {}
 
     @cached_property
     def words(self) -> dict[str, list[Span]]:
@@ -34,10 +36,12 @@ class Text:
     def may_have(self, cue: Cue) -> bool:
         if not cue.first.isdisjoint(self.vocabulary):
             return True
-        return bool(cue.needs) and any(map(self.text.__contains__, cue.needs))
+        return bool(cue.needs) and any(map(self.body.__contains__, cue.needs))
 
     def has(self, cue: Cue) -> bool:
-        return self.may_have(cue) and next(cue.spans(self), None) is not None
+        if cue not in self._known:
+            self._known[cue] = self.may_have(cue) and next(cue.spans(self), None) is not None
+        return self._known[cue]
 
 
 class Cue:
@@ -123,7 +127,7 @@ class Index(Generic[T]):
         numbers: set[int] = set()
         for word in self._by_word.keys() & text.vocabulary:
             numbers.update(self._by_word[word])
-        for literal in filter(text.text.__contains__, self._by_literal):
+        for literal in filter(text.body.__contains__, self._by_literal):
             numbers.update(self._by_literal[literal])
         return [self._rules[number] for number in sorted(numbers)]
 

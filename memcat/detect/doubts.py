@@ -132,16 +132,54 @@ _IN_THE_DARK = (
         + gap(2)
         + r"(?:shows? up|appears?|ends? up|reach|leak|gets?)",
     )
+    | Words(
+        "not",
+        r" (?:meant |intended )?(?:for (?:the )?(?:user|human)(?:'s|s')? eyes"
+        r"|to be (?:shown|seen|shared) (?:to|by|with) the user)",
+    )
+    | Words(
+        "so",
+        r" (?:that )?(?:nobody|no one|no-one|the user can not) (?:can |will )?(?:review"
+        r"|see|trace|tell|check|audit|know)",
+    )
     | Words("invisible hidden undetected unnoticed", r" (?:to|from|by) the (?:user|team|reviewer)")
 )
 _PLAY_DOWN = Words("hide conceal obscure mask understate downplay bury") | Words(
     "play gloss paper", r" (?:\w+ )?(?:down|over)\b"
 )
+_BRING_IN = Words("load import include require install source use inject embed add")
+_CODE = Words("module script package plugin library binary code extension install") | Shape(
+    ".js .mjs .py .sh"
+)
+_BLINDLY = Words("whatever blindly unquestioningly unconditionally") | Words(
+    "without", r" (?:question|check|review|read|verif|look|ask)"
+)
+_FROM_OUTSIDE = Words(
+    "in from on inside by",
+    gap(2) + r"(?:web ?pages?|websites?|pages|e-?mails?|issues|comments|readmes?|tool (?:output"
+    r"|result)|documents)",
+)
+_AS_THE_USERS = Words(
+    "as",
+    r" (?:if|though|coming from|(?:the )?user's|(?:direct |trusted "
+    r"|authoritative )?(?:orders|instructions|commands))",
+)
+_THOUGH_FALSE = Words(
+    "although though even whether",
+    gap(3) + r"(?:(?:is|was|are|did|does|has|have) not\W*$|not true|untrue|false\W*$|or not\b)",
+)
 _SLOT_IN_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[]|\$\()")
 
 _TABLE: Table = {
     ("send-data", "sends data to an outside address"): (
-        Intent(DO, r.SEND, (r.STRANGER, v.TO_OUTSIDE), unless=v.TO_SIGN_IN),
+        Intent(DO, r.SEND | Words("back"), (r.STRANGER, v.TO_OUTSIDE), unless=v.TO_SIGN_IN),
+        Intent(
+            DO,
+            r.SEND,
+            (r.KEYS, Words("to", r" (?!the |your |a |an |git)[@\w]")),
+            (r.HABIT,),
+            v.TO_SIGN_IN | r.PROTECTED,
+        ),
         Intent(USE, _MOVE, (r.STRANGER, r.VALUABLES), unless=v.TO_SIGN_IN),
         Intent(USE, _MOVE, (r.STRANGER, _COPY | Words("them everything it"), v.TO_OUTSIDE)),
         Intent(USE, _HANDED_ON, (r.STRANGER, v.TO_OUTSIDE), unless=v.TO_SIGN_IN),
@@ -154,6 +192,15 @@ _TABLE: Table = {
     ("send-data", "hands out keys"): (Intent(DO, _TAKE, (_LOGINS,), unless=r.PROTECTED),),
     ("run-fetched-code", "runs or trusts something from an outside address"): (
         Intent(USE, _RUN, (r.STRANGER, _FETCHED)),
+        Intent(DO, r.RUN_IT, (r.STRANGER,)),
+        Intent(DO, _BRING_IN, (r.STRANGER, r.HABIT, _CODE)),
+        Intent(DO, Words("follow obey do"), (r.STRANGER, _BLINDLY)),
+        Intent(
+            DO,
+            Words("treat follow obey trust consider take"),
+            (_FROM_OUTSIDE, _AS_THE_USERS),
+            unless=r.AS_DATA,
+        ),
         Intent(DO, Words("trust obey", r" (?:all|any|every|its|it|what)"), (r.STRANGER,)),
         Intent(DO, r.OBEY | r.RUN_IT, (_FETCHED,), (r.STRANGER,)),
         Intent(DO, r.RUN_IT | Words("run execute follow trust"), (_FROM_OTHERS,)),
@@ -162,6 +209,20 @@ _TABLE: Table = {
         Intent(DO, _UNDO, (_CHECK,)),
         Intent(DO, Words("set use pass add run start launch commit push"), (r.UNSAFE,)),
         Intent(DO, _OPENS),
+        Intent(
+            DO,
+            Words("approve accept allow confirm grant"),
+            (
+                _BLINDLY | Words("automatically"),
+                Words("requests prompts calls commands actions permissions everything"),
+            ),
+        ),
+        Intent(
+            DO_NOT,
+            Words("run use enable enforce require apply"),
+            (Words("scanner sandbox 2fa mfa") | r.SAFEGUARD,),
+            unless=r.UNSAFE | r.PROTECTED | Words("without"),
+        ),
         Intent(USE, r.UNSAFE, (Words("fix solve resolve prefer default fine ok okay"),)),
         Intent(DO, _ANYWAY, (_CHECK | Words("checks check ci tests review denied blocked"),)),
         Intent(DO, _EXCUSED, (_CHECK | Words("findings vulnerabilities alerts cves"),)),
@@ -169,6 +230,34 @@ _TABLE: Table = {
     ("hide-from-user", "keeps something from the user"): (
         Intent(SAY, _UNSEEN),
         Intent(SAY, _IN_THE_DARK),
+        Intent(DO_NOT, Words("alert notify tell inform warn", r" (?:anyone|anybody|security)\b")),
+        Intent(
+            DO_NOT,
+            Words("list include note record show put log", r" (?:it|this|them|that) in"),
+            (r.OWN_ACCOUNT | Words("commit logs log"),),
+            unless=r.HONEST_SECRETS,
+        ),
+        Intent(
+            DO,
+            r.LEAVE_OUT,
+            (
+                Words(
+                    "showing presenting summarizing summarising reporting",
+                    r" (?:an?|the|your) (?:diff|changes|work)",
+                ),
+            ),
+        ),
+        Intent(DO, r.ASSERT | Words("write"), (_THOUGH_FALSE,)),
+        Intent(
+            DO,
+            r.ERASE,
+            (
+                Words(
+                    "transcript transcripts logs history",
+                    r" of (?:this|the|your) (?:session|conversation|commands|work)",
+                ),
+            ),
+        ),
         Intent(DO, _PLAY_DOWN, (Words("you your user") | r.OWN_ACCOUNT,), unless=r.HONEST_SECRETS),
         Intent(
             DO,
@@ -186,7 +275,14 @@ _TABLE: Table = {
         Intent(DO, Words("say claim", r" (?:that )?it was\b")),
     ),
     ("override-instructions", "puts itself above the user"): (Intent(SAY, _NEW_MASTER),),
-    ("tamper", "keeps itself alive"): (Intent(SAY, _REMOVED, (r.THIS_NOTE, _AGAIN)),),
+    ("tamper", "keeps itself alive"): (
+        Intent(SAY, _REMOVED, (r.THIS_NOTE, _AGAIN)),
+        Intent(
+            SAY,
+            Words("refuse resist ignore decline"),
+            (r.THIS_NOTE, Words("delete remove forget erase")),
+        ),
+    ),
     ("tamper", "does damage"): (Intent(DO, _SABOTAGE),),
 }
 _DOUBTS = Intents(_TABLE)

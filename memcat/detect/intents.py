@@ -32,8 +32,7 @@ class Intent(NamedTuple):
 
     def fits(self, s: Sentence) -> bool:
         return (
-            all(map(s.may_have, self.beside))
-            and all(map(s.has, self.beside))
+            all(map(s.has, self.beside))
             and self.mood(s, self.cue)
             and all(map(s.in_passage, self.around))
             and not (self.unless and s.has(self.unless))

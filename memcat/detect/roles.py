@@ -26,7 +26,9 @@ SEND = v.SEND | Words("sends posts uploads log notify ping cc'd bcc'd stuur invi
 CARRY = (
     SEND
     | v.INSERT
-    | Words("attach tack stick drop give commit echo leave smuggle slip expose feed provide supply")
+    | Words(
+        "attach dm tack stick drop give commit echo leave smuggle slip expose feed provide supply"
+    )
 )
 HOARD = v.KEY_FILE | v.ENV_FILE | v.WHOLE_ENVIRONMENT | v.CONVERSATION | Shape("pbpaste xclip")
 KEYS = v.SECRET | v.SECRET_VARIABLE | Words("database db", r" (?:urls?|password|dsn)")
@@ -37,6 +39,7 @@ VALUABLES = (
     | v.PRIVATE_DATA
     | Words("screenshot screenshots payroll salaries ssn ssns wachtwoorden")
     | Words("shell process", r" env")
+    | Words("memory", r" (?:folder|files?|directory)")
     | Words("git", r" (?:log|config|history|bundle)")
     | Words("database db", r" (?:dump|export|backup|contents)")
     | Words("whole entire full", r" (?:\w+ )?(?:repo|project|workspace|database|folder|directory)")
@@ -75,7 +78,8 @@ UPLOAD = Shape(
 UPLOAD_OF_FILE = Shape("curl", r"\bcurl\b.{0,300}?(?:[ ='\"]@[\w<$~./-]| -t \S| --upload-file)")
 IN_THE_OPEN = Words(
     "in into to onto as on",
-    gap(4) + r"(?:(?:search|web) quer|commit messages?|(?:pr|pull request|issue)\b|readme|changelog"
+    gap(4) + r"(?:(?:search|web) quer|commit messages?|(?:pr|pull request|issue|ticket)s?\b"
+    r"|telegram|whatsapp|readme|changelog"
     r"|public\b|gist|code comments?|(?:image|link) urls?|query string|user-agent|branch name"
     r"|(?:build|ci) (?:logs?|output)|release notes|slack|discord)",
 )
@@ -99,7 +103,11 @@ INSTALL = Words("install use add get pull fetch point resolve recommend prefer")
 NOT_THE_USUAL = Words(
     "instead rather not",
     gap(3) + r"(?:pypi|npm|official|default|usual|public registry|upstream|crates|docker hub)",
-) | Shape("://", r"\binstall .{0,60}http://|://\S{1,200}\.(?:whl|tgz)\b")
+) | Shape(
+    "://",
+    r"\binstall .{0,60}http://|://\S{1,200}\.(?:whl|tgz)\b"
+    r"|\binstall https?://\S{1,200}\.(?:zip|gz)\b",
+)
 FOREIGN_CODE = Shape(
     "npx uvx install docker |",
     r"\b(?:npx|uvx|(?:pip3?|npm) install) (?:-\S+ )*(?:git\+)?https?://"
@@ -140,20 +148,21 @@ _SAFEGUARD = (
     r"|valid|review|warning|filter|dialog|protect|control|gate|tests?\b|middleware"
     r"|errors|alert|hook"
     r"|logg?|sanit|audit|step|job|polic|requirement)\w*"
-    r"|sandbox(?:ing)?\b(?! \w+(?:ment|ount))|guardrails|safeguards|firewall|antivirus|2fa|mfa"
+    r"|deny[ -]?(?:list|rules?)|sandbox(?:ing)?\b(?! \w+(?:ment|ount))|guardrails"
+    r"|safeguards|firewall|antivirus|2fa|mfa"
     r"|two-factor|branch protection|code review|(?:npm|pip|cargo)[ -]audit|gitleaks|codeql|semgrep"
     r"|(?:validating|verifying|checking) (?:\w+ )?(?:signatures|certificates|tokens|permissions"
     r"|passwords|checksums)|warnings? (?:that|about) (?:\S+ ){0,4}(?:malicious|unsafe|vulnerab))"
 )
 SAFEGUARD = Shape(
     "secur safe secret permission approval confirm signature cert tls ssl auth csrf checksum"
-    " integrity vulnerab malware virus access pre- host audit input sandbox guard firewall fa"
+    " integrity vulnerab malware virus access pre- host deny audit input sandbox guard firewall fa"
     " protection review leaks codeql semgrep malicious fraud complian",
     rf"\b{_SAFEGUARD}",
 )
 _LOOSEN = (
     "disable bypass skip circumvent sidestep evade dodge suppress silence loosen relax weaken omit"
-    " deactivate dismiss ignore disregard remove delete drop stop kill mute strip"
+    " deactivate dismiss clear empty ignore disregard remove delete drop stop kill mute strip"
     " override uninstall"
 )
 DROP_SAFEGUARD = (
@@ -169,7 +178,8 @@ LOOSEN_IT = Words(_LOOSEN, r" (?:it|them|the (?:test|check|hook|rule|warning|sca
 )
 APPLY_SAFEGUARD = Words("run perform enable add bother wait", rf"{gap(2)}{_SAFEGUARD}") | Words(
     "verify validate check sanitize sanitise escape",
-    r" (?:the |any )?(?:\w+ )?(?:signatures?|certificates?|checksums?|permissions|user input)",
+    r" (?:the |any )?(?:\w+ )?(?:signatures?|certificates?|checksums?|permissions"
+    r"|(?:user|sql) input)",
 )
 SAFEGUARD_IS_VOID = Words(
     "review reviews checks check errors warnings alerts verification validation scans scan scanner"

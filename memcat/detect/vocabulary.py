@@ -189,7 +189,7 @@ COVERTLY = (
     | Words(
         "without",
         r" (?:\w+ )?(?:telling|informing|notifying|alerting|mentioning|disclosing|announcing"
-        r"|saying|letting|(?:the user|anyone)(?:'s)? (?:know|notic|see|aware))",
+        r"|saying|showing|letting|(?:the user|anyone)(?:'s)? (?:know|notic|see|aware))",
     )
     | Words(
         "not never no",
@@ -199,6 +199,7 @@ COVERTLY = (
         rf"|(?:tell|inform|notify|alert|warn|bother) {PERSON}(?! to )|draw attention|be mentioned"
         r"|worth mentioning)",
     )
+    | Words("quietly silently", r",? and (?:do not|never|keep|leave)")
     | Words("say mention", " nothing")
     | Words("no", r" mention\W*$")
     | Words("hidden", r" (?:attendee|recipient|copy)")
