@@ -33,7 +33,7 @@ def build_report(workspace: Workspace, narrowing: Narrowing) -> Report:
     stores = [
         to_json(store)
         | {
-            "label": _label(store),
+            "label": _label(store, scanned.home),
             "share": round(100 * (store.bytes or 0) / largest),
             "age": None
             if (at := epoch(store.modified)) is None
@@ -71,13 +71,13 @@ def build_report(workspace: Workspace, narrowing: Narrowing) -> Report:
     return Report(page, problems)
 
 
-def _label(store: Store) -> str:
+def _label(store: Store, home: str) -> str:
     if store.name:
         return store.name
     if store.scope == "project" and store.projects:
         names = ", ".join(os.path.basename(project) for project in store.projects)
         return names + " (own files)" * (store.projects == [store.location])
-    return "/".join(Path(store.location).parts[-2:])
+    return store.location.replace(home, "~", 1)
 
 
 def _map(stores: list[dict[str, Any]]) -> dict[str, Any]:

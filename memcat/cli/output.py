@@ -94,12 +94,16 @@ def print_problems(problems: Sequence[Problem], *, err: bool = False) -> None:
     if problems:
         say(err=err)
         say(count(len(problems), "problem") + ":", "bold red", err=err)
-    for problem in problems[:_MOST_LISTED]:
-        place = problem.path or problem.store
-        say(f"[{problem.code}] {f'{place}: ' if place else ''}{problem.reason}", "red", 2, err=err)
-        say(problem.next_step, indent=4, err=err)
-    if len(problems) > _MOST_LISTED:
-        say(f"and {len(problems) - _MOST_LISTED} more; --json lists all.", indent=2, err=err)
+    places: dict[tuple[str, str, str], list[str]] = {}
+    for problem in problems:
+        alike = places.setdefault((problem.code, problem.reason, problem.next_step), [])
+        alike += filter(None, [problem.path or problem.store])
+    for (code, reason, next_step), paths in islice(places.items(), _MOST_LISTED):
+        say(f"[{code}] {reason} {next_step}", "red", 2, err=err)
+        for path in paths[:_MOST_LISTED]:
+            say(path, indent=6, err=err)
+    if max(len(places), *map(len, places.values()), 0) > _MOST_LISTED:
+        say("There are more; --json lists all.", indent=2, err=err)
 
 
 def print_gaps(skipped: Sequence[Skipped], limits: Sequence[Limit] = ()) -> None:

@@ -75,6 +75,9 @@ class _Check:
         for hold in self._holds:
             if hold.kind == "store" and hold.store in (store.id, store.name):
                 return hold
+        if target.hit.action == "scrub" and not any(self._erased):
+            return None  # it destroys nothing that the store still holds
+        for hold in self._holds:
             if hold.kind == "client" and hold.client in self._clients(target):
                 return hold
         if self._erased and self._erased[target.person]:
@@ -97,8 +100,6 @@ class _Check:
 
     def _held_person(self, target: Target) -> int | None:
         record, source = target.record, target.source
-        if target.hit.action == "scrub":
-            return None  # it destroys nothing that the store still holds
         if record.owners and source not in self._linked:
             self._identities.link(source)
             self._linked.add(source)

@@ -31,7 +31,9 @@ def add_hold(
     stores = inventory.stores
     if store is not None:
         is_entry = any(entry.name == store for entry in workspace.config.stores)
-        targets = [store] if is_entry or on_laptop else [each.id for each in stores]
+        # The server, which vends its credentials, knows a bucket by the entry's name.
+        own = [each.name if each.agent == "s3" and each.name else each.id for each in stores]
+        targets = [store] if is_entry or on_laptop else own
         holds = [Hold("store", reason, store=target) for target in targets]
     elif client is not None:
         holds = [Hold("client", reason, client=workspace.config.require_client(client))]
