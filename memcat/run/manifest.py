@@ -31,6 +31,7 @@ class Manifest:
     erasure: str = ""  # `Bucket.erasure` when the copy was last brought up to date
     files: dict[str, Synced] = field(default_factory=dict)
     private: set[str] = field(default_factory=set)  # here before the first run, and never sent
+    is_open: bool = False  # a run began here, and has not sent all of its changes
 
     @classmethod
     def load(cls, root: Path) -> Manifest:
@@ -39,7 +40,8 @@ class Manifest:
         with suppress(FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
             saved = json.loads(path.read_bytes())
             files = {key: Synced(*value) for key, value in saved["files"].items()}
-            return cls(path, saved["store"], saved["erasure"], files, set(saved["private"]))
+            private = set(saved["private"])
+            return cls(path, saved["store"], saved["erasure"], files, private, saved["is_open"])
         return cls(path)
 
     def save(self) -> None:

@@ -15,6 +15,7 @@ from memcat.model import UsageError, short_hash, timestamp, well_formed
 from memcat.run.agents import Agent
 from memcat.run.bucket import Bucket, Overtaken, Stored
 from memcat.run.manifest import Manifest, Synced, digest_of
+from memcat.run.screening import Screen
 from memcat.sources.pacing import side_by_side
 
 Stamp = tuple[int, int, int]
@@ -25,10 +26,10 @@ _BYTES_PER_SECOND = 2e6  # an object is sent whole, so a large one goes less oft
 
 class Mirror:
     def __init__(
-        self, agent: Agent, root: Path, bucket: Bucket, tell: Callable[[str], None]
+        self, agent: Agent, root: Path, bucket: Bucket, screen: Screen, tell: Callable[[str], None]
     ) -> None:
         self.agent, self.root, self.bucket, self.tell = agent, root, bucket, tell
-        self.manifest = Manifest.load(root)
+        self.screen, self.manifest = screen, Manifest.load(root)
         self._store = short_hash(bucket.url)
         if self.manifest.store not in ("", self._store):
             step = f"Start from a fresh home, or point {agent.variable} at an empty folder."
@@ -41,7 +42,9 @@ class Mirror:
     def pull(self, erasure: str) -> None:
         """Bring the store's files down, and put out of reach whatever could be stale."""
         manifest = self.manifest
-        is_first, is_stale = not manifest.store, manifest.erasure != erasure
+        is_first, is_outdated = not manifest.store, manifest.erasure != erasure
+        # What changed between two runs may have been restored from before the erasure.
+        is_stale = is_outdated or bool(erasure and not manifest.is_open)
         listed = self.bucket.listing(f"{self.agent.name}/")
         etags = {name: etag for name, etag in listed.items() if self.agent.keeps(name)}
         local = self._walk()
@@ -49,13 +52,21 @@ class Mirror:
             manifest.private = {manifest.key(name) for name in local.keys() - etags.keys()}
         reconcile = partial(self._reconcile, etags, is_stale)
         list(side_by_side(reconcile, sorted(etags.keys() | local.keys()), _THREADS))
-        for path in self.root.glob(self.agent.derived) if is_stale and self.agent.derived else ():
+        for path in (
+            self.root.glob(self.agent.derived) if is_outdated and self.agent.derived else ()
+        ):
             self._set_aside(path.name)
         for key in manifest.files.keys() - set(map(manifest.key, etags)):
             del manifest.files[key]
-        manifest.store, manifest.erasure = self._store, erasure
+        manifest.store, manifest.erasure, manifest.is_open = self._store, erasure, True
         manifest.save()
         self._report()
+
+    def close(self) -> None:
+        """Note that nothing of this run is left to send."""
+        self.manifest.is_open = False
+        if self.manifest.path.exists():
+            self.manifest.save()
 
     def _reconcile(self, etags: dict[str, str], is_stale: bool, name: str) -> None:
         key, etag = self.manifest.key(name), etags.get(name)
@@ -133,14 +144,18 @@ class Mirror:
             data = data if data.endswith(b"}") else data[: data.rfind(b"\n") + 1]
         base = self.manifest.files.get(key)
         if base is None or base.digest != digest_of(data):
-            try:
-                over = base.etag if base else None
-                stored = self.bucket.put(self._remote(name), data, over, stamp[0] / 1e9)
-            except Overtaken:
-                self._give_way(name)
-                return
-            self.manifest.files[key] = Synced(stored.etag, digest_of(data))
-            self.manifest.private.discard(key)
+            sent = self.screen.passed(name, data) if name.endswith(".md") else data
+            if sent != data:
+                self.tell("A note names someone who was erased. That was kept out of the store.")
+            if sent is not None:
+                try:
+                    over = base.etag if base else None
+                    stored = self.bucket.put(self._remote(name), sent, over, stamp[0] / 1e9)
+                except Overtaken:
+                    self._give_way(name)
+                    return
+                self.manifest.files[key] = Synced(stored.etag, digest_of(data))
+                self.manifest.private.discard(key)
         self._seen[name] = stamp
         self._not_before[name] = time.monotonic() + len(data) / _BYTES_PER_SECOND
 

@@ -11,14 +11,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from memcat.env import Env
 from memcat.model import Problem, UsageError
 from memcat.records import SourceError, as_problem
 from memcat.run.agents import agents_for
 from memcat.run.bucket import Bucket
 from memcat.run.lease import Lease
 from memcat.run.mirror import Mirror
+from memcat.run.screening import Screen
 from memcat.sources.pacing import polls
+from memcat.workspace import Workspace
 
 _PAUSE = 0.1  # seconds between two looks at the files
 _ERASURE_CHECK = 2  # seconds between two questions to an idle store
@@ -31,7 +32,7 @@ class Fenced(SourceError):
 
 @dataclass
 class Session:
-    env: Env
+    workspace: Workspace
     bucket: Bucket
     command: Sequence[str]
     tell: Callable[[str], None]
@@ -43,8 +44,11 @@ class Session:
     def __post_init__(self) -> None:
         if not shutil.which(self.command[0]):
             raise UsageError(f"There is no program {self.command[0]!r}.", "Check the command.")
-        agents = agents_for(self.command)
-        self.mirrors = [Mirror(a, a.root(self.env), self.bucket, self.tell) for a in agents]
+        screen = Screen(self.workspace.suppressions.active())
+        self.mirrors = [
+            Mirror(agent, agent.root(self.workspace.env), self.bucket, screen, self.tell)
+            for agent in agents_for(self.command)
+        ]
         self.lease = Lease(self.bucket, self.lease_seconds)
         self._erasure, self._asked = "", 0.0
 
@@ -61,6 +65,9 @@ class Session:
             if problem and problem.code == "erased-meanwhile":
                 with suppress(SourceError, OSError):  # the next run would do it too
                     self._pull()
+            if not problem or problem.code == "erased-meanwhile":
+                for mirror in self.mirrors:
+                    mirror.close()
         finally:
             self.lease.release()
         return 128 - code if code < 0 else code, problem

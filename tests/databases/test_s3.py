@@ -1,6 +1,7 @@
 """The s3 connector on the real SeaweedFS and MinIO, and on moto for AWS's own settings."""
 
 import gzip
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -115,6 +116,21 @@ def test_formats_names_and_metadata_are_edited_in_a_bucket_without_versions(app)
         "call-erased-2.log": [b"Ring back."],
     }
     assert "zoe" not in str(bucket("head_object", Key="call-erased-2.log")["Metadata"])
+
+
+def test_a_conversation_loses_its_signed_reasoning_and_the_lines_of_the_persons_note(app):
+    bucket, folder = Bucket(app, servers.shared(servers.minio)), "memory/claude-code/projects/-w"
+    bucket.put("memory/.memcat/lease", "{}")
+    bucket.put(f"{folder}/memory/zoe-mueller.md", "Is badly allergic to hazelnuts.\n")
+    thinking = {"type": "thinking", "thinking": "Zoë Müller is ill.", "signature": "c2ln"}
+    texts = [{"type": "text", "text": t} for t in ("Is badly allergic to hazelnuts.", "Ship it.")]
+    bucket.put(f"{folder}/1.jsonl", json.dumps({"message": {"content": [thinking, *texts]}}) + "\n")
+
+    app.purge()
+
+    (line,) = bucket.everything()[f"{folder}/1.jsonl"]
+    blocks = json.loads(line)["message"]["content"]
+    assert blocks == [{"type": "text", "text": t} for t in ("[erased]", "[erased]", "Ship it.")]
 
 
 def test_a_write_in_between_is_not_lost(app):

@@ -144,6 +144,23 @@ def test_a_stale_copy_cannot_bring_back_an_erased_person(store):
     assert len(list(first.home.glob(".claude/memcat-set-aside/**/*.md"))) == 1
 
 
+def test_a_backup_that_is_restored_later_stays_out_too(store):
+    first, officer = store.machine("first"), store.machine("officer")
+    store.run(first, REMEMBER)
+    backup = shutil.copytree(first.home / ".claude/projects", store.root / "backup")
+    store.purge()
+    store.run(first, "true")
+    clean = store.files()
+
+    shutil.copytree(backup, first.home / ".claude/projects", dirs_exist_ok=True)
+    store.run(first, "true")
+    assert store.files() == clean
+
+    # The machine that purged knows who was erased, so there even a running agent cannot.
+    assert "kept out" in store.run(officer, f"cp {backup}/-work/memory/* {NOTES}").text
+    assert store.files() == clean
+
+
 def test_a_purge_ends_a_running_agent_and_cleans_its_copy(store):
     first = store.machine("first")
     with store.running(first, f"{REMEMBER}; {UNTIL_TOLD}") as process:

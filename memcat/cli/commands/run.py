@@ -51,7 +51,7 @@ def command(
         may_delete = True  # the server gives no right to write to a store under a hold
     else:
         bucket, may_delete = own_bucket(workspace, store)
-    session = Session(workspace.env, bucket, program, _tell, may_delete, lease)
+    session = Session(workspace, bucket, program, _tell, may_delete, lease)
     code, problem = session.run(wait)
     if problem:
         _tell(f"{problem.reason} {problem.next_step}")

@@ -50,7 +50,7 @@ def controls_of(place: Place) -> tuple[dict[str, Any], list[str]]:
     targets = replicas(place)
     controls["replicas"] = UNKNOWN if targets is None else targets
     if (reply := setting(place, "get_bucket_lifecycle_configuration")) is not None:
-        covering = [rule for rule in reply.get("Rules", ()) if _covers(rule, place.prefix)]
+        covering = [rule for rule in reply.get("Rules", ()) if _covers(rule, place.folder)]
         current = _soonest(covering, "Expiration", "Days")
         old = _soonest(covering, "NoncurrentVersionExpiration", "NoncurrentDays")
         controls["expiry_days"] = current
@@ -63,10 +63,9 @@ def controls_of(place: Place) -> tuple[dict[str, Any], list[str]]:
     return controls, notes
 
 
-def _covers(rule: dict[str, Any], prefix: str) -> bool:
+def _covers(rule: dict[str, Any], folder: str) -> bool:
     conditions = rule.get("Filter", {})
     start = conditions.get("Prefix", rule.get("Prefix", ""))
-    folder = prefix.removesuffix("/") + "/" if prefix else ""
     by_prefix = not any(value for name, value in conditions.items() if name != "Prefix")
     return bool(rule["Status"] == "Enabled" and by_prefix and folder.startswith(start))
 

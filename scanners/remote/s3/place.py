@@ -45,13 +45,11 @@ class Place:
 
     def holds(self, key: str) -> bool:
         """`support` means that object or that folder, never `support-old/`."""
-        folder = self.prefix.removesuffix("/") + "/"
-        return not self.prefix or key == self.prefix or key.startswith(folder)
+        return key == self.prefix or key.startswith(self.folder)
 
     @property
     def folder(self) -> str:
-        """The start of every key, which names the store and not the object."""
-        return self.prefix[: self.prefix.rfind("/") + 1]
+        return self.prefix and self.prefix.removesuffix("/") + "/"
 
     def items(self) -> Iterator[Item]:
         for item in self._versions(self.prefix):

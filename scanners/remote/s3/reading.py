@@ -65,7 +65,7 @@ def _download(place: Place, item: Item) -> Download:
         if reply.get("ContentLength", item.size) <= _IN_MEMORY:
             found.content = found.head = body.read()
         else:
-            found.spool, found.content = _nameless_file()
+            found.spool, found.content = nameless_file()
             found.head = body.read(256)
             found.spool.write(found.head)
             shutil.copyfileobj(body, found.spool)
@@ -78,7 +78,7 @@ def _download(place: Place, item: Item) -> Download:
     return found
 
 
-def _nameless_file() -> tuple[IO[bytes], Path]:
+def nameless_file() -> tuple[IO[bytes], Path]:
     """A temp file that lasts as long as its handle. On Linux not even a crash leaves it behind."""
     if sys.platform == "linux":
         file = tempfile.TemporaryFile()  # noqa: SIM115

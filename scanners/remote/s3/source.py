@@ -30,9 +30,10 @@ from memcat.plugin import (
 from ...ownership import as_bytes, as_json, distinct, is_id, is_owned, is_wanted, labels, owners_in
 from ..aws import AwsError
 from .controls import controls_of, replicas
+from .conversations import conversation_layout, reasoning_cuts
 from .erasing import erase_key, held
 from .options import Options
-from .place import RUN_ERASURE, UNSUPPORTED, Item, Place
+from .place import RUN_ERASURE, RUN_LEASE, UNSUPPORTED, Item, Place
 from .reading import GONE, Download, download
 
 _EXTENSIONS = re.compile(
@@ -61,6 +62,16 @@ class Objects(Source):
         store.controls, store.notes = controls_of(self.place)
         store.controls["old_versions"] = old
         yield from self._unlisted_versions()
+
+    def notes(self, hint: Hint = Hint()) -> Iterator[Record]:  # noqa: B008  (it is frozen)
+        """Only where `memcat run` works do conversations lie beside the notes that they repeat."""
+        if self.place.versions_of(self.place.folder + RUN_LEASE):
+            yield from (note for note in self._notes if is_wanted(note, hint))
+
+    @cached_property
+    def _notes(self) -> list[Record]:
+        items = (item for item in self.place.items() if item.latest and item.key.endswith(".md"))
+        return [r for r in self._read_all(items, Hint()) if isinstance(r, Record) and r.parts]
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         items: Iterable[Item] = self.place.items()
@@ -112,8 +123,8 @@ class Objects(Source):
 
     def _record(self, found: Download, hint: Hint) -> Record:
         item, kind = found.item, self._kind_of(found.item.key)
-        name = item.key.removeprefix(self.place.prefix.removesuffix("/") + "/")
-        name = name.removeprefix(self.place.folder) if name == item.key else name
+        is_the_store = item.key == self.place.prefix
+        name = item.key.rpartition("/")[2] if is_the_store else item.key[len(self.place.folder) :]
         stated = (*owners_in(found.metadata), *owners_in(found.tags))
         steps = labels(_EXTENSIONS.sub("", name), "/")
         titles = [step for step in steps if not is_id(step, hint)]
@@ -146,6 +157,7 @@ class Objects(Source):
 
     def _kind_of(self, key: str) -> Kind:
         is_log = _LOG.search(key) and "memor" not in key.rpartition("/")[2].lower()
+        is_log = is_log or "/tool-results/" in key
         return self.kind or ("transcript" if is_log else "memory")
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
@@ -155,6 +167,10 @@ class Objects(Source):
         current = [c for c in own if c.record.key.item.latest and not c.record.obstacle]
         vacated = [c.record.key.item.key for c in current if c.delete or c.rename]
         edited = {change.record.key.item.key for change in current}
+        for record in (c.record for c in current if c.cuts and c.record.kind == "transcript"):
+            if cuts := reasoning_cuts(record.key):
+                reason = "Signed reasoning in a conversation with a hit."
+                yield Change(record, cuts=cuts, reason=reason)
         older = chain.from_iterable(side_by_side(self.place.versions_of, vacated, self.threads))
         # An upload that is finished later would put the old text back.
         uploads = (upload for upload in self._uploads[0] if upload.key in edited)
@@ -189,7 +205,7 @@ _WHERE = {"object": "version", "marker": "delete_marker", "upload": "upload"}
 def _parts(found: Download, kind: Kind) -> list[Part]:
     if found.content is None:
         return []
-    layout = Layout(note=kind in ("memory", "instructions", "skill"))
+    layout = conversation_layout(found.item.key) if kind == "transcript" else Layout(note=True)
     parts = [Part("content", found.content, layout, found.item.key)]
     fields = {"metadata": found.metadata, "tags": found.tags}
     parts += [Part(name, as_json(values)) for name, values in fields.items() if values]
