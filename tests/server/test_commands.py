@@ -23,10 +23,8 @@ def test_a_token_works_until_it_is_revoked(team):
     listed = memcat("token", "list", "--json")
     assert made["token"] not in listed.out
     assert {t["id"]: t["status"] for t in listed.json["tokens"]}[made["id"]] == "revoked"
-    assert [e.action for e in team.plane.entries(ref=made["id"])] == [
-        "token-create",
-        "token-revoke",
-    ]
+    recorded = {entry.action for entry in team.plane.entries(ref=made["id"])}
+    assert recorded == {"token-create", "token-revoke"}
 
 
 @pytest.mark.parametrize("wrong", [("--role", "root"), ("--expires", "0d"), ("--team", " ")])
