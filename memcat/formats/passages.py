@@ -107,6 +107,9 @@ class Passages:
         if _HEADER.match(self.text, content[0]) and line[1] - line[0] < 300:
             return self.mention(start, end)
         if within is None and sentences.is_row(self.text, line):
+            # With no row beside it, it may as well be a list of people.
+            if self.others(self.text, *line) and not sentences.is_row(self.text, line, alone=False):
+                return Passage(self.segment, line, self._replace((start, end)), shared=True)
             return self._row(start, end, content, self._replace(content))
         sentence = sentence_around(self.text, start, end, within)
         if self.others(self.text, *sentence):
@@ -164,12 +167,12 @@ class Passages:
         return is_about_them and not self.others(self.text, *block.own)
 
     def _is_list_of_lines(self, block: Block) -> bool:
-        """Lines with no empty line between them, each a fact or a field of its own."""
+        """More lines than a paragraph has, each a fact of its own, with no empty line between."""
         own = self.text[block.own[0] : block.own[1]].rstrip()
         lines = own.count("\n") + 1
         line = line_around(self.text, block.own[0], block.own[0])
         is_table = lines > 1 and sentences.is_row(self.text, line)
-        return block.kind == "text" and (is_table or 3 <= lines <= len(_OWN_LINE.findall(own)))
+        return block.kind == "text" and (is_table or 6 <= lines <= len(_OWN_LINE.findall(own)))
 
     def _remove_sentences(self, start: int, end: int, block: Block) -> Passage:
         """In a block that holds other facts too, only the person's sentences go."""

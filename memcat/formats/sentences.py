@@ -87,8 +87,8 @@ def starts_with_pronoun(text: str, position: int) -> bool:
     return bool(_PRONOUN.match(text, position))
 
 
-def is_row(text: str, line: Span) -> bool:
-    """Whether a line is a row of CSV, TSV or a drawn table."""
+def is_row(text: str, line: Span, *, alone: bool = True) -> bool:
+    """Whether a line is a row of CSV, TSV or a drawn table; `alone`, even with none beside it."""
     if line[1] - line[0] > 4 * _REACH:
         return False
     cells = _cells_text(text, line)
@@ -103,7 +103,7 @@ def is_row(text: str, line: Span) -> bool:
         others = (_QUOTED.sub("q", _cells_text(text, other)) for other in neighbours)
         if count and any(len(delimiter.findall(other)) == count for other in others):
             return True
-        if count >= 2 and cells.count(" ") <= 3 * count + 2:
+        if alone and count >= 2 and cells.count(" ") <= 3 * count + 2:
             return True
     return False
 

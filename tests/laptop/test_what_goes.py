@@ -13,6 +13,7 @@ NOTES = {
         "| who | x |\n|--|--|\n| Bo | 2 |\n",
     ),
     "paragraph": (f"One.\n\n{NAME} pays\nlate.\n\nTwo.\n", "One.\n\nTwo.\n"),
+    "fields": (f"Name: {NAME}\nBorn: 1979\nSalary: 90\n\nTwo.\n", "Two.\n"),
     "section": (f"# T\n## {NAME}\nill\n### More\nx\n## Build\nmake\n", "# T\n## Build\nmake\n"),
     "shared": (f"- {NAME} and Pavel Novák met.\n", "- [erased] and Pavel Novák met.\n"),
     "sentence": (f"{NAME} pays late. {HIM}\n", f"{HIM}\n"),
@@ -25,6 +26,7 @@ PROMPTS = {
     f"One. {NAME} called. She is ill. Two.": "One. [erased] Two.",
     f"<b>Ask {NAME}</b> then build": "<b>[erased]</b> then build",
     f"a,b,c\n{NAME},x,1\nPavel Novák,y,2\n": "a,b,c\n[erased]\nPavel Novák,y,2\n",
+    f"VALUES (1,'{NAME}'),(2,'Pavel Novák');": "VALUES (1,'[erased]'),(2,'Pavel Novák');",
     f"From: {ADDRESS}\nSubject: hi": "From: [erased]\nSubject: hi",
     f"Tell Pavel Novák that {NAME} paid.": "Tell Pavel Novák that [erased] paid.",
     json.dumps([{"name": NAME, "iban": "DE44"}, {"name": "Bo Chen", "iban": "FR76"}]): json.dumps(
