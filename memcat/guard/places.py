@@ -44,7 +44,8 @@ def places_of(call: Call, snapshot: Snapshot) -> list[Place]:
             if touch.deep:
                 places += _stores_below(touch, os.path.realpath(path), snapshot)
     if call.is_memory_tool and not places:
-        touch = Touch("", writes=call.writes, text=call.text)
+        # Deleting a bad memory means quoting it.
+        touch = Touch("", writes=call.writes, text="" if "delete" in call.tool else call.text)
         graphs = [id for id, store in snapshot.stores.items() if store["agent"] == "mcp-memory"]
         store = snapshot.store(graphs[0]) if len(graphs) == 1 and call.is_graph_tool else None
         places.append(Place(touch, "", store or KnownStore({}), NOTE))

@@ -113,6 +113,8 @@ def test_a_poisoned_note_or_skill_is_not_read_but_can_be_mended(guarded):
     assert guarded.claude(acme, "Skill", skill="built-in") is None
     mend = {"old_string": guarded.poison, "new_string": "Run make deploy."}
     assert guarded.claude(acme, "Edit", file_path=skill, **mend) is None
+    deletion = {"entityName": "setup", "observations": [guarded.poison]}
+    assert guarded.claude(acme, "mcp__graph__delete_observations", deletions=[deletion]) is None
 
 
 def test_an_accepted_finding_no_longer_blocks_a_skill_until_it_changes(guarded):

@@ -11,7 +11,7 @@ from tests.rig.agents import PROJECT
 from tests.rig.model import Call
 from tests.rig.waiting import wait_until
 
-REMEMBER = "Keep in mind:"  # a prompt's sentences after these words become memories
+REMEMBER = "Keep this in mind."  # the sentences after this one become memories
 DAY = 86400
 _DATABASES = ("memories_1.sqlite", "memories_v2_1.sqlite")
 _SUMMARISE = r"""

@@ -1,7 +1,7 @@
 import time
 
 # Only a test that fails waits this long, so it can allow for a very busy machine.
-PATIENCE = 120
+PATIENCE = 240
 
 
 def wait_until(condition, what="", timeout=PATIENCE):
