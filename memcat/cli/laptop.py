@@ -32,7 +32,7 @@ def describe(enrolment: Enrolment) -> dict[str, Any]:
 def print_enrolment(enrolment: Enrolment) -> None:
     limits = enrolment.limits
     output.say(f"Enrolled with {enrolment.url} as {enrolment.name} ({enrolment.laptop}).", "bold")
-    erasing = f"One approved request may erase up to {output.count(limits.max_erase, 'hit')}."
+    erasing = f"One approved request may erase up to {output.count(limits.max_erase, 'passage')}."
     reporting = "Report-only: nothing is erased until you run `memcat enroll --allow-erase`."
     output.say(erasing if limits.allow_erase else reporting, indent=2)
     seen = f"only the stores of {limits.client}" if limits.client else "every local store"

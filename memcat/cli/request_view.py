@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -91,20 +92,31 @@ def print_machines(machines: Sequence[Item]) -> None:
 
 
 def print_passages(passages: Sequence[Item], kind: str) -> None:
-    verbs = {"include": "erase" if kind == "erasure" else "disclose"}
-    verbs["keep"] = "keep" if kind == "erasure" else "withhold"
-    for (name, store), group in groupby(passages, lambda p: (p["machine_name"], p["store"])):
-        say(f"{name}, {store}", "bold")
-        for passage in group:
-            facts = [passage["path"], count(passage["copies"], "copy", "copies")]
-            facts += [passage["certainty"]] * (passage["certainty"] != "certain")
-            facts += [text for flag, text in _FLAGS.items() if passage[flag]]
-            facts += filter(None, (_ACTIONS.get(passage["action"]), passage["obstacle"]))
-            facts += [f"reason: {passage['reason']}"] * bool(passage["reason"])
-            style = "yellow" if passage["namesake"] else ""
-            say(f"{passage['id']} [{verbs[passage['decision']]}] {passage['text']}", style, 2)
-            say("; ".join(facts), "dim", 4)
+    verbs = {"include": "erase", "keep": "keep"}
+    if kind == "access":
+        verbs = {"include": "disclose", "keep": "withhold"}
+    by_store = groupby(passages, itemgetter("machine_name", "machine", "store"))
+    for (name, machine, store), of_store in by_store:
+        say(f"{name} ({machine}), {store}", "bold")
+        for text, places in groupby(of_store, lambda passage: passage["text"]):
+            say(text, indent=2)
+            for passage in places:
+                line = f"{passage['id']} [{verbs[passage['decision']]}] {_facts(passage)}"
+                say(line, "yellow" if passage["namesake"] else "dim", 4)
         say()
+
+
+def _facts(passage: Item) -> str:
+    facts = [
+        passage["path"],
+        passage["copies"] > 1 and f"{passage['copies']:,} copies",
+        passage["certainty"] == "possible" and "possible",
+        *(text for flag, text in _FLAGS.items() if passage[flag]),
+        _ACTIONS.get(passage["action"]),
+        passage["obstacle"],
+        passage["reason"] and f"reason: {passage['reason']}",
+    ]
+    return "; ".join(filter(None, facts))
 
 
 def print_receipt(receipt: Item, file: Path | None) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from memcat.env import Env
+from memcat.fleet.settings import HANDED_DOWN, system_settings
 from memcat.model import UsageError
 
 # No variable that moves a store or holds one of root's keys is passed on.
@@ -41,6 +42,8 @@ def for_each_home(
     if os.geteuid() != 0 and any(home.stat().st_uid != os.geteuid() for home in homes):
         raise UsageError("--all-users acts as each home's owner.", "Run it as root.")
     passed = {name: env.variables[name] for name in _PASSED_ON if name in env.variables}
+    if system := system_settings(env):
+        passed[HANDED_DOWN] = system.model_dump_json()
     return [_run(home, arguments, {**passed, **variables}) for home in homes]
 
 

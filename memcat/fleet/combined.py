@@ -93,7 +93,7 @@ def _stores(machine: Document) -> Iterator[Document]:
     """Each store that had a hit or a problem, as its latest receipt leaves it."""
     stores: dict[str, Document] = {}
     for receipt in machine["receipts"]:
-        if not receipt["refusal"]:
+        if receipt["searched"]:
             for known in stores.values():
                 known["outcome"] = "erased" if known["erased"] else "clean"
         for told in receipt["stores"]:

@@ -66,14 +66,14 @@ def passages_of(hits: Sequence[Hit]) -> list[Passage]:
             namesake=hit.other_address,
             obstacle=hit.reason or None,
         )
-    # Notes first: a reviewer learns most from them.
-    return sorted(folded.values(), key=lambda each: (each.kind not in NOTE_KINDS, each.store))
+    # Notes first, since a reviewer learns most from them, and like texts side by side.
+    return sorted(folded.values(), key=lambda p: (p.kind not in NOTE_KINDS, p.store, p.text))
 
 
 def problem_details(problems: Sequence[Problem], scope: Scope) -> list[ProblemDetail]:
     return [
         ProblemDetail(**{name: getattr(problem, name) for name in ProblemDetail.model_fields})
         if scope.may_tell(problem)
-        else ProblemDetail(code=problem.code, reason="Some stores could not be listed.")
+        else ProblemDetail(code=problem.code, reason="Only the laptop's owner may see why.")
         for problem in problems
     ]

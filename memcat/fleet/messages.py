@@ -53,7 +53,7 @@ class Limits(Message):
     """What the owner allows. The server is told, and cannot change it."""
 
     allow_erase: bool = False
-    max_erase: Count = 2000
+    max_erase: Count = 500  # passages, each with all its copies
     client: Line | None = None
 
 
@@ -184,6 +184,7 @@ class MachineReceipt(Message):
     searched: Count = 0  # stores
     found: Count = 0
     erased: Count = 0
+    erased_passages: Count = 0  # what the laptop's cap counts
     namesakes: Count = 0  # hits left out of the plan, as they carry a namesake's identifier
     failed: Count = 0  # approved hits that could not be erased, holds and running agents apart
     stores: list[StoreOutcome] = []  # those that are not clean

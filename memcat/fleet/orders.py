@@ -20,6 +20,7 @@ from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order
 from memcat.fleet.requester import Requester
 from memcat.fleet.scope import Scope
 from memcat.model import Hit, Problem, UsageError, timestamp
+from memcat.records import as_problem
 from memcat.workspace import Workspace
 
 _KEPT = "The company's reviewer kept it; the combined receipt says why."
@@ -37,7 +38,7 @@ class Machine:
 
 
 def answer(machine: Machine, order: Order, allowance: int | None = None) -> Answer:
-    """`allowance` is how many more hits this request may erase here."""
+    """`allowance` is how many more passages this request may erase here."""
     try:
         person = Requester.checked(order.subjects, order.namesakes, order.ids)
     except UsageError:
@@ -47,26 +48,31 @@ def answer(machine: Machine, order: Order, allowance: int | None = None) -> Answ
     # No suppression: it would keep the identifiers, and later erase what nobody approved.
     selector, narrowing = _Requested(person, order.request), machine.scope.narrowing
     job = Job(machine.workspace, selector, narrowing, resumable=False, suppress=False)
-    if order.step == "plan":
-        return _plan(machine, order, job)
-    if order.kind != "erasure":
-        return _refusal(machine, order, "bad-order")
-    if not machine.may_erase:
-        return _refusal(machine, order, "report-only")
-    return _erase(machine, order, job, allowance)
-
-
-def unfinished(workspace: Workspace) -> dict[str, str]:
-    """The engine's saved requests that came from the fleet, with the request that each is for."""
-    saved = open_requests.open_requests(workspace)
-    return {each.id: each.request[_TAG] for each in saved if _TAG in each.request}
+    if order.step == "erase" and not (order.kind == "erasure" and machine.may_erase):
+        return _refusal(machine, order, "report-only" if order.kind == "erasure" else "bad-order")
+    try:
+        if order.step == "plan":
+            return _plan(machine, order, job)
+        return _erase(machine, order, job, allowance)
+    except UsageError as error:
+        problem = Problem("stopped", None, None, error.message, error.next_step, True)
+    except Exception as error:
+        problem = as_problem(error, None)
+    # The officers must see it, and a machine that broke off an erasure must stop the rollout.
+    facts = {
+        "status": "incomplete",
+        "failed": len(order.approved) if order.step == "erase" else 0,
+        "problems": [{"code": problem.code}],
+    }
+    details = problem_details([problem], machine.scope)
+    return Answer(receipt=_signed(machine, order, facts), problems=details)
 
 
 def forget_unfinished(workspace: Workspace, *, except_of: Collection[str]) -> None:
-    """They hold the identifiers, which go when the request ends."""
-    for saved, request in unfinished(workspace).items():
-        if request not in except_of:
-            open_requests.close(workspace, saved)
+    """What the engine saved to resume holds the identifiers, which go when the request ends."""
+    for saved in open_requests.open_requests(workspace):
+        if _TAG in saved.request and saved.request[_TAG] not in except_of:
+            open_requests.close(workspace, saved.id)
 
 
 class _Requested(People):
@@ -101,16 +107,19 @@ def _plan(machine: Machine, order: Order, job: Job) -> Answer:
 def _erase(machine: Machine, order: Order, job: Job, allowance: int | None) -> Answer:
     job.review = Review(set(order.approved), dict.fromkeys(order.kept, _KEPT))
     with _reviewed_plan(job, job.review, order) as plan:
-        erasable = {each.hit.id for each in plan.erasable if each.hit.rule != "leftover"}
-        if allowance is not None and len(erasable) > allowance:
+        passages = passages_of([each.hit for each in plan.erasable if each.hit.rule != "leftover"])
+        if allowance is not None and len(passages) > allowance:
             return _refusal(machine, order, "over-cap")
         suggest(plan)
         purged = carry_out(plan)
     [local] = purged.receipts
+    erasable = {hit for passage in passages for hit in passage.hits}
+    remaining = {hit.id for hit in purged.remaining}
     lines = [line for line in local["stores"] if line["outcome"] != "clean"]
     facts = {
         "found": local["totals"]["hits"],
         "erased": local["totals"]["erased"],
+        "erased_passages": sum(remaining.isdisjoint(passage.hits) for passage in passages),
         "failed": sum(hit.status == "failed" and hit.id in erasable for hit in purged.remaining),
         "stores": [
             {"id": s["id"], "outcome": s["outcome"], "found": s["hits"], "erased": s["erased"]}

@@ -40,8 +40,9 @@ class SentLog:
         return next((each for each in answers if _receipt(each)["erased"]), None)
 
     def erased_for(self, request: str) -> int:
+        """How many passages."""
         receipts = map(_receipt, self.messages)
-        return sum(each["erased"] for each in receipts if each.get("request") == request)
+        return sum(each["erased_passages"] for each in receipts if each.get("request") == request)
 
     def forget_passages(self, *, except_of: Collection[str] = ()) -> None:
         """Leave only the signed receipts of answers, other than those to these requests."""

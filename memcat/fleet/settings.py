@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from pathlib import Path
+import os
 from typing import Any
 
 import yaml
@@ -14,6 +14,7 @@ from memcat.fleet.messages import Count, Message
 from memcat.formats.typed import read_typed_file
 from memcat.model import UsageError
 
+HANDED_DOWN = "MEMCAT_SYSTEM_FLEET"  # how --all-users passes the system-wide file to each user
 _PERSONAL = ("name", "client", "owner")
 
 
@@ -38,13 +39,11 @@ class EnrolSettings(Message):
         return any(getattr(self, name) is not None for name in _PERSONAL)
 
 
-def system_file(env: Env) -> Path:
-    return env.system_config_folder / "fleet.yaml"
-
-
 def system_settings(env: Env) -> EnrolSettings | None:
-    """What device management rolled out, if anything."""
-    if not (path := system_file(env)).exists():
+    """What device management rolled out, if anything. It may be for root's eyes only."""
+    if handed_down := env.variables.get(HANDED_DOWN):
+        return EnrolSettings.model_validate_json(handed_down)
+    if not os.access(path := env.system_config_folder / "fleet.yaml", os.R_OK):
         return None
     try:
         written: Any = yaml.safe_load(read_typed_file(path, "system-wide config")) or {}

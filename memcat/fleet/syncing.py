@@ -20,7 +20,7 @@ from memcat.fleet.sent import SentLog
 from memcat.fleet.settings import EnrolSettings, system_settings
 from memcat.fleet.transport import Rejected
 from memcat.model import Problem
-from memcat.records import SourceError, as_problem
+from memcat.records import SourceError
 from memcat.workspace import Workspace, scan
 
 _WHAT_THE_OWNER_CAN_DO = {
@@ -117,12 +117,8 @@ class _Visit:
         return instructions.orders
 
     def _answer(self, order: Order) -> None:
-        try:
-            earlier = self._log.undelivered(order.id)
-            body = earlier["body"] if earlier else self._carry_out(order)
-        except Exception as error:  # one order must not keep the others waiting
-            self._result.problems.append(as_problem(error, None))
-            return
+        earlier = self._log.undelivered(order.id)
+        body = earlier["body"] if earlier else self._carry_out(order)
         receipt = body["receipt"]
         if order.step == "erase" and receipt["erased"]:
             self._log.forget_passages_of(order.request)
@@ -143,10 +139,15 @@ class _Visit:
         laptop = orders.Machine(
             enrolment.laptop, workspace, workspace.vault, self._scope, owner, may_erase
         )
-        if not self._dry_run:
-            workspace.ledger.append(Entry(f"request-{order.step}", "intent", order.request))
         allowance = max(enrolment.limits.max_erase - self._log.erased_for(order.request), 0)
-        return orders.answer(laptop, order, allowance).plain()
+        self._record(order, "intent")
+        answer = orders.answer(laptop, order, allowance)
+        self._record(order, answer.receipt["refusal"] or answer.receipt["status"])
+        return answer.plain()
+
+    def _record(self, order: Order, outcome: str) -> None:
+        if not self._dry_run:
+            self._workspace.ledger.append(Entry(f"request-{order.step}", outcome, order.request))
 
     def _report(self) -> Report:
         workspace, scope = self._workspace, self._scope

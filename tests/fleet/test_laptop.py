@@ -203,6 +203,43 @@ def test_a_receipt_that_could_not_be_delivered_is_sent_later(served, laptop, mon
     assert (task["state"], task["erased"]) == ("done", 1)
 
 
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ({"path": "/etc"}, "malformed"),
+        ({"max_erase": 9}, "malformed"),
+        ({"subjects": ["/home"]}, "bad-order"),
+        ({"subjects": ["a"]}, "bad-order"),
+        ({"kind": "access"}, "bad-order"),
+    ],
+)
+def test_an_order_with_more_than_one_persons_identifiers_is_not_followed(
+    served, laptop, monkeypatch, change, code
+):
+    notes = project(laptop, "shop", {"team.md": TEAM_NOTE})
+    served.enrol(laptop, "--allow-erase")
+    approved(served, laptop)
+    call = Link.call
+
+    def altered(link, action, body):
+        reply = call(link, action, body)
+        return reply | {"orders": [order | change for order in reply.get("orders", ())]}
+
+    monkeypatch.setattr(Link, "call", altered)
+    assert codes(laptop) == [code] and (notes / "team.md").read_text() == TEAM_NOTE
+
+
+def test_an_erasure_that_breaks_off_pauses_the_rollout(served, laptop):
+    project(laptop, "shop", {"team.md": TEAM_NOTE})
+    served.enrol(laptop, "--allow-erase")
+    request = approved(served, laptop)
+    (laptop.data / "purge.lock").mkdir()
+    assert codes(laptop) == ["stopped"] and served.olga.request(request)["paused"]
+    (laptop.data / "purge.lock").rmdir()
+    laptop("sync")
+    assert not served.olga.request(request)["paused"]
+
+
 def test_a_namesakes_identifier_keeps_their_passages_on_the_laptop(served, laptop):
     baker = "- Zoë Müller (zm@bakery.example) bakes.\n"
     notes = project(laptop, "shop", {"team.md": TEAM_NOTE + baker})
@@ -291,8 +328,10 @@ def test_all_users_works_as_each_homes_owner(served, monkeypatch):
                 os.chown(path, uid, uid)
             user.home.chmod(0o700)
         everyone = ("--all-users", "--homes", homes)
-        joined = admin.json("enroll", served.plane.url, "--token", token, *everyone)
-        assert len({each["result"]["laptop"] for each in joined["homes"]}) == 2
+        (admin.home / "etc").mkdir(mode=0o700)
+        (admin.home / "etc/fleet.yaml").write_text(f"url: {served.plane.url}\ntoken: {token}\n")
+        joined = [h["result"] for h in admin.json("enroll", *everyone, "--allow-erase")["homes"]]
+        assert len({each["laptop"] for each in joined if each["allow_erase"]}) == 2
         request = served.open()
         admin("sync", *everyone)
         assert served.olga.request(request)["progress"]["planned"] == 2

@@ -32,7 +32,7 @@ def command(
     max_erase: Annotated[
         int | None,
         Option(
-            min=0, max=10**9, metavar="N", help="The most hits that one request may erase; 2000."
+            min=0, max=10**9, metavar="N", help="The most passages that one request may erase; 500."
         ),
     ] = None,
     client: Annotated[

@@ -95,7 +95,9 @@ def machines(
     found = every(desk.machines, status=state, text=search)
     for machine in [] if as_json else found:
         limits = machine["limits"] or {}
-        machine["erases"] = f"up to {limits['max_erase']}" if limits.get("allow_erase") else "no"
+        machine["erases"] = (
+            f"up to {limits['max_erase']}" if limits.get("allow_erase") else "no" * bool(limits)
+        )
     columns = ("id", "name", "kind", "status", "erases", "stores", "findings", "seen")
     _print_list("machines", found, columns, as_json)
 

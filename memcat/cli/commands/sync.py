@@ -45,6 +45,7 @@ def command(
         if result.stores is not None:
             stores = output.count(result.stores, "store")
             output.say(f"Reported {stores} and {output.count(result.findings, 'finding')}.")
-            output.say(f"The company has {output.count(result.holds, 'hold')} here.")
+        if result.holds:
+            output.say(f"The company has {output.count(result.holds, 'hold')} in force here.")
         output.print_problems(result.problems)
     output.finish(result.problems)
