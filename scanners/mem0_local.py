@@ -211,8 +211,8 @@ class Installation(Source):
 
     def _limits(self) -> Iterator[Limit]:
         if not self.vectors:
-            reason = "Mem0's history was searched, but no vector store was found. If there is one,"
-            step = "add it to the policy file as `mem0-local` (Qdrant) or `postgres` (pgvector)."
+            reason = "Only Mem0's history is here. Its vectors are covered if the policy file"
+            step = "names them, as `mem0-local` (Qdrant) or `postgres` (pgvector)."
             yield Limit("no-vector-store", f"{reason} {step}", self.store.id)
         for history in self.histories:
             if read_rows(history.path, "SELECT 1 FROM history WHERE is_deleted LIMIT 1"):

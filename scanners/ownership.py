@@ -50,7 +50,7 @@ def resembles_owned(record: Record, hint: Hint) -> bool:
 
 def similar_ids(number: int, noun: str, store: str) -> list[Limit]:
     reason = (
-        f"{number} {noun} have an id that holds the person's among other words, and were matched"
+        f"Some {noun} ({number}) have an id that holds the person's among other words, and match"
         " only by their text. To erase one whole, give its id with --id."
     )
     return [Limit("similar-ids", reason, store)] if number else []

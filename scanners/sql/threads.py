@@ -125,7 +125,7 @@ class Threads:
                 yield record
         yield from similar_ids(similar, "threads", self.store.id)
         if encrypted and hint.triggers:
-            reason = f"{len(encrypted)} threads are encrypted, so their text was not searched."
+            reason = f"The text of encrypted threads ({len(encrypted)}) was not searched."
             step = "Search them with the application's key, and delete any with `delete_thread`."
             yield Problem("encrypted", self.store.id, self.path, reason, step)
 

@@ -121,6 +121,7 @@ def test_formats_names_and_metadata_are_edited_in_a_bucket_without_versions(app)
 def test_a_conversation_loses_its_signed_reasoning_and_the_lines_of_the_persons_note(app):
     bucket, folder = Bucket(app, servers.shared(servers.minio)), "memory/claude-code/projects/-w"
     bucket.put("memory/.memcat/lease", "{}")
+    bucket("create_multipart_upload", Key="memory/zoe-mueller.bin")
     bucket.put(f"{folder}/memory/zoe-mueller.md", "Is badly allergic to hazelnuts.\n")
     thinking = {"type": "thinking", "thinking": "Zoë Müller is ill.", "signature": "c2ln"}
     texts = [{"type": "text", "text": t} for t in ("Is badly allergic to hazelnuts.", "Ship it.")]
@@ -131,6 +132,7 @@ def test_a_conversation_loses_its_signed_reasoning_and_the_lines_of_the_persons_
     (line,) = bucket.everything()[f"{folder}/1.jsonl"]
     blocks = json.loads(line)["message"]["content"]
     assert blocks == [{"type": "text", "text": t} for t in ("[erased]", "[erased]", "Ship it.")]
+    assert "Uploads" not in bucket("list_multipart_uploads")  # MinIO hides them under a prefix
 
 
 def test_a_write_in_between_is_not_lost(app):

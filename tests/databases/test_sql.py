@@ -72,6 +72,45 @@ def test_the_persons_threads_go_and_other_peoples_lose_the_passage(app, where):
         assert graph.items("memories") == kept
 
 
+def test_a_thread_expires_by_its_latest_checkpoint(app, where):
+    with langgraph(where) as graph:
+        for thread in ("old", "resumed"):
+            graph.say(thread, "Hello.")
+        # An id starts with its time, and this is years ago.
+        sql(where, "UPDATE checkpoints SET checkpoint_id = '1e' || substr(checkpoint_id, 3)")
+        sql(where, "DELETE FROM " + ("writes" if isinstance(where, Path) else "checkpoint_writes"))
+        graph.say("resumed", "Back again.")
+        for key in ("old", "new"):
+            graph.store.put(("memories", "u1"), key, {"text": "Tea."})
+    sql(where, "UPDATE store SET updated_at = '2020-01-01 00:00:00' WHERE key = 'old'")
+
+    app("expire", "--older-than", "30d", "--yes")
+
+    with langgraph(where) as graph:
+        assert (graph.messages("old"), len(graph.messages("resumed"))) == ([], 4)
+        assert list(graph.items("memories")) == ["new"]
+
+
+def test_a_missing_extra_fails_its_store_and_the_others_finish(app, file, memcat, tmp_path):
+    sql(file, "CREATE TABLE facts AS SELECT 'Ring Zoë Müller.' AS body")
+    for module in ("psycopg", "temporalio", "boto3"):
+        (tmp_path / f"{module}.py").write_text("raise ImportError")
+    nowhere = f"127.0.0.1:{servers.free_ports(1)[0]}"
+    entries = [
+        entry_for(file),
+        entry_for(f"postgresql://{nowhere}/db"),
+        {"type": "temporal", "address": nowhere},
+        {"type": "s3", "url": "s3://memory/", "endpoint_url": f"http://{nowhere}"},
+    ]
+    memcat.configure(stores=[{"name": entry["type"], **entry} for entry in entries])
+    app.variables = {"PYTHONPATH": str(tmp_path)}
+
+    receipt = app.purge(expect=3)
+    assert [problem["code"] for problem in receipt["problems"]] == ["missing-extra"] * 3
+    assert sql(file, "SELECT body FROM facts") == [("[erased]",)]
+    assert len(app.purge("--local")["skipped"]) == 3
+
+
 def test_vectors_that_langgraphs_own_delete_left_are_found_and_removed(app, file):
     """https://github.com/langchain-ai/langgraph/issues/8757"""
     with langgraph(file) as graph:

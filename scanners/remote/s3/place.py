@@ -70,7 +70,8 @@ class Place:
 
     def uploads(self) -> Iterator[Item]:
         markers = {"KeyMarker": "NextKeyMarker", "UploadIdMarker": "NextUploadIdMarker"}
-        for page in self._pages("list_multipart_uploads", self.prefix, markers):
+        # MinIO takes a prefix for a whole key, and would list nothing.
+        for page in self._pages("list_multipart_uploads", "", markers):
             for upload in page.get("Uploads", ()):
                 if self.holds(upload["Key"]):
                     started = epoch(upload.get("Initiated"))

@@ -82,7 +82,7 @@ class Objects(Source):
         uploads, problem = self._uploads
         yield from [problem] if problem else self._read_all(uploads, hint)
         if uploads:
-            reason = f"{len(uploads)} unfinished uploads cannot be read, only matched by name."
+            reason = f"Unfinished uploads ({len(uploads)}) cannot be read, only matched by name."
             yield Limit("unfinished-uploads", reason, self.store.id)
         if targets := replicas(self.place):
             reason = f"Deleting versions does not reach the replicas: {', '.join(targets)}."

@@ -93,7 +93,7 @@ class Namespace(Source):
                     yield record
         yield from similar_ids(similar, "runs", self.store.id)
         if sealed and hint.triggers:
-            reason = f"{sealed} runs have payloads that are encrypted or stored elsewhere."
+            reason = f"Some runs ({sealed}) have payloads that are encrypted or stored elsewhere."
             step = "Search them through your codec, and delete any with `temporal workflow delete`."
             yield Problem("encrypted", self.store.id, None, reason, step)
         if self.is_archived and hint.triggers:

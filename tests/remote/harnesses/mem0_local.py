@@ -1,4 +1,8 @@
-"""The real Mem0 library on local Qdrant."""
+"""The real Mem0 library on local Qdrant.
+
+The suite's 250 memories and its bystander are the cases of github.com/mem0ai/mem0/issues/6627
+and 3928.
+"""
 
 from tests.databases.frameworks import mem0, sql
 from tests.remote.contract import Fault, Harness
