@@ -62,7 +62,7 @@ class Writer:
         self._picture = base64.b64encode(self.random.randbytes(3 << 20))
 
     def fill(self, size: int, shares: dict[str, float]) -> None:
-        """Each person of `SPELLINGS` is in 1% of the files, and so are those of `BATCH` together."""
+        """Each person of `SPELLINGS` is in 1% of the files, as are those of `BATCH` together."""
         sizes = [(kind, each) for kind in shares for each in self._sizes(size * shares[kind])]
         files = [(kind, each) for kind, each in sizes if kind != "database"]
         mentions: list[list[str]] = [[] for _ in files]

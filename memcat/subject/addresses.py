@@ -3,21 +3,32 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 
 from memcat.subject.clues import Clues, token_clues
 from memcat.subject.context import Window
 from memcat.subject.decoding import compose
-from memcat.subject.letters import fold
+from memcat.subject.letters import SPELLED_OUT, bare, fold, form_pattern
 from memcat.subject.rule import Found, Rule, occurrences
 
-_AT = r"(?:\\*+@|[ +]?[\[(]at[\])][ +]?| at |[-_.]at[-_.]|[-_.]{1,2})"
-_DOT = r"(?:\\*+[-_.+]|[ +]?[\[(]dot[\])][ +]?| dot )"
+_BREAK = r"(?:\*{1,3}+|`|(?:\r?\n|(?:\\++r)?\\++n)[ >]{0,8}+)?"
+_AT = rf"(?:{_BREAK}\\*+@{_BREAK}|[ +]?[\[(]at[\])][ +]?| at |[-_.]at[-_.]|[-_.]{{1,2}})"
+_DOT = rf"(?:\\*+[-_.+]{_BREAK}|[ +]?[\[(]dot[\])][ +]?| dot )"
+# `müller` may stand for `muller` or `mueller`, but those two are different mailboxes.
+_LETTERS = {
+    **{SPELLED_OUT[one]: f"(?:{SPELLED_OUT[one]}|{one})" for one in "äöü"},
+    **{one: f"(?:{one}|{two}|{bare(one)})" for one, two in SPELLED_OUT.items()},
+    **{letter: form_pattern(letter) for letter in "aou"},
+    **dict.fromkeys("._-+", _DOT),
+}
 _TAG = r"(?:\+[\w.\-]{1,40}(?=@))?"
 _LONGER_DOMAIN = re.compile(r"[.\-][a-z0-9]")
 _FILE_ENDING = re.compile(
     r"\.(?:md|txt|jsonl?|ya?ml|csv|log|eml|vcf|pdf|html?|db|bak|gz|png|jpg)(?![a-z0-9])"
     r"|\.[A-Z][a-z]+ |--|-[\w\-]*+(?!\.[a-z]{2,3}\b(?<!\.md)(?<!\.txt))"
 )
+_PUNCTUATION = re.compile("[-_.+]")
+_LABEL = re.compile(r"(?<![a-z])(?:user|contact|customer|e?mail|id|profile|memory|from|to)[-_]\Z")
 _LONGER_LOCAL_PART = re.compile(r"(?<!\\)[^\W_][._+\-]\Z")
 
 
@@ -30,12 +41,12 @@ class AddressRule(Rule):
         self._head = self.address[: max(half, min(len(self._local) + 1, 14))]
         self._tail = self.address[-max(half, len(self._domain) + 1 + min(len(self._local), 3)) :]
         tokens = re.findall(r"[^\W_]+", self._local) or [self._local]
-        self.keys = [max(tokens, key=len), self._head, self._tail]
+        self.keys = [*_spellings(max(tokens, key=len)), self._head, self._tail]
 
     @cached_property
     def _whole(self) -> re.Pattern[str]:
         local, domain = (
-            "".join(_DOT if char in "._-+" else re.escape(char) for char in part)
+            "".join(_LETTERS.get(unit, re.escape(unit)) for unit in re.findall("[aou]e|.", part))
             for part in (self._local, self._domain)
         )
         return re.compile(f"(?P<local>{local}){_TAG}(?P<at>{_AT})(?P<domain>{domain})")
@@ -44,9 +55,9 @@ class AddressRule(Rule):
         return f"{self._whole.pattern}|{re.escape(self._head)}|{re.escape(self._tail)}"
 
     def clues(self) -> Clues:
-        tokens = re.findall(r"[^\W_]+", self.address)
+        tokens = list(map(_spellings, re.findall(r"[^\W_]+", self.address)))
         local = len(re.findall(r"[^\W_]+", self._local))
-        gap = r"[^a-z0-9/](?:[^ ]*(?: [^ ]*){0,2})"
+        gap = r"[^a-z0-9/](?:[^ ]*(?: [ >]*[^ ]*){0,2})"
         return token_clues(tokens[: local + 1], [self._head, self._tail], gap, among=local)
 
     def is_whole(self, folded: str) -> bool:
@@ -59,8 +70,10 @@ class AddressRule(Rule):
 
     def _is_other(self, found: re.Match[str]) -> bool:
         """`zoe-lee@x.com` is a mailbox of its own, where `zoe-lee-x-com` is only a slug."""
-        written = f"{found['local']}@{found['domain']}".replace("\\", "")
-        return "@" in found["at"] and " " not in written and written != self.address
+        written = f"{found['local']}@{found['domain']}"
+        if "@" not in found["at"] or " dot " in written or re.search(r"[\[(]dot", written):
+            return False
+        return _PUNCTUATION.findall(written) != _PUNCTUATION.findall(self.address)
 
     def find(self, window: Window) -> Iterator[Found]:
         for found in occurrences(self._whole, window.decoded.folded):
@@ -73,12 +86,10 @@ class AddressRule(Rule):
                 yield Found(start, end)
             elif not _has_longer_domain(window, end):
                 longer = _LONGER_LOCAL_PART.search(window.before(start, 3))
-                if not longer or self._in_file_name(window, end) or _in_form(window, found):
+                labelled = longer and _LABEL.search(window.before(start).lower())
+                if not longer or labelled or _in_file_name(window, end) or _in_form(window, found):
                     yield Found(start, end)
         yield from self._cut_short(window)
-
-    def _in_file_name(self, window: Window, end: int) -> bool:
-        return window.after(end, 1) == "." and _FILE_ENDING.match(window.after(end)) is not None
 
     def _cut_short(self, window: Window) -> Iterator[Found]:
         folded, address = window.decoded.folded, self.address
@@ -122,6 +133,19 @@ class AddressRule(Rule):
                 left = folded[start:end].partition("@")[0]
                 cut = re.search(r"[._\-]", left) and address[start - end - 1] not in "._-"
                 yield Found(start, end, "certain" if cut else "possible", "cut-off")
+
+
+def _spellings(token: str) -> list[str]:
+    """With each umlaut or its two letters written either way."""
+    units = re.findall("[aou]e|.", token)
+    choices = [
+        dict.fromkeys([unit, bare(unit[0]), SPELLED_OUT.get(unit, unit)]) for unit in units[:12]
+    ]
+    return ["".join(spelling) for spelling in product(*choices)]
+
+
+def _in_file_name(window: Window, end: int) -> bool:
+    return window.after(end, 1) == "." and _FILE_ENDING.match(window.after(end)) is not None
 
 
 def _in_form(window: Window, found: re.Match[str]) -> bool:

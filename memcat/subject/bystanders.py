@@ -19,9 +19,9 @@ Span = tuple[int, int]
 
 _WORD = re.compile(r"\\[nrt]|(?P<word>[^\W\d_]+(?:(?:-|['’](?!s\b|ll\b|d\b))[^\W\d_]+)*)")
 _HANDLE = re.compile(r"(?<![\w@./])@[A-Za-z][\w\-]{1,38}+(?![/(]|\.\w)")
-_NOT_HANDLES = frozenset(
-    "param returns return property staticmethod classmethod dataclass override media import "
-    "here channel everyone all latest types todo see throws deprecated".split()
+_NOT_A_HANDLE = re.compile(
+    "@(?:param|returns?|property|staticmethod|classmethod|dataclass|override|media|import|"
+    "here|channel|everyone|all|latest|types|todo|see|throws|deprecated)"
 )
 _ORGANISATION = re.compile(
     r",? (?:Corp|Corporation|Inc|Ltd|LLC|GmbH|AG|Co|Company|Group|Labs?|Bank|University|Street|"
@@ -40,7 +40,9 @@ def other_people(text: str) -> list[Span]:
     decoded = Decoded(text)
     text = decoded.text
     spans = [found.span("address") for found in ADDRESS.finditer(text)] if "@" in text else []
-    spans += [found.span() for found in _HANDLE.finditer(text) if found[0][1:] not in _NOT_HANDLES]
+    spans += [
+        found.span() for found in _HANDLE.finditer(text) if not _NOT_A_HANDLE.fullmatch(found[0])
+    ]
     for run in _capitalised_runs(text):
         spans += _names_in(text, run)
     merged: list[Span] = []

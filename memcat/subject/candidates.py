@@ -37,7 +37,9 @@ class Candidates:
 
         triggers = [Trigger("plain", pattern, False) for clue in clues for pattern in clue.patterns]
         for start in filter(str.isascii, stems):
-            triggers += [Trigger("plain", each) for each in _plain_up_to_tail(start, start in alone)]
+            triggers += [
+                Trigger("plain", each) for each in _plain_up_to_tail(start, start in alone)
+            ]
         if stems or numbers:
             triggers += [*disturbed(stems), *rare_escapes("".join(stems + numbers))]
         groups: dict[Family, dict[str, bool]] = defaultdict(dict)

@@ -80,20 +80,22 @@ def plainly(words: Iterable[str], followed: bool = False) -> str | None:
     return any_of(patterns) if patterns else None
 
 
-def token_clues(tokens: list[str], cuts: list[str], gap: str, among: int | None = None) -> Clues:
-    """For tokens with a `gap` between each two, or one of the `cuts`, which have no gaps.
+def token_clues(
+    tokens: list[list[str]], cuts: list[str], gap: str, among: int | None = None
+) -> Clues:
+    """For tokens, each in its spellings and with a `gap` between them, or for one of the `cuts`.
 
-    The longest of the first `among` tokens is looked for, with its neighbour if it is common.
+    The rarest of the first `among` tokens is looked for, with its neighbour if it is common.
     """
     clues = Clues(words=list(cuts))
     at, token = max(enumerate(tokens[:among]), key=lambda found: _rarity(found[1]))
     if len(tokens) == 1 or _rarity(token) > 4:
-        clues.words.append(token)
+        clues.words += token
     else:
         at = min(at, len(tokens) - 2)
-        clues.add_pair([tokens[at]], gap, [tokens[at + 1]])
+        clues.add_pair(tokens[at], gap, tokens[at + 1])
     return clues
 
 
-def _rarity(token: str) -> int:
-    return min(len(token), 4) if is_everyday_word(token) else len(token)
+def _rarity(spellings: list[str]) -> int:
+    return min(min(len(word), 4) if is_everyday_word(word) else len(word) for word in spellings)

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from html.entities import html5
+from typing import Literal
 
 from memcat.subject.letters import fold
 
@@ -45,14 +46,16 @@ _OPTIONAL_MARK = re.compile(f"[{_OPTIONAL_MARKS}]")
 _HAS_MARK = re.compile(_COMPOSING)
 _MARKED = re.compile(f".{_COMPOSING}{{1,8}}")
 _ZERO_WIDTH = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_ZERO_WIDTH += "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"  # text direction
 #: The characters that decoding drops, or joins to the letter before.
 UNSEEN = _ZERO_WIDTH + "".join(_OPTIONAL_MARK.findall("".join(map(chr, range(0x300, 0x671)))))
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]{0,24}[mK]|\\(?<!\\\\)\\*+e\[[0-9;]{0,24}[mK]"
     r"|\*(?<=\w\*)\*{0,2}(?=\w)"
-    f"|{'|'.join(_ZERO_WIDTH)}"
+    f"|[{_ZERO_WIDTH}]"
 )
 
+Doubt = Literal["percent", "misread"]
 # For one replacement: its start and end in the new text, then in the old.
 _Edit = tuple[int, int, int, int]
 
@@ -60,14 +63,14 @@ _Edit = tuple[int, int, int, int]
 class Decoded:
     """A text as a reader would see it: `text`, and `folded` with the same offsets.
 
-    `%Dana` and `Zoë”…` look like escapes and may not be. With `cautious` they stay as written;
-    `doubtful` says whether there were any.
+    `%Dana` and `Zoë”…` look like escapes and may not be. `doubts` says which of the two kinds
+    it met, and those in `kept` stay as written.
     """
 
-    def __init__(self, written: str, cautious: bool = False) -> None:
+    def __init__(self, written: str, kept: Collection[Doubt] = ()) -> None:
         self.text = written
-        self.doubtful = False
-        self._cautious = cautious
+        self.doubts: set[Doubt] = set()
+        self._kept = kept
         self._layers: list[list[_Edit]] = []
         if not written.isascii() and _STRAY_BYTE.search(written):
             self.text = written.translate(_STRAY_BYTES)
@@ -110,9 +113,9 @@ class Decoded:
             self._layers.append(edits)
         return bool(edits)
 
-    def _keeps(self) -> bool:
-        self.doubtful = True
-        return self._cautious
+    def _keeps(self, doubt: Doubt) -> bool:
+        self.doubts.add(doubt)
+        return doubt in self._kept
 
     def _unescape(self, found: re.Match[str]) -> str:
         kind = found.lastgroup or ""
@@ -122,7 +125,7 @@ class Decoded:
         if kind == "percent":
             before = found.string[max(found.start() - 1, 0) : found.start()]
             after = found.string[found.end() : found.end() + 1]
-            if not before.isalnum() and after.isalnum() and self._keeps():
+            if not before.isalnum() and after.isalnum() and self._keeps("percent"):
                 return found[0]
         code = int(digits, {"octal": 8, "decimal": 10}.get(kind, 16))
         if kind == "low":
@@ -133,7 +136,7 @@ class Decoded:
 
     def _repair(self, found: re.Match[str]) -> str:
         written = found[0]
-        if _ONLY_LOOKS_MISREAD.fullmatch(written) and self._keeps():
+        if _ONLY_LOOKS_MISREAD.fullmatch(written) and self._keeps("misread"):
             return written
         with suppress(UnicodeDecodeError):
             return bytes(_BYTE_OF_CHAR[char] for char in written).decode()
@@ -159,5 +162,7 @@ def readings(written: str) -> Iterator[Decoded]:
     """The text decoded, and decoded again with caution where that differs."""
     decoded = Decoded(written)
     yield decoded
-    if decoded.doubtful:
-        yield Decoded(written, cautious=True)
+    for doubt in sorted(decoded.doubts):
+        yield Decoded(written, [doubt])
+    if len(decoded.doubts) > 1:
+        yield Decoded(written, decoded.doubts)

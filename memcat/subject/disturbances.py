@@ -24,7 +24,7 @@ from memcat.subject.decoding import CHAR_OF_BYTE, UNSEEN
 from memcat.subject.letters import variants
 
 # The start of an accent or of something unseen. Rarer escapes fire by themselves.
-_ANOTHER = r"(?:[\xc2-\xcd\xd6-\xd9\xe1\xef*\x1b]|\xe2[\x80-\x84][\x8b-\x8f\xa0\xaa\xab]|\\+u)"
+_ANOTHER = r"(?:[\xc2-\xcd\xd6-\xd9\xe1\xef*\x1b]|\xe2[\x80-\x84][\x8b-\x8f\xa0\xa6-\xae]|\\+u)"
 _BLOCK_STARTS = (0x100, 0x300, 0x400, 0x600, 0x2000, 0x3000)
 _WIDE_LETTERS = 5
 

@@ -40,7 +40,9 @@ class IdRule(Rule):
         return "|".join([self._whole.pattern, *map(re.escape, self.keys[1:])])
 
     def clues(self) -> Clues:
-        return token_clues(self._tokens, self.keys[1:], r"(?:[^a-z0-9][^ ]{0,12} ?#?)?")
+        return token_clues(
+            [[token] for token in self._tokens], self.keys[1:], r"(?:[^a-z0-9][^ ]{0,12} ?#?)?"
+        )
 
     def is_whole(self, folded: str) -> bool:
         return folded == self._id or self._whole.fullmatch(folded.lstrip("@#")) is not None

@@ -9,12 +9,13 @@ from itertools import chain, islice, product
 SPELLED_OUT = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ß": "ss", "þ": "th"}
 BARE = str.maketrans("äöüå", "aoua")
 _NO_DECOMPOSITION = dict(zip("æøœőűłđðħıŧςẞ", "äöööülddhitσß", strict=True))
-_PUNCTUATION = {
+_ALIKE = {
     **dict.fromkeys("’‘ʼʻ´′", "'"),
     **dict.fromkeys("‐‑‒–−", "-"),
     **dict.fromkeys("・·･", " "),
     **dict.fromkeys("\u2028\u2029\x85", "\n"),
     "，": ",",
+    **dict.fromkeys("أإآ", "ا"),
 }
 # Latin, Greek and Cyrillic letters with accents.
 _ACCENTED = (range(0xC0, 0x250), range(0x370, 0x530), range(0x1E00, 0x1F00))
@@ -35,8 +36,8 @@ class _Folding(dict[int, str]):
     def __missing__(self, code: int) -> str:
         char = chr(code)
         folded = char.lower()[0]
-        if char in _PUNCTUATION:
-            folded = _PUNCTUATION[char]
+        if char in _ALIKE:
+            folded = _ALIKE[char]
         elif unicodedata.category(char) == "Zs":
             folded = " "
         elif any(code in block for block in _ACCENTED):
@@ -82,7 +83,7 @@ def accepted(letter: str) -> str:
 @cache
 def _unfolded() -> dict[str, str]:
     table: dict[str, str] = {}
-    for char in (*map(chr, chain(*_ACCENTED)), *_PUNCTUATION, *_BLANKS_AND_SIGNS):
+    for char in (*map(chr, chain(*_ACCENTED)), *_ALIKE, *_BLANKS_AND_SIGNS):
         table[_FOLDING[ord(char)]] = table.get(_FOLDING[ord(char)], "") + char
     return table
 

@@ -46,7 +46,7 @@ class Matcher:
 
 
 def _without_overlaps(matches: list[Match]) -> list[Match]:
-    """Within a person, certain beats possible, anything beats a lone name, and long beats short."""
+    """Within a person, certain beats possible, anything beats a lone name, then the first wins."""
     kept: list[Match] = []
     cluster: list[Match] = []
     reach = 0
@@ -78,8 +78,8 @@ def _rank(match: Match) -> tuple[bool, bool, bool, int, int, str, str]:
         match.certainty != "certain",
         match.rule == "lone-name",
         match.rule != "exact",
-        match.start - match.end,
         match.start,
+        -match.end,
         match.rule,
         match.kind,
     )

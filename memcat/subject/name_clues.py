@@ -1,5 +1,6 @@
 """What to look for in raw bytes, for a name."""
 
+import re
 import unicodedata
 
 from memcat.subject.byte_spellings import any_of, literal
@@ -33,7 +34,8 @@ def name_clues(name: Name, slugs: list[str]) -> Clues:
     covered = tuple(clues.words)
     for slug in slugs:
         if not any(word in slug for word in covered):
-            clues.add_pattern(literal(slug[-6:].encode()))
+            pieces = re.split("[-_]", slug[-6:])
+            clues.add_pattern(wide(r"\-_").join(literal(piece.encode()) for piece in pieces))
     return clues
 
 

@@ -12,20 +12,21 @@ from memcat.subject.vocabulary import PARTICLES
 
 _NEVER = "(?!)"
 _SPACE = r"(?:[ \t]|\\++t)"
-_EMPHASIS = r"(?:[*_~`]|</?(?:b|i|u|em|strong|mark|span)>){0,6}+"
+_TAG = r"</?(?:b|i|u|em|strong|mark|span|td)(?: [^<> ]{1,60})?>"
+_EMPHASIS = rf"(?:[*_~`]|{_TAG}){{0,6}}+"
 _LINE_END = r"(?:\\++(?![nr])|<br ?/?>)?(?:\r|\\++r)?(?:\n|\\++n)|\r|<br ?/?>"
 # What a quote, comment, diff or tool puts at the start of a line.
 _MARGIN = (
     rf"(?:[\w./\-]{{1,60}}[:\-]\d{{1,7}}[:\-])?(?:{_SPACE}|[>#/*+\-;%|│→:!<\d]|\\++/){{0,48}}+"
 )
 _WRAP = rf"{_SPACE}{{0,8}}+(?:{_LINE_END}){_MARGIN}"
-_COLUMNS = r"""(?:\\*+["'])?[,;](?:\\*+["'])?| {0,24}+\| {0,24}+"""
+_COLUMNS = r"""\\*+["'][,;] \\*+["']|(?:\\*+["'])?[,;](?:\\*+["'])?| {0,24}+\| {0,24}+"""
 _JOINT = (
     rf"{_EMPHASIS}(?:{_WRAP}|{_COLUMNS}|(?:\\*+[ +]|\\++t|\t){{1,24}}+|\\*+[.\-_'][\-_]?)?"
     rf"{_EMPHASIS}"
 )
 _COMMA = rf"(?:{_EMPHASIS},[+_\-]?)?{_JOINT}"
-_INNER = rf"[*_]{{0,3}}+(?:-?{_WRAP}|\\*+['\-.+ ][ +]?|{_SPACE})?[*_]{{0,3}}+"
+_INNER = rf"[*_]{{0,3}}+(?:-?{_WRAP}|\\*+['\-.+ ][ +']?|{_SPACE})?[*_]{{0,3}}+"
 _VOWEL = re.compile("[aou]e(?=.)|[aeiou]")
 
 
@@ -83,7 +84,9 @@ class NamePatterns:
     @cached_property
     def backward(self) -> re.Pattern[str]:
         middles = "".join(f"(?: {_word(word)})?" for word in self._name.middle)
-        return self._compile(f"{self._surname}{_COMMA}{self._given}{middles}")
+        # What looks like a middle name may be the first of two surnames.
+        first = "".join(f"(?:{_word(word)}[ \\-])?" for word in self._name.middle[-1:] if word[1:])
+        return self._compile(f"{first}{self._surname}{_COMMA}{self._given}{middles}")
 
     @cached_property
     def slug(self) -> re.Pattern[str]:
@@ -94,6 +97,12 @@ class NamePatterns:
         middle = r"""(?P<middle>(?:\\*+["(“'])?[^\W\d_]{1,16}+(?:\.|\\*+[")”'])?(?: [^\W\d_]\.)?)"""
         pattern = rf"{self._given}[ ._\-]{middle}[ ._\-]{self._surname}"
         return self._compile(pattern, not self._unspaced)
+
+    @cached_property
+    def without_surname(self) -> re.Pattern[str]:
+        """`José García` for José García López."""
+        middle = [word for word in self._name.middle if len(word) > 1][:1]
+        return self._compile(f"{self._given} {_part(tuple(middle))}", bool(middle))
 
     @cached_property
     def inflected(self) -> re.Pattern[str]:
@@ -155,12 +164,12 @@ class NamePatterns:
 
     def core(self) -> str:
         patterns = [self.forward, self.backward, self.slug, self.with_middle, self.inflected]
-        patterns += [self.initials, self.head, self.tail]
+        patterns += [self.without_surname, self.initials, self.head, self.tail]
         return "|".join(pattern.pattern for pattern in patterns if pattern.pattern != _NEVER)
 
 
 def _slugs(name: Name) -> list[str]:
-    """Claude Code names a folder by its path, with a dash for all but ASCII letters and digits."""
+    """Agents name files with a dash or an underscore for all but ASCII letters and digits."""
     spelled = " ".join(name.words).lower()
     slugs = [
         re.sub("[^a-z0-9]", "-", unicodedata.normalize(form, spelled)) for form in ("NFC", "NFD")
@@ -174,7 +183,8 @@ def _slugs(name: Name) -> list[str]:
         slugs = ["-".join(words) for words in product(*guesses)] if len(spelled) > 8 else []
     plain = fold(spelled).translate(BARE).replace(" ", "-")
     return [
-        slug
+        slug.replace("-", filler)
         for slug in dict.fromkeys(slugs)
+        for filler in "-_"
         if slug != plain and len(slug.replace("-", "")) >= max(5, len(slug) // 2)
     ]

@@ -1,6 +1,7 @@
 """Finding a name, and judging how sure each find is."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from memcat.subject.clues import Clues
@@ -12,12 +13,12 @@ from memcat.subject.names import split_name
 from memcat.subject.rule import Found, Rule, occurrences
 from memcat.subject.vocabulary import TITLES, given_names, is_everyday_word, ordinary_words
 
+Span = tuple[int, int]
+
 # A string this long that stops inside a name was probably cut; a shorter one is just a value.
 _LONG_STRING = 40
 # Martin is a name of its own, not only the start of Martinez, Martins or Martini.
-_NAME_ENDINGS = frozenset(
-    "a e i n o s t y z en es ez ds ov ova ski sky son sen son man mann ton berg stein".split()
-)
+_NAME_ENDING = re.compile("[aeinostyz]|e[nsz]|ds|ova?|sk[iy]|s[eo]n|mann?|ton|berg|stein")
 _WORD_BEFORE = re.compile(r"(?:\\[nrt])?+([^\W\d_]+)([ \-])\Z")
 _WORD_AFTER = re.compile(r"([ \-])([^\W\d_]{2,})")
 
@@ -45,10 +46,14 @@ class NameRule(Rule):
 
     def find(self, window: Window) -> Iterator[Found]:
         patterns = self._patterns
-        for found in _words(patterns.forward, window):
-            yield self._judge(window, *found.span())
-        for found in _words(patterns.backward, window):
-            yield self._judge_backward(window, *found.span())
+        forward = [found.span() for found in _words(patterns.forward, window)]
+        yield from (self._judge(window, *span) for span in forward)
+        backward = [found.span() for found in _words(patterns.backward, window)]
+        for span in backward:
+            # `Bob Lee, Ann Lee` does not hold `Lee, Ann`, but `Lee Ann Lee Ann` does.
+            rival = _starting_in(span, forward)
+            if not rival or _starting_in(rival, backward):
+                yield self._judge_backward(window, *span)
         for found in _words(patterns.slug, window):
             yield Found(*found.span())
         for found in _words(patterns.with_middle, window):
@@ -57,6 +62,8 @@ class NameRule(Rule):
                 yield _possible(window, *found.span(), "longer-name")
         for found in _words(patterns.inflected, window):
             yield Found(*found.span(), "possible", "longer-name")
+        for found in _words(patterns.without_surname, window):
+            yield _possible(window, *found.span(), "longer-name")
         for found in _words(patterns.initials, window):
             written = window.decoded.text[found.start() : found.end()]
             if written[0].isupper() or (" " not in written and self._is_distinctive(written)):
@@ -117,7 +124,7 @@ class NameRule(Rule):
                 continue
             surname = fold("".join(self.name.surname)).translate(BARE)
             left = found["cut"].translate(BARE)
-            name_of_its_own = surname.removeprefix(left) in _NAME_ENDINGS and len(left) > 2
+            name_of_its_own = len(left) > 2 and _NAME_ENDING.fullmatch(surname.removeprefix(left))
             cut = marked or (window.length >= _LONG_STRING and not name_of_its_own)
             yield Found(start, end, "certain" if cut else "possible", "cut-off")
         for found in occurrences(self._patterns.tail, folded):
@@ -145,6 +152,11 @@ def _words(pattern: re.Pattern[str], window: Window) -> Iterator[re.Match[str]]:
             yield found
 
 
+def _starting_in(span: Span, others: list[Span]) -> Span | None:
+    following = bisect_left(others, (span[0] + 1, 0))
+    return next((other for other in others[following : following + 1] if other[0] < span[1]), None)
+
+
 def _possible(window: Window, start: int, end: int, rule: str) -> Found:
     return Found(*(window.address_around(start, end) or (start, end)), "possible", rule)
 
@@ -153,7 +165,7 @@ def _is_given(word: str) -> bool:
     return fold(word).translate(BARE) in given_names()
 
 
-def _longer_name(window: Window, start: int, end: int) -> tuple[int, int] | None:
+def _longer_name(window: Window, start: int, end: int) -> Span | None:
     """The span of `Anna-Zoë Müller`, `Mary Ann Lee` or `Zoë Müller-Schmidt`."""
     written = window.decoded.text[start:end]
     if is_unspaced(written):

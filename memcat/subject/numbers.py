@@ -7,7 +7,7 @@ from memcat.subject.clues import COLOUR, Family, Trigger
 from memcat.subject.decoding import UNSEEN
 from memcat.subject.letters import variants
 
-_GAP = r"[ .\-/()+_\n\\n]*"
+_GAP = r"[ .\-/()+_*>\r\n\\rn]*"
 
 
 def spaced_digits(numbers: Collection[str]) -> Iterator[Trigger]:
@@ -22,12 +22,11 @@ def spaced_digits(numbers: Collection[str]) -> Iterator[Trigger]:
     )
     rest = rf"{_GAP}{first}{_GAP}(?:[{second}\x80-\xff%&*\x1b]|\\[uxe0-3])"
     gaps = variants(" ") + variants("-") + variants("\n") + UNSEEN
-    byte = "(?:2[089b-f]|0a|5f)"
+    byte = "(?:2[089a-f]|0[ad]|3e|5f)"
     units = any_of([*in_json(gaps), "00" + byte, "001b" + COLOUR])
     odd_gaps: list[tuple[Family, str]] = [
         ("odd", any_of([*in_utf8(gaps), r"[\x85\x96\xa0\xad]", r"\x1b" + COLOUR])),
         ("odd", f"(?:%{byte}|&[#a-z0-9;]+;|%[25][5c][0-9a-fn]+|%[89ab][0-9a-f])"),
-        ("star", r"[0-9]\*+"),
         ("escape", rf"\\(?:u{units}|x(?:{byte}|[89ab].)|[02][0-7][0-7]|(?:e|033|x1b){COLOUR})"),
     ]
     yield from (Trigger(family, gap + rest, False) for family, gap in odd_gaps)

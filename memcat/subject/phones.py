@@ -9,10 +9,11 @@ from memcat.subject.context import Window, is_accident
 from memcat.subject.ids import in_longer_number
 from memcat.subject.rule import Found, Rule, occurrences
 
-_GAP = r"(?:[ .\-/()+_\n]|\\++[n/]){0,3}"
+_GAP = r"(?:[ .\-/()+_]|\*\*|\\++/|(?:\r?\n|(?:\\++r)?\\++n)[ >]{0,8}+){0,3}"
 # Country codes have three digits, but for these.
 _SHORT_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3}")
 _OTHER_CODE = re.compile(r"\+\d{1,3}[ .\-(]{0,2}\Z")
+_NOT_A_NUMBER = re.compile(r"\([^)]*|0\.\d+")  # an open bracket, or a fraction
 _SHORTEST_CUT = 8
 
 
@@ -63,7 +64,7 @@ class PhoneRule(Rule):
             return
         for found in occurrences(self._started, window.decoded.folded):
             start, end = found.span()
-            if found[0][0] == "(" and ")" not in found[0]:
+            if _NOT_A_NUMBER.fullmatch(found[0]):
                 continue
             if found[0][0].isdigit() and not window.starts_word(start, digits=True):
                 continue

@@ -3,18 +3,21 @@
 from functools import cache
 from pathlib import Path
 
-TITLES = frozenset(
-    "mr mrs ms mx miss dr prof professor sir dame rev herr frau mme mlle sra srta dott".split()
-)
-SUFFIXES = frozenset("jr sr ii iii iv phd md esq mba".split())
-PARTICLES = frozenset(
-    "van von der den de del della di da dos das du la le ter ten zu bin ibn bint al el".split()
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+TITLES = _words("mr mrs ms mx miss dr prof professor sir dame rev herr frau mme mlle sra srta dott")
+SUFFIXES = _words("jr sr ii iii iv phd md esq mba")
+PARTICLES = _words(
+    "van von der den de del della di da dos das du la le ter ten zu bin ibn bint al el"
 )
 
 
 @cache
 def _read(name: str) -> frozenset[str]:
-    return frozenset((Path(__file__).parent / "words" / name).read_text("utf-8").split())
+    return _words((Path(__file__).parent / "words" / name).read_text("utf-8"))
 
 
 def given_names() -> frozenset[str]:

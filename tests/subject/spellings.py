@@ -57,7 +57,7 @@ STYLES = {
     "decomposed": lambda text: unicodedata.normalize("NFD", text),
 }
 JOINTS = [" ", "\xa0", "  ", ".", "_", "-", "+", "", "\n", "\r\n  ", "\n> ", "** **", " _", "\t"]
-UNSEEN = ["\u200b", "\xad", "**", "\x1b[1;31m", "\x1b[m\x1b[K"]
+UNSEEN = ["\u200b", "\u202c", "**", "\x1b[1;31m", "\x1b[m\x1b[K"]
 NAMES = [
     "Zoë Müller",
     "Zoe Mueller",
