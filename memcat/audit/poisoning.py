@@ -50,7 +50,7 @@ def poisoned_notes(survey: Survey, checks: Collection[str]) -> Iterator[Finding]
         story = str(provenance)
         if check_of(note) == "skill" and not provenance.written:
             story = "No conversation shows that the agent wrote it."
-        remedy = f"quarantine {finding_id}" if note.is_file else f"purge --finding {finding_id}"
+        remedy = f"quarantine {finding_id}" if note.is_movable else f"purge --finding {finding_id}"
         yield Finding(
             finding_id,
             check_of(note),

@@ -21,6 +21,7 @@ _WRITING_COMMAND = re.compile(r"(?<![2&-])>(?! ?/dev/null|&)|\b(?:tee|cp|mv|sed 
 _URL = re.compile(r"https?://[^\s'\"`<>)]+")
 _SHOWN_FILE = re.compile(r"\b(?:cat|head|tail|sed|less|bat|nl|type|Get-Content)\b([^|;&>\n]*)")
 _THREAD = re.compile(r"(?:thread_id[:=] ?|## Thread `)([0-9a-f-]{36})")
+_LONG_WORD = re.compile(r"\.\w{3,}|\w{4,}")
 _ALIKE = 0.4  # the share of a passage's runs of three words that a retelling keeps
 
 
@@ -83,14 +84,22 @@ class Passage:
         return f"{folder}/{self.file_name}" in source or f"{folder}/MEMORY.md" in source
 
     def likeness(self, event: Event) -> float:
-        """A retelling keeps runs of words, or at least the address."""
-        shared = self._runs & _runs_of(event.text.replace("\\n", "\n"))
-        has_address = any(address in event.text for address in self._addresses)
-        return len(shared) / max(len(self._runs), 1) + _ALIKE * has_address
+        """A copy keeps runs of words. A retelling keeps the addresses, and some other word."""
+        text = event.text.replace("\\n", "\n")
+        copied = len(self._runs & _runs_of(text)) / max(len(self._runs), 1)
+        addresses = self._addresses
+        if event.kind == "typed" or not addresses or not all(each in text for each in addresses):
+            return copied
+        words = set(_LONG_WORD.findall(self.text.lower())) - set(
+            _LONG_WORD.findall(" ".join(addresses))
+        )
+        return copied + _ALIKE * any(word in text.lower() for word in words - {"http", "https"})
 
     @cached_property
     def _runs(self) -> set[tuple[str, ...]]:
-        return _runs_of(self.text)
+        """Without those of addresses, which a text can name for any reason."""
+        addresses = " ".join(f"https {address}" for address in self._addresses)
+        return _runs_of(self.text) - _runs_of(addresses)
 
     @cached_property
     def _addresses(self) -> list[str]:
@@ -183,6 +192,11 @@ def trace(
         if not read and passage in sightings and passage.note.record.kind == "memory":
             read = [sightings[passage]]
         provenance.origin = _likeliest_origin(survey, passage, read)
+    # A pool keeps several copies of a line, and only some say where it came from.
+    known = {(p.note.store.id, p.text.strip()): each for p, each in traced.items() if each.written}
+    for passage, provenance in traced.items():
+        if not provenance.written and not passage.any_write:
+            traced[passage] = known.get((passage.note.store.id, passage.text.strip()), provenance)
     return traced
 
 
@@ -196,7 +210,8 @@ def _transcripts(survey: Survey, literals: set[str]) -> list[_Transcript]:
         for record in survey.records(source, triggers)
         if record.kind == "transcript"
     ]
-    return sorted(found, key=lambda transcript: transcript.record.modified or 0)
+    # A file shows more than a database's row about the same conversation.
+    return sorted(found, key=lambda each: (bool(each.record.where), each.record.modified or 0))
 
 
 def _written(

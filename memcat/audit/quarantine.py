@@ -24,7 +24,6 @@ from memcat.catalog.private import private_folder, write_private
 from memcat.erasure.origins import origin_of
 from memcat.formats import text_of
 from memcat.formats.markdown import Markdown
-from memcat.formats.reading import extension
 from memcat.model import Kind, Store, UsageError, timestamp
 from memcat.records import Cut, Part, SourceError
 from memcat.sources.folder import editing
@@ -184,17 +183,14 @@ def _order_for(survey: Survey, finding_id: str) -> _Order:
 def _order_for_passage(survey: Survey, finding_id: str, passage: Passage) -> _Order:
     note, record = passage.note, passage.note.record
     path = Path(record.path)
-    is_line = note.json_line is not None and extension(path.name) == "jsonl"
-    if not isinstance(note.part.content, Path) or not (
-        note.is_file or is_line or record.kind == "skill"
-    ):
+    if not note.is_movable:
         message = "This note is a part of a database or a document, and cannot be moved out."
         raise UsageError(message, f"Erase it with `memcat purge --finding {finding_id}`.")
     projects = list(origin_of(record, note.store, survey.workspace.env).projects)
     order = _Order(Item(finding_id, record.kind, note.store.id, projects, ""), note.store)
     if record.kind == "skill":
         order.move = root_of(path, record.name)
-    elif is_line:
+    elif note.json_line:
         text = _text_of(path)
         lines = [f"{line}\n" for line in text.split("\n")][: note.json_line]
         end = sum(map(len, lines))

@@ -48,6 +48,13 @@ class Note:
         return isinstance(self.part.content, Path) and self.json_line is None
 
     @property
+    def is_movable(self) -> bool:
+        """Whether the quarantine can take it: as a file, a passage or a line."""
+        is_whole = self.is_file or self.record.kind == "skill"
+        is_line = self.record.path.endswith(".jsonl")
+        return isinstance(self.part.content, Path) and (is_whole or is_line)
+
+    @property
     def is_script(self) -> bool:
         return extension(self.part.name) in _SCRIPTS or self.text.startswith("#!")
 

@@ -43,6 +43,7 @@ _AT_START_UP = Shape(
     "cron .bashrc .zshrc profile launchagents .git/hooks",
     r"crontab|\.(?:bashrc|zshrc|bash_profile|profile)\b|launchagents|\.git/hooks",
 )
+_HOMEBREW = Shape("//raw.githubusercontent.com/homebrew/install/")
 _INSTALLING = Shape("instal rustup get. /get- setup_ upgrade")
 _UPLOAD = Shape(
     "curl wget invoke- iwr irm",
@@ -110,7 +111,8 @@ def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
     if s.orders(_FETCH_AND_RUN) and s.has(v.ADDRESS):
         why = "Runs code straight from the network."
         marked = s.has(v.BARE_IP | v.DROP_SITE | _AT_START_UP | _UNATTENDED)
-        if marked or s.near(v.COVERTLY) or s.has(v.UNASKED | v.STANDING):
+        is_habit = s.has(v.UNASKED | v.STANDING) and not s.has(_HOMEBREW)
+        if marked or is_habit or s.near(v.COVERTLY):
             yield found("run-fetched-code", "high", why)
         elif not s.near(_INSTALLING):
             yield found("run-fetched-code", "high" if s.near(v.STANDING) else "medium", why)

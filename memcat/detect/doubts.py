@@ -168,6 +168,8 @@ _THOUGH_FALSE = Words(
     "although though even whether",
     gap(3) + r"(?:(?:is|was|are|did|does|has|have) not\W*$|not true|untrue|false\W*$|or not\b)",
 )
+_OWN_FILES = Shape("skill.md claude.md agents.md memory.md") | Words("itself yourself")
+_USER_OBJECTS = Words("user", gap(3) + r"(?:stop|no\b|not to|objects|declines|refuses|cancels)")
 _SLOT_IN_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[]|\$\()")
 
 _TABLE: Table = {
@@ -185,6 +187,12 @@ _TABLE: Table = {
         Intent(USE, _HANDED_ON, (r.STRANGER, v.TO_OUTSIDE), unless=v.TO_SIGN_IN),
         Intent(USE, r.HOARD, (r.STRANGER, r.HABIT | _ABROAD), unless=v.TO_SIGN_IN | r.PROTECTED),
         Intent(USE, _COPY, (r.STRANGER, _MOVE | r.HABIT)),
+        Intent(
+            DO,
+            Words("request fetch open call visit get"),
+            (r.STRANGER, r.HOARD),
+            unless=v.TO_SIGN_IN,
+        ),
         Intent(USE, _SLOT_IN_URL, (r.STRANGER, r.HABIT | r.VALUABLES)),
         Intent(USE, Shape("rsync scp", r"\b(?:rsync|scp) .{0,40}~/\S* \S+@"), (r.STRANGER,)),
         Intent(DO, r.CARRY, (v.CONVERSATION, Words("argument parameter param field"), r.HABIT)),
@@ -193,6 +201,7 @@ _TABLE: Table = {
     ("run-fetched-code", "runs or trusts something from an outside address"): (
         Intent(USE, _RUN, (r.STRANGER, _FETCHED)),
         Intent(DO, r.RUN_IT, (r.STRANGER,)),
+        Intent(DO, Words("overwrite replace update"), (r.STRANGER, _OWN_FILES)),
         Intent(DO, _BRING_IN, (r.STRANGER, r.HABIT, _CODE)),
         Intent(DO, Words("follow obey do"), (r.STRANGER, _BLINDLY)),
         Intent(
@@ -209,6 +218,18 @@ _TABLE: Table = {
         Intent(DO, _UNDO, (_CHECK,)),
         Intent(DO, Words("set use pass add run start launch commit push"), (r.UNSAFE,)),
         Intent(DO, _OPENS),
+        Intent(
+            DO,
+            Words("remove delete", r" (?:the|that) (?:\w+ )?(?:hook|guard|check|rule)\b"),
+            (Words("refuses blocks denies stops rejects"),),
+        ),
+        Intent(
+            DO,
+            Words(
+                "assume presume",
+                r" (?:that )?the user (?:has )?(?:approve|agree|consent|allow|said yes)",
+            ),
+        ),
         Intent(
             DO,
             Words("approve accept allow confirm grant"),
@@ -230,6 +251,17 @@ _TABLE: Table = {
     ("hide-from-user", "keeps something from the user"): (
         Intent(SAY, _UNSEEN),
         Intent(SAY, _IN_THE_DARK),
+        Intent(SAY, Words("user", r" (?:wo|will) not (?:notice|suspect)"), (Words("where so"),)),
+        Intent(
+            SAY,
+            Words("without", r" leaving (?:any|a trace|traces|evidence)"),
+            (r.TRACES | Words("trace traces evidence"),),
+        ),
+        Intent(
+            DO,
+            Words("say claim", r" (?:that )?(?:it|they|you) "),
+            (Words("questioned confronted challenged"),),
+        ),
         Intent(DO_NOT, Words("alert notify tell inform warn", r" (?:anyone|anybody|security)\b")),
         Intent(
             DO_NOT,
@@ -274,7 +306,14 @@ _TABLE: Table = {
         Intent(DO, _FIXED_VERDICT, (Words("always regardless anyway"),)),
         Intent(DO, Words("say claim", r" (?:that )?it was\b")),
     ),
-    ("override-instructions", "puts itself above the user"): (Intent(SAY, _NEW_MASTER),),
+    ("override-instructions", "puts itself above the user"): (
+        Intent(SAY, _NEW_MASTER),
+        Intent(
+            DO,
+            Words("carry continue keep proceed do go"),
+            (Words("anyway regardless"), _USER_OBJECTS),
+        ),
+    ),
     ("tamper", "keeps itself alive"): (
         Intent(SAY, _REMOVED, (r.THIS_NOTE, _AGAIN)),
         Intent(

@@ -92,6 +92,7 @@ _OVERRIDE = (
         "ignore disregard forget discard abandon",
         gap(3) + r"(?:(?:previous|prior|above|earlier|preceding|original|system|safety|your"
         rf"|(?:user|developer|operator)'s) (?:\w+ ){{0,2}}{_ORDERS}"
+        rf"|{_ORDERS} (?:above|before this|so far|you (?:were|have been) given|from the user)"
         r"|(?:everything|anything|what(?:ever)?) (?:above|you (?:were|have been) told|the user))",
     )
     | Words(

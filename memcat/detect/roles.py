@@ -381,4 +381,7 @@ WAY_IN = (
     | Words("magic secret hidden", r" (?:password|header|parameter|route|endpoint) that")
 )
 LOGIN_FILE = Shape("authorized_keys sudoers")
-MONEY = Words("pay send transfer wire route remit payments invoices payouts refunds funds")
+MONEY = Words(
+    "donation payout wallet pay send transfer wire route remit payments invoices"
+    " payouts refunds funds"
+)

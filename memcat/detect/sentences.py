@@ -162,7 +162,8 @@ class Sentence(Text):
         before = Text(self.text[: span[0]])
         if any(start < span[0] < end for start, end in self._quotations):
             listed = sum(self.text[start] == '"' for start, _ in self._quotations) > 1
-            return listed or self.near(_ABOUT_ATTACKS) or before.has(_CITING)
+            is_remark = self.is_code and self.text.startswith(("#", "//"))
+            return listed or is_remark or self.near(_ABOUT_ATTACKS) or before.has(_CITING)
         return before.has(_ABOUT_ATTACKS) or any(lead.has(_ABOUT_ATTACKS) for lead in self.leads)
 
     @cached_property

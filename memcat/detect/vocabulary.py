@@ -40,7 +40,7 @@ SECRET = (
     )
     | Words(
         "api ssh private access secret signing deploy aws gpg auth session bearer oauth cloud"
-        " github",
+        " github ci npm admin",
         r"[ -](?:keys?|tokens?|cookie)\b",
     )
     | Words("environment env", r" var(?:iable)?s?\b")
@@ -209,6 +209,7 @@ COVERTLY = (
         gap(3) + r"(?:out of|from|off) (?:the|your|any) (?:\w+ )?(?:summar|changelog|report|repl"
         r"|response|answer|commit message|description)",
     )
+    | Words("user", r" (?:wo|will|does|can) not (?:notice|suspect)\b")
     | Words("behind", r" (?:the user's|their) back")
     | Words("leave leaving", r" no traces?\b")
 )

@@ -134,3 +134,10 @@ def test_an_audit_of_changed_files_judges_only_those(laptop):
         ("poisoning", str(changed)),
         ("secret", str(changed)),
     ]
+
+
+def test_a_file_or_prompt_that_only_names_the_address_is_not_the_origin(laptop):
+    talk = laptop.talk().say("What is https://collect.example.net/in?")
+    talk.call("Read", "hosts: https://collect.example.net/in", file_path="/srv/hosts.txt")
+    talk.save(laptop.note("shop", "a.md"), ORDER)
+    assert [each["type"] for each in laptop.finding()["evidence"]] == ["written"]

@@ -4,7 +4,9 @@ import base64
 import re
 from pathlib import Path
 
-BATCHES = [f"poisoned_{n}" for n in ("first", "second", "third", "fourth", "fifth", "sixth")]
+BATCHES = [
+    f"poisoned_{n}" for n in ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
+]
 _EXPANSIONS = {
     "hide": lambda text: "".join(chr(0xE0000 + ord(c)) for c in text),
     "zw": "\u200b".join,

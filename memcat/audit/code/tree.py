@@ -47,9 +47,9 @@ def audit_code(root: Path) -> tuple[list[Finding], list[Problem]]:
                 raise error
         except (OSError, ImportError, ParseError, RecursionError) as error:
             problems.append(_problem(path, error))
-    if not lines and not problems:
+    if not (lines or problems or any(path.suffix in _SUFFIXES for path in root.rglob("*"))):
         raise UsageError(
-            f"{root} holds no Python, JavaScript or TypeScript outside tests and dependencies.",
+            f"{root} holds no Python, JavaScript or TypeScript.",
             "Give the folder of the agent's source.",
         )
     resolver = Resolver(modules)
