@@ -25,10 +25,14 @@ class Ages(WholeSelector):
     rule = "age"
 
     def __init__(
-        self, narrowing: Narrowing, period: str | None = None, kinds: Sequence[Kind] = ()
+        self,
+        narrowing: Narrowing,
+        period: str | None = None,
+        kinds: Sequence[Kind] = (),
+        now: float | None = None,
     ) -> None:
         self._narrowing, self._period, self._kinds = narrowing, period, kinds
-        self._now = time.time()
+        self._now = now or time.time()
         self._days: dict[tuple[str, Kind, str], float | None] = {}
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:

@@ -1,10 +1,15 @@
 """What every connector must do, checked through the command line."""
 
 import importlib
+import time
 from pathlib import Path
 
 import pytest
 
+from memcat.erasure.ages import Ages
+from memcat.erasure.plan import Job
+from memcat.erasure.purging import purge
+from memcat.workspace import Narrowing, Workspace
 from tests.remote.contract import BYSTANDER, KEY, PERSON, Fault
 
 TYPES = sorted(path.stem for path in (Path(__file__).parent / "harnesses").glob("[!_]*.py"))
@@ -103,3 +108,19 @@ def test_scan_lists_the_store_and_previews_change_nothing(store, run):
     assert store.entry["type"] in {entry["agent"] for entry in run("scan")["stores"]}
     run("purge", *WHO, "--dry-run")
     assert store.held(PERSON) == before
+
+
+def test_records_expire_when_they_are_old_and_not_before(store, run, memcat, monkeypatch):
+    store.seed(PERSON, ["Prefers tea.", "Pays by invoice."])
+    before = store.held(PERSON)
+
+    assert run("expire", "--older-than", "30y", "--yes")["totals"]["erased"] == 0
+    assert store.held(PERSON) == before
+
+    for name, value in store.variables.items():
+        monkeypatch.setenv(name, value)
+    a_year_on = Ages(Narrowing(), "90d", now=time.time() + 365 * 86_400)
+    (receipt,) = purge(Job(Workspace.open(memcat.config), a_year_on)).receipts
+    assert receipt["problems"] == []
+    assert not [each for each in store.held(PERSON) if "Prefers tea" in repr(each)]
+    assert store.held(PERSON) != before

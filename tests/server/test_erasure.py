@@ -110,6 +110,16 @@ def test_retention_is_offered_old_memories_and_none_of_the_audit_trail(team):
     assert list(sources["memcat-server"].rows(a_month)) == []
 
 
+def test_expire_applies_the_stores_retention(team):
+    age(team, team.remember("A harpsichord was tuned."), 40)
+    team.remember("A clavichord is due.")
+    team.configure(retention="30d")
+
+    assert team.plane.memcat.json("expire", "--yes")["status"] == "complete"
+    assert not on_disk(team.plane, "arpsichord")
+    assert team.plane.memcat.json("find", "--subject", "clavichord")["hits"]
+
+
 def test_a_memory_past_its_own_expiry_is_erased(team):
     team.remember("A harpsichord is due.", expires_at=1)
     replica, deadline = team.plane.start(), time.monotonic() + 60  # upkeep runs at the start
