@@ -28,7 +28,7 @@ def states(run, request):
 
 
 def test_one_erasure_over_three_homes_an_object_store_and_team_memory(company):
-    s3 = servers.shared(servers.seaweedfs)
+    s3 = servers.shared(servers.minio)
     bucket, objects = s3.bucket(), s3.client()
     objects.put_object(Bucket=bucket, Key="support/team.md", Body=TEAM_NOTE.encode())
     support = {"name": "support", "type": "s3", "url": f"s3://{bucket}/support/"}

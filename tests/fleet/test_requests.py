@@ -72,6 +72,20 @@ def test_a_plan_that_arrives_after_the_officer_looked_is_not_waved_through(compa
     assert [bool(each.orders()) for each in (early, late)] == [True, False]
 
 
+def test_an_officers_own_marks_do_not_outdate_their_review(company):
+    request, a, b = planned(company, "a", "b")
+    seen = company.olga.request(request)["revision"]
+    late = company.simulated("late")
+    late.answer(NOTE)
+    company.olga.mark(request, keep=["a", "late"], reason="Namesakes", revision=seen)
+    company.omar.mark(request, keep=["b"], reason="A namesake")
+    shown = company.olga.passages(request, states=["planned"], revision=seen)
+    assert [passage["machine"] for passage in shown["items"]] == [a.id]
+    company.olga.review(request, seen, include=["a"])
+    states = [company.task(request, each.id)["state"] for each in (a, b, late)]
+    assert states == ["reviewed", "planned", "planned"]
+
+
 def test_an_approver_who_changes_a_decision_becomes_its_reviewer(company):
     request, laptop = planned(company, "a")
     company.olga.review(request, keep=["a"], reason="A namesake")

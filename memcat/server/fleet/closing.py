@@ -112,7 +112,9 @@ def _give_up(
         (tasks.c.state.in_((states.PLANNED, states.REVIEWED)), "not-approved"),
         else_="no-receipt",
     )
+    reviewer = case((tasks.c.state != states.PLANNED, tasks.c.reviewer))
     statement = update(tasks).where(tasks.c.request == request.id, states.outstanding(), *which)
+    statement = statement.values(reviewer=reviewer)
     closed = statement.values(state=states.CLOSED, outcome=reached, reason=reason, order_id=None)
     return connection.execute(closed).rowcount
 

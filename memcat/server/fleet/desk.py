@@ -16,6 +16,7 @@ from memcat.server.errors import ApiError
 from memcat.server.fleet import browsing, closing, intake, machines, progress, review
 from memcat.server.fleet.browsing import StoreFilter
 from memcat.server.fleet.paging import PAGE_SIZE, Item, Page, storable
+from memcat.server.fleet.review import Choices, Look
 
 
 class Clear(Protocol):
@@ -108,9 +109,13 @@ class Desk:
         machine: str | None = None,
         decision: str | None = None,
         undecided: bool = False,
+        states: Sequence[str] = (),
+        revision: int | None = None,
     ) -> Page:
+        """With `states` or `revision`, only of machines in those states, or seen at it."""
         self._clear("request-read", request=request)
         chosen: dict[str, Any] = {"machine": machine, "decision": decision, "undecided": undecided}
+        chosen |= {"in_states": states, "look": Look(self._officer, revision)}
         return progress.list_passages(self._backend, request, page, size, **chosen)
 
     def report(self, request: str) -> Item:
@@ -146,11 +151,17 @@ class Desk:
         return self._summary(request)
 
     def mark(
-        self, request: str, keep: Sequence[str] = (), include: Sequence[str] = (), reason: str = ""
+        self,
+        request: str,
+        keep: Sequence[str] = (),
+        include: Sequence[str] = (),
+        reason: str = "",
+        revision: int | None = None,
     ) -> Item:
-        """Save decisions on passages or whole machines, without finishing the review."""
+        """Save decisions on passages or whole machines, for a later `review` at that revision."""
         self._clear("request-review", request=request)
-        review.mark(self._backend, request, keep, include, reason)
+        look = Look(self._officer, revision)
+        review.mark(self._backend, request, look, Choices(keep, include, reason))
         return self._summary(request)
 
     def review(
@@ -162,14 +173,15 @@ class Desk:
         reason: str = "",
     ) -> Item:
         self._clear("request-review", request=request)
-        review.review(self._backend, self._officer, request, revision, keep, include, reason)
+        look = Look(self._officer, revision)
+        review.review(self._backend, request, look, Choices(keep, include, reason))
         return self._summary(request)
 
     def approve(self, request: str, revision: int | None = None) -> Item:
         with self._backend.database.read() as connection:
             own_review = review.is_own_review(connection, self._officer, request)
         self._clear("request-approve", own_review=own_review, request=request)
-        review.approve(self._backend, self._officer, request, revision)
+        review.approve(self._backend, request, Look(self._officer, revision))
         return self._summary(request)
 
     def resume(self, request: str) -> Item:

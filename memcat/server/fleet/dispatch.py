@@ -97,6 +97,7 @@ def accept(backend: Backend, machine: Row[Any], answer: Answer, receipt: Machine
             "erased": min(task.erased + receipt.erased, 2**31 - 1),
             "order_id": secrets.token_hex(12),
             "answered": time.time(),
+            **({"reviewer": None, "approver": None} if new else {}),
         }
         connection.execute(_update(task).values(changes))
         if machine.kind == machines.LAPTOP and receipt.erased and not receipt.failed:

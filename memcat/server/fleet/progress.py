@@ -19,7 +19,7 @@ from memcat.server.fleet import states
 from memcat.server.fleet.browsing import machine_names
 from memcat.server.fleet.intake import today
 from memcat.server.fleet.paging import Item, Page, containing, equal, moment, paginate
-from memcat.server.fleet.review import INCLUDE
+from memcat.server.fleet.review import INCLUDE, Look
 from memcat.server.fleet.sealed import people_of, person_of, unseal
 from memcat.server.fleet.tables import machines, passages, requests, tasks
 
@@ -101,11 +101,17 @@ def list_passages(
     machine: str | None,
     decision: str | None,
     undecided: bool,
+    in_states: Sequence[str],
+    look: Look,
 ) -> Page:
     """By machine. With `undecided`, only those that have not been approved yet."""
     with backend.database.snapshot() as connection:
         request = states.find_request(connection, request_id)
         chosen = equal(passages, request=request.id, machine=machine, decision=decision)
+        if in_states or look.revision is not None:
+            shown = select(tasks.c.machine).where(tasks.c.request == request.id, look.saw())
+            shown = shown.where(tasks.c.state.in_(in_states or states.STATES))
+            chosen.append(passages.c.machine.in_(shown))
         query = select(passages).where(*chosen, *([passages.c.approved == 0] if undecided else []))
         query = query.order_by(passages.c.machine, passages.c.position)
         found = paginate(connection, query, lambda row: _passage(backend, row), page, size)
@@ -194,10 +200,11 @@ def _summary(
 
 
 def _task(row: Row[Any]) -> Item:
-    shown = ("name", "kind", "state", "passages", "erased", "reviewer", "approver", "reason")
+    shown = ("name", "kind", "state", "passages", "erased", "approver", "reason")
     return {
         "id": row.machine,
         **{name: getattr(row, name) for name in shown},
+        "reviewer": None if row.state == states.PLANNED else row.reviewer,
         "outcome": row.outcome or None,
         "explanation": _EXPLANATIONS.get(row.outcome),
         "problems": [],

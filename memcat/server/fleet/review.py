@@ -6,9 +6,10 @@ Each passes the `revision` that they looked at, so what arrived since is not wav
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, case, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, case, exists, func, or_, select, true, update
 
 from memcat.model import UsageError
 from memcat.server.backend import Backend
@@ -32,40 +33,44 @@ from memcat.server.fleet.tables import passages, requests, tasks
 INCLUDE, KEEP = "include", "keep"
 
 
-def mark(
-    backend: Backend,
-    request_id: str,
-    keep: Sequence[str],
-    include: Sequence[str],
-    reason: str,
-) -> None:
+@dataclass(frozen=True)
+class Look:
+    """Who looked at a request, and at which revision. None is the request as it is now."""
+
+    officer: str
+    revision: int | None = None
+
+    def saw(self) -> ColumnElement[bool]:
+        """Holds for a machine whose plan has changed since only by this officer's own marks."""
+        if self.revision is None:
+            return true()
+        marked = (tasks.c.state == PLANNED) & (tasks.c.reviewer == self.officer)
+        return (tasks.c.revision <= max(min(self.revision, 2**31 - 1), -1)) | marked
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Each names a passage or a whole machine."""
+
+    keep: Sequence[str] = ()
+    include: Sequence[str] = ()
+    reason: str = ""  # for those that are kept
+
+
+def mark(backend: Backend, request_id: str, look: Look, choices: Choices) -> None:
     """Decide on passages. Their machines then need a review again."""
     with backend.database.write() as connection:
-        request = revise(connection, request_id)
-        changed = _decide(backend, connection, request, keep, include, reason)
-        again = {"state": PLANNED, "revision": request.revision, "reviewer": None}
-        connection.execute(_of(request, tasks.c.machine.in_(changed)).values(again))
+        _mark(backend, connection, revise(connection, request_id), look, choices)
 
 
-def review(
-    backend: Backend,
-    officer: str,
-    request_id: str,
-    seen: int | None,
-    keep: Sequence[str],
-    include: Sequence[str],
-    reason: str,
-) -> None:
+def review(backend: Backend, request_id: str, look: Look, choices: Choices) -> None:
     with backend.database.write() as connection:
         request = revise(connection, request_id)
-        changed = _decide(backend, connection, request, keep, include, reason)
-        back = _of(request, tasks.c.machine.in_(changed)).values(state=PLANNED, reviewer=None)
-        connection.execute(back)
-        done = {"state": REVIEWED, "revision": request.revision, "reviewer": officer}
-        if not connection.execute(_of(request, *_shown(PLANNED, seen)).values(done)).rowcount:
-            message = (
-                "No plan that you have seen is waiting for a review. Look at the request again."
-            )
+        _mark(backend, connection, request, look, choices)
+        done = {"state": REVIEWED, "revision": request.revision, "reviewer": look.officer}
+        shown = _of(request, tasks.c.state == PLANNED, look.saw())
+        if not connection.execute(shown.values(done)).rowcount:
+            message = "No plan that you have seen awaits a review. Look at the request again."
             raise ApiError(409, "conflict", message)
 
 
@@ -78,10 +83,12 @@ def is_own_review(connection: Connection, officer: str, request_id: str) -> bool
     return names == {officer.casefold()}
 
 
-def approve(backend: Backend, officer: str, request_id: str, seen: int | None) -> None:
+def approve(backend: Backend, request_id: str, look: Look) -> None:
+    officer = look.officer
     with backend.database.write() as connection:
         request = revise(connection, request_id)
-        chosen = [*_shown(REVIEWED, seen), func.lower(tasks.c.reviewer) != func.lower(officer)]
+        chosen = [tasks.c.state == REVIEWED, look.saw()]
+        chosen.append(func.lower(tasks.c.reviewer) != func.lower(officer))
         covered = select(tasks.c.machine).where(tasks.c.request == request.id, *chosen)
         theirs = (passages.c.request == request.id) & passages.c.machine.in_(covered)
         connection.execute(update(passages).where(theirs).values(approved=1))
@@ -130,23 +137,22 @@ def _of(request: Row[Any], *conditions: ColumnElement[bool]) -> Any:
     return update(tasks).where(tasks.c.request == request.id, *conditions)
 
 
-def _shown(state: str, seen: int | None) -> list[ColumnElement[bool]]:
-    newest = [] if seen is None else [tasks.c.revision <= max(min(seen, 2**31 - 1), -1)]
-    return [tasks.c.state == state, *newest]
+def _mark(
+    backend: Backend, connection: Connection, request: Row[Any], look: Look, choices: Choices
+) -> None:
+    changed = _of(request, tasks.c.machine.in_(_decide(backend, connection, request, choices)))
+    marker = case((look.saw(), look.officer), else_=None)
+    connection.execute(changed.values(state=PLANNED, revision=request.revision, reviewer=marker))
 
 
 def _decide(
-    backend: Backend,
-    connection: Connection,
-    request: Row[Any],
-    keep: Sequence[str],
-    include: Sequence[str],
-    reason: str,
+    backend: Backend, connection: Connection, request: Row[Any], chosen: Choices
 ) -> set[str]:
-    """Each choice names a passage or a whole machine. Returns the machines concerned."""
+    """Returns the machines concerned."""
+    keep, include = chosen.keep, chosen.include
     if set(keep) & set(include):
         raise UsageError("The same passage is both kept and included.", "Choose one.")
-    why = required_reason(person_of(backend, connection, request.id), reason) if keep else ""
+    why = required_reason(person_of(backend, connection, request.id), chosen.reason) if keep else ""
     undecided = select(tasks.c.machine).where(
         tasks.c.request == request.id, tasks.c.state.in_((PLANNED, REVIEWED))
     )
