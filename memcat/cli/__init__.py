@@ -1,10 +1,13 @@
 """The command line. Each file in `commands` is a command, loaded only when it is needed."""
 
+import gc
 import os
 import sys
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, so collecting at the usual rate only delays them.
+    gc.set_threshold(4000)
     from memcat.cli.app import run
 
     for stream in (sys.stdout, sys.stderr):
@@ -19,4 +22,5 @@ def main() -> None:
         code = 141
     if code == 130:
         os._exit(code)  # a thread that waits for a vendor must not delay Ctrl-C
+    gc.freeze()  # spares a last collection of all that is about to end anyway
     sys.exit(code)

@@ -257,7 +257,11 @@ class FolderSource(Source):
     def _for_names(entries: Sequence[Entry], hint: Hint) -> Callable[[Entry], bool]:
         """Whether the triggers fire on an entry's name. Mostly one look at all names settles it."""
         triggers = hint.triggers
-        if triggers and triggers.fires(os.fsencode("\n".join(entry.name for entry in entries))):
+        if (
+            entries
+            and triggers
+            and triggers.fires(os.fsencode("\n".join(entry.name for entry in entries)))
+        ):
             return lambda entry: triggers.fires(os.fsencode(entry.name))
         return lambda entry: False
 
