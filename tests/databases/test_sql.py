@@ -221,6 +221,17 @@ def test_rows_that_postgres_hides_or_locks_are_never_called_clean(app, url):
     assert "not-rewritten" in {limit["code"] for limit in receipt["limits"]}
 
 
+def test_a_table_that_could_not_be_rewritten_is_reported(app, url):
+    sql(url, "CREATE TABLE notes AS SELECT 'Zoë Müller' AS body")
+    app.use(entry_for(url, tables=["notes"], timeout_seconds=0.2))
+
+    with needs.need_module("psycopg").connect(url) as reader:
+        reader.execute("SELECT * FROM notes")
+        (problem,) = app.purge(expect=3)["problems"]
+    assert "VACUUM (FULL" in problem["next_step"]
+    assert sql(url, "SELECT body FROM notes") == [("[erased]",)]
+
+
 @pytest.mark.parametrize(
     ("change", "code"),
     [(("", ""), "no-tables"), (("memcat@", "memcat:hunter2@"), "misconfigured")],

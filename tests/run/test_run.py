@@ -57,8 +57,8 @@ class Store:
                 memcat.home.mkdir(exist_ok=True)
                 (memcat.home / "stop").touch()
 
-    def purge(self):
-        arguments = ("purge", "--subject", "Zoë Müller", "--yes")
+    def purge(self, *options):
+        arguments = ("purge", "--subject", "Zoë Müller", "--yes", *options)
         self.machine("officer")(*arguments, env=self.server.variables)
 
     def files(self):
@@ -148,7 +148,7 @@ def test_a_backup_that_is_restored_later_stays_out_too(store):
     first, officer = store.machine("first"), store.machine("officer")
     store.run(first, REMEMBER)
     backup = shutil.copytree(first.home / ".claude/projects", store.root / "backup")
-    store.purge()
+    store.purge("--suppress")
     store.run(first, "true")
     clean = store.files()
 
