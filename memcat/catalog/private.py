@@ -6,6 +6,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from memcat.sources.drafts import new_draft, put_in_place, remove_drafts, sync_folder
+
 
 def private_folder(folder: Path) -> Path:
     if not folder.is_dir():
@@ -18,16 +20,15 @@ def write_private(path: Path, data: bytes, *, replace: bool = True) -> None:
     """Write a whole file or none of it. With `replace=False`, the first writer wins."""
     if not replace and path.exists():
         return
-    draft = private_folder(path.parent) / f".{path.name}.{os.urandom(4).hex()}.draft"
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as out:
-            out.write(data)
-            out.flush()
-            os.fsync(out.fileno())
+    folder, prefix = private_folder(path.parent), f".{path.name[:50]}."
+    remove_drafts(folder, prefix)  # of a writer that was killed
+    with new_draft(folder, prefix) as (draft, out):
+        out.write(data)
+        out.flush()
+        os.fsync(out.fileno())
         if replace:
-            os.replace(draft, path)
+            put_in_place(draft, out, path)
         else:
             with suppress(FileExistsError):
                 os.link(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    sync_folder(folder)

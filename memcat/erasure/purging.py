@@ -19,6 +19,8 @@ from memcat.erasure.search import search
 from memcat.erasure.selector import RecordKey, Target
 from memcat.erasure.user_files import user_files
 from memcat.model import Hit, Problem, UsageError
+from memcat.records import SourceError
+from memcat.sources.drafts import remove_drafts
 from memcat.sources.locks import try_lock
 from memcat.workspace import Workspace
 
@@ -54,7 +56,7 @@ def carry_out(plan: Plan) -> Purged:
         _begin(plan, ids)
         last = plan
         for _ in range(1 if job.review else _ROUNDS):
-            if not (targets := last.erasable):
+            if not (targets := last.erasable) and not _was_disturbed(last):
                 break
             apply(targets, job.progress)
             tried += targets
@@ -62,12 +64,15 @@ def carry_out(plan: Plan) -> Purged:
             job.owed = last.debts(failed_only=True)
             last = plans.enter_context(search(job, to_erase=True, again=True))
             _explain_survivors(last, tried)
-            if all(each.hit.status == "in-use" for each in last.erasable):
+            if last.erasable and all(each.hit.status == "in-use" for each in last.erasable):
                 break
         for each in last.erasable:
             if not each.obstacle:
                 each.block(_still_there(each))
-        receipts = _end(plan, tried, last, ids)
+        try:
+            receipts = _end(plan, tried, last, ids)
+        except (OSError, UsageError) as error:
+            raise _unrecorded(job.workspace, error) from None
     return Purged(receipts, last.hits)
 
 
@@ -95,10 +100,24 @@ def _cannot_record(workspace: Workspace, error: OSError) -> UsageError:
     )
 
 
+def _unrecorded(workspace: Workspace, error: OSError | UsageError) -> SourceError:
+    """Not a usage error, which would say that nothing was done."""
+    cause = error.message if isinstance(error, UsageError) else f"{error.strerror}."
+    reason = f"The purge ran, but its outcome is not recorded in {workspace.data_dir}. {cause}"
+    step = "Free some space or check its permissions, then run the same command again."
+    return SourceError("unrecorded", reason, step, retryable=True)
+
+
+def _was_disturbed(plan: Plan) -> bool:
+    """A file went while it was searched, such as an agent's temp file or another purge's draft."""
+    return any(problem.code == "changed" for problem in plan.read_problems)
+
+
 def _begin(plan: Plan, ids: list[str]) -> None:
     """All that a rerun needs is on disk before the first write."""
     job = plan.job
     job.owed = plan.debts(failed_only=False)
+    _tidy(plan)  # first, as a left-over draft may be what fills the disk
     try:
         for person, receipt_id in enumerate(ids):
             open_requests.save(job, person, receipt_id)
@@ -107,6 +126,12 @@ def _begin(plan: Plan, ids: list[str]) -> None:
         assert job.workspace.vault.public_key
     except OSError as error:
         raise _cannot_record(job.workspace, error) from None
+
+
+def _tidy(plan: Plan) -> None:
+    data_dir = plan.job.workspace.data_dir
+    for folder in (data_dir, *filter(os.path.isdir, data_dir.iterdir())):
+        remove_drafts(folder)
     for source in plan.inventory.sources:
         with suppress(Exception):  # what stays is searched like any file
             source.tidy()
@@ -156,6 +181,9 @@ def _still_there(target: Target) -> Problem:
 
 def _end(first: Plan, tried: list[Target], last: Plan, ids: list[str]) -> list[Receipt]:
     job = first.job
+    # Before a request is closed, so that a rerun still has cause to do this.
+    if tried or job.resumed:
+        _forget_stores(first, last)
     writer = ReceiptWriter(first, tried, last)
     receipts = []
     for person, receipt_id in enumerate(ids):
@@ -165,12 +193,18 @@ def _end(first: Plan, tried: list[Target], last: Plan, ids: list[str]) -> list[R
         else:
             open_requests.save(job, person, receipt_id)
         receipts.append(receipt)
-    # The guard's list of stores may name the person; the hook rebuilds it.
-    if tried:
-        (job.workspace.data_dir / "guard/snapshot.json").unlink(missing_ok=True)
-    if job.selector.whole:
-        gone = {store.id for store in first.stores} - {store.id for store in last.stores}
-        if gone and not last.read_problems:
-            catalog = job.workspace.catalog
-            catalog.replace([store for store in catalog.stores() if store.id not in gone])
     return receipts
+
+
+def _forget_stores(first: Plan, last: Plan) -> None:
+    """memcat's own lists of stores may name what was erased."""
+    job, catalog = first.job, first.job.workspace.catalog
+    (job.workspace.data_dir / "guard/snapshot.json").unlink(missing_ok=True)  # the hook rebuilds it
+    if not job.selector.whole or last.read_problems:
+        return
+    known, gone = catalog.stores(), {store.id for store in first.stores}
+    if job.resumed:  # the run that was cut short may have removed them
+        gone |= {s.id for s in known if not s.remote and not os.path.lexists(s.location)}
+    gone -= {store.id for store in last.stores}
+    if gone:
+        catalog.replace([store for store in known if store.id not in gone])

@@ -16,6 +16,31 @@ def try_lock(descriptor: int, seconds: float = 0) -> bool:
     return True
 
 
+def has_no_writer(descriptor: int, seconds: float = 0) -> bool:
+    """True only if no process has the file open for writing. The descriptor must be read-only.
+
+    Linux tells the file's owner so, by granting a lease. Anywhere else the answer is False.
+    """
+    if sys.platform != "linux":
+        return False
+    import fcntl
+    import signal
+
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            # A writer that comes during the lease causes a signal, by default a deadly one.
+            fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+        except OSError as error:
+            if not isinstance(error, BlockingIOError) or time.monotonic() >= deadline:
+                return False
+            time.sleep(0.001)
+        else:
+            return True
+
+
 def _lock(descriptor: int) -> bool:
     if sys.platform == "win32":
         import msvcrt

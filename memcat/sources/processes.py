@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from memcat.sources.locks import has_no_writer
+
 if TYPE_CHECKING:
     import psutil
 
@@ -27,13 +29,30 @@ def describe_process(pid: int) -> str | None:
         return None
 
 
-def writer_of(path: str) -> str | None:
-    """A process that keeps the file open for writing, whose later writes a rename would lose."""
+def writer_of(path: str, *, fresh: bool = False) -> str | None:
+    """A process that keeps the file open for writing, whose later writes a rename would lose.
+
+    Unless `fresh`, one that opened it in the last few seconds may be missed.
+    """
     real = os.path.realpath(path)
+    if _is_surely_idle(real):
+        return None
+    if fresh:
+        _writers.cache_clear()
     for process in _writers(int(time.monotonic() / _SNAPSHOT_SECONDS)).get(real, ()):
         if _keeps_open(process, real):
             return describe_process(process.pid)
     return None
+
+
+def _is_surely_idle(path: str) -> bool:
+    """Far quicker than a look at every process."""
+    with suppress(OSError):
+        if not os.path.isfile(path):
+            return True
+        with open(path, "rb", 0) as file:
+            return has_no_writer(file.fileno())
+    return False
 
 
 def _keeps_open(process: psutil.Process, path: str) -> bool:

@@ -7,19 +7,20 @@ import shutil
 import sys
 import time
 import zlib
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from memcat.formats.wrappers import is_wrapped, open_content
 from memcat.formats.writing import rewritten
 from memcat.records import Cut, Part, SourceError
-from memcat.sources.locks import try_lock
+from memcat.sources.drafts import new_draft, put_in_place, sync_folder
+from memcat.sources.locks import has_no_writer, try_lock
+from memcat.sources.processes import writer_of
 
-DRAFT_SUFFIX = ".memcat-draft"
 _EDGE = 4096
-_LINGER_SECONDS = 0.05
+_LINGER_SECONDS, _WRITER_SECONDS, _PURGE_SECONDS = 0.05, 2, 10
 
 
 class Version(NamedTuple):
@@ -27,13 +28,16 @@ class Version(NamedTuple):
     size: int
     modified_ns: int
     edges: int | None = None  # a checksum of both ends, which tells an append from an edit
+    # Another purge keeps the time, perhaps the size too, and inode numbers are used again.
+    changed_ns: int | None = None
 
 
-def edges_of(file: IO[bytes], size: int) -> int:
-    file.seek(0)
-    head = file.read(min(size, _EDGE))
-    file.seek(max(0, size - _EDGE))
-    return zlib.crc32(head + file.read(min(size, _EDGE)))
+def version_to_edit(path: str, listed: Version) -> Version:
+    """Take it before the content is read."""
+    with open_content(Path(path)) as file:
+        status = os.fstat(file.fileno())
+        changed_ns = status.st_ctime_ns if status.st_nlink == 1 else None  # links share theirs
+        return listed._replace(edges=_edges_of(file, listed.size), changed_ns=changed_ns)
 
 
 def changed() -> SourceError:
@@ -42,37 +46,34 @@ def changed() -> SourceError:
 
 def edit(path: str, version: Version, part: Part, cuts: Sequence[Cut]) -> None:
     real = Path(os.path.realpath(path))  # a link stays a link
-    draft = real.with_name(f".{os.urandom(6).hex()}{DRAFT_SUFFIX}")
     with open_content(real) as old:
-        # Another purge may be rewriting it.
-        if not try_lock(old.fileno(), seconds=10):
-            raise changed()
+        _take_turn(old)
         _check(real, old, version)
+        sees_writers = has_no_writer(old.fileno(), _LINGER_SECONDS)
+        if not sees_writers and _is_busy(old) and (writer := writer_of(path, fresh=True)):
+            raise _in_use(writer)
         old.seek(0)
         may_append = not is_wrapped(old.read(256))
         old.seek(0)
-        try:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as new:
-                try_lock(new.fileno())  # tells `remove_draft` that it is in use
-                new.writelines(rewritten(part, old, cuts))
-                copied = old.tell()
-                new.flush()
-                os.fsync(new.fileno())
-                status = _check(real, old, version)
-                if status.st_size != copied and not may_append:
-                    raise changed()
-                old.seek(copied)
-                shutil.copyfileobj(old, new)
-                new.flush()
-                _copy_attributes(real, draft, status)
-                if sys.platform == "win32":  # it renames no open file
-                    new.close()
-                    old.close()
-                os.replace(draft, real)
-        finally:
-            draft.unlink(missing_ok=True)
-        if may_append and not old.closed:
-            _carry_over(old, real, was_busy=time.time() - status.st_mtime < 2)
+        with new_draft(real.parent) as (draft, new):
+            new.writelines(rewritten(part, old, cuts))
+            copied = old.tell()
+            new.flush()
+            os.fsync(new.fileno())
+            status = _check(real, old, version)
+            if status.st_size != copied and not may_append:
+                raise changed()
+            _copy_attributes(real, draft, status)
+            if sees_writers and not has_no_writer(old.fileno(), _WRITER_SECONDS):
+                raise _in_use(writer_of(path, fresh=True) or "another program")
+            old.seek(copied)
+            shutil.copyfileobj(old, new)
+            new.flush()
+            if sys.platform == "win32":
+                old.close()
+            put_in_place(draft, new, real)
+            if not old.closed:
+                _carry_over(old, real, sees_writers)
     sync_folder(real.parent)
 
 
@@ -80,10 +81,11 @@ def delete(path: str, version: Version | None) -> None:
     if version is None:  # a link or an empty folder
         (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.unlink)(path)
         return
-    status = os.stat(path)
-    if (status.st_ino, status.st_size, status.st_mtime_ns) != version[:3]:
-        raise changed()
-    os.unlink(os.path.realpath(path))
+    with _turn_at(Path(path)):
+        status = os.stat(path)
+        if (status.st_ino, status.st_size, status.st_mtime_ns) != version[:3]:
+            raise changed()
+        os.unlink(os.path.realpath(path))
     Path(path).unlink(missing_ok=True)
     sync_folder(Path(path).parent)
 
@@ -91,14 +93,15 @@ def delete(path: str, version: Version | None) -> None:
 def move(old: Path, new: Path) -> None:
     """Rename, never over another file."""
     wanted, number = new, 1
-    while os.path.lexists(new):
-        number += 1
-        new = wanted.with_stem(f"{wanted.stem}-{number}")
     missing = [pair for pair in zip(new.parents, old.parents, strict=False) if not pair[0].exists()]
     for folder, model in reversed(missing):
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         _copy_attributes(model, folder, model.stat())
-    old.rename(new)
+    with _turn_at(old):
+        while os.path.lexists(new):
+            number += 1
+            new = wanted.with_stem(f"{wanted.stem}-{number}")
+        old.rename(new)
     sync_folder(new.parent)
 
 
@@ -110,22 +113,39 @@ def prune(folder: Path, kept: Collection[Path]) -> None:
             folder = folder.parent
 
 
-def remove_draft(path: str) -> None:
-    """Remove what a killed purge left, unless a running one is still writing it."""
-    with suppress(FileNotFoundError):
-        with open(path, "rb") as draft:
-            if not try_lock(draft.fileno()):
-                return
-        os.unlink(path)
+def _take_turn(file: IO[bytes]) -> None:
+    """Another purge may be rewriting it."""
+    if not try_lock(file.fileno(), _PURGE_SECONDS):
+        raise changed()
 
 
-def sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # not every system can
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+@contextmanager
+def _turn_at(path: Path) -> Iterator[None]:
+    """Without it, another purge's draft could bring back a file that has just gone."""
+    if sys.platform == "win32" or not (path.is_file() and os.access(path, os.R_OK)):
+        yield
+        return
+    with open_content(path) as file:
+        _take_turn(file)
+        if os.stat(path).st_ino != os.fstat(file.fileno()).st_ino:
+            raise changed()
+        yield
+
+
+def _is_busy(file: IO[bytes]) -> bool:
+    return time.time() - os.fstat(file.fileno()).st_mtime < _WRITER_SECONDS
+
+
+def _in_use(writer: str) -> SourceError:
+    step = "End that conversation or program, and run again."
+    return SourceError("in-use", f"It is in use by {writer}.", step, retryable=True)
+
+
+def _edges_of(file: IO[bytes], size: int) -> int:
+    file.seek(0)
+    head = file.read(min(size, _EDGE))
+    file.seek(max(0, size - _EDGE))
+    return zlib.crc32(head + file.read(min(size, _EDGE)))
 
 
 def _check(path: Path, file: IO[bytes], version: Version) -> os.stat_result:
@@ -133,9 +153,10 @@ def _check(path: Path, file: IO[bytes], version: Version) -> os.stat_result:
     status = os.fstat(file.fileno())
     if not os.stat(path).st_ino == status.st_ino == version.inode:
         raise changed()
-    if (status.st_size, status.st_mtime_ns) == (version.size, version.modified_ns):
+    is_untouched = version.changed_ns in (None, status.st_ctime_ns)
+    if is_untouched and (status.st_size, status.st_mtime_ns) == (version.size, version.modified_ns):
         return status
-    if status.st_size > version.size and edges_of(file, version.size) == version.edges:
+    if status.st_size > version.size and _edges_of(file, version.size) == version.edges:
         return status
     raise changed()
 
@@ -147,11 +168,17 @@ def _copy_attributes(old: Path, new: Path, status: os.stat_result) -> None:
     shutil.copystat(old, new)
 
 
-def _carry_over(old: IO[bytes], path: Path, *, was_busy: bool) -> None:
+def _carry_over(old: IO[bytes], path: Path, sees_writers: bool) -> None:
     """A writer that opened the file just before the rename still appends to the old one."""
-    if was_busy:
-        time.sleep(_LINGER_SECONDS)
-    while late := old.read():
-        with open(path, "ab", 0) as new:
-            new.write(late)
-        time.sleep(_LINGER_SECONDS)
+    pause = (_LINGER_SECONDS / 10 if sees_writers else _LINGER_SECONDS) if _is_busy(old) else 0
+    while True:
+        if sees_writers:
+            has_no_writer(old.fileno(), _WRITER_SECONDS)
+        if late := old.read():
+            with open(path, "ab") as new:
+                new.write(late)
+            pause = _LINGER_SECONDS
+        if not pause:
+            return
+        time.sleep(pause)
+        pause = 0

@@ -17,8 +17,9 @@ from memcat.formats.wrappers import open_content
 from memcat.model import KINDS, NOTE_KINDS, Kind, Limit, Problem, Store, timestamp
 from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
 from memcat.records import as_problem as problem_of
+from memcat.sources.drafts import DRAFT_SUFFIX, remove_draft, remove_drafts
 from memcat.sources.folder import editing
-from memcat.sources.folder.editing import DRAFT_SUFFIX, Version
+from memcat.sources.folder.editing import Version
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.folder.sifting import sift
 from memcat.sources.folder.walk import Entry, Walk, real_path
@@ -90,18 +91,21 @@ class FolderSource(Source):
             record.parts = [Part("content", path, rule.layout, entry.name, offsets)]
             record.version = Version(entry.inode, entry.size, entry.modified_ns)
             if offsets:
-                record.version = self._version(entry)
+                record.version = editing.version_to_edit(entry.path, record.version)
             if rule.kind == "memory" and is_note_name(entry.name) and path not in self.roots:
                 record.title = path.stem
             if entry.name.endswith(DRAFT_SUFFIX):
                 record.editing = "whole"
         self.describe(record, entry)
+        if record.portions and record.version and not offsets:
+            with suppress(OSError):  # reading its portions says why
+                record.version = editing.version_to_edit(entry.path, record.version)
         return record
 
     def record_to_edit(self, entry: Entry) -> Record:
         """A record for `related` to put cuts in."""
         record = self.record(entry)
-        record.version = self._version(entry)
+        record.version = editing.version_to_edit(entry.path, record.version)
         return record
 
     def measure(self) -> Iterable[Problem]:
@@ -184,14 +188,13 @@ class FolderSource(Source):
                 yield Result(change, "erased")
 
     def tidy(self) -> None:
-        drafts = [entry.path for entry in self.entries if entry.name.endswith(DRAFT_SUFFIX)]
+        for entry in self.entries:
+            if entry.name.endswith(DRAFT_SUFFIX):
+                remove_draft(entry.path)
         # The draft of a lone or linked file lies beside it, outside any folder of the store.
         lone = [*self._walk.followed, *map(str, self.roots)]
         for folder in {os.path.dirname(path) for path in lone if os.path.isfile(path)}:
-            with suppress(OSError):
-                drafts += map(str, Path(folder).glob(f".*{DRAFT_SUFFIX}"))
-        for draft in drafts:
-            editing.remove_draft(draft)
+            remove_drafts(Path(folder))
 
     def _apply(self, change: Change) -> None:
         record = change.record
@@ -264,12 +267,6 @@ class FolderSource(Source):
         ):
             return lambda entry: triggers.fires(os.fsencode(entry.name))
         return lambda entry: False
-
-    @staticmethod
-    def _version(entry: Entry) -> Version:
-        with open_content(Path(entry.path)) as file:
-            edges = editing.edges_of(file, entry.size)
-        return Version(entry.inode, entry.size, entry.modified_ns, edges)
 
     @cached_property
     def _databases(self) -> set[str]:
