@@ -9,6 +9,7 @@ from functools import partial
 from memcat.erasure.changes import changes_of
 from memcat.erasure.plan import Progress
 from memcat.erasure.selector import Target
+from memcat.erasure.unsettled import Unsettled
 from memcat.model import Problem
 from memcat.records import FAILURES, Change, Result, Source, as_problem
 from memcat.workspace.threads import side_by_side
@@ -25,11 +26,13 @@ def mark_in_use(targets: Iterable[Target]) -> None:
                 each.block(problem)
 
 
-def apply(targets: Sequence[Target], progress: Progress) -> None:
+def apply(targets: Sequence[Target], progress: Progress, unsettled: Unsettled) -> None:
     """A target that is left with the status "erase" was erased, as far as its source can tell."""
     mark_in_use(targets)
+    free = [each for each in targets if not each.obstacle]
+    unsettled.begin(free)
     by_source: dict[Source, Changes] = defaultdict(dict)
-    for change, own in changes_of(each for each in targets if not each.obstacle).items():
+    for change, own in changes_of(free).items():
         by_source[own[0].source][change] = own
     progress.start("Erasing", sum(map(len, by_source.values())))
     # Copies go first. What is the person's own goes last, as a rerun starts from there.
@@ -37,6 +40,7 @@ def apply(targets: Sequence[Target], progress: Progress) -> None:
     for wave in ([source for source in by_source if source not in last], last):
         work = partial(_apply_to_store, by_source, progress)
         side_by_side(work, wave, lambda source: source.store.remote)
+    unsettled.end(free)
 
 
 def is_free(target: Target) -> bool:

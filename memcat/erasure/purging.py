@@ -17,6 +17,7 @@ from memcat.erasure.plan import Job, Plan
 from memcat.erasure.receipt import Receipt, ReceiptWriter, new_receipt_id
 from memcat.erasure.search import search
 from memcat.erasure.selector import RecordKey, Target
+from memcat.erasure.unsettled import Unsettled
 from memcat.erasure.user_files import user_files
 from memcat.model import Hit, Problem, UsageError
 from memcat.records import SourceError
@@ -51,29 +52,37 @@ def purge(job: Job) -> Purged:
 def carry_out(plan: Plan) -> Purged:
     job = plan.job
     ids = [new_receipt_id() for _ in range(job.selector.receipts)]
-    tried: list[Target] = []
     with _only_purge(job), ExitStack() as plans:
         _begin(plan, ids)
-        last = plan
-        for _ in range(1 if job.review else _ROUNDS):
-            if not (targets := last.erasable) and not _was_disturbed(last):
-                break
-            apply(targets, job.progress)
-            tried += targets
-            # Leftovers that went are not asked for again: an agent's log refills all the time.
-            job.owed = last.debts(failed_only=True)
-            last = plans.enter_context(search(job, to_erase=True, again=True))
-            _explain_survivors(last, tried)
-            if last.erasable and all(each.hit.status == "in-use" for each in last.erasable):
-                break
-        for each in last.erasable:
-            if not each.obstacle:
-                each.block(_still_there(each))
         try:
-            receipts = _end(plan, tried, last, ids)
+            tried, last = _erase(plan, plans)
+            return Purged(_end(plan, tried, last, ids), last.hits)
         except (OSError, UsageError) as error:
             raise _unrecorded(job.workspace, error) from None
-    return Purged(receipts, last.hits)
+
+
+def _erase(plan: Plan, plans: ExitStack) -> tuple[list[Target], Plan]:
+    """What went to the sources, and the last search."""
+    job, last, unsettled = plan.job, plan, Unsettled(plan.job.workspace)
+    tried: list[Target] = []
+    is_stale = unsettled.settle(store.id for store in plan.stores)
+    for _ in range(1 if job.review else _ROUNDS):
+        if not ((targets := last.erasable) or is_stale or _was_disturbed(last)):
+            break
+        apply(targets, job.progress, unsettled)
+        tried += targets
+        # Leftovers that went are not asked for again: an agent's log refills all the time.
+        job.owed = job.owed if is_stale else last.debts(failed_only=True)
+        last, is_stale = plans.enter_context(search(job, to_erase=True, again=True)), False
+        _explain_survivors(last, tried)
+        if last.erasable and all(each.hit.status == "in-use" for each in last.erasable):
+            break
+    for each in last.erasable:
+        if not each.obstacle:
+            each.block(_still_there(each))
+    if job.resumed or job.selector.whole:  # else they are another request's
+        last.read_problems += unsettled.problems
+    return tried, last
 
 
 @contextmanager
@@ -103,7 +112,7 @@ def _cannot_record(workspace: Workspace, error: OSError) -> UsageError:
 def _unrecorded(workspace: Workspace, error: OSError | UsageError) -> SourceError:
     """Not a usage error, which would say that nothing was done."""
     cause = error.message if isinstance(error, UsageError) else f"{error.strerror}."
-    reason = f"The purge ran, but its outcome is not recorded in {workspace.data_dir}. {cause}"
+    reason = f"The purge began, but could not be recorded in {workspace.data_dir}. {cause}"
     step = "Free some space or check its permissions, then run the same command again."
     return SourceError("unrecorded", reason, step, retryable=True)
 
