@@ -154,11 +154,6 @@ class Namespace(Source):
         record.editing = "never"
         record.obstacle = Problem("in-use", self.store.id, record.path, reason, step, True)
 
-    def user_of(self, record: Record) -> str | None:
-        if record.obstacle is None:
-            return None
-        return "a running workflow" if record.key else "a schedule, which starts new runs with it"
-
     def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
         return side_by_side(self._delete, changes, _THREADS)
 
