@@ -25,7 +25,6 @@ class Plugin(Scanner):
 
 
 def test_the_example_installs_as_its_own_package_and_passes_the_contract(memcat, home, tmp_path):
-    need_module("setuptools")
     need_module("pip")
     source, site = shutil.copytree(EXAMPLE, tmp_path / "source"), tmp_path / "site"
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]

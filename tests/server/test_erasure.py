@@ -130,6 +130,7 @@ def test_a_memory_past_its_own_expiry_is_erased(team):
 
 
 def test_a_team_store_out_of_reach_is_never_called_clean(memcat):
+    need_module("sqlalchemy")
     memcat.configure(stores=[{"name": "billing", "type": "team"}])
     assert [store["id"] for store in memcat.json("scan")["stores"]] == ["billing"]
     assert memcat.json("purge", *ZOE, "--yes", expect=3)["status"] == "incomplete"

@@ -9,7 +9,10 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
+from tests.support.needs import need_module
 from tests.support.plane import Replica, on_one_database
+
+need_module("fastapi")
 
 
 def test_it_starts_with_no_set_up_and_keeps_its_files_private(memcat):
