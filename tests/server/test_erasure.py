@@ -6,6 +6,7 @@ from pathlib import Path
 from memcat.records import Hint
 from tests.server.test_memory import age
 from tests.support.cli import Memcat
+from tests.support.needs import need_module
 from tests.support.traces import traces
 
 ZOE = ("--subject", "Zoë Müller", "--subject", "zoe.mueller@example.com")
