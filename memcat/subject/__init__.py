@@ -1,9 +1,28 @@
 """Identifiers, their spellings, and finding them in text and in raw bytes."""
 
-from memcat.subject.bystanders import other_people
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from memcat.subject.identifier import Identifier
 from memcat.subject.matcher import Match, Matcher
-from memcat.subject.suggestions import identifiers_in
-from memcat.subject.triggers import Triggers
+
+if TYPE_CHECKING:
+    from memcat.subject.bystanders import other_people
+    from memcat.subject.suggestions import identifiers_in
+    from memcat.subject.triggers import Triggers
 
 __all__ = ["Identifier", "Match", "Matcher", "Triggers", "identifiers_in", "other_people"]
+
+# The guard hook needs only the matcher, and has no time to load the rest.
+_LOADED_LATE = {
+    "other_people": "bystanders",
+    "identifiers_in": "suggestions",
+    "Triggers": "triggers",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _LOADED_LATE:
+            raise AttributeError(name)
+        return getattr(import_module(f"{__name__}.{_LOADED_LATE[name]}"), name)

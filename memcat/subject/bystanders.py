@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import BARE, fold
+from memcat.subject.rule import Span
 from memcat.subject.suggestions import ADDRESS
 from memcat.subject.vocabulary import (
     PARTICLES,
@@ -14,8 +15,6 @@ from memcat.subject.vocabulary import (
     is_never_a_name,
     ordinary_words,
 )
-
-Span = tuple[int, int]
 
 _WORD = re.compile(r"\\[nrt]|(?P<word>[^\W\d_]+(?:(?:-|['’](?!s\b|ll\b|d\b))[^\W\d_]+)*)")
 _HANDLE = re.compile(r"(?<![\w@./])@[A-Za-z][\w\-]{1,38}+(?![/(]|\.\w)")

@@ -16,7 +16,7 @@ from memcat.subject.numbers import spaced_digits
 # No escape has one of these bytes in it, so a word lies between two of them.
 _TOKEN = re.compile(rb'[^\x00-\x1a ",]*')
 _REACH = 384
-_LONGEST_REMEMBERED = 64
+_LONGEST_REMEMBERED = 128
 # Some patterns look past a word, and Vectorscan 5.4.12 can miss a match in a buffer's last bytes.
 _PADDING = b"\n" * 64
 
@@ -50,7 +50,7 @@ class Candidates:
         self._searches = [compile_search(needs_words, plain) for needs_words in groups.values()]
         self._words = Keys(word.strip() for word in self.words | self.guarded)
         self._has_numbers = bool(numbers)
-        self._remembered = lru_cache(1 << 15)(self._holds_word)
+        self._remembered = lru_cache(1 << 14)(self._holds_word)
 
     def offsets(self, data: bytes) -> set[int]:
         padded = data + _PADDING
@@ -59,15 +59,18 @@ class Candidates:
             start = end = 0
             holds_word = False
             for position, needs_word in search(padded):
-                position = min(max(position - 2, 0), len(data) - 1)
+                position = position - 2 if position > 1 else 0  # the last byte may lie past it
                 if needs_word and not start <= position < end:
-                    start, end = _token(data, position)
+                    start = data.rfind(b" ", position - 32, position) + 1
+                    end = data.find(b" ", position, position + 32)
+                    if start == 0 or end < 0:  # not an ordinary word between two blanks
+                        start, end = _token(data, position)
                     short = end - start <= _LONGEST_REMEMBERED
                     holds_word = (self._remembered if short else self._holds_word)(data[start:end])
                     if end - position >= _REACH:
                         end -= _REACH // 2  # the token goes on, and a word may straddle its end
                 if holds_word or not needs_word:
-                    found.add(position)
+                    found.add(min(position, len(data) - 1))
         return found
 
     def _holds_word(self, token: bytes) -> bool:
@@ -92,7 +95,7 @@ def _plain_up_to_tail(start: str, alone: bool) -> Iterator[str]:
             yield from (head + odd for odd in ODD_STARTS)
         head += wide(literal(letter.encode()))
     if alone:
-        yield head
+        yield head if len(start) > 1 else head + "."
 
 
 def _as_automata(patterns: dict[str, bool]) -> dict[str, bool]:

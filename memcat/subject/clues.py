@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from memcat.subject.byte_spellings import any_of, literal
-from memcat.subject.letters import BARE
 from memcat.subject.vocabulary import is_everyday_word
 
 STEM_LENGTH = 8
@@ -24,7 +23,7 @@ COLOUR = r"\[[0-9;]*[mk]"
 #: Each family is scanned by itself: Hyperscan is fastest on a few patterns that start alike.
 Family = Literal["plain", "odd", "escape", "star", "digits"]
 
-_AS_ASCII = {**BARE, ord("ß"): "s", ord("þ"): "t"}
+_AS_ASCII = str.maketrans("äöüåßþ", "aouast")
 
 
 class Trigger(NamedTuple):
@@ -81,7 +80,7 @@ def plainly(words: Iterable[str], followed: bool = False) -> str | None:
 
 
 def token_clues(
-    tokens: list[list[str]], cuts: list[str], gap: str, among: int | None = None
+    tokens: list[list[str]], cuts: Iterable[str], gap: str, among: int | None = None
 ) -> Clues:
     """For tokens, each in its spellings and with a `gap` between them, or for one of the `cuts`.
 

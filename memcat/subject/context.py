@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from string import ascii_letters
 
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import is_letter, is_unspaced
@@ -22,6 +22,7 @@ _MARK_BEFORE = re.compile(
 _LOCAL_PART = re.compile(r"(?:\\++[nrt])?+([a-z0-9äöüåß._+\-]{0,64})\Z")
 _REST_OF_ADDRESS = re.compile(r"[a-z0-9äöüåß._+\-]{0,64}@[a-z0-9\-]+(?:\.[a-z0-9\-]+)*\.[a-z]{2,}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_\-]{0,48}")
+_CASE_OF_LETTER = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -103,6 +104,16 @@ def is_accident(text: str, start: int, end: int) -> bool:
     return not re.search("[-_]", inside) and _is_random(left) and _is_random(right)
 
 
+def is_amid_base64(data: bytes, position: int) -> bool:
+    """Whether random letters run on for long on both sides, as in a picture."""
+    sides = data[max(position - 48, 0) : position], data[position : position + 48]
+    return all(len(side) == 48 and _is_random_bytes(side) for side in sides)
+
+
+def _is_random_bytes(data: bytes) -> bool:
+    return data.translate(None, b"+/").isalnum() and _is_random(data.decode())
+
+
 def _run(text: str) -> str:
     found = _BASE64.match(text)
     return found[0] if found else ""
@@ -110,7 +121,8 @@ def _run(text: str) -> str:
 
 def _is_random(run: str) -> bool:
     """Base64 changes case at every other letter; camelCase and paths at about one in five."""
-    capitals = [char.isupper() for char in run if char.isalpha()]
-    changes = sum(one != other for one, other in pairwise(capitals))
-    balanced = sum(capitals) >= 0.28 * len(capitals)
-    return len(run) >= 20 and balanced and changes >= max(5, 0.28 * len(capitals))
+    if len(run) < 20:
+        return False
+    cases = run.encode().translate(_CASE_OF_LETTER, b"0123456789+/_-")
+    changes = cases.count(b"Aa") + cases.count(b"aA")
+    return cases.count(b"A") >= 0.28 * len(cases) and changes >= max(5, 0.28 * len(cases))

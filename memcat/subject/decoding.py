@@ -5,12 +5,13 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from html.entities import html5
 from typing import Literal
 
 from memcat.subject.letters import fold
 
 MAX_LAYERS = 12
+
+# The patterns here compile on first use: the guard hook loads this module for every tool call.
 
 # Windows-1252, with its five gaps filled from Latin-1.
 CHAR_OF_BYTE = [bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)]
@@ -19,11 +20,11 @@ _BYTE_OF_CHAR = {
     **{CHAR_OF_BYTE[byte]: byte for byte in range(128, 256)},
 }
 _STRAY_BYTES = {0xDC00 + byte: CHAR_OF_BYTE[byte] for byte in range(128, 256)}
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_STRAY_BYTE = "[\udc80-\udcff]"
 
 # `\n` and its kin stay as they are, since `C:\nancy` looks the same. The rules read them both ways.
 _HEX = "[0-9a-fA-F]"
-_ESCAPE = re.compile(
+_ESCAPE = (
     rf"\\(?<!\\\\)\\*+(?:u(?P<high>[dD][89abAB]{_HEX}{{2}})\\++u(?P<low>[dD][c-fC-F]{_HEX}{{2}})"
     rf"|u(?P<unit>{_HEX}{{4}})|U(?P<wide>00{_HEX}{{6}})|u\{{(?P<braced>{_HEX}{{1,6}})\}}"
     rf"|x(?P<byte>{_HEX}{{2}})|(?P<octal>[0-3][0-7]{{2}}))"
@@ -32,27 +33,27 @@ _ESCAPE = re.compile(
     r"|(?P<named>[A-Za-z][A-Za-z0-9]{1,15}));"
 )
 _TRAIL = "[{}]".format("".join(char for char, byte in _BYTE_OF_CHAR.items() if byte < 0xC0))
-_MOJIBAKE = re.compile(
+_MOJIBAKE = (
     f"[\xc2-\xf4](?:(?<=[\xc2-\xdf]){_TRAIL}|(?<=[\xe0-\xef]){_TRAIL}{{2}}"
     f"|(?<=[\xf0-\xf4]){_TRAIL}{{3}})"
 )
 # `Zoë”` and `Tomáš…` look like misread UTF-8, and seldom are.
 _TYPOGRAPHY = "[…‘’“”„«»–—†•™®©°\xa0\xad]"
-_ONLY_LOOKS_MISREAD = re.compile(f"[^ÂÃâ]{_TYPOGRAPHY}+|[áéí][šž]{_TYPOGRAPHY}|[ÁÉÍ][ŠŽ]")
+_ONLY_LOOKS_MISREAD = f"[^ÂÃâ]{_TYPOGRAPHY}+|[áéí][šž]{_TYPOGRAPHY}|[ÁÉÍ][ŠŽ]"
 # Accents, Hebrew and Arabic vowel points, and what composes in Korean and Japanese.
-_OPTIONAL_MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670"
+_MARK_RANGES = ((0x300, 0x370), (0x591, 0x5BE), (0x64B, 0x660))
+_OPTIONAL_MARKS = "".join(chr(code) for ends in _MARK_RANGES for code in range(*ends))
+_OPTIONAL_MARKS += "\u05bf\u05c1\u05c2\u05c7\u0640\u0670"
+_WITHOUT_MARKS = dict.fromkeys(map(ord, _OPTIONAL_MARKS))
 _COMPOSING = f"[{_OPTIONAL_MARKS}\u1161-\u11ff\u3099\u309a]"
-_OPTIONAL_MARK = re.compile(f"[{_OPTIONAL_MARKS}]")
-_HAS_MARK = re.compile(_COMPOSING)
-_MARKED = re.compile(f".{_COMPOSING}{{1,8}}")
 _ZERO_WIDTH = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _ZERO_WIDTH += "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"  # text direction
 #: The characters that decoding drops, or joins to the letter before.
-UNSEEN = _ZERO_WIDTH + "".join(_OPTIONAL_MARK.findall("".join(map(chr, range(0x300, 0x671)))))
-_INVISIBLE = re.compile(
+UNSEEN = _ZERO_WIDTH + _OPTIONAL_MARKS
+_INVISIBLE = (
     r"\x1b\[[0-9;]{0,24}[mK]|\\(?<!\\\\)\\*+e\[[0-9;]{0,24}[mK]"
     r"|\*(?<=\w\*)\*{0,2}(?=\w)"
-    f"|[{_ZERO_WIDTH}]"
+    f"|{'|'.join(_ZERO_WIDTH)}"  # `re` skips ahead only if every branch starts with a literal
 )
 
 Doubt = Literal["percent", "misread"]
@@ -72,17 +73,18 @@ class Decoded:
         self.doubts: set[Doubt] = set()
         self._kept = kept
         self._layers: list[list[_Edit]] = []
-        if not written.isascii() and _STRAY_BYTE.search(written):
+        if not written.isascii() and re.search(_STRAY_BYTE, written):
             self.text = written.translate(_STRAY_BYTES)
         for _ in range(MAX_LAYERS):
-            if not self._replace(_ESCAPE, self._unescape):
+            may_escape = "\\" in self.text or "%" in self.text or "&" in self.text
+            if not (may_escape and self._replace(_ESCAPE, self._unescape)):
                 break
         for _ in range(MAX_LAYERS):
             if self.text.isascii() or not self._replace(_MOJIBAKE, self._repair):
                 break
         self._replace(_INVISIBLE, lambda found: "")
-        if not self.text.isascii() and _HAS_MARK.search(self.text):
-            self._replace(_MARKED, lambda found: compose(found[0]))
+        if not self.text.isascii() and re.search(_COMPOSING, self.text):
+            self._replace(f".{_COMPOSING}{{1,8}}", lambda found: compose(found[0]))
         self.folded = fold(self.text)
 
     def span(self, start: int, end: int) -> tuple[int, int]:
@@ -95,7 +97,7 @@ class Decoded:
         """Whether something invisible, such as a colour code, stood just before `position`."""
         return self.span(position - 1, position)[1] < self.span(position, position + 1)[0]
 
-    def _replace(self, pattern: re.Pattern[str], read: Callable[[re.Match[str]], str]) -> bool:
+    def _replace(self, pattern: str, read: Callable[[re.Match[str]], str]) -> bool:
         edits: list[_Edit] = []
         shift = 0
 
@@ -108,7 +110,7 @@ class Decoded:
                 shift += len(new) - (end - start)
             return new
 
-        self.text = pattern.sub(record, self.text)
+        self.text = re.sub(pattern, record, self.text)
         if edits:
             self._layers.append(edits)
         return bool(edits)
@@ -121,6 +123,8 @@ class Decoded:
         kind = found.lastgroup or ""
         digits = found[kind]
         if kind == "named":
+            from html.entities import html5
+
             return html5.get(digits + ";", found[0])
         if kind == "percent":
             before = found.string[max(found.start() - 1, 0) : found.start()]
@@ -136,7 +140,7 @@ class Decoded:
 
     def _repair(self, found: re.Match[str]) -> str:
         written = found[0]
-        if _ONLY_LOOKS_MISREAD.fullmatch(written) and self._keeps("misread"):
+        if re.fullmatch(_ONLY_LOOKS_MISREAD, written) and self._keeps("misread"):
             return written
         with suppress(UnicodeDecodeError):
             return bytes(_BYTE_OF_CHAR[char] for char in written).decode()
@@ -155,7 +159,7 @@ def _origin(edits: list[_Edit], position: int) -> tuple[int, int]:
 
 def compose(text: str) -> str:
     """Join accents to their letters, and drop those that have no joined form."""
-    return _OPTIONAL_MARK.sub("", unicodedata.normalize("NFC", text))
+    return unicodedata.normalize("NFC", text).translate(_WITHOUT_MARKS)
 
 
 def readings(written: str) -> Iterator[Decoded]:

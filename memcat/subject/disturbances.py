@@ -57,10 +57,10 @@ def _disturbed_twice(stems: list[str]) -> Iterator[Trigger]:
     yield Trigger("odd", any_of(_by_block(in_utf8, near)) + rest)
     yield Trigger("escape", r"\\u" + any_of(_by_block(in_json, near)) + rest)
     yield from _marked_up(between + _ANOTHER)
-    # In UTF-8 these bytes abound, but a continuation byte follows them.
+    # In UTF-8 these bytes abound, but mostly with two continuation bytes after them.
     tails = _variants(letter for stem in stems for letter in stem[tail_start(stem) :])
     first, second = in_windows_1252(near)[0], in_windows_1252(tails + "\xad")[0]
-    yield Trigger("odd", rf"{first}{between}?{second}[^\x80-\xbf]")
+    yield Trigger("odd", rf"{first}{between}?{second}[\x80-\xbf]?[^\x80-\xbf]")
 
 
 def _spelled(chars: str, rest: str) -> Iterator[Trigger]:

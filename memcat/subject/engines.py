@@ -9,7 +9,10 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import groupby, takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 #: Gives each match's end and its pattern's tag. `re` skips a match that starts where another does.
 Search = Callable[[bytes], list[tuple[int, Any]]]
@@ -30,7 +33,11 @@ def compile_search(tags: Mapping[str, Any], plain: bool = False) -> Search:
     """A thread-safe search for the patterns that are the keys of `tags`."""
     if not tags:
         return lambda data: []
-    return _with_re(tags) if is_plain(plain) else _with_hyperscan(tags)
+    if is_plain(plain):
+        return _with_re(tags)
+    # Compiling releases the GIL, so the caller's start-up goes on meanwhile.
+    compiled = _compilers().submit(_with_hyperscan, tags)
+    return lambda data: compiled.result()(data)
 
 
 def is_plain(asked: bool = False) -> bool:
@@ -41,14 +48,15 @@ def is_plain(asked: bool = False) -> bool:
 def _with_hyperscan(tags: Mapping[str, Any]) -> Search:
     import hyperscan
 
-    database = hyperscan.Database()
-    database.compile(
-        expressions=[pattern.encode() for pattern in tags],
-        ids=list(range(len(tags))),
-        flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_DOTALL,
-    )
-    values = list(tags.values())
-    local = threading.local()
+    database, values, local = hyperscan.Database(), list(tags.values()), threading.local()
+    try:
+        database.compile(
+            expressions=[pattern.encode() for pattern in tags],
+            ids=list(range(len(tags))),
+            flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_DOTALL,
+        )
+    except hyperscan.error:  # an old processor, or more patterns than it can hold
+        return _with_re(tags)
 
     def search(data: bytes) -> list[tuple[int, Any]]:
         if not hasattr(local, "scratch"):
@@ -62,6 +70,13 @@ def _with_hyperscan(tags: Mapping[str, Any]) -> Search:
         return found
 
     return search
+
+
+@cache
+def _compilers() -> "Executor":
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(min(4, os.cpu_count() or 1), "memcat-compile")
 
 
 def _with_re(tags: Mapping[str, Any]) -> Search:

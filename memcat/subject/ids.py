@@ -12,6 +12,7 @@ from memcat.subject.letters import fold, form_pattern, is_letter
 from memcat.subject.rule import Found, Rule, occurrences
 
 _JOINT = r"(?:\\*+[-_.:/|#@+ ]|[ +]#)?"
+_RAW_JOINT = r"[+/]?(?:[^a-z0-9+/][^ ]*(?: [^ ]*)?)?"
 
 
 class IdRule(Rule):
@@ -40,9 +41,7 @@ class IdRule(Rule):
         return "|".join([self._whole.pattern, *map(re.escape, self.keys[1:])])
 
     def clues(self) -> Clues:
-        return token_clues(
-            [[token] for token in self._tokens], self.keys[1:], r"(?:[^a-z0-9][^ ]{0,12} ?#?)?"
-        )
+        return token_clues([[token] for token in self._tokens], self.keys[1:], _RAW_JOINT)
 
     def is_whole(self, folded: str) -> bool:
         return folded == self._id or self._whole.fullmatch(folded.lstrip("@#")) is not None

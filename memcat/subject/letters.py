@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from functools import cache
 from itertools import chain, islice, product
 
@@ -23,10 +24,12 @@ _ACCENTED = (range(0xC0, 0x250), range(0x370, 0x530), range(0x1E00, 0x1F00))
 _BLANKS_AND_SIGNS = "\xa0\u1680\u202f\u205f\u3000\u2126\u212a\u212b" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff"
-    "\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
+# Where each script without spaces starts and ends: Thai and Lao, Burmese, Korean, Khmer, CJK.
+_UNSPACED = (
+    "\u0e00\u0f00\u1000\u10a0\u1100\u1200\u1780\u1800\u3005\u3006\u3040\u3100\u3400\ua000"
+    "\uac00\ud7b0\uf900\ufb00\uff66\uffa0\U00020000\U00040000"
 )
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\n]{0,64}")
 _MAX_FORMS = 16
 
 
@@ -53,7 +56,9 @@ _FOLDING = _Folding()
 
 def fold(text: str) -> str:
     """Lower-case `text` and drop its accents, without changing any offset."""
-    return text.lower() if text.isascii() else text.translate(_FOLDING)
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), text)
+    return text.lower()
 
 
 def bare(folded: str) -> str:
@@ -65,7 +70,7 @@ def bare(folded: str) -> str:
 
 def is_unspaced(text: str) -> bool:
     """Whether `text` has a script that puts no space around a name."""
-    return _UNSPACED.search(text) is not None
+    return not text.isascii() and any(bisect(_UNSPACED, char) % 2 for char in text)
 
 
 def is_letter(char: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import partial
 
 from memcat.subject.clues import Clues
 from memcat.subject.context import Window, is_accident
@@ -10,10 +11,8 @@ from memcat.subject.letters import BARE, fold, is_unspaced
 from memcat.subject.name_clues import lone_name_clues, name_clues
 from memcat.subject.name_patterns import NamePatterns
 from memcat.subject.names import split_name
-from memcat.subject.rule import Found, Rule, occurrences
+from memcat.subject.rule import Found, Rule, Span, around_keys, occurrences
 from memcat.subject.vocabulary import TITLES, given_names, is_everyday_word, ordinary_words
-
-Span = tuple[int, int]
 
 # A string this long that stops inside a name was probably cut; a shorter one is just a value.
 _LONG_STRING = 40
@@ -46,33 +45,35 @@ class NameRule(Rule):
 
     def find(self, window: Window) -> Iterator[Found]:
         patterns = self._patterns
-        forward = [found.span() for found in _words(patterns.forward, window)]
+        within = around_keys(self.keys, window.decoded.folded)
+        words = partial(_words, window, within)
+        forward = [found.span() for found in words(patterns.forward)]
         yield from (self._judge(window, *span) for span in forward)
-        backward = [found.span() for found in _words(patterns.backward, window)]
+        backward = [found.span() for found in words(patterns.backward)]
         for span in backward:
             # `Bob Lee, Ann Lee` does not hold `Lee, Ann`, but `Lee Ann Lee Ann` does.
             rival = _starting_in(span, forward)
             if not rival or _starting_in(rival, backward):
                 yield self._judge_backward(window, *span)
-        for found in _words(patterns.slug, window):
+        for found in words(patterns.slug):
             yield Found(*found.span())
-        for found in _words(patterns.with_middle, window):
+        for found in words(patterns.with_middle):
             middle = window.decoded.text[slice(*found.span("middle"))]
             if not middle.islower() or " " not in found[0]:
                 yield _possible(window, *found.span(), "longer-name")
-        for found in _words(patterns.inflected, window):
+        for found in words(patterns.inflected):
             yield Found(*found.span(), "possible", "longer-name")
-        for found in _words(patterns.without_surname, window):
+        for found in words(patterns.without_surname):
             yield _possible(window, *found.span(), "longer-name")
-        for found in _words(patterns.initials, window):
+        for found in words(patterns.initials):
             written = window.decoded.text[found.start() : found.end()]
             if written[0].isupper() or (" " not in written and self._is_distinctive(written)):
                 yield _possible(window, *found.span(), "initials")
-        for found in _words(patterns.lone, window):
+        for found in words(patterns.lone):
             written = window.decoded.text[found.start() : found.end()]
             if not written[0].islower() or (len(written) > 2 and not is_everyday_word(written)):
                 yield _possible(window, *found.span(), "lone-name")
-        yield from self._cut_short(window)
+        yield from self._cut_short(window, within)
 
     def _is_distinctive(self, written: str) -> bool:
         return len(written) > 5 and not self._has_ordinary(self.name.surname)
@@ -111,9 +112,9 @@ class NameRule(Rule):
             return Found(start, end, "possible", "longer-name")
         return found
 
-    def _cut_short(self, window: Window) -> Iterator[Found]:
+    def _cut_short(self, window: Window, within: list[Span]) -> Iterator[Found]:
         text, folded = window.decoded.text, window.decoded.folded
-        for found in occurrences(self._patterns.head, folded):
+        for found in occurrences(self._patterns.head, folded, within):
             start, end = found.span()
             marked = window.mark_after(end)
             if not (marked or window.is_end(end)) or not window.starts_word(start):
@@ -127,7 +128,7 @@ class NameRule(Rule):
             name_of_its_own = len(left) > 2 and _NAME_ENDING.fullmatch(surname.removeprefix(left))
             cut = marked or (window.length >= _LONG_STRING and not name_of_its_own)
             yield Found(start, end, "certain" if cut else "possible", "cut-off")
-        for found in occurrences(self._patterns.tail, folded):
+        for found in occurrences(self._patterns.tail, folded, within):
             start, end = found.span()
             if not (window.mark_before(start) or window.is_start(start)):
                 continue
@@ -139,9 +140,9 @@ class NameRule(Rule):
             yield Found(start, end, "certain" if sure else "possible", "cut-off")
 
 
-def _words(pattern: re.Pattern[str], window: Window) -> Iterator[re.Match[str]]:
+def _words(window: Window, within: list[Span], pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
     """The occurrences that stand as words of their own."""
-    for found in occurrences(pattern, window.decoded.folded):
+    for found in occurrences(pattern, window.decoded.folded, within):
         start, end = found.span()
         camel = " " not in found[0]  # JoAnn Lee is not Ann Lee
         if (

@@ -2,15 +2,19 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memcat.subject.clues import Clues
 from memcat.subject.context import Window, is_accident
 from memcat.subject.decoding import Decoded
+from memcat.subject.letters import bare
 
 Certainty = Literal["certain", "possible"]
+Span = tuple[int, int]
+
+_LONGEST_MATCH = 4096
 
 
 class Found(NamedTuple):
@@ -62,12 +66,28 @@ class Rule(ABC):
         )
 
 
-def occurrences(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+def occurrences(
+    pattern: re.Pattern[str], text: str, within: Sequence[Span] = ()
+) -> Iterator[re.Match[str]]:
     """Like `finditer`, but a candidate that gets rejected cannot hide one that it overlaps."""
-    position = 0
-    while position < len(text) and (found := pattern.search(text, position)):
-        yield found
-        position = found.start() + 1
+    for position, end in within or [(0, len(text))]:
+        while position < end and (found := pattern.search(text, position, end)):
+            yield found
+            position = found.start() + 1
+
+
+def around_keys(keys: Iterable[str], folded: str) -> list[Span]:
+    """The stretches that hold every match, in a text that is too long to search whole."""
+    if len(folded) <= 2 * _LONGEST_MATCH:
+        return []
+    text = bare(folded)
+    starts = (found.start() for key in keys for found in re.finditer(re.escape(bare(key)), text))
+    stretches: list[Span] = []
+    for start in sorted(starts):
+        joins = stretches and start - _LONGEST_MATCH <= stretches[-1][1]
+        first = stretches.pop()[0] if joins else max(start - _LONGEST_MATCH, 0)
+        stretches.append((first, min(start + _LONGEST_MATCH, len(text))))
+    return stretches
 
 
 def prefixes(units: Sequence[str], shortest: int) -> str:

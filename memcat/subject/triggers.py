@@ -1,11 +1,12 @@
 """The prefilter over raw bytes: patterns name candidates, and a decoded stretch confirms them."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 from memcat.subject.candidates import Candidates, is_deeply_escaped
+from memcat.subject.context import is_amid_base64
 from memcat.subject.decoding import readings
-from memcat.subject.engines import Search, compile_search
+from memcat.subject.engines import Search, compile_search, is_plain
 from memcat.subject.identifier import Identifier
 from memcat.subject.index_words import index_words
 from memcat.subject.key_index import KeyIndex
@@ -18,7 +19,7 @@ _REACH = 512
 class Triggers:
     """Fires wherever `Matcher` would find more than a lone name, or one of `literals` stands.
 
-    Thread-safe. Patterns compile on first use. With `plain`, `re` stands in for Hyperscan.
+    Thread-safe. Patterns compile in the background. With `plain`, `re` stands in for Hyperscan.
     """
 
     overlap = 4096
@@ -29,22 +30,11 @@ class Triggers:
         literals: Sequence[str] = (),
         plain: bool = False,
     ) -> None:
-        identifiers = list(dict.fromkeys(identifier for known in people for identifier in known))
-        self._rules = [rule_for(identifier) for identifier in identifiers]
-        self._index = KeyIndex(self._rules)
+        identifiers = tuple(dict.fromkeys(identifier for known in people for identifier in known))
+        self._people = _people(identifiers, is_plain(plain))
         self._literals = [phrase for phrase in literals if phrase]
         self._plain = plain
         self.words = index_words(identifiers)
-
-    @cached_property
-    def _candidates(self) -> Candidates:
-        return Candidates([rule.clues() for rule in self._rules], self._plain)
-
-    @cached_property
-    def _lone_names(self) -> Candidates:
-        return Candidates(
-            [rule.lone_clues() for rule in self._rules], self._plain, self._candidates
-        )
 
     @cached_property
     def _phrases(self) -> Search:
@@ -52,17 +42,30 @@ class Triggers:
         return compile_search(dict.fromkeys(patterns, True), self._plain)
 
     def fires(self, data: bytes) -> bool:
-        return bool(self._phrases(data)) or self._confirms(data, self._candidates.offsets(data))
+        return bool(self._phrases(data)) or self._people.are_in(data)
 
     def offsets(self, data: bytes) -> list[int]:
         """A byte inside each possible match, lone names included, in order."""
-        found = self._candidates.offsets(data) | self._lone_names.offsets(data)
+        found = self._people.candidates.offsets(data) | self._people.lone_names.offsets(data)
+        found = {offset for offset in found if not is_amid_base64(data, offset)}
         found.update(end - 1 for end, _ in self._phrases(data))
         return sorted(found)
 
-    def _confirms(self, data: bytes, offsets: Iterable[int]) -> bool:
+
+class _People:
+    def __init__(self, identifiers: Sequence[Identifier], plain: bool) -> None:
+        self._rules = [rule_for(identifier) for identifier in identifiers]
+        self._index = KeyIndex(self._rules)
+        self._plain = plain
+        self.candidates = Candidates([rule.clues() for rule in self._rules], plain)
+
+    @cached_property
+    def lone_names(self) -> Candidates:
+        return Candidates([rule.lone_clues() for rule in self._rules], self._plain, self.candidates)
+
+    def are_in(self, data: bytes) -> bool:
         covered = -1
-        for offset in sorted(offsets):
+        for offset in sorted(self.candidates.offsets(data)):
             if offset <= covered:
                 continue
             covered = offset + _REACH // 2
@@ -74,3 +77,7 @@ class Triggers:
                 ):
                     return True
         return False
+
+
+# A purge makes triggers for the same people again, with other literals.
+_people = lru_cache(4)(_People)
