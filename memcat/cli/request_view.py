@@ -101,22 +101,22 @@ def print_passages(passages: Sequence[Item], kind: str) -> None:
         for text, places in groupby(of_store, lambda passage: passage["text"]):
             say(text, indent=2)
             for passage in places:
-                line = f"{passage['id']} [{verbs[passage['decision']]}] {_facts(passage)}"
+                line = f"{passage['id']} [{verbs[passage['decision']]}] {_facts(passage, kind)}"
                 say(line, "yellow" if passage["namesake"] else "dim", 4)
         say()
 
 
-def _facts(passage: Item) -> str:
+def _facts(passage: Item, kind: str) -> str:
     facts = [
         passage["path"],
         passage["copies"] > 1 and f"{passage['copies']:,} copies",
         passage["certainty"] == "possible" and "possible",
         *(text for flag, text in _FLAGS.items() if passage[flag]),
-        _ACTIONS.get(passage["action"]),
+        kind == "erasure" and _ACTIONS.get(passage["action"]),
         passage["obstacle"],
         passage["reason"] and f"reason: {passage['reason']}",
     ]
-    return "; ".join(filter(None, facts))
+    return "; ".join(fact for fact in facts if fact)
 
 
 def print_receipt(receipt: Item, file: Path | None) -> None:

@@ -19,6 +19,11 @@ _LIMITS = {
     "one-client": "The owner limits the company to one client's stores.",
     "shared-stores": "Stores that also hold the owner's other work were not searched.",
     "skipped-stores": "Vendors' accounts or gaps in a laptop's own policy file were left out.",
+    "project-file": "An agent read the person from a project's own file, which is not memory.",
+    "git-history": "A project's git history keeps text that was erased from a tracked file.",
+    "database-log": "Postgres keeps old rows in its write-ahead log, standbys and backups.",
+    "fleet-requests": "Other requests keep their passages, encrypted, until they are closed.",
+    "former-laptops": "Laptops that had left or were revoked before the request were not asked.",
     "picture": "Pictures and PDF files were not searched inside.",
 }
 
@@ -39,16 +44,21 @@ def conclusions(machines: Sequence[Document], kind: str, *, cancelled: bool) -> 
     }
 
 
-def notes(machines: Sequence[Document], kind: str) -> Document:
+def notes(machines: Sequence[Document], kind: str, *, has_former_laptops: bool) -> Document:
     """What was left out or left undone, in the fields that every receipt has."""
     unfinished = [machine for machine in machines if not _is_finished(machine, kind)]
     codes = {code for each in machines for last in each["receipts"][-1:] for code in last["limits"]}
+    codes |= {"former-laptops"} if has_former_laptops else set()
+    codes -= {limit.code for limit in ALWAYS}
     return {
         "skipped": [{"machine": each["id"], "reason": each["reason"]} for each in unfinished],
         "problems": [problem for machine in unfinished for problem in _problems(machine)],
         "limits": [{"code": limit.code, "reason": limit.reason} for limit in ALWAYS]
         + [
-            {"code": code, "reason": _LIMITS.get(code, "The machine's own receipt has details.")}
+            {
+                "code": code,
+                "reason": _LIMITS.get(code, "`memcat find` on that machine explains this."),
+            }
             for code in sorted(codes)
         ],
     }

@@ -161,7 +161,8 @@ def _answer(
 ) -> Answer:
     details = problem_details(problems, machine.scope)
     codes = dict.fromkeys((each.code, each.store) for each in details)
-    limits = [*machine.scope.limits, *(limit.code for limit in plan.limits)]
+    unseen = [*plan.limits, *(limit for _, limit in plan.user_files)]
+    limits = [*machine.scope.limits, *(limit.code for limit in unseen)]
     limits += ["skipped-stores"] * bool(plan.skipped and machine.scope.stores is None)
     facts = facts | {
         "status": "incomplete" if problems else "complete",

@@ -158,6 +158,32 @@ def test_an_access_request_ends_in_a_report_and_changes_nothing(served):
     assert served.memcat.json("verify", receipt)["valid"]
 
 
+def test_the_servers_stores_respect_holds_and_report_what_is_down(served):
+    (notes := served.folder / "notes").mkdir()
+    (notes / "team.md").write_text(TEAM_NOTE)
+    down = {"name": "down", "type": "mem0", "api_key_env": "NO_SUCH_KEY"}
+    down["endpoint_url"] = f"http://127.0.0.1:{servers.free_ports(1)[0]}"
+    served.memcat.configure(stores=[{"name": "notes", "type": "folder", "path": str(notes)}, down])
+    [hold] = served.memcat.json("hold", "add", "--store", "notes", "--reason", "Case 8")["holds"]
+    request = served.open()
+
+    def outcomes():
+        return {task["name"]: task["outcome"] for task in served.olga.tasks(request)["items"]}
+
+    try:
+        eventually(lambda: outcomes().get("notes") == "found" and outcomes()["down"] == "problems")
+        served.clear_for_erasure(request)
+        eventually(lambda: outcomes()["notes"] == "held")
+        assert (notes / "team.md").read_text() == TEAM_NOTE
+    finally:
+        served.memcat("hold", "release", hold["id"])
+    eventually(lambda: outcomes()["notes"] == "erased")
+    assert "NO_SUCH_KEY" in json.dumps(served.task(request, "down")["problems"])
+    assert served.olga.request(request)["status"] == "needs-attention"
+    served.olga.cancel(request)
+    eventually(lambda: not list(served.memcat.data.glob("requests/*")))
+
+
 def test_intake_checks_what_it_is_given(home):
     memcat = QuickMemcat(home)
     assert "No server has run" in memcat("request", "list", expect=2).text

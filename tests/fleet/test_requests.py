@@ -225,6 +225,13 @@ def test_a_machine_that_has_not_answered_keeps_the_request_open(company):
         b.send(answer_to(unanswered, b.id, b.vault))
 
 
+def test_the_receipt_says_that_a_former_laptop_was_not_asked(company):
+    company.desk("root", "admin").revoke(company.simulated("gone").id)
+    [request] = planned(company)
+    company.olga.close(request)
+    assert "former-laptops" in [limit["code"] for limit in company.olga.receipt(request)["limits"]]
+
+
 def test_a_store_that_leaves_the_policy_file_stays_outstanding(company):
     request = company.open()
     machines.register_stores(company.backend.database, ["crm"])

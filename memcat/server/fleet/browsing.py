@@ -27,6 +27,7 @@ from memcat.server.fleet.paging import (
 from memcat.server.fleet.tables import findings, machines, store_facts, stores, totals
 
 SILENT_AFTER = 7 * 86400
+_FEW = 5000
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,12 @@ def list_stores(connection: Connection, chosen: StoreFilter, page: int, size: in
     conditions = chosen.on(stores)
     count = select(func.sum(totals.c.stores)).where(*chosen.on(totals))
     if (chosen.text or "").strip():
+        # No index finds words, so where few stores match, one pass gives both count and page.
+        matches = select(stores.c.bytes, stores.c.machine, stores.c.id).where(*conditions)
+        if len(few := connection.execute(matches.limit(_FEW + 1)).all()) <= _FEW:
+            found, offset, size = window(len(few), page, size)
+            shown = sorted(map(tuple, few), reverse=True)[offset : offset + size]
+            return {**found, "items": _facts(connection, [(row[1], row[2]) for row in shown])}
         count = select(func.count()).where(*conditions)
     total = int(connection.scalar(count) or 0)
     found, offset, size = window(total, page, size)

@@ -30,7 +30,7 @@ from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
 from memcat.server.fleet import states
 from memcat.server.fleet.intake import note, required_reason
-from memcat.server.fleet.machines import resolve
+from memcat.server.fleet.machines import LAPTOP, resolve
 from memcat.server.fleet.review import INCLUDE, KEEP
 from memcat.server.fleet.sealed import WHOLE_REQUEST, destroy, person_of
 from memcat.server.fleet.tables import machines, passages, receipts, requests, tasks, waits
@@ -128,6 +128,9 @@ def _combine(
     cancelled: bool,
 ) -> dict[str, Any]:
     entries = _machine_entries(connection, request, person)
+    asked = select(tasks.c.machine).where(tasks.c.request == request.id)
+    former = exists().where(machines.c.kind == LAPTOP, machines.c.id.not_in(asked))
+    unasked = connection.scalar(select(former))
     shown = ("kind", "law", "received", "due", "extension", "reference", "created_by")
     return {
         "format": combined.FORMAT,
@@ -138,7 +141,7 @@ def _combine(
         "reason": reason or None,
         "cancelled": cancelled,
         **combined.conclusions(entries, request.kind, cancelled=cancelled),
-        **combined.notes(entries, request.kind),
+        **combined.notes(entries, request.kind, has_former_laptops=bool(unasked)),
         "machines": entries,
         "supersedes": None,
     }

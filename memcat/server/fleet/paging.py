@@ -63,7 +63,8 @@ def has(column: ColumnElement[str], part: str) -> ColumnElement[bool]:
 
 
 def containing(column: ColumnElement[str], text: str | None) -> list[ColumnElement[bool]]:
-    words = storable(text or "").casefold().split()[:5]
+    # The longest first, since it rules out most rows.
+    words = sorted(storable(text or "").casefold().split()[:5], key=len, reverse=True)
     return [has(column, word[:200]) for word in words]
 
 
