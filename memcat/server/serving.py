@@ -64,13 +64,17 @@ def serve(server: Server, announce: Callable[[str], None]) -> None:
 def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
         raise UsageError(
             f"memcat cannot listen on {host}, port {port}: {cause}.",
             "Give another --port or --host.",
         ) from None
+    # asyncio sets this only on sockets of its own making. Without it, each answer's body waits
+    # 40 ms for the client to acknowledge the headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def allow_many_connections() -> None:
