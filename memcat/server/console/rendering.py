@@ -60,6 +60,11 @@ def render(request: Request, template: str, /, **facts: Any) -> Response:
     return browser.keep_cookie(HTMLResponse(page))
 
 
+def compile_templates() -> None:
+    for name in templates.list_templates():
+        templates.get_template(name)
+
+
 def _changed(path: str, query: Mapping[str, str], /, **changes: object) -> str:
     """This page's address with other filters, which start again at the first page."""
     return url(path, **{**query, "page": None, **changes})

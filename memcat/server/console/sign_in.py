@@ -12,7 +12,7 @@ from memcat.server import door
 from memcat.server.console import sessions
 from memcat.server.console.browser import browser_of
 from memcat.server.console.page_route import page_router
-from memcat.server.console.rendering import HOME, redirect, render
+from memcat.server.console.rendering import HOME, compile_templates, redirect, render
 from memcat.server.console.visit import Visiting, checked_form
 from memcat.server.errors import ApiError
 from memcat.server.gate import Caller
@@ -49,6 +49,8 @@ async def sign_in(request: Request) -> Response:
         return response
     await to_thread.run_sync(sessions.end, server.database, browser.cookie)
     browser.cookie = await to_thread.run_sync(sessions.start, server.database, token)
+    # Here, so that no page is slow the first time, and a server without officers pays nothing.
+    await to_thread.run_sync(compile_templates)
     asked = request.query_params.get("next", "")
     return browser.keep_cookie(RedirectResponse(asked if _OWN_PAGE.fullmatch(asked) else HOME, 303))
 

@@ -1,0 +1,239 @@
+"""The console as an officer meets it: in real Chromium, on a real server."""
+
+import json
+from datetime import date, timedelta
+
+import pytest
+
+from tests.fleet.conftest import ZOE
+from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, eventually, project
+from tests.fleet.simulated import store
+from tests.support import servers
+from tests.support.plane import on_one_database
+from tests.support.traces import changed, snapshot, traces
+
+NAMESAKE_NOTE = "# Suppliers\n\n- Zoë Müller (zm@bakery.example) bakes our cakes.\n"
+MARKUP = '"><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}'
+SECTIONS = ("Overview", "Requests", "Stores", "Machines", "Findings", "Holds", "Decision log")
+
+
+def wait_for(window, text):
+    eventually(lambda: window.page.reload() and text in window.text)
+
+
+@pytest.mark.parametrize("plane", ["postgres"], indirect=True)
+def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
+    s3, plane = servers.shared(servers.seaweedfs), company.plane
+    bucket, objects = s3.bucket(), s3.client()
+    objects.put_object(Bucket=bucket, Key="support/team.md", Body=TEAM_NOTE.encode())
+    support = {"name": "support-s3", "type": "s3", "url": f"s3://{bucket}/support/"}
+    company.memcat.configure(
+        stores=[support | {"endpoint_url": s3.url}, {"name": "billing-team", "type": "team"}],
+        policies=[
+            {"purpose": "Customer support", "retention": "90d"},
+            {"match": {"store": "billing-team"}, "readers": ["user:bo"], "writers": ["user:bo"]},
+        ],
+    )
+    plane.start(env=s3.variables)
+    member = plane.user("bo")
+    for content in ("Zoë Müller pays late.", "Tomás Okafor approves refunds."):
+        body = {"agent_id": "bot", "type": "semantic", "content": content}
+        member.post("/v1/stores/billing-team/remember", json=body).raise_for_status()
+
+    offline, held, namesake = map(company.home, ("ivo-thinkpad", "hana-macbook", "noor-macbook"))
+    said = ["Zoë Müller wants a refund. Ask Tomás Okafor."]
+    offline_notes = project(offline, "shop", {"zoe.md": ZOES_NOTE, "team.md": TEAM_NOTE}, said)
+    held_notes = project(held, "lawsuit", {"team.md": TEAM_NOTE})
+    free_notes = project(held, "shop", {"team.md": TEAM_NOTE})
+    both_notes = project(namesake, "shop", {"suppliers.md": NAMESAKE_NOTE, "team.md": TEAM_NOTE})
+    for laptop in (offline, held, namesake):
+        company.enrol(laptop, "--allow-erase")
+        laptop("sync")
+    olga, omar = (
+        window(plane.url).sign_in(plane.token(n, role="officer")) for n in ("olga", "omar")
+    )
+
+    # A hold, from the store's own page.
+    olga.press("Stores")
+    olga.fill("Search", "lawsuit")
+    olga.press("Filter")
+    olga.press(olga.page.get_by_role("rowheader").get_by_role("link").inner_text())
+    assert "Customer support" in olga.look("store") and "90d" in olga.text
+    olga.press("Place a hold")
+    olga.fill("Reason", "Case 2026-114")
+    olga.look("hold-form")
+    olga.press("Place the hold")
+    assert "Case 2026-114" in olga.look("holds")
+
+    # Intake.
+    olga.press("Requests")
+    olga.press("New request")
+    olga.page.get_by_label("Erasure").check()
+    olga.fill("Day received", (date.today() - timedelta(days=9)).isoformat())
+    olga.fill("The person's identifiers", "\n".join(ZOE))
+    olga.fill("Your reference", "DSR-2041")
+    olga.look("intake")
+    olga.press("Open the request")
+    request_page = olga.page.url.partition("?")[0]
+    olga.page.goto(request_page)
+    before = snapshot(company.folder)
+    held("sync")
+    namesake("sync")
+    wait_for(olga, "Needs review 4 No answer yet 1")
+    assert "No answer yet" in olga.row("ivo-thinkpad") and "days left" in olga.look("needs-review")
+
+    # The review keeps the namesake, and its reviewer cannot approve it.
+    olga.press("Review passages")
+    baker = olga.page.get_by_role("listitem").filter(has_text="a namesake?")
+    assert "bakes our cakes" in baker.inner_text()
+    baker.get_by_label("Keep").check()
+    olga.press("Finish review")
+    assert "without a reason" in olga.text and baker.get_by_label("Keep").is_checked()
+    baker.get_by_label("Reason").fill("The baker, another Zoë Müller")
+    olga.look("review")
+    olga.press("Finish review")
+    olga.press("Check and approve")
+    assert "another officer must approve" in olga.text
+    assert not olga.control("Approve erasure").count()
+    held("sync")
+    assert not [p for p in changed(before, snapshot(company.folder)) if ".claude" in str(p)]
+
+    def approve():
+        omar.page.goto(request_page)
+        omar.press("Check and approve")
+        omar.look("approve")
+        omar.press("Approve erasure")
+
+    approve()
+    held("sync", expect=3)
+    namesake("sync")
+    olga.page.goto(request_page)
+    wait_for(olga, "4 of 6 machines done")
+    assert "A legal hold" in olga.row("hana-macbook") and "No answer" in olga.row("ivo-thinkpad")
+    assert (offline_notes / "zoe.md").exists()
+    olga.look("request")
+    olga.press("Close request")
+    assert "Not finished: 2 machines" in olga.look("close")
+
+    # The offline laptop returns, and goes through the same two officers.
+    offline("sync")
+    olga.page.goto(request_page)
+    olga.press("Review passages")
+    assert "medical leave" in olga.text and "bakes our cakes" not in olga.text
+    olga.press("Finish review")
+    approve()
+    offline("sync")
+    for section in SECTIONS:
+        omar.press(section)
+        omar.look(section.lower().replace(" ", "-"))
+    wait_for(olga, "5 of 6 machines done")
+    olga.press("Close request")
+    olga.fill("Reason", "One store is held for case 2026-114")
+    olga.press("Close and sign the receipt")
+    assert "The receipt says: incomplete" in olga.look("closed") and "Müller" not in olga.text
+    downloads = company.folder / "downloads"
+    names = ("Download receipt", "As JSON", "the server's public key")
+    page, file, key = (olga.download(name, downloads) for name in names)
+
+    without_zoe = "# Team\n\n- Tomás Okafor signs off releases.\n"
+    stored = objects.get_object(Bucket=bucket, Key="support/team.md")["Body"].read().decode()
+    edited = [(notes / "team.md").read_text() for notes in (offline_notes, free_notes, both_notes)]
+    assert [stored, *edited] == [without_zoe] * 4
+    assert (both_notes / "suppliers.md").read_text() == NAMESAKE_NOTE
+    assert (held_notes / "team.md").read_text() == TEAM_NOTE
+    query = {"agent_id": "bot", "query": "Müller Okafor"}
+    recalled = member.post("/v1/stores/billing-team/recall", json=query).text
+    assert "Okafor" in recalled and "pays late" not in recalled
+    for folder in (offline.home, company.memcat.home, downloads):
+        assert traces(folder, "Zoë", "mueller", "medical leave") == []
+
+    machines = {each["name"]: each for each in json.loads(file.read_text())["machines"]}
+    assert {name: machine["outcome"] for name, machine in machines.items()} == {
+        **dict.fromkeys(("ivo-thinkpad", "noor-macbook", "support-s3", "billing-team"), "erased"),
+        "hana-macbook": "held",
+        "memcat server": "clean",
+    }
+    assert machines["noor-macbook"]["kept"] == [
+        {"reason": "The baker, another [person]", "hits": 1}
+    ]
+    plane.replicas[0].stop()
+    auditor = company.home("auditor")
+    for receipt in (page, file):
+        assert auditor.json("verify", receipt, "--key", key, expect=None)["valid"]
+
+
+@on_one_database
+def test_markup_in_any_name_shows_as_text_even_on_a_phone(served, tab, window):
+    laptop = served.simulated(MARKUP)
+    policy = {"owner": MARKUP, "purpose": MARKUP, "retention": {MARKUP: MARKUP}}
+    named = dict.fromkeys(("name", "agent", "location"), MARKUP)
+    finding = dict.fromkeys(("id", "check", "rule", "store"), MARKUP) | {"severity": "high"}
+    laptop.report([store(MARKUP, **named, clients=[MARKUP], policy=policy)], [finding])
+    request = served.open(reference=MARKUP)
+    laptop.answer(f"Zoë Müller {MARKUP} \u202egnp.exe")
+    tab("olga").submit("/console/holds/new", kind="store", store=MARKUP, reason=MARKUP)
+    phone = window(served.plane.url, width=360, color_scheme="dark")
+    phone.sign_in(served.plane.token(MARKUP, role="admin"))
+
+    review = f"/requests/{request}/review"
+    for path in ("", "/requests", "/machines", "/findings", "/holds", "/log", review, "/stores"):
+        phone.open(path)
+        assert MARKUP in phone.look("phone" + path.replace(request, "id").replace("/", "-"))
+    phone.page.get_by_role("rowheader").get_by_role("link", name=MARKUP).click()
+    assert phone.page.get_by_role("heading", level=1).inner_text() == MARKUP
+    assert phone.look("phone-store").count(MARKUP) >= 9
+    phone.open(review)
+    assert "\\u202egnp.exe" in phone.text
+    phone.open(f"/requests/{request}?text={MARKUP}")
+    assert phone.page.get_by_label("Search").input_value() == MARKUP
+    phone.look("phone-request")
+
+
+@on_one_database
+def test_a_request_can_be_opened_and_reviewed_by_keyboard_alone(served, window):
+    laptop, olga = served.simulated("a"), window(served.plane.url)
+    page, keys = olga.page, olga.page.keyboard
+
+    def tab_to(target):
+        for _ in range(40):
+            keys.press("Tab")
+            if target.and_(page.locator(":focus-visible")).count():
+                return
+        pytest.fail(f"Tab never reaches {target}")
+
+    def enter():
+        with page.expect_navigation():
+            keys.press("Enter")
+
+    page.goto(olga.url)
+    olga.look("sign-in")
+    keys.insert_text(served.plane.token("olga", role="officer"))
+    enter()
+    keys.press("Tab")
+    assert page.locator(":focus").inner_text() == "Skip to the content"
+    keys.press("Enter")
+    keys.press("Tab")
+    assert page.locator(":focus").inner_text() == "New request"
+    enter()
+    tab_to(page.get_by_label("Erasure"))
+    keys.press("Space")
+    tab_to(page.get_by_label("The person's identifiers"))
+    keys.insert_text(ZOE[0])
+    tab_to(olga.control("Open the request"))
+    enter()
+
+    laptop.answer("Zoë Müller bakes our cakes.")
+    page.reload()
+    tab_to(olga.control("Review passages"))
+    enter()
+    tab_to(page.get_by_label("Erase"))
+    keys.press("ArrowRight")
+    keys.press("Tab")
+    keys.insert_text("The baker")
+    enter()
+    assert "Your decisions were saved" in olga.text  # and the review is not yet finished
+    tab_to(olga.control("Finish review"))
+    enter()
+    [request] = served.olga.requests(ended=False)["items"]
+    [passage] = served.olga.passages(request["id"])["items"]
+    assert (request["status"], passage["reason"]) == ("needs-approval", "The baker")
