@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 FAILED, USAGE, INCOMPLETE = 1, 2, 3
 _MOST_LISTED = 30
+_COMMAND = re.compile(r"memcat [a-z]+ --?\w|`memcat |--\w+ \S+ --\w")
 
 
 def safe(text: object, limit: int | None = None) -> str:
@@ -34,7 +37,19 @@ def safe(text: object, limit: int | None = None) -> str:
 
 def say(text: object = "", style: str = "", indent: int = 0, *, err: bool = False) -> None:
     """A line of plain text, never markup. `style` is rich's, such as "bold red"."""
-    stream, line = sys.stderr if err else sys.stdout, " " * indent + safe(text)
+    line = " " * indent + safe(text)
+    is_terminal = (sys.stderr if err else sys.stdout).isatty()
+    # A command stays on one line, so that it can be copied.
+    if is_terminal and len(line) > console(err).width and not _COMMAND.search(line):
+        margin, width = " " * indent, console(err).width
+        line = textwrap.fill(
+            line, width, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+        )
+    _print(line, style, err)
+
+
+def _print(line: str, style: str, err: bool) -> None:
+    stream = sys.stderr if err else sys.stdout
     if style and stream.isatty():
         console(err).print(line, style=style, soft_wrap=True)
     else:
@@ -69,17 +84,26 @@ def table(
     *,
     err: bool = False,
 ) -> None:
-    """`styles` has one for each row. A column of ids is never cut or wrapped."""
-    from rich.table import Table
-    from rich.text import Text
+    """`styles` has one for each row. No cell is cut or broken: where the terminal is too narrow,
+    the widest columns move to lines of their own under each row."""
+    from rich.cells import cell_len
 
-    grid = Table(box=None, pad_edge=False, header_style="bold")
-    for header in headers:
-        grid.add_column(header, overflow="fold", no_wrap=header.lower() in ("id", "store"))
-    for number, row in enumerate(rows):
-        cells = (Text(safe("" if cell is None else cell)) for cell in row)
-        grid.add_row(*cells, style=styles[number] if styles else None)
-    console(err).print(grid)
+    cells = [[safe("" if cell is None else cell) for cell in row] for row in rows]
+    columns = enumerate(zip(headers, *cells, strict=False))
+    widths = {n: max(map(cell_len, column)) for n, column in columns if any(column[1:]) or not n}
+    below: list[int] = []
+    while len(widths) > 1 and sum(widths.values()) + 2 * (len(widths) - 1) > console(err).width:
+        below.append(max(list(widths)[1:], key=widths.__getitem__))
+        del widths[below[-1]]
+
+    def line(row: Sequence[str]) -> str:
+        return "  ".join(row[n] + " " * (w - cell_len(row[n])) for n, w in widths.items()).rstrip()
+
+    _print(line(headers), "bold", err)
+    for number, row in enumerate(cells):
+        _print(line(row), styles[number] if styles else "", err)
+        for column in filter(row.__getitem__, sorted(below)):
+            say(f"{headers[column]}: {row[column]}".lstrip(": "), "dim", 2, err=err)
 
 
 @cache
@@ -99,7 +123,9 @@ def print_problems(problems: Sequence[Problem], *, err: bool = False) -> None:
         alike = places.setdefault((problem.code, problem.reason, problem.next_step), [])
         alike += filter(None, [problem.path or problem.store])
     for (code, reason, next_step), paths in islice(places.items(), _MOST_LISTED):
-        say(f"[{code}] {reason} {next_step}", "red", 2, err=err)
+        say(f"[{code}] {reason}", "red", 2, err=err)
+        if next_step:
+            say(next_step, indent=2, err=err)
         for path in paths[:_MOST_LISTED]:
             say(path, indent=6, err=err)
     if max(len(places), *map(len, places.values()), 0) > _MOST_LISTED:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -9,9 +10,9 @@ from pathlib import Path
 
 from memcat.api import Found
 from memcat.cli.output import count, print_gaps, print_problems, safe, say, short_path, table
-from memcat.erasure.folding import Folded, fold
+from memcat.erasure.folding import Folded, condensed, fold
 from memcat.erasure.receipt import Receipt
-from memcat.model import Hit, Limit, Problem, Skipped
+from memcat.model import NOTE_KINDS, Hit, Limit, Problem, Skipped
 
 _MOST_SHOWN, _WIDTH = 25, 240
 _VERBS = {"edit": "cut", "delete": "delete whole", "rename": "rename", "scrub": "scrub"}
@@ -31,7 +32,7 @@ def print_found(found: Found, *, as_plan: bool = False, everything: bool = False
             say(title, "bold yellow")
             _print_passages(found, hits, False, everything)
     say()
-    passages = len(fold(hit for hit in wanted if hit.action != "scrub"))
+    passages = len(_things_known(wanted))
     summary = f"{count(len(wanted), 'hit')} in {count(len({h.store for h in wanted}), 'store')}"
     summary += f", {count(passages, 'distinct passage')}" * bool(passages)
     summary = summary if wanted else "No certain hit" if possible else "Nothing found"
@@ -58,7 +59,7 @@ def print_wholes(found: Found) -> None:
             place = short_path(store.location, found.home)
             rows.append((store.id, place, f"{actions[False]:,}", f"{actions[True]:,}", left))
     if rows:
-        table(("Store", "Where", "Records to delete", "Passages to cut", "Must stay"), rows)
+        table(("Store", "Where", "To delete", "To cut", "Must stay"), rows)
     else:
         say("Nothing found.", "bold")
     print_gaps(found.skipped, found.limits)
@@ -98,6 +99,11 @@ def verdict(receipt: Receipt) -> str:
 
 
 def _print_passages(found: Found, hits: Sequence[Hit], as_plan: bool, everything: bool) -> None:
+    """A plan shows what happens in each store. Otherwise each thing stands under one."""
+    if as_plan or everything:
+        known = fold((hit for hit in hits if hit.action != "scrub"), exactly=everything)
+    else:
+        known = _things_known(hits)
     for store in found.stores:
         own = [hit for hit in hits if hit.store == store.id]
         if not own:
@@ -105,14 +111,35 @@ def _print_passages(found: Found, hits: Sequence[Hit], as_plan: bool, everything
         say()
         place = short_path(store.location, found.home)
         say(f"{store.id} {place} ({count(len(own), 'hit')})", "bold")
-        passages = sorted(fold(hit for hit in own if hit.action != "scrub"), key=_importance)
+        passages = sorted((p for p in known if _first(p).store == store.id), key=_importance)
         for passage in passages if everything else passages[:_MOST_SHOWN]:
             say(safe(passage.text, None if everything else _WIDTH), indent=2)
             say(_details(passage, store.location, found.home, as_plan), "dim", 6)
         if not everything and len(passages) > _MOST_SHOWN:
             say(f"and {len(passages) - _MOST_SHOWN:,} more; --all shows them.", "yellow", 2)
-        if residue := sum(hit.action == "scrub" for hit in own):
+        residue = sum(hit.action == "scrub" for hit in own)
+        shown = sum(hit.store == store.id for passage in passages for hit in passage.hits)
+        if rest := len(own) - residue - shown:
+            say(f"{count(rest, 'hit')} in file names, or shown under another store", "dim", 2)
+        if residue:
             say(f"{count(residue, 'leftover')} in databases' free pages, logs or indexes", "dim", 2)
+
+
+def _things_known(hits: Sequence[Hit]) -> list[Folded]:
+    """Without the hits that only mention a file which is called after the person."""
+    names = {os.path.basename(h.path) for h in hits if h.action == "rename" or h.rule == "title"}
+
+    def is_path(hit: Hit) -> bool:
+        is_entry = hit.rule in ("title", "derived") or "](" in hit.text
+        return not is_entry and any(name in hit.text for name in names)
+
+    said = (hit for hit in hits if hit.action != "scrub" and hit.rule != "leftover")
+    return condensed(fold(hit for hit in said if not is_path(hit)))
+
+
+def _first(passage: Folded) -> Hit:
+    notes = (hit for hit in passage.hits if hit.kind in NOTE_KINDS)
+    return min(notes, key=lambda hit: "line" not in hit.where, default=passage.hits[0])
 
 
 def _fate(hit: Hit) -> str:
@@ -131,8 +158,7 @@ def _importance(passage: Folded) -> tuple[bool, bool, bool]:
 
 
 def _details(passage: Folded, location: str, home: str, as_plan: bool) -> str:
-    hits = passage.hits
-    first = next((hit for hit in hits if hit.kind == "memory"), hits[0])
+    hits, first = passage.hits, _first(passage)
     place = first.path.removeprefix(location).lstrip("/\\") if first.path != location else ""
     place = short_path(first.path, home) if not first.path.startswith(location + "/") else place
     if "table" in first.where:

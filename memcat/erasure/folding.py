@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from memcat.erasure.people import People
 from memcat.erasure.plan import Plan
@@ -16,6 +16,7 @@ from memcat.subject import Identifier, identifiers_in
 
 _MOST_READ = 5000  # distinct passages
 _MOST_SUGGESTED = 20
+_MOST_COMPARED = 1000
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Suggestion:
     seen: int
 
 
-def fold(hits: Iterable[Hit]) -> list[Folded]:
+def fold(hits: Iterable[Hit], *, exactly: bool = False) -> list[Folded]:
     """By store, ignoring bullets, blanks and digits, so a log's thousand lines are one."""
     groups: dict[tuple[str, str, str, bool], Folded] = {}
     shapes: dict[str, tuple[str, str]] = {}
@@ -46,7 +47,7 @@ def fold(hits: Iterable[Hit]) -> list[Folded]:
         if hit.text not in shapes:
             body = hit.text[body_start(hit.text) :].strip() or hit.text
             text = " ".join(body[after_prefix(body, 0, len(body)) :].split())
-            shapes[hit.text] = text, re.sub(r"\d+", "0", text.casefold()).strip(" .")
+            shapes[hit.text] = text, text if exactly else shape_of(text)
         text, shape = shapes[hit.text]
         # A note or a vendor's record that goes whole must not hide among copies that are only cut.
         key = (hit.store, shape, hit.certainty, hit.action == "delete" and hit.kind != "cache")
@@ -54,6 +55,25 @@ def fold(hits: Iterable[Hit]) -> list[Folded]:
             groups[key] = Folded(hit.store, text, hit.certainty)
         groups[key].hits.append(hit)
     return list(groups.values())
+
+
+def shape_of(text: str) -> str:
+    return re.sub(r"\d+", "0", text.casefold()).strip(" .…")
+
+
+def condensed(passages: list[Folded]) -> list[Folded]:
+    """Each passage that another one contains is folded into that: a title, a preview, a quote."""
+    if len(passages) > _MOST_COMPARED:
+        return passages
+    longest: dict[str, Folded] = {}
+    for passage in sorted(passages, key=lambda passage: -len(passage.text)):
+        shape = shape_of(passage.text)
+        if whole := next((each for text, each in longest.items() if shape in text), None):
+            whole.hits += passage.hits
+        else:
+            longest[shape] = replace(passage, hits=list(passage.hits))
+    order = {passage.text: number for number, passage in enumerate(passages)}
+    return sorted(longest.values(), key=lambda passage: order[passage.text])
 
 
 def suggest(plan: Plan) -> list[Suggestion]:
