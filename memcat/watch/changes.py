@@ -12,7 +12,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-POLL_SECONDS = 1.0
+POLL_SECONDS = 0.6
 # Linux gives a user 128 watches of this kind, and editors need theirs. The rest is polled.
 _MOST_WATCHES = 32
 _WRITES: list[type[events.FileSystemEvent]] = [

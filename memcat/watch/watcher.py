@@ -68,12 +68,16 @@ class Watcher:
             # With rules that cannot be read, nothing is erased.
             yield from self._report([_usage_problem(error)])
             return
+        # A planted note is reported first: on a large home the rescan takes a second.
+        audited = set(changed)
+        if audited:
+            yield from self._guarded(self._audit(audited))
         if changed or "rescan" in due:
             yield from self._guarded(self._catalogue(changed, changes))
         yield from self._guarded(map(_erased, self._erasures.finish_open_requests(workspace)))
         yield from self._guarded(map(_erased, self._erasures.erase_returned(workspace, changed)))
-        if changed or self._findings is None:
-            yield from self._guarded(self._audit(changed))
+        if changed - audited or self._findings is None:
+            yield from self._guarded(self._audit(changed - audited))
         if "expire" in due:
             yield from self._guarded(map(_erased, self._erasures.expire(workspace)))
         if "sync" in due:

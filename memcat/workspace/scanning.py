@@ -8,6 +8,7 @@ from pathlib import Path
 from memcat.model import Problem, Skipped, Store
 from memcat.policy.config import disagreements
 from memcat.records import FAILURES, Source, as_problem
+from memcat.sources.folder import FolderSource
 from memcat.workspace.discovery import accept_gaps, discover
 from memcat.workspace.narrowing import Narrowing
 from memcat.workspace.opening import Workspace
@@ -45,9 +46,14 @@ def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool
         workspace.catalog.replace([*stores, *kept])
     new = sorted(ids - {store.id for store in before})
     gone = [store for store in missing if store not in kept]
-    roots = {source.store.id: list(source.roots) for source in inventory.sources}
+    roots = {source.store.id: _roots(source) for source in inventory.sources}
     skipped = inventory.skipped + accepted
     return Scan(str(workspace.env.home), stores, problems, skipped, new, gone, roots)
+
+
+def _roots(source: Source) -> list[Path]:
+    linked = source.linked if isinstance(source, FolderSource) else ()
+    return [*source.roots, *map(Path, linked)]
 
 
 def _measure(source: Source) -> list[Problem]:

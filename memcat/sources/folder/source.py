@@ -23,7 +23,7 @@ from memcat.sources.folder.editing import Version
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.folder.sifting import sift
 from memcat.sources.folder.walk import Entry, Walk, real_path
-from memcat.sources.git import GitHistory
+from memcat.sources.git import GitHistory, remove_emptied
 from memcat.sources.processes import writer_of
 from memcat.sources.sqlite import SqliteSource, is_sqlite
 from memcat.sources.sqlite.source import Row
@@ -80,6 +80,11 @@ class FolderSource(Source):
     @property
     def entries(self) -> list[Entry]:
         return self._walk.entries
+
+    @property
+    def linked(self) -> set[str]:
+        """Where the links that it follows lead."""
+        return self._walk.followed
 
     def record(self, entry: Entry, offsets: list[int] | None = None) -> Record:
         rule, path = entry.rule, Path(entry.path)
@@ -153,7 +158,7 @@ class FolderSource(Source):
             elif _SIDECAR.sub("", entry.path) not in self._databases:
                 files.append(entry)
         if triggers is None:
-            yield from map(self.record, files)
+            yield from map(self.record, files + self._emptied_base())
             return
         for entry, found in sift(files, hint):
             try:
@@ -192,9 +197,10 @@ class FolderSource(Source):
             if entry.name.endswith(DRAFT_SUFFIX):
                 remove_draft(entry.path)
         # The draft of a lone or linked file lies beside it, outside any folder of the store.
-        lone = [*self._walk.followed, *map(str, self.roots)]
+        lone = [*self.linked, *map(str, self.roots)]
         for folder in {os.path.dirname(path) for path in lone if os.path.isfile(path)}:
             remove_drafts(Path(folder))
+        remove_emptied(entry.path for entry in self.entries)
 
     def _apply(self, change: Change) -> None:
         record = change.record
@@ -207,6 +213,14 @@ class FolderSource(Source):
             editing.move(path, path.parents[record.name.count("/")] / change.rename)
         if change.delete or change.rename:
             editing.prune(path.parent, self.kept_folders())
+
+    def _emptied_base(self) -> list[Entry]:
+        """A killed purge can leave a project's folder empty, and its name says which it was."""
+        with suppress(OSError):
+            if not (self.entries or self.base in self.kept_folders() or os.listdir(self.base)):
+                facts = (0, self.base.stat().st_mtime_ns, 0, 1)
+                return [Entry(str(self.base), "", self._rules.match(""), "name", *facts)]
+        return []
 
     def _sifted(
         self, entry: Entry, found: Candidates, is_named: bool
