@@ -6,9 +6,10 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Literal, NamedTuple
+from urllib.parse import quote
 
 from memcat.formats.markdown import body_start, front_matter
 from memcat.formats.passages import ERASED, Passage
@@ -18,12 +19,15 @@ from memcat.subject import Triggers, other_people
 
 Reach = Literal[
     "anywhere",  # it can only mean this note
+    "near",  # an index line that another index has too: only in and around the note's folder
     "conversation",  # in a conversation that also has a hit
     "beside",  # short or ordinary: only as a whole line, next to one that goes
-    "folder",  # a link, in the notes beside the one it points to
+    "folder",  # a link, in the notes beside and above the one it points to
+    "file",  # the note's own file name, which shows the conversations that wrote or read it
 ]
 _SHORTEST, _DISTINCT_LETTERS, _DISTINCT_WORDS, _LONGEST = 3, 16, 3, 2000
 _FEW = 24
+_SETTING = re.compile(r"\w+: \S+$")
 
 
 class Phrase(NamedTuple):
@@ -54,45 +58,75 @@ def phrases_of(lines: Iterable[str], reach: Reach, person: int, note: str) -> It
         yield Phrase(line, reach if is_distinct and is_theirs_alone else "beside", person, note)
 
 
-def references_to(note: str, name: str, sibling: str, person: int) -> Iterator[Phrase]:
-    """A note's index lines and links, in the text of one beside it."""
+def is_setting(line: str) -> bool:
+    """Such as `type: user` or `cwd: /work`, which say nothing of their own."""
+    return bool(_SETTING.match(line))
+
+
+def references_to(note: str, name: str, other: str, text: str, person: int) -> Iterator[Phrase]:
+    """A note's index lines and links, in the text of another beside or above it."""
     path = PurePath(note)
-    link = re.compile(rf"\[[^\]\n]*\]\((?:\./)?{re.escape(path.name)}\)")
-    for line in lines_of(sibling):
-        if link.match(line.lstrip("*")) and line.count("](") == 1:
-            yield Phrase(line, "anywhere", person, note)
+    relative = path.relative_to(PurePath(other).parent).as_posix()
+    target = rf"(?:\./)?(?:{re.escape(relative)}|{re.escape(quote(relative))})"
+    link = re.compile(rf"\[[^\]\n]*\]\(<?{target}>?(?:#[^)\n]*)?\)")
+    mention = re.compile(rf"(?<![\w./-]){target}(?![\w-])")
+    is_index = PurePath(other).name == "MEMORY.md"
+    for line in lines_of(text):
+        opening = line.lstrip("*`")
+        is_entry = link.match(opening) or (
+            is_index and (mention.match(opening) or (link.search(line) and not other_people(line)))
+        )
+        if is_entry and line.count("](") <= bool(link.search(line)):
+            is_bare = mention.fullmatch(line.strip("*`"))
+            yield Phrase(line, "folder" if is_bare else "anywhere", person, note)
         else:
             yield from (Phrase(found, "folder", person, note) for found in link.findall(line))
-    for title in {name, path.stem, path.name}:
-        if title and f"[[{title}]]" in sibling:
-            yield Phrase(f"[[{title}]]", "folder", person, note)
+    for title in filter(None, {name, path.stem, path.name}):
+        links = re.findall(rf"\[\[{re.escape(title)}(?:[|#][^\]\n]*)?\]\]", text)
+        yield from (Phrase(found, "folder", person, note) for found in links)
 
 
-def weakened(phrases: list[Phrase], texts: Iterable[str]) -> list[Phrase]:
-    """A line that also stays in some note is not evidence of the one that goes."""
+def kept_near(references: list[Phrase], texts: Mapping[str, str]) -> Iterator[Phrase]:
+    """Another project can have the same index line, for a note on someone else."""
+    for phrase in references:
+        places = (path for path, text in texts.items() if phrase.text in text)
+        is_shared = phrase.reach == "anywhere" and not all(
+            is_in_reach(path, phrase.note) for path in places
+        )
+        yield phrase._replace(reach="near") if is_shared else phrase
+
+
+def weakened(
+    phrases: list[Phrase], texts: Iterable[str], *, from_notes: bool = True
+) -> list[Phrase]:
+    """A line that also stays in some note is not evidence of the one that goes. Without
+    `from_notes`, none of the texts is one that the phrases came from."""
     going = Counter(phrase.text for phrase in phrases)
     found = Counter(line for text in texts for line in lines_of(text) if line in going)
     return [
         phrase._replace(reach="beside")
-        if phrase.reach != "folder" and found[phrase.text] > going[phrase.text]
+        if phrase.reach != "folder" and found[phrase.text] > going[phrase.text] * from_notes
         else phrase
         for phrase in phrases
     ]
 
 
 class Echoes:
-    def __init__(self, phrases: Iterable[Phrase]) -> None:
-        self._distinct: dict[str, Phrase] = {}
+    def __init__(self, phrases: Collection[Phrase]) -> None:
+        self._distinct: dict[str, list[Phrase]] = {}
         self._beside: dict[str, Phrase] = {}
+        self._files: dict[str, Phrase] = {}  # by the end of the path, which outlasts a move
         for phrase in phrases:
-            if phrase.reach == "beside":
+            if phrase.reach == "file":
+                self._files["/".join(PurePath(phrase.note).parts[-3:])] = phrase
+            elif phrase.reach == "beside":
                 self._beside.setdefault(phrase.text, phrase)
             else:
                 # Text that an agent quoted inside code is still escaped.
                 forms = (json.dumps(phrase.text, ensure_ascii=a)[1:-1] for a in (False, True))
-                for form in (phrase.text, *forms):
-                    self._distinct.setdefault(form, phrase)
-        texts = {phrase.text for phrase in (*self._distinct.values(), *self._beside.values())}
+                for form in {phrase.text, *forms}:
+                    self._distinct.setdefault(form, []).append(phrase)
+        texts = {phrase.text for phrase in phrases}
         self.literals = sorted(text[:_LONGEST] for text in texts)
         self._gate = Triggers([], self.literals) if len(texts) > _FEW else None
 
@@ -104,8 +138,9 @@ class Echoes:
         if self._gate and not self._gate.fires(text.encode("utf-8", "replace")):
             return []
         found: list[tuple[Phrase, Span]] = []
-        for form, phrase in self._distinct.items():
-            if form in text and (phrase.reach != "folder" or _are_siblings(path, phrase.note)):
+        for form, phrases in self._distinct.items():
+            meant = (each for each in phrases if _reaches(each, segment, path))
+            if form in text and (phrase := next(meant, None)):
                 found += [(phrase, span) for span in _places(text, form)]
         if self._beside:
             found += self._lines_beside(segment, [*going, *(span for _, span in found)])
@@ -114,6 +149,13 @@ class Echoes:
             for phrase, span in sorted(found, key=lambda each: each[1])
             if not any(start <= span[0] and span[1] <= end for start, end in going)
         ]
+
+    def file_in(self, segment: Segment) -> Phrase | None:
+        """The erased note whose path the segment holds."""
+        for ending, phrase in self._files.items():
+            if phrase.text in segment.text and ending in segment.text.replace("\\", "/"):
+                return phrase
+        return None
 
     def lone_line(self, segment: Segment) -> tuple[Phrase, Passage] | None:
         """A segment that is one short line of the note, as in a diff kept as a list of lines."""
@@ -139,6 +181,12 @@ class Echoes:
                     elif sum(map(str.isalnum, content)) >= _SHORTEST:
                         break
         return [(phrase, span) for span, phrase in found.items()]
+
+
+def _reaches(phrase: Phrase, segment: Segment, path: str) -> bool:
+    if phrase.reach == "folder" and segment.style != "note":
+        return False
+    return phrase.reach not in ("folder", "near") or is_in_reach(path, phrase.note)
 
 
 def _neighbours(text: str, span: Span, step: int) -> Iterator[Span]:
@@ -170,5 +218,6 @@ def _passage(segment: Segment, span: Span) -> Passage:
     return Passage(segment, span, [(*span, ERASED)])
 
 
-def _are_siblings(path: str, note: str) -> bool:
-    return PurePath(path).parent == PurePath(note).parent
+def is_in_reach(path: str, note: str) -> bool:
+    """Whether a link in one file can be the way to the note: it lies beside it, or above."""
+    return PurePath(path).parent in PurePath(note).parents[:3]

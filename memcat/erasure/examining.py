@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
 
+from memcat.erasure.copies import is_file_argument, owner_by_name, quoted_notes, tool_texts
 from memcat.erasure.echoes import Echoes, Phrase
 from memcat.erasure.identity import Identities, Owners
 from memcat.erasure.mentions import Mentions
 from memcat.erasure.person import Person
 from memcat.erasure.selector import Target, target
-from memcat.erasure.titles import subject_of
+from memcat.erasure.titles import Subject, called_by_one_name, subject_of
 from memcat.formats import segments, text_of
 from memcat.formats.limits import Unreadable
 from memcat.formats.markdown import Markdown, body_start, front_matter
 from memcat.formats.passages import Passage
-from memcat.model import Certainty, Extent, Problem
+from memcat.formats.segment import Segment
+from memcat.model import NOTE_KINDS, Certainty, Extent, Problem
 from memcat.records import Part, Prefilter, Record, Source
 from memcat.subject import Matcher, other_people
 
 NAMESAKE = "It carries an identifier given with --not."
 _LONGEST_TEXT = 64 << 10
+_OPAQUE = re.compile(r"(?i)\.(?:png|jpe?g|gif|webp|heic|tiff?|pdf|mp[34]|m4a|wav|mov)\Z")
 
 
 @dataclass
@@ -33,6 +38,8 @@ class Examiner:
     identities: Identities
     triggers: Prefilter
     echoes: Echoes
+    # The conversations that wrote or read a note which goes, by person.
+    visited: set[tuple[int, str]] = field(default_factory=set)
 
     def examine(self, source: Source, record: Record) -> Iterator[Target | Problem]:
         owners = self.identities.owners(source, record)
@@ -48,7 +55,7 @@ class Examiner:
                 yield error.problem(source.store.id, record.path)
         found += self._in_name(source, record)
         found = _without_stray_names(found)
-        if record.kind == "memory" and self.extent != "mention" and not record.summary:
+        if self.extent != "mention" and not record.summary and record.editing != "residue":
             found = self._as_their_note(source, record, found) or found
         for each in found:
             _weigh_owner(each, owners)
@@ -63,13 +70,25 @@ class Examiner:
     def _search(self, source: Source, record: Record, part: Part, found: list[Target]) -> None:
         lone_lines: list[Target] = []
         first = len(found)
+        calls: dict[int, Phrase] = {}
         for segment in segments(part, self.triggers):
             mentions = Mentions(segment, self.matcher, identifier_only=self.extent == "mention")
             going: list[tuple[int, int]] = []
+            if self.extent != "mention" and (note := self._note_in(segment)):
+                self.visited.add((note.person, record.conversation))
+                if is_file_argument(segment):
+                    calls[segment.byte_at(0)] = note
+            may_quote = mentions.matches and self.extent != "mention"
+            for copy in quoted_notes(segment, self.matcher) if may_quote else ():
+                found.append(self._copy(source, record, part, *copy))
+                going += [edit[:2] for edit in copy.passage.edits] * found[-1].is_wanted
+            quoted = list(going)
             for mention in mentions if mentions.matches else ():
                 match, passage = mention.match, mention.passage
+                if any(start <= match.start and match.end <= end for start, end in quoted):
+                    continue
                 each = _in_passage(source, record, part, passage, match.rule, match.certainty)
-                each.person, each.is_by_name = match.person, match.kind == "name"
+                each.person, each.is_by_name = match.person, mentions.is_by_name(mention)
                 if self._names_namesake(each.hit.text, each.person):
                     each.keep(NAMESAKE)
                 elif match.certainty == "certain" and passage.segment is segment:
@@ -82,7 +101,29 @@ class Examiner:
         if lone_lines:
             lines = {each.hit.where.get("line") for each in found[first:] if each.is_wanted}
             found += [each for each in lone_lines if each.hit.where.get("line") in lines]
+        for note, passage in tool_texts(part, calls, self.triggers) if calls else ():
+            each = self._copy(source, record, part, note.person, passage, passage.text)
+            each.derived_from = note.note
+            each.is_by_name &= not note.text  # a note that is still there was judged itself
+            found[first:] = [*(t for t in found[first:] if not _repeats(t, each)), each]
         _keep_inside_kept(found[first:])
+
+    def _note_in(self, segment: Segment) -> Phrase | None:
+        """A person's note that the segment has the path of, be it still on disk or not."""
+        if (known := self.echoes.file_in(segment)) or not is_file_argument(segment):
+            return known
+        person = owner_by_name(segment.text, self.matcher)
+        return None if person is None else Phrase("", "file", person, segment.text)
+
+    def _copy(
+        self, source: Source, record: Record, part: Part, person: int, passage: Passage, text: str
+    ) -> Target:
+        found = _in_passage(source, record, part, passage, "derived", "certain")
+        found.person, found.note_text = person, text
+        found.is_by_name = all(match.kind == "name" for match in self.matcher.find(text))
+        if self._names_namesake(found.hit.text, person):
+            found.keep(NAMESAKE)
+        return found
 
     def _in_name(self, source: Source, record: Record) -> Iterator[Target]:
         for match in self.matcher.find(record.name) if record.name else ():
@@ -102,16 +143,18 @@ class Examiner:
     def _as_their_note(self, source: Source, record: Record, found: list[Target]) -> list[Target]:
         """A note whose name or title is the person goes whole."""
         is_file = bool(record.parts and record.parts[0].name)
-        if not record.title or (is_file and record.fixed_name) or record.editing == "residue":
+        is_note = record.kind == "memory" and bool(record.title)
+        filed_under = self._filed_under(source, record) if is_file else []
+        if not (is_note or filed_under) or (is_file and record.fixed_name):
             return []
         text = "\n".join(text_of(part, _LONGEST_TEXT) for part in record.parts)
-        titles = [record.title]
-        if is_file and record.title != "MEMORY":
+        titles = [record.title] * is_note
+        if is_note and is_file and record.title != "MEMORY":
             header = front_matter(text)
             titles += [header.get("name", ""), header.get("title", ""), Markdown(text).title]
         subjects = [s for title in titles if (s := subject_of(title, self.matcher.find(title)))]
-        if not subjects:
-            return []
+        if not (subjects := subjects + filed_under):
+            return found + self._as_perhaps_theirs(source, record, titles, text, found) * is_file
         person, how = min(subjects, key=lambda subject: subject[1])
         own = [each for each in found if each.person == person]
         if how == "names" and (not is_file or self._holds_others_facts(text)):
@@ -125,6 +168,32 @@ class Examiner:
         for each in whole:
             each.is_by_name = all(other.is_by_name for other in own)
         return whole + [each for each in found if each.person != person and not each.derived_from]
+
+    def _filed_under(self, source: Source, record: Record) -> list[Subject]:
+        """Whom a file's name is, or a note's folder. A new name would keep all that it says."""
+        is_agents_own = record.kind == "transcript" and record.conversation
+        if source.store.remote or is_agents_own or not self.matcher.find(record.name):
+            return []
+        *folders, name = PurePosixPath(record.name).parts
+        stem = PurePosixPath(name).stem
+        subject = subject_of(stem, self.matcher.find(stem))
+        may_name = record.kind == "memory" or _OPAQUE.search(name)
+        subjects = [subject] if subject and (subject[1] == "is" or may_name) else []
+        for folder in folders if record.kind in NOTE_KINDS else ():
+            if (subject := subject_of(folder, self.matcher.find(folder))) and subject[1] == "is":
+                subjects.append((subject[0], "names"))
+        return subjects
+
+    def _as_perhaps_theirs(
+        self, source: Source, record: Record, titles: list[str], text: str, found: list[Target]
+    ) -> list[Target]:
+        """A note that names the person, and is called by their first or last name."""
+        named = {each.person for each in found if each.is_wanted and not each.derived_from}
+        for title in titles if named else ():
+            person = called_by_one_name(title, text, self.matcher)
+            if person in named and not self._holds_others_facts(text):
+                return list(_whole(source, record, "lone-title", person, "possible"))
+        return []
 
     def _holds_others_facts(self, text: str) -> bool:
         lines = text[body_start(text) :].split("\n")
@@ -147,13 +216,13 @@ def _in_passage(
 ) -> Target:
     segment = passage.segment
     where: dict[str, Any] = {"line": segment.line_at(passage.span[0])}
-    if field := ".".join(filter(None, [part.field * (not part.name), segment.path])):
-        where["field"] = field
+    if key := ".".join(filter(None, [part.field * (not part.name), segment.path])):
+        where["field"] = key
     cuts = passage.cuts(part)
     found = target(source, record, passage.text, rule, cuts=cuts, where=where, certainty=certainty)
     found.hit.shared = passage.shared
     if segment.style == "fixed" and found.hit.action == "edit":
-        found.obstacle = _needed(source, record, f"the field {field}" if field else "it")
+        found.obstacle = _needed(source, record, f"the field {key}" if key else "it")
     elif segment.style == "archive" and found.hit.action == "edit":
         reason, step = "It is inside an archive.", "Delete the archive, or repack it without that."
         found.obstacle = Problem("unsupported", source.store.id, record.path, reason, step)
@@ -185,6 +254,13 @@ def _without_stray_names(found: list[Target]) -> list[Target]:
     """A lone first or last name counts only in a document with a certain hit."""
     named = {each.person for each in found if each.is_wanted and not each.derived_from}
     return [each for each in found if each.hit.rule != "lone-name" or each.person in named]
+
+
+def _repeats(found: Target, copy: Target) -> bool:
+    """Whether a target lies inside a copy that goes anyway."""
+    if not (found.cuts and copy.is_wanted and found.person == copy.person):
+        return False
+    return copy.cuts[0].start <= found.cuts[0].start and found.cuts[-1].end <= copy.cuts[0].end
 
 
 def _keep_inside_kept(found: list[Target]) -> None:

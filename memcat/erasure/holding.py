@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from pathlib import PurePath
 
 from memcat.catalog.holds import Hold
 from memcat.erasure.identity import Identities
@@ -12,6 +13,8 @@ from memcat.erasure.origins import origins_of
 from memcat.erasure.person import Person, identifiers_of
 from memcat.erasure.selector import Target
 from memcat.formats import segments
+from memcat.formats.markdown import Markdown
+from memcat.formats.segment import Segment
 from memcat.model import Problem
 from memcat.records import FAILURES, Part, Record, Source, as_problem
 from memcat.subject import Matcher, Triggers
@@ -29,6 +32,7 @@ def apply_holds(
         return
     check = _Check(workspace, holds, people)
     spreading: dict[str, Hold] = {}
+    notes: dict[PurePath, Hold] = {}
     for each in targets:
         try:
             hold = check.hold_on(each) if each.hit.status != "kept" else None
@@ -39,9 +43,24 @@ def apply_holds(
             each.obstacle = _held(each, hold)
             if each.hit.action == "delete" and (unit := _unit(each, whole)):
                 spreading[unit] = hold
-    for each in targets if spreading else ():
-        if (hold := spreading.get(_unit(each, whole))) and not each.obstacle:
+            if each.hit.action == "delete" and each.record.title:
+                notes[PurePath(each.record.path)] = hold
+    for each in targets if spreading or notes else ():
+        unit = _unit(each, whole)
+        if whole and each.record.portions and each.cuts:
+            unit = origins_of(each, workspace.env)[0].conversation
+        if not each.obstacle and (hold := spreading.get(unit) or _on_index(each, notes)):
             each.obstacle = _held(each, hold)
+
+
+def _on_index(target: Target, notes: dict[PurePath, Hold]) -> Hold | None:
+    """A note that is held keeps its index line."""
+    index = PurePath(target.record.path)
+    for note, hold in notes.items() if index.name == "MEMORY.md" else ():
+        is_taken = target.hit.action == "delete" or f"{note.name})" in target.hit.text
+        if is_taken and note.is_relative_to(index.parent):
+            return hold
+    return None
 
 
 def _unit(target: Target, whole: bool) -> str:
@@ -125,11 +144,20 @@ class _Check:
             with suppress(FileNotFoundError):
                 afresh = Part(part.field, part.content, part.layout, part.name)
                 for segment in segments(afresh, self._triggers):
-                    for match in self._matcher.find(segment.text):
-                        if match.rule != "lone-name":
-                            span = segment.byte_at(match.start), segment.byte_at(match.end)
-                            places.append((part.field, *span, match.person))
+                    for person, span in self._spans(segment):
+                        start, end = map(segment.byte_at, span)
+                        places.append((part.field, start, end, person))
         return places
+
+    def _spans(self, segment: Segment) -> Iterator[tuple[int, tuple[int, int]]]:
+        """In a note, all that stands under their name is theirs."""
+        matches = [m for m in self._matcher.find(segment.text) if m.rule != "lone-name"]
+        markdown = Markdown(segment.text) if matches and segment.style == "note" else None
+        for match in matches:
+            span = match.start, match.end
+            if markdown and (block := markdown.block_at(match.start)).kind != "code":
+                span = (0, len(segment.text)) if block.kind == "front" else block.whole
+            yield match.person, span
 
     @cached_property
     def _triggers(self) -> Triggers:

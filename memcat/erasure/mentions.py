@@ -7,9 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memcat.erasure.titles import subject_of
-from memcat.formats.markdown import body_start, front_matter
-from memcat.formats.passages import ERASED, Passage, Passages
+from memcat.formats.passages import Passage, Passages
 from memcat.formats.segment import Segment
 from memcat.formats.sentences import Span
 from memcat.subject import Match, Matcher, other_people
@@ -38,12 +36,20 @@ class Mentions:
 
     def __iter__(self) -> Iterator[Mention]:
         """Certain ones first. A match inside a passage that goes anyway gives no more."""
-        if note := self._quoted_note():
-            yield note
-            return
         certain: list[Mention] = []
         yield from self._mentions("certain", certain, [])
         yield from self._mentions("possible", [], certain)
+
+    def is_by_name(self, mention: Mention) -> bool:
+        """Whether the passage has no address, number or id that tells them from a namesake."""
+        match, passage = mention.match, mention.passage
+        if match.kind != "name" or passage.segment is not self._segment:
+            return match.kind == "name"
+        first, last = (bisect_left(self._own, at, key=lambda own: own.start) for at in passage.span)
+        return not any(
+            own.kind != "name" and own.certainty == "certain" and own.person == match.person
+            for own in self._own[first:last]
+        )
 
     def _mentions(
         self, certainty: str, found: list[Mention], going: list[Mention]
@@ -71,20 +77,6 @@ class Mentions:
         if self._identifier_only:
             return self._passages.mention(match.start, match.end)
         return self._passages.around(match.start, match.end)
-
-    def _quoted_note(self) -> Mention | None:
-        """A conversation's copy of the person's note, also of one that is gone or was rewritten."""
-        segment, text = self._segment, self._segment.text
-        is_json_string = segment.style == "prose" and not segment.spans_lines
-        if self._identifier_only or not (self.matches and is_json_string and body_start(text)):
-            return None
-        name = front_matter(text).get("name", "")
-        subject = subject_of(name, self._matcher.find(name))
-        if not subject or subject[1] != "is" or body_start(text[body_start(text) :].lstrip()):
-            return None
-        match = next((m for m in self.matches if m.person == subject[0]), None)
-        span = (0, len(text))
-        return Mention(match, Passage(segment, span, [(*span, ERASED)])) if match else None
 
     def _others(self, text: str, start: int, end: int) -> list[Span]:
         spans = other_people(text[start:end])

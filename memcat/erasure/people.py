@@ -8,7 +8,16 @@ from pathlib import PurePath
 from typing import Any
 
 from memcat.erasure.documents import Documents, goes_whole
-from memcat.erasure.echoes import Echoes, Phrase, lines_of, phrases_of, references_to, weakened
+from memcat.erasure.echoes import (
+    Echoes,
+    Phrase,
+    is_setting,
+    kept_near,
+    lines_of,
+    phrases_of,
+    references_to,
+    weakened,
+)
 from memcat.erasure.examining import NAMESAKE, Examiner
 from memcat.erasure.identity import Identities
 from memcat.erasure.masking import mask_people
@@ -43,7 +52,7 @@ class People(Selector):
         self._phrases: dict[Phrase, None] = {}
         self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
         self._documents: dict[str, int] = {}  # conversations that go whole
-        self._kept_notes: set[str] = set()  # file names
+        self._kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
         who = self.people[person]
@@ -68,7 +77,7 @@ class People(Selector):
         problems = side_by_side(self._link, sources, lambda source: source.store.remote)
         if self.extent != "mention":
             self._phrases |= dict.fromkeys(self._derive_phrases(sources))
-        echoes = Echoes(self._phrases)
+        self._sources, echoes = sources, Echoes(self._phrases)
         if echoes.literals != self._examiner.echoes.literals:
             triggers = Triggers(identifiers_of(self.people), echoes.literals)
             self._examiner = replace(self._by_name, triggers=triggers, echoes=echoes)
@@ -80,10 +89,13 @@ class People(Selector):
     def select(self, source: Source, record: Record) -> Iterator[Target | Problem]:
         for found in self._examiner.examine(source, record):
             if isinstance(found, Target):
-                if found.hit.status == "possible" and self.include_possible:
-                    found.hit.status = "erase"
-                if found.is_by_name and any(name in found.hit.text for name in self._kept_notes):
+                if found.is_by_name and any(
+                    name in found.hit.text or found.derived_from.endswith(name)
+                    for store, name in self._kept_notes
+                    if store == found.hit.store
+                ):
                     found.keep(NAMESAKE)
+                self._widen(found)
             yield found
 
     def conclude(self, targets: list[Target]) -> list[Target]:
@@ -92,15 +104,31 @@ class People(Selector):
             for each in targets
             if each.is_wanted and not each.needs_company
         }
-        targets = [
+        company = self._conversations | self._examiner.visited
+        return [
             each
             for each in targets
-            if not each.needs_company or (each.person, each.conversation) in self._conversations
+            if not each.needs_company or (each.person, each.conversation) in company
         ]
-        for each in targets if self.extent == "document" else ():
-            if each.is_wanted and goes_whole(each.record, each.source):
-                each.hit.action, each.obstacle = "delete", None
-        return targets
+
+    def learn(self, targets: Sequence[Target]) -> bool:
+        """The lines of earlier versions of their notes, and the links to their other files."""
+        known = {phrase.text for phrase in self._phrases}
+        notes = {phrase.note for phrase in self._phrases}
+        phrases: list[Phrase] = []
+        references: list[Phrase] = []
+        for each in filter(lambda each: each.is_wanted, targets):
+            for line in lines_of(each.note_text) if each.note_text else ():
+                if not (line in known or is_setting(line) or self._goes_by_name(line)):
+                    known.add(line)
+                    phrases += phrases_of([line], "conversation", each.person, each.derived_from)
+            if each.hit.rule == "title" and each.record.name and each.record.path not in notes:
+                references += self._references(each, "")
+        if phrases:
+            texts = (text for _, text in note_texts(self._sources))
+            phrases = weakened(phrases, texts, from_notes=False)
+        self._phrases |= dict.fromkeys([*references, *phrases])
+        return bool(references or phrases)
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
         if self.extent != "document":
@@ -110,7 +138,11 @@ class People(Selector):
         shared.add("")
         for each in targets:
             record = each.record
-            if each.is_wanted and record.kind == "transcript" and record.conversation not in shared:
+            if (
+                _names_them(each)
+                and record.kind == "transcript"
+                and record.conversation not in shared
+            ):
                 self._documents.setdefault(record.conversation, each.person)
         return Documents(self._documents) if self._documents else None
 
@@ -146,6 +178,16 @@ class People(Selector):
             self._documents |= dict.fromkeys(request["documents"], person)
         return person
 
+    def _widen(self, found: Target) -> None:
+        if found.hit.status == "possible" and self.include_possible:
+            found.hit.status = "erase"
+        if (
+            self.extent == "document"
+            and _names_them(found)
+            and goes_whole(found.record, found.source)
+        ):
+            found.hit.action, found.obstacle = "delete", None
+
     def _refuse_unknown_stores(self, workspace: Workspace, sources: Sequence[Source]) -> None:
         known = {source.store.id for source in sources} | {e.name for e in workspace.config.stores}
         known |= {store for linked in self.identities.linked for store, _ in linked}
@@ -162,27 +204,35 @@ class People(Selector):
     def _derive_phrases(self, sources: Sequence[Source]) -> list[Phrase]:
         phrases: list[Phrase] = []
         references: list[Phrase] = []
-        agents = set()
+        agents, deleted = set(), set()
         for source in sources:
             for found in self._in_notes(source):
                 record, person = found.record, found.person
+                self._widen(found)
                 if found.hit.status == "kept" and found.hit.rule == "title":
-                    self._kept_notes.add(PurePath(record.path).name)
-                if not found.is_wanted or found.hit.shared or not _removes_lines(found):
+                    self._kept_notes.add((found.hit.store, PurePath(record.path).name))
+                if not found.is_wanted or not _removes_lines(found) or record.path in deleted:
                     continue
                 text = found.hit.text
+                agents.add(source.store.agent)
                 if found.hit.action == "delete":
                     text = text_of(record.parts[0])
-                    name, folder = front_matter(text).get("name", ""), PurePath(record.path).parent
-                    for _, sibling in note_texts([source], folder):
-                        references += references_to(record.path, name, sibling, person)
+                    deleted.add(record.path)
+                    references += self._references(found, front_matter(text).get("name", ""))
+                    name = PurePath(record.path).name
+                    references.append(Phrase(name, "file", person, record.path))
                 if lines := [line for line in lines_of(text) if not self._goes_by_name(line)]:
                     phrases += phrases_of(lines, "conversation", person, record.path)
-                    agents.add(source.store.agent)
-        if phrases:
-            texts = note_texts(source for source in sources if source.store.agent in agents)
-            phrases = weakened(phrases, (text for _, text in texts))
-        return references + phrases
+        notes = note_texts(source for source in sources if source.store.agent in agents)
+        texts = {record.path: text for record, text in notes} if phrases or references else {}
+        return [*kept_near(references, texts), *weakened(phrases, texts.values())]
+
+    @staticmethod
+    def _references(note: Target, name: str) -> Iterator[Phrase]:
+        path = note.record.path
+        for other, text in note_texts([note.source], near=path):
+            if other.path != path:
+                yield from references_to(path, name, other.path, text, note.person)
 
     def _in_notes(self, source: Source) -> Iterator[Target]:
         """Whatever goes wrong here, the search itself meets and reports."""
@@ -207,5 +257,11 @@ class People(Selector):
         )
 
 
+def _names_them(found: Target) -> bool:
+    """An index line is loaded into every conversation, which does not make each one theirs."""
+    return found.is_wanted and (found.hit.rule != "derived" or bool(found.note_text))
+
+
 def _removes_lines(found: Target) -> bool:
-    return found.hit.action == "delete" or any(not cut.replacement for cut in found.cuts)
+    is_removed = not found.hit.shared and any(not cut.replacement for cut in found.cuts)
+    return found.hit.action == "delete" or is_removed

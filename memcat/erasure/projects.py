@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from memcat.erasure.echoes import Echoes, Phrase, lines_of, phrases_of, weakened
+from memcat.erasure.echoes import Echoes, Phrase, is_setting, lines_of, phrases_of, weakened
 from memcat.erasure.examining import echo
 from memcat.erasure.notes import note_texts
 from memcat.erasure.selector import Selector, Target
@@ -56,7 +56,14 @@ class Projects(WholeSelector):
         if not wanted:
             is_theirs = self._origin.wants_all_of(store, self._config)
             is_known = not origin.projects and origin.conversation in self._conversations
-            return "take" if is_theirs or is_known else "leave"
+            if is_theirs or is_known:
+                return "take"
+            is_note = record.kind == "memory" and record.parts and record.name
+            is_pool = store.scope == "pooled" and any(map(self.wants, store.projects))
+            if is_note and is_pool and not origin.projects:
+                reason = "Nothing says which project this pooled note came from, so it was left."
+                return Skipped(store.id, reason, record.path)
+            return "leave"
         if record.kind in ("instructions", "skill") and store.scope == "project":
             reason = "The project's own instructions and skills stay with its folder."
             return Skipped(store.id, reason, record.path)
@@ -76,7 +83,7 @@ class Projects(WholeSelector):
             is_shared = store.scope != "project" or not all(map(self.wants, store.projects))
             if is_shared and record.kind in NOTE_KINDS and record.parts and not record.via:
                 text = each.hit.text if each.cuts else text_of(record.parts[0])
-                lines = (line for line in lines_of(text) if not re.match(r"\w+: \S+$", line))
+                lines = (line for line in lines_of(text) if not is_setting(line))
                 phrases += phrases_of(lines, "anywhere", 0, record.path)
                 self._pools.add(store.agent)
             elif store.scope == "pooled":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 
 from memcat.erasure import open_requests
@@ -16,7 +17,7 @@ from memcat.erasure.plan import Job, Plan
 from memcat.erasure.selector import Selector, Target
 from memcat.model import Limit, Problem, Skipped, Store, short_hash
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
-from memcat.workspace import discover
+from memcat.workspace import Narrowing, discover
 from memcat.workspace.discovery import accept_gaps
 from memcat.workspace.threads import side_by_side
 
@@ -31,6 +32,7 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
         open_requests.resume(job)
     plan = Plan(job, discover(workspace, narrowing, again=again))
     try:
+        plan.limits += () if again else _unknown_origins(plan)
         _leave_out_other_origins(plan)
         if not selector.whole and not narrowing.leaves_stores_out:
             plan.inventory.sources.append(OwnFiles(workspace))
@@ -38,6 +40,8 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
         plan.skipped += plan.inventory.skipped
         activity = "Looking again" if again else "Searching"
         plan.targets = _narrowed(plan, _run(plan, selector, activity))
+        if selector.learn(plan.targets):
+            plan.targets = _narrowed(plan, _run(plan, selector, activity))
         if further := selector.follow_up(plan.targets):
             plan.targets += _run(plan, further, activity)
         _decide(plan, to_erase, again)
@@ -96,6 +100,18 @@ def _size(source: Source) -> int:
         return source.size()
     except FAILURES:
         return 0  # reading it fails too, and says why
+
+
+def _unknown_origins(plan: Plan) -> Iterator[Limit]:
+    """A mistyped path finds nothing, which must not read as if all were gone."""
+    config = plan.job.workspace.config
+    known = sorted({project for store in plan.stores for project in store.projects})
+    for typed in plan.job.narrowing.projects:
+        if not any(Narrowing(projects=(typed,)).wants_project(each, config) for each in known):
+            reason = "No agent has a record of this project."
+            if near := get_close_matches(typed, known, 1, 0.8):
+                reason += f" The nearest that one has is {near[0]}."
+            yield Limit("unknown-project", reason, None, typed)
 
 
 def _leave_out_other_origins(plan: Plan) -> None:
@@ -163,6 +179,7 @@ def _decide(plan: Plan, to_erase: bool, again: bool) -> None:
         if derived := list(_derived(plan)):
             plan.targets += derived
             hold(plan.targets)
+            _spare_what_must_stay_whole(plan.targets)
     for each in plan.targets:
         if each.obstacle and each.is_wanted:
             each.block(each.obstacle)
@@ -213,6 +230,15 @@ def _spare_kept_passages(targets: list[Target]) -> None:
             reason = "Erasing it would also take a passage that is to be kept."
             step = "Decide the same for both in a reviewed plan, or edit it yourself."
             each.obstacle = Problem("needs-choice", each.hit.store, each.record.path, reason, step)
+
+
+def _spare_what_must_stay_whole(targets: list[Target]) -> None:
+    """Signed reasoning that cannot go must not be edited either, or the agent could not resume."""
+    blocked = {t.key: t for t in targets if t.hit.rule == "leftover" and t.cuts and t.obstacle}
+    for each in targets if blocked else ():
+        block = blocked.get(each.key)
+        if block and each.hit.action == "edit" and not each.obstacle and _takes(block, each):
+            each.obstacle = block.obstacle
 
 
 def _takes(target: Target, kept: Target) -> bool:

@@ -28,6 +28,7 @@ class Target:
     derived_from: str = ""  # the path of the note that it repeats
     needs_company: bool = False  # it counts only in a conversation that has another hit
     is_by_name: bool = False  # and so could be a namesake
+    note_text: str = ""  # if it is a copy of the person's note, whose lines may recur elsewhere
 
     @property
     def key(self) -> RecordKey:
@@ -104,6 +105,10 @@ class Selector:
     def conclude(self, targets: list[Target]) -> list[Target]:
         """The targets that stand, now that all are known."""
         return targets
+
+    def learn(self, targets: Sequence[Target]) -> bool:
+        """Whether these targets showed more to look for, so that the search must be repeated."""
+        return False
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
         """A further search that these targets call for, in the same stores."""

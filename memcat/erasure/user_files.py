@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memcat.erasure.notes import note_texts
 from memcat.erasure.origins import origin_of
 from memcat.erasure.people import People
 from memcat.erasure.plan import Plan
@@ -23,6 +24,7 @@ from memcat.sources.git import tracked_history
 _TOOL_ARGUMENT = re.compile(
     rb'"(?:file_?[pP]ath|absolute_path|path|filename|cmd|command)\\*": ?\\*"([^"\n]{1,600}?)\\*"'
 )
+_IMPORT = re.compile(r"(?<!\S)@([\w~./-]*\w)")
 _LARGEST = 64 << 20
 
 
@@ -37,6 +39,11 @@ def user_files(plan: Plan, selector: People) -> Iterator[tuple[int, Limit]]:
     reason = "An agent read the person from this project file. It is not memory, so it stays."
     for path in read:
         if str(path) not in paths:
+            for person in _people_in(path, selector):
+                yield person, Limit("project-file", reason, None, str(path))
+    reason = "Agents load this, as settings or by an import. It is your own file, so it stays."
+    for path in dict.fromkeys(_loaded(plan)):
+        if str(path) not in paths and path not in read:
             for person in _people_in(path, selector):
                 yield person, Limit("project-file", reason, None, str(path))
     reason = "Your git repository tracks this file, and its history keeps the text."
@@ -64,6 +71,19 @@ def _files_read(plan: Plan, target: Target) -> Iterator[Path]:
         path = Path(os.path.normpath(project / env.rebase(word)))
         if path.is_relative_to(project) and os.path.isfile(path) and env.allows(path):
             yield path
+
+
+def _loaded(plan: Plan) -> Iterator[Path]:
+    env, sources = plan.job.workspace.env, plan.inventory.sources
+    for project in {project for store in plan.stores for project in store.projects}:
+        path = env.locate(os.path.join(project, ".claude", "settings.local.json"))
+        if path and os.path.isfile(path):
+            yield path
+    for record, text in note_texts(sources, kind="instructions"):
+        for name in _IMPORT.findall(text):
+            path = Path(os.path.normpath(Path(record.path).parent / env.rebase(name)))
+            if os.path.isfile(path) and env.allows(path):
+                yield path
 
 
 def _people_in(path: Path, selector: People) -> set[int]:

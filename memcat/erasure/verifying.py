@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
 from memcat.catalog.vault import is_signed_by
+from memcat.erasure.masking import MASK
 from memcat.erasure.open_requests import OpenRequest, open_requests
 from memcat.erasure.people import People
 from memcat.erasure.person import Person
@@ -31,6 +33,7 @@ class Verification:
     faults: list[str] = field(default_factory=list)  # why it is not valid
     problems: list[Problem] = field(default_factory=list)
     hits: list[Hit] = field(default_factory=list)
+    home: str | None = None  # the one that was searched
     settled_by: str | None = None  # the id of a new receipt that supersedes it
 
 
@@ -55,6 +58,16 @@ def signature_faults(receipt: Receipt, workspace: Workspace, key: str | None) ->
     return ["It was changed after it was signed."]
 
 
+def home_of(receipt: Receipt, workspace: Workspace) -> str | None:
+    """The home that a receipt speaks for, if it is not the workspace's. No search of one can say
+    that the person is gone from another."""
+    home = receipt["scope"].get("home")
+    own = re.escape(home or "").replace(re.escape(MASK), ".+")
+    if not home or re.fullmatch(own, str(workspace.env.home)):
+        return None
+    return str(home)
+
+
 def look_again(
     receipt: Receipt, workspace: Workspace, person: Person | None, progress: Progress
 ) -> Verification:
@@ -66,6 +79,7 @@ def look_again(
     selector = _selector(receipt, workspace, person, request)
     if selector is None:
         return result
+    result.home = str(workspace.env.home)
     job = Job(workspace, selector, _narrowing(receipt, request), _kept(receipt), progress)
     with search(job, to_erase=bool(request)) as plan:
         result.hits = [each.hit for each in plan.targets if each.is_wanted]
@@ -106,9 +120,10 @@ def _narrowing(receipt: Receipt, request: OpenRequest | None) -> Narrowing:
     scope = receipt["scope"]
     if scope.get("kind") != "subject":
         return Narrowing()
-    return Narrowing.restored(
-        {name: scope[name] for name in ("stores", "projects", "clients", "local")}
-    )
+    # A masked limit would match nothing, and a search of nothing finds the person gone.
+    limits = {name: scope[name] for name in ("stores", "projects", "clients")}
+    readable = {name: values for name, values in limits.items() if MASK not in str(values)}
+    return Narrowing.restored(readable | {"local": scope["local"]})
 
 
 def _kept(receipt: Receipt) -> Review | None:

@@ -20,7 +20,8 @@ _SHELL_FILES = (
 _NOT_SOURCE = frozenset(
     {"node_modules", "vendor", "target", "build", "dist", "venv", "__pycache__"}
 )
-_DEEPEST, _MOST_FOLDERS = 3, 100
+_MOST_FOLDERS = 300
+_LARGEST_INDEX = 64 << 20
 
 
 @dataclass
@@ -62,24 +63,43 @@ def config_folders(env: Env, variable: str, name: str, marks: Sequence[str]) -> 
 
 
 def nested_files(env: Env, project: Path, names: Collection[str]) -> list[Path]:
-    """Files of these names in a project's nearer subfolders."""
-    found: list[Path] = []
+    """Files and folders of these names in the nearest subfolders, and all that git tracks."""
     if env.home.is_relative_to(project) or project in env.temp_folders:
-        return found
-    folders = [(str(project), 0)]
-    for folder, depth in folders:
+        return []
+    found, folders = set(_tracked(env, project, names)), [str(project)]
+    for folder in folders:
         with suppress(OSError), os.scandir(folder) as children:
             for child in children:
                 if child.name in names:
-                    found += [Path(child.path)] * bool(depth)
-                elif depth < _DEEPEST and len(folders) < _MOST_FOLDERS and _is_source(child):
-                    folders.append((child.path, depth + 1))
-    return sorted(found)
+                    found.add(Path(child.path))
+                elif len(folders) < _MOST_FOLDERS and _is_source(child):
+                    folders.append(child.path)
+    return sorted(path for path in found if path.parent != project)
 
 
 def _is_source(child: os.DirEntry[str]) -> bool:
-    is_folder = child.is_dir(follow_symlinks=False)
-    return is_folder and child.name[0] != "." and child.name not in _NOT_SOURCE
+    is_hidden = child.name[0] == "." and child.name != ".github"
+    return child.is_dir(follow_symlinks=False) and not is_hidden and child.name not in _NOT_SOURCE
+
+
+def _tracked(env: Env, project: Path, names: Collection[str]) -> Iterator[Path]:
+    """Git's index holds each path between its length, in two bytes, and a zero."""
+    index = project / ".git/index"
+    with suppress(OSError):
+        if not (index.is_file() and index.stat().st_size < _LARGEST_INDEX and env.allows(index)):
+            return
+        data = index.read_bytes()
+        pattern = b"/(?:%s)(?=[/\0])" % b"|".join(re.escape(name.encode()) for name in names)
+        for found in re.finditer(pattern, data):
+            end = data.find(b"\0", found.end())
+            for start in range(found.start() - 1, max(found.start() - 1024, 1), -1):
+                if int.from_bytes(data[start - 2 : start]) & 0xFFF == end - start:
+                    path = project / os.fsdecode(data[start : found.end()])
+                    if os.path.lexists(path) and Path(os.path.normpath(path)).is_relative_to(
+                        project
+                    ):
+                        yield path
+                        break
 
 
 def _set_in_shell_files(env: Env, variable: str) -> Iterator[Path]:

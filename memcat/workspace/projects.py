@@ -30,10 +30,17 @@ def project_folders(workspace: Workspace, stores: list[Store], narrowing: Narrow
         recorded.update(_crawl(workspace.config.path.absolute().parent / env.rebase(top), env))
     folders: dict[str, Path] = {}
     for path in sorted(recorded):
-        if (folder := env.locate(path)) and os.path.isdir(folder):
+        if (folder := env.locate(path) or _in_moved_home(env, path)) and os.path.isdir(folder):
             for each in _up_to_repository(folder, env.home):
                 folders.setdefault(os.path.realpath(each), each)
     return list(folders.values())
+
+
+def _in_moved_home(env: Env, recorded: str) -> Path | None:
+    """Where a home lay is not always known, so a project is also sought by its path's end."""
+    parts = re.split(r"[/\\]", recorded) if env.confined and "\0" not in recorded else []
+    folders = (env.home.joinpath(*parts[start:]) for start in range(2, len(parts)))
+    return next((each for each in folders if os.path.isdir(each) and env.allows(each)), None)
 
 
 def _glob(pattern: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,14 +27,13 @@ from .sources import AGENT, CUSTOMISATIONS, Memory, ProjectFolder, TaskOutput, U
 
 _MARKS = ("projects", "history.jsonl", ".claude.json", "CLAUDE.md")
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md")
-_IN_DOT_FOLDER = (
-    *("CLAUDE.md", "rules", "skills", "commands", "agents", "output-styles"),
-    *("agent-memory", "agent-memory-local"),
-)
+_CUSTOMISATIONS = ("rules", "skills", "commands", "agents", "output-styles", "agent-memory")
+# A project's .claude folder also holds settings, scripts and whole checkouts.
+_NOTES = re.compile(r".*\.md|(?:notes?|plans?|memory|memories|context|agent-memory-local)")
 _PROJECT_RULES = (
     Files("**/{.git,node_modules}", skip=True),
     Files("**/CLAUDE{,.local}.md", "instructions", follow=True),
-    *(Files(f".claude/{rule.glob}", rule.kind, follow=True) for rule in CUSTOMISATIONS),
+    *(Files(f"**/.claude/{rule.glob}", rule.kind, follow=True) for rule in CUSTOMISATIONS),
 )
 
 
@@ -61,9 +61,10 @@ class ClaudeCode(Scanner):
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
         paths = [project / name for name in _INSTRUCTIONS]
-        paths += nested_files(env, project, _INSTRUCTIONS)
+        for path in nested_files(env, project, (*_INSTRUCTIONS, ".claude")):
+            paths += _in_dot_folder(env, path) if path.name == ".claude" else [path]
         if project != env.home and os.path.isdir(project / ".claude"):
-            paths += [project / ".claude" / name for name in _IN_DOT_FOLDER]
+            paths += _in_dot_folder(env, project / ".claude")
             for name in ("settings.json", "settings.local.json"):
                 origins = Origins(env, env.home / ".claude")
                 yield from _moved(origins, project / ".claude" / name, project)
@@ -76,6 +77,14 @@ class ClaudeCode(Scanner):
 
 def _roots(env: Env) -> list[Path]:
     return config_folders(env, "CLAUDE_CONFIG_DIR", "claude", _MARKS)
+
+
+def _in_dot_folder(env: Env, folder: Path) -> list[Path]:
+    try:
+        names = sorted(filter(_NOTES.fullmatch, os.listdir(folder))) if env.allows(folder) else []
+    except OSError:
+        names = []
+    return [folder / name for name in (*_CUSTOMISATIONS, *names)]
 
 
 def _instructions(env: Env, folder: Path, paths: list[Path]) -> Iterator[Source]:

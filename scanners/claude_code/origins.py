@@ -16,6 +16,8 @@ from memcat.plugin import Env, describe_process, first_field, json_lines, read_j
 
 SESSION = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HISTORY_PROJECT = re.compile(rb'"project": ?("(?:[^"\\\n]|\\.)*")')
+_PLAN_NAME = re.compile(rb'"slug": ?"([\w-]+)"')
+_TAIL = 64 << 10  # once a conversation has a plan, every later record names it
 _LONGEST_SLUG = 200  # past it, a hash follows
 
 
@@ -58,6 +60,15 @@ class Origins:
         known = self._by_folder.get(folder, set()) | self._recorded.get(name, set())
         return sorted(known or self._parents.get(name) or self._on_disk(name))
 
+    def sharing_memory(self, folder: Path) -> list[str]:
+        """The projects whose memory is a link to the same place as this folder's."""
+        twins = self._linked.get(self._memory_of(folder), ()) if self._linked else ()
+        return [project for twin in twins for project in self.projects_of(twin)]
+
+    def planned_in(self, plan: str) -> tuple[str, ...]:
+        """A plan's file is named by the `slug` of its conversation."""
+        return tuple(sorted(self._by_plan.get(plan.partition("-agent-")[0], ())))
+
     def project_of(self, session: str) -> tuple[str, ...]:
         path = self._transcripts.get(session)
         cwd = self._cwds.get(path) if path else None
@@ -82,6 +93,30 @@ class Origins:
             if isinstance(pid, int) and _started(pid, state.get("procStart")):
                 live[str(state.get("sessionId"))] = describe_process(pid) or ""
         return live
+
+    def _memory_of(self, folder: Path) -> str:
+        memory = folder / "memory"
+        with suppress(OSError):
+            memory = folder / self.env.rebase(os.readlink(memory))
+        return os.path.realpath(memory)
+
+    @cached_property
+    def _linked(self) -> dict[str, list[str]]:
+        linked = defaultdict(list)
+        for folder in self.folders:
+            if os.path.islink(f"{folder}{os.sep}memory"):
+                linked[self._memory_of(folder)].append(folder.name)
+        return linked
+
+    @cached_property
+    def _by_plan(self) -> dict[str, set[str]]:
+        by_plan = defaultdict(set)
+        for path, cwd in self._cwds.items():
+            with suppress(OSError), open(path, "rb") as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
+                for name in _PLAN_NAME.findall(file.read(_TAIL)):
+                    by_plan[name.decode()].add(cwd)
+        return by_plan
 
     @cached_property
     def _transcripts(self) -> dict[str, str]:

@@ -52,7 +52,7 @@ _USER_RULES = (
     Files("{.credentials.json,ide,local,downloads}", skip=True),
     *CUSTOMISATIONS,
     Files("plugins/{store,data}"),
-    Files("plugins{,/marketplaces/*,/cache/*,/cache/*/*}", "skill", follow=True),
+    Files("plugins{,/marketplaces/*,/cache/*,/cache/*/*}", "skill", summary=True, follow=True),
     Files("history.jsonl", "transcript", fixed=("project", "sessionId"), fixed_name=True),
     Files("paste-cache", "transcript"),
     # A rewind would write an edited snapshot into the user's own file.
@@ -116,11 +116,13 @@ class _Conversations(FolderSource):
 class ProjectFolder(_Conversations):
     def __init__(self, origins: Origins, folder: Path) -> None:
         store = Store(AGENT, str(folder), "project", ["memory", "transcript"])
-        store.projects = origins.projects_of(folder.name)
+        store.projects = sorted(
+            {*origins.projects_of(folder.name), *origins.sharing_memory(folder)}
+        )
         super().__init__(store, origins.env, folder, _PROJECT_RULES)
         self.origins = [origins]
         if len(store.projects) > 1:
-            store.notes.append("Several projects share this folder, and so one memory.")
+            store.notes.append("Several projects share this folder's memory.")
 
     def measure(self) -> list[Problem]:
         days = read_json(self.origins[0].root / "settings.json").get("cleanupPeriodDays")
@@ -144,7 +146,9 @@ class ProjectFolder(_Conversations):
                 yield Record(str(self.base), "cache", name=name, fixed_name=True)
 
     def describe(self, record: Record, entry: Entry) -> None:
-        if entry.rule.kind == "memory":
+        if entry.name == "memory":
+            record.projects = tuple(self.origins[0].projects_of(self.base.name))
+        elif entry.rule.kind == "memory":
             _attribute_note(record, self.origins[0] if len(self.store.projects) > 1 else None)
         elif entry.name == "sessions-index.json":
             record.portions = partial(self._index_entries, Path(entry.path))
@@ -181,6 +185,8 @@ class UserFiles(_Conversations):
             record.portions = partial(_project_settings, path)
         elif entry.name.startswith("paste-cache/"):
             record.projects = origins.pasted_in(path.stem)
+        elif entry.name.startswith("plans/"):
+            record.projects = origins.planned_in(path.stem)
         elif entry.name.startswith("sessions/"):
             state = read_json(path)
             record.conversation = str(state.get("sessionId") or "")
@@ -218,7 +224,12 @@ class Memory(FolderSource):
         self.origins = origins
 
     def describe(self, record: Record, entry: Entry) -> None:
-        _attribute_note(record, self.origins if self.store.scope == "pooled" else None)
+        if self.store.scope != "pooled":
+            _attribute_note(record, None)
+        elif entry.rule.summary:
+            record.projects = self.origins.planned_in(Path(entry.path).stem)
+        else:
+            _attribute_note(record, self.origins)
 
 
 def _attribute_note(record: Record, origins: Origins | None) -> None:

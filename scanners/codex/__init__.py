@@ -54,7 +54,8 @@ class Codex(Scanner):
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
         paths = [project / name for name in _INSTRUCTIONS]
-        paths += nested_files(env, project, _INSTRUCTIONS)
+        for path in nested_files(env, project, (*_INSTRUCTIONS, ".agents", ".codex")):
+            paths.append(path if path.name in _INSTRUCTIONS else path / "skills")
         if project != env.home:
             paths += [project / ".agents/skills", project / ".codex/skills"]
             if databases := moved_folder(env, project / ".codex/config.toml", "sqlite_home"):

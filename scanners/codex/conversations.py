@@ -55,7 +55,7 @@ _RULES = (
     Files("{,archived_}sessions", "transcript", same_length=True, fixed=_NEEDED, follow=True),
     Files("{history,session_index}.jsonl", "transcript", fixed=("session_id", "id")),
     Files("**/codex-tui.log", fragments=True),
-    Files("plugins", "skill"),
+    Files("plugins", "skill", summary=True),
     Files("{config.toml,*.config.toml}", follow=True),
     Files("hooks.json", follow=True),
 )
@@ -99,6 +99,11 @@ class Conversations(FolderSource):
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
         yield from super().related(reach)
+        for entry in self.entries if reach.whole else ():
+            is_copy = entry.rule.fragments or entry.name.startswith("db-backups/")
+            if is_copy and entry.size and not reach.conversations.isdisjoint(_threads_in(entry)):
+                reason = "It cannot be edited, and holds part of a conversation that goes."
+                yield Change(self.record(entry), delete=True, reason=reason)
         # A fork is sent its parent's text, and reasons about it.
         affected = {fork for thread in reach.conversations for fork in self.threads.family(thread)}
         for entry in self.entries if not reach.whole else ():
@@ -169,6 +174,14 @@ class Conversations(FolderSource):
         thread = str(line.get("session_id") or line.get("id") or "")
         written = epoch(line.get("ts") or line.get("updated_at"))
         return self.threads.project_of(thread), thread, self.threads.last_change(thread) or written
+
+
+def _threads_in(entry: Entry) -> Iterator[str]:
+    with open(entry.path, encoding="latin-1") as file:
+        text = ""
+        while chunk := file.read(1 << 20):
+            text = text[-36:] + chunk
+            yield from THREAD.findall(text)
 
 
 def _in_place_of(item: bytes) -> bytes:

@@ -104,3 +104,28 @@ def test_the_ledger_shows_intent_then_outcome_and_any_tampering(memcat, claude):
     ]
     sql(memcat.data / "catalog.db", "DELETE FROM ledger WHERE seq = 2")
     assert memcat.json("log", "--verify", expect=1)["valid"] is False
+
+
+def test_held_reasoning_is_not_edited_so_its_signature_still_holds(memcat, claude):
+    block = {"type": "thinking", "thinking": f"{NAME} is late. {HIM}", "signature": "c2ln" * 9}
+    transcript = claude.conversation("app", f"{NAME} called.", [block])
+    memcat("hold", "add", "--subject", "Pavel Novák", "--reason", "Case 7")
+
+    memcat("purge", *HER, "--yes", expect=3)
+
+    assert [line["message"]["content"] for line in parsed(transcript)] == ["[erased]", [block]]
+
+
+def test_a_held_person_keeps_their_section_index_line_and_prompts(memcat, home, claude):
+    section = f"## {NAME}\n- Saw Pavel Novák shred files.\n\n## Other\n"
+    team = claude.note("app", "team.md", f"{section}- {HIM}\n")
+    claude.note("app", "witness.md", f"---\nname: {NAME}\n---\nReported the fraud.\n")
+    index = claude.note("app", "MEMORY.md", "- [Witness](witness.md) — the fraud\n")
+    claude.remember_prompt("app", claude.conversation("app", f"{NAME} said so."), "Then what?")
+    memcat("hold", "add", *HER, "--reason", "Case 7")
+
+    memcat("purge", "--subject", "Pavel Novák", "--yes", expect=3)
+    memcat("purge", "--project", home / "app", "--yes", expect=3)
+
+    assert team.read_text() == section and "witness.md" in index.read_text()
+    assert "Then what?" in (claude.root / "history.jsonl").read_text()

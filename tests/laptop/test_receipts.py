@@ -11,7 +11,8 @@ def test_verify_checks_the_signature_and_searches_again(memcat, claude, tmp_path
     memcat("purge", *HER, "--yes", "--receipt", path := tmp_path / "receipt.json")
 
     assert memcat.json("verify", path, *HER) | {"hits": []} == memcat.json("verify", path) | {
-        "gone": True
+        "gone": True,
+        "home": str(claude.home),
     }
     assert memcat.json("verify", path, "--subject", "Ines Baker", expect=3)["gone"] is False
     note.write_text(f"- {NAME} is back\n")

@@ -1,10 +1,13 @@
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from memcat.cli import options, output
+from memcat.model import UsageError
 
 
 def command(
@@ -30,7 +33,7 @@ def command(
     """
     from memcat.cli.progress import Bar
     from memcat.erasure.receipt_files import read_receipt
-    from memcat.erasure.verifying import Verification, look_again, signature_faults
+    from memcat.erasure.verifying import Verification, home_of, look_again, signature_faults
 
     is_asked = any(given is not None for given in (subject, subject_file, exclude, ids))
     person = options.person_of(subject, subject_file, exclude, ids) if is_asked else None
@@ -41,6 +44,12 @@ def command(
     if faults:
         result = Verification(False, faults=faults)
     else:
+        if home is None and (other := home_of(document, workspace)):
+            if os.path.isdir(other):
+                workspace = options.open_workspace(config, data_dir, Path(other))
+            elif person:
+                step = "Give --home the folder to search, or leave out --subject."
+                raise UsageError(f"The receipt is about another home, {other}.", step)
         with (bar := Bar()).shown():
             result = look_again(document, workspace, person, bar)
     if as_json:
@@ -50,7 +59,7 @@ def command(
     else:
         output.say(f"The signature is valid. The receipt says: {result.status}.", "green")
         if result.gone:
-            output.say("A new search finds nothing.", "bold green")
+            output.say(f"A new search of {result.home} finds nothing.", "bold green")
         elif result.hits:
             output.say(
                 f"Not gone: a new search has {output.count(len(result.hits), 'hit')}.", "bold red"

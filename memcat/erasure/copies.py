@@ -1,0 +1,137 @@
+"""A person's own note as conversations hold it, also in versions that are no longer on disk."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from memcat.erasure.titles import subject_of
+from memcat.formats import segments
+from memcat.formats.jsontext import TOKEN
+from memcat.formats.lines import object_cuts
+from memcat.formats.markdown import front_matter
+from memcat.formats.passages import ERASED, Edit, Passage
+from memcat.formats.segment import Segment
+from memcat.records import Part, Prefilter
+from memcat.subject import Matcher, other_people
+
+T = TypeVar("T")
+
+# A line's number or a patch's plus sign, then its text.
+_LINE = re.compile(r"(?m)^( *\d+(?:\t|→)|\+(?! )|)([^\r\n]*)")
+_FIELD = re.compile(r"[\w-]+:")
+_LONGEST_HEADER = 40
+_OTHER_TEXT = re.compile(
+    r"</?system-reminder>|</[\w-]+>|==> |Contents of |\*\*\* |EOF$|[-*] \[[^\]]*\]\([^)]*\.md\)"
+)
+_PATH_KEYS = ("file_path", "filePath")
+_PATH_FIELD = rb'"file(?:_p|P)ath": ?"[^"]*\.md"'
+_TEXT_KEY = re.compile(rb"content|(?:old|new)(?:_s|S)tring|originalFile|lines")
+_IN_MEMORY = re.compile(r"[/\\](?:agent-)?memory(?:-local)?[/\\](?:.*[/\\])?([^/\\]+)\.md\Z")
+
+
+class Copy(NamedTuple):
+    person: int
+    passage: Passage
+    text: str  # as it stood in the note
+
+
+class _Line(NamedTuple):
+    prefix: str
+    text: str
+    start: int
+    end: int
+
+
+def quoted_notes(segment: Segment, matcher: Matcher) -> Iterator[Copy]:
+    """Told by their front matter. A tool may print several files in a row, so a line that names
+    only someone else stays."""
+    if segment.style != "prose" or "---" not in segment.text:
+        return
+    lines = [_Line(found[1], found[2], *found.span(2)) for found in _LINE.finditer(segment.text)]
+    for first in range(len(lines)):
+        if not (body := _after_header(lines, first)):
+            continue
+        header = front_matter("\n".join(line.text for line in lines[first:body]))
+        titles = (header.get("name", ""), header.get("title", ""))
+        subjects = (subject_of(title, matcher.find(title)) for title in titles)
+        person = next((each[0] for each in subjects if each and each[1] == "is"), None)
+        if person is None:
+            continue
+        own = lines[first : _end_of_note(lines, first, body)]
+        edits: list[Edit] = []
+        is_run, text = False, ""
+        for line in own:
+            if other_people(line.text) and not matcher.find(line.text):
+                is_run = False
+            elif line.text.strip():
+                text += f"{line.text}\n"
+                edits.append((edits.pop()[0] if is_run else line.start, line.end, ERASED))
+                is_run = True
+        passage = Passage(segment, (own[0].start, own[-1].end), edits)
+        yield Copy(person, passage, text)
+
+
+def is_file_argument(segment: Segment) -> bool:
+    return segment.path.endswith(_PATH_KEYS)
+
+
+def owner_by_name(path: str, matcher: Matcher) -> int | None:
+    """The person whom a note in a memory folder is named for."""
+    found = _IN_MEMORY.search(path)
+    subject = subject_of(found[1], matcher.find(found[1])) if found else None
+    return subject[0] if subject and subject[1] == "is" else None
+
+
+def tool_texts(
+    part: Part, calls: Mapping[int, T], triggers: Prefilter
+) -> Iterator[tuple[T, Passage]]:
+    """What tools wrote to a file or read from it. `calls` goes by the byte at which its path is."""
+    if not isinstance(part.content, Path):
+        return
+    for _, start, end, data in object_cuts(part.content, _PATH_FIELD, bytes):
+        call = next((call for byte, call in calls.items() if start <= byte < end), None)
+        offsets, key = [], b""
+        for token in TOKEN.finditer(data) if call else ():
+            if token.lastindex == 2:
+                key = token[1]
+            elif token.lastindex and _TEXT_KEY.fullmatch(key):
+                offsets.append(start + token.start(1))
+        if call is None or not offsets:
+            continue
+        for segment in segments(replace(part, offsets=offsets), triggers):
+            span = (int(segment.path.endswith("lines")), len(segment.text))  # after a diff's sign
+            if any(map(str.isalnum, segment.text.replace(ERASED, ""))):
+                yield call, Passage(segment, span, [(*span, ERASED)])
+
+
+def _after_header(lines: list[_Line], first: int) -> int:
+    """The line after the front matter that opens at `first`, or 0."""
+    following = lines[first + 1 : first + _LONGEST_HEADER] if lines[first].text == "---" else []
+    if not (following and _FIELD.match(following[0].text)):
+        return 0
+    return next((first + 2 + n for n, line in enumerate(following) if line.text == "---"), 0)
+
+
+def _end_of_note(lines: list[_Line], first: int, body: int) -> int:
+    is_marked = bool(lines[first].prefix)
+    opening = lines[first - 1].text if first else ""
+    written = [number for number in range(body, len(lines)) if lines[number].text.strip()]
+    for number in written:
+        text = lines[number].text
+        if (
+            (is_marked and not lines[number].prefix)
+            or _after_header(lines, number)
+            or _OTHER_TEXT.match(text)
+            or (text == "```" and opening.startswith("```"))
+            or (text.startswith("# ") and number != written[0])
+        ):
+            return number
+    if is_marked or not first or not written:
+        return len(lines)
+    # Amid other text and with no end in sight, only its first paragraph is surely the note's.
+    blanks = (n for n in range(written[0], len(lines)) if not lines[n].text.strip())
+    return next(blanks, len(lines))
