@@ -51,8 +51,8 @@ class AddressRule(Rule):
         )
         return re.compile(f"(?P<local>{local}){_TAG}(?P<at>{_AT})(?P<domain>{domain})")
 
-    def core(self) -> str:
-        return f"{self._whole.pattern}|{re.escape(self._head)}|{re.escape(self._tail)}"
+    def cores(self, folded: str) -> list[re.Pattern[str]]:
+        return [re.compile(f"{re.escape(self._head)}|{re.escape(self._tail)}"), self._whole]
 
     def clues(self) -> Clues:
         tokens = list(map(_spellings, re.findall(r"[^\W_]+", self.address)))

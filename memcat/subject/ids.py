@@ -37,8 +37,8 @@ class IdRule(Rule):
             pattern += (_JOINT.removesuffix("?") if numbers else _JOINT) + form_pattern(token)
         return re.compile(pattern)
 
-    def core(self) -> str:
-        return "|".join([self._whole.pattern, *map(re.escape, self.keys[1:])])
+    def cores(self, folded: str) -> list[re.Pattern[str]]:
+        return [self._whole, *(re.compile(re.escape(head)) for head in self.keys[1:])]
 
     def clues(self) -> Clues:
         return token_clues([[token] for token in self._tokens], self.keys[1:], _RAW_JOINT)

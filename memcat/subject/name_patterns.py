@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
@@ -162,10 +163,30 @@ class NamePatterns:
         pattern = rf"(?:{'|'.join(map(form_pattern, ends))})[ ._\-+]{self._middles}{self._surname}"
         return self._compile(pattern, bool(ends) and surname > 1)
 
-    def core(self) -> str:
-        patterns = [self.forward, self.backward, self.slug, self.with_middle, self.inflected]
-        patterns += [self.without_surname, self.initials, self.head, self.tail]
-        return "|".join(pattern.pattern for pattern in patterns if pattern.pattern != _NEVER)
+    @cached_property
+    def _parts(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+        return re.compile(self._given), re.compile(self._surname)
+
+    def orders(self, folded: str) -> tuple[bool, bool]:
+        """Whether the given name stands somewhere before the surname, and somewhere after it.
+
+        Patterns that join the two take milliseconds to compile, so they wait until it does.
+        """
+        given, surname = self._parts
+        first_given, first_surname = given.search(folded), surname.search(folded)
+        if not (first_given and first_surname):
+            return False, False
+        forward = surname.search(folded, first_given.start())
+        return bool(forward), bool(given.search(folded, first_surname.start()))
+
+    def cores(self, folded: str) -> Iterator[re.Pattern[str]]:
+        forward, backward = self.orders(folded)
+        if forward:
+            yield self.forward
+            yield from (self.with_middle, self.inflected)
+        if backward:
+            yield self.backward
+        yield from (self.slug, self.without_surname, self.initials, self.head, self.tail)
 
 
 def _slugs(name: Name) -> list[str]:

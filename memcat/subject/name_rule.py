@@ -28,8 +28,8 @@ class NameRule(Rule):
         self._patterns = NamePatterns(self.name)
         self.keys = self._patterns.keys
 
-    def core(self) -> str:
-        return self._patterns.core()
+    def cores(self, folded: str) -> Iterator[re.Pattern[str]]:
+        return self._patterns.cores(folded)
 
     def clues(self) -> Clues:
         return name_clues(self.name, self._patterns.slugs)
@@ -47,9 +47,10 @@ class NameRule(Rule):
         patterns = self._patterns
         within = around_keys(self.keys, window.decoded.folded)
         words = partial(_words, window, within)
-        forward = [found.span() for found in words(patterns.forward)]
+        in_order, reversed_order = patterns.orders(window.decoded.folded)
+        forward = [found.span() for found in words(patterns.forward)] if in_order else []
         yield from (self._judge(window, *span) for span in forward)
-        backward = [found.span() for found in words(patterns.backward)]
+        backward = [found.span() for found in words(patterns.backward)] if reversed_order else []
         for span in backward:
             # `Bob Lee, Ann Lee` does not hold `Lee, Ann`, but `Lee Ann Lee Ann` does.
             rival = _starting_in(span, forward)
@@ -57,11 +58,11 @@ class NameRule(Rule):
                 yield self._judge_backward(window, *span)
         for found in words(patterns.slug):
             yield Found(*found.span())
-        for found in words(patterns.with_middle):
+        for found in words(patterns.with_middle) if in_order else ():
             middle = window.decoded.text[slice(*found.span("middle"))]
             if not middle.islower() or " " not in found[0]:
                 yield _possible(window, *found.span(), "longer-name")
-        for found in words(patterns.inflected):
+        for found in words(patterns.inflected) if in_order else ():
             yield Found(*found.span(), "possible", "longer-name")
         for found in words(patterns.without_surname):
             yield _possible(window, *found.span(), "longer-name")

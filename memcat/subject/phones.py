@@ -44,8 +44,12 @@ class PhoneRule(Rule):
         trunk = "[08]" if self._country == "7" else "0"
         return rf"(?P<country>{country}{_GAP})?\(?(?:{trunk}{_GAP})?"
 
-    def core(self) -> str:
-        return _GAP.join(self.head)
+    @cached_property
+    def _core(self) -> re.Pattern[str]:
+        return re.compile(_GAP.join(self.head))
+
+    def cores(self, folded: str) -> list[re.Pattern[str]]:
+        return [self._core]
 
     def clues(self) -> Clues:
         return Clues(numbers=[self.head[:8]])
@@ -57,7 +61,7 @@ class PhoneRule(Rule):
     def _started(self) -> re.Pattern[str]:
         rest = "".join(f"(?:{_GAP}{digit}" for digit in self.digits[len(self.head) :])
         closing = "(?P<complete>)" + ")?" * (len(self.digits) - len(self.head))
-        return re.compile(self._prefix + self.core() + rest + closing)
+        return re.compile(self._prefix + self._core.pattern + rest + closing)
 
     def find(self, window: Window) -> Iterator[Found]:
         if not self._core.search(window.decoded.folded):

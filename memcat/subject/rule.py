@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memcat.subject.clues import Clues
@@ -43,26 +42,23 @@ class Rule(ABC):
         """Whether `folded` is the identifier and nothing else."""
 
     @abstractmethod
-    def core(self) -> str:
-        """A pattern that occurs in every match but a lone name, whatever stands around it."""
+    def cores(self, folded: str) -> Iterable[re.Pattern[str]]:
+        """One of these occurs in every match but a lone name, whatever stands around it."""
 
     @abstractmethod
     def clues(self) -> Clues:
-        """What raw bytes hold wherever `core` matches their decoded text."""
+        """What raw bytes hold wherever a core matches their decoded text."""
 
     def lone_clues(self) -> Clues:
         """What they hold at a lone name."""
         return Clues()
 
-    @cached_property
-    def _core(self) -> re.Pattern[str]:
-        return re.compile(self.core())
-
     def may_match(self, decoded: Decoded) -> bool:
         """The test for raw bytes, where a cell's or a string's edges cannot be seen."""
         return any(
             not is_accident(decoded.text, *found.span())
-            for found in occurrences(self._core, decoded.folded)
+            for core in self.cores(decoded.folded)
+            for found in occurrences(core, decoded.folded)
         )
 
 

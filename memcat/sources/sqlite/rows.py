@@ -7,6 +7,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from memcat import formats
@@ -14,6 +15,7 @@ from memcat.records import Hint
 from memcat.sources.sqlite.connect import is_damage, lenient, quoted
 from memcat.sources.sqlite.schema import Shape
 from memcat.sources.sqlite.tables import Table
+from memcat.subject import Triggers
 
 Cells = Sequence[Any]  # text as bytearray, which tells it from a blob without decoding it
 _BATCH_BYTES, _BATCH_ROWS = 1 << 16, 256
@@ -100,6 +102,11 @@ def all_rows(
             raise
 
 
+@lru_cache(8)
+def _mentions_of(owners: frozenset[str]) -> Triggers:
+    return Triggers([], sorted(owners))
+
+
 def wanted_rows(
     rows: Iterator[Cells], hint: Hint, owner_cells: Sequence[int], hex_cells: Sequence[int] = ()
 ) -> Iterator[Cells]:
@@ -109,13 +116,10 @@ def wanted_rows(
         yield from rows
         return
     # A scanner may take an owner from inside a cell, so any mention of one keeps the row.
-    owners = [searchable(owner).lower() for owner in hint.owners if owner]
+    owners = _mentions_of(hint.owners)
 
     def fires(data: bytes) -> bool:
-        if triggers.fires(data):
-            return True
-        lowered = data.lower() if owners else b""
-        return any(owner in lowered for owner in owners)
+        return triggers.fires(data) or owners.fires(data)
 
     def drain(batch: list[tuple[Cells, bytes]]) -> Iterator[Cells]:
         joined = b"\n".join([text for _, text in batch])
