@@ -1,8 +1,12 @@
 import re
 
 from tests.console.tab import links, words
-from tests.fleet.simulated import store
+from tests.support.needs import need_module
 from tests.support.plane import on_one_database
+
+need_module("fastapi")
+
+from tests.fleet.simulated import store  # noqa: E402
 
 
 def follow(tab, reply, text):

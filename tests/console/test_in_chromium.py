@@ -7,10 +7,14 @@ import pytest
 
 from tests.fleet.conftest import ZOE
 from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, eventually, project
-from tests.fleet.simulated import store
 from tests.support import servers
+from tests.support.needs import need_module
 from tests.support.plane import on_one_database
 from tests.support.traces import changed, snapshot, traces
+
+need_module("fastapi")
+
+from tests.fleet.simulated import store  # noqa: E402
 
 NAMESAKE_NOTE = "# Suppliers\n\n- Zoë Müller (zm@bakery.example) bakes our cakes.\n"
 MARKUP = '"><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}'

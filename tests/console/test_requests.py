@@ -4,9 +4,13 @@ import re
 from tests.console.tab import links, words
 from tests.fleet.conftest import ZOE
 from tests.fleet.homes import eventually
-from tests.fleet.simulated import answer_to
-from tests.fleet.test_refusals import post, signed
+from tests.support.needs import need_module
 from tests.support.plane import on_one_database
+
+need_module("fastapi")
+
+from tests.fleet.simulated import answer_to  # noqa: E402
+from tests.fleet.test_refusals import post, signed  # noqa: E402
 
 ON_LEAVE = "Zoë Müller is on leave."
 

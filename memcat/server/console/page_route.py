@@ -42,7 +42,9 @@ async def _failure(request: Request, error: ApiError) -> Response:
         return redirect("/sign-in", done="timed-out")
     if (caller := getattr(request.state, "caller", None)) and not caller.recorded:
         await caller.turn_away("connect", error.code)
-    response = render(request, "error", failure=error, message=plain_words(error.message))
+    about = request.path_params.get("request") if error.status != 404 else None
+    message = plain_words(error.message)
+    response = render(request, "error", failure=error, message=message, about=about)
     response.status_code = error.status
     response.headers.update(error.headers or {})
     return response

@@ -47,7 +47,7 @@ def render(request: Request, template: str, /, **facts: Any) -> Response:
     notice = wording.NOTICES.get(query.pop("done", ""))
     page = templates.get_template(f"{template}.html").render(
         user=caller and caller.identity,
-        may=lambda action: caller.decide(action).permit,
+        may=lambda action: caller and caller.decide(action).permit,
         csrf=browser.csrf_token,
         path=path,
         query=query,

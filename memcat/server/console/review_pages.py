@@ -141,7 +141,7 @@ def _changes(form: Form) -> dict[tuple[str, str], list[str]]:
             raise UsageError("A passage has no decision, so nothing was saved.", "Choose one.")
         if decision == KEEP and not reason:
             raise UsageError(
-                "A passage is left out without a reason, so nothing was saved.",
+                "A passage is kept or withheld without a reason, so nothing was saved.",
                 "Give one for each. It goes into the receipt.",
             )
         if form.get(f"was-{passage}") != f"{decision}:{reason}":
