@@ -157,6 +157,7 @@ class Source:
     """
 
     roots: Sequence[Path] = ()  # the files and folders on this machine that it searches
+    gives_way = False  # it is dropped if other sources start from all its roots
     claimed: Collection[str] = ()  # set by discovery: the real paths of all sources' roots
 
     def __init__(self, store: Store) -> None:

@@ -75,6 +75,7 @@ def discover(
             for name, scanner in scanners.items():
                 if type(scanner).discover_in is not Scanner.discover_in:
                     found += _ask(name, partial(scanner.discover_in, workspace.env, project))
+    found.sort(key=lambda item: isinstance(item, Source) and item.gives_way)
     _register(workspace, inventory, found)
     _narrow(workspace, inventory, narrowing, again)
     return inventory
