@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from memcat.audit.baseline import Baseline
+from memcat.audit.copies import KnownSecret
 from memcat.audit.cross_client import cross_client
 from memcat.audit.exposure import exposures
 from memcat.audit.poisoning import poisoned_notes
-from memcat.audit.secrets import KnownSecret, known_secrets, secret_findings
+from memcat.audit.secrets import known_secrets, secret_findings
 from memcat.audit.skills import unapproved_skills
 from memcat.audit.survey import Survey
 from memcat.detect.secrets import without_secrets

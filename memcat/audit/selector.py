@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from memcat.audit.copies import KnownSecret, merged
 from memcat.audit.patterns import Patterns
 from memcat.audit.poisoning import suspects
-from memcat.audit.secrets import KnownSecret, known_secrets, merged
+from memcat.audit.secrets import known_secrets
 from memcat.audit.survey import Survey, where_in
 from memcat.detect.secrets import Secret, without_secrets
 from memcat.erasure.open_requests import open_requests

@@ -1,3 +1,4 @@
+import base64
 import gzip
 import json
 import sqlite3
@@ -72,6 +73,21 @@ def test_a_password_goes_also_where_nothing_calls_it_one(laptop, memcat):
     memcat("purge", "--finding", finding["id"], "--yes")
     assert f"Try [erased] again, not x{PASSWORD}9." in bare.path.read_text()
     assert PASSWORD not in talk.path.read_text()
+
+
+@pytest.mark.parametrize("plain", ["0", "1"])
+def test_base64_copies_go_too(laptop, memcat, plain):
+    def encoded(text):
+        return base64.encodebytes(text.encode()).decode()
+
+    near = encoded(KEY[:-4] + "abcd")
+    lines = [encoded(KEY), encoded(f"k{KEY}"), encoded(f"k={KEY}\n"), encoded(f"app:{PASSWORD}")]
+    talk = laptop.talk().say(f"password: {PASSWORD} and {KEY}").say("".join(lines)).say(near)
+    for finding in laptop.findings():
+        env = {"MEMCAT_PLAIN_SEARCH": plain}
+        memcat("purge", "--finding", finding["id"], "--yes", env=env)
+    said = [json.loads(line)["message"]["content"] for line in talk.path.read_text().splitlines()]
+    assert said[-2:] == ["[erased]\na[erased]\naz[erased]Cg==\nYXBwO[erased]\n", near]
 
 
 def test_a_private_key_is_one_secret_however_it_is_laid_out(laptop, memcat):
