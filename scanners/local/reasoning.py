@@ -21,7 +21,7 @@ _SEAL = re.compile(
 _THINKING = re.compile(rb'"type"\s*:\s*"(?:thinking|redacted_?[tT]hinking)"')
 _THOUGHT = re.compile(rb'"thoughtSignature"\s*:\s*(%s)' % _STRING)
 _UNSIGNED = b'"skip_thought_signature_validator"'  # Gemini's stand-in for a missing signature
-_ERASED = b'{"type":"text","text":"[erased]"}'
+ERASED_BLOCK = b'{"type":"text","text":"[erased]"}'
 
 
 class _Seals:
@@ -45,6 +45,6 @@ def reasoning_cuts(part: Part) -> Iterator[Cut]:
         if token["metadata"] and _SEAL.search(token[0]):
             yield Cut(part.field, *token.span("metadata"), b"{}")
         elif token["block"] and _THINKING.search(token[0]) and _SEAL.search(token[0]):
-            yield Cut(part.field, *token.span(), _ERASED)
+            yield Cut(part.field, *token.span(), ERASED_BLOCK)
         elif (found := _THOUGHT.search(data, *token.span())) and found[1] != _UNSIGNED:
             yield Cut(part.field, *found.span(1), _UNSIGNED)

@@ -9,7 +9,7 @@ from typing import Any
 
 from memcat.plugin import HttpClient, SourceError, StoreConfig, paged
 
-from .vendor import check_positive
+from .account import check_positive
 
 Row = dict[str, Any]
 

@@ -18,6 +18,8 @@ from memcat.plugin import (
     retry_delay,
 )
 
+from .account import need_extra
+
 _THROTTLED = {"ThrottledException", "ThrottlingException", "Throttling", "SlowDown"}
 _BAD_KEY = {"ExpiredToken", "InvalidToken", "InvalidAccessKeyId", "UnrecognizedClientException"}
 _SIGN_IN = "Sign in to AWS, or set `profile` in the policy file, then run again."
@@ -47,12 +49,9 @@ def aws_client(
     **config: Any,
 ) -> Any:
     """A client for an entry whose options extend `AwsOptions`. `config` goes to botocore."""
-    try:
-        import boto3
-        from botocore.config import Config
-    except ImportError:
-        reason = f"The {entry.type} connector needs boto3, which is not installed."
-        raise SourceError("missing-extra", reason, "pip install 'agent-memcat[aws]'") from None
+    need_extra("aws", "boto3")
+    import boto3
+    from botocore.config import Config
 
     options: AwsOptions = entry.options
     endpoint = endpoint_url or options.endpoint_url

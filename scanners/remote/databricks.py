@@ -16,7 +16,6 @@ from memcat.plugin import (
     Kind,
     Limit,
     Problem,
-    Scanner,
     Source,
     SourceError,
     StoreConfig,
@@ -24,16 +23,10 @@ from memcat.plugin import (
     side_by_side,
 )
 
+from .account import AccountScanner, Unavailable, account_store
 from .api import ApiOptions, Paging, Row, connect, fetch_object, own_identifiers, pick
-from .vendor import (
-    Item,
-    Unavailable,
-    VendorSource,
-    account_store,
-    latest,
-    listed,
-    values_of,
-)
+from .items import Item, latest, listed, values_of
+from .vendor import VendorSource
 
 _PAGING = Paging("page_token", "next_page_token")
 _BY_CREATION = {"order_by": "create_time asc"}  # the default order can skip active sessions
@@ -45,16 +38,12 @@ class DatabricksOptions(ApiOptions):
     actors: list[str] = field(default_factory=list)  # further actor ids to search for mentions
 
 
-class Databricks(Scanner):
+class Databricks(AccountScanner):
     title = "Databricks agent memory"
     evidence = "stand-in"
-    automatic = False
-    remote = True
     options = DatabricksOptions
 
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterable[Source]:
-        if entry is None:
-            return
+    def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
         try:
             workspace = Workspace(entry)
             memory_stores = list(workspace.rows("managed_memory_stores", "", "memory-stores"))

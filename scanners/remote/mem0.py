@@ -19,7 +19,6 @@ from memcat.plugin import (
     HttpError,
     Limit,
     Problem,
-    Scanner,
     Source,
     SourceError,
     StoreConfig,
@@ -27,13 +26,16 @@ from memcat.plugin import (
     paged,
 )
 
+from .account import AccountScanner, Unavailable, account_store
 from .api import ApiOptions, Row, checked, connect, fetch_object, own_identifiers, pick
-from .vendor import Item, Progress, Unavailable, VendorSource, account_store, listed, values_of
+from .items import Item, listed, values_of
+from .vendor import Progress, VendorSource
 
 _SCOPES = ("user", "agent", "app", "run")
 _EVERYTHING = {"show_expired": True, "include_merged": True}
 # Mem0 logs each query and cannot delete that log, so the person is never the query.
 _PROBE = "memcat erasure check"
+_MOST_RESULTS = 1000
 _SUPPORT = "ask Mem0 support to erase it"
 
 
@@ -42,16 +44,12 @@ class Mem0Options(ApiOptions):
     api_key_env: str = "MEM0_API_KEY"
 
 
-class Mem0(Scanner):
+class Mem0(AccountScanner):
     title = "Mem0 Platform"
     evidence = "stand-in"
-    automatic = False
-    remote = True
     options = Mem0Options
 
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterable[Source]:
-        if entry is None:
-            return []
+    def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
         try:
             return [Project(entry)]
         except SourceError as error:
@@ -70,7 +68,7 @@ class Project(VendorSource):
         store = account_store(entry, location, ["memory", "transcript"])
         super().__init__(store, entry.options.wait_seconds)
         self._live: dict[str, tuple[str, float | None]] = {}  # by id: text, modified
-        self._deleted_from: set[tuple[str, str]] = set()
+        self._only_counting = False
 
     @cached_property
     def _project(self) -> Row:
@@ -81,6 +79,7 @@ class Project(VendorSource):
         return list(self._rows("GET v1/entities/"))
 
     def measure(self) -> Iterable[Problem]:
+        self._only_counting = True
         self.store.controls = {
             **pick(self._project, "org_id", "project_id"),
             "expiry_days": None,  # an expired memory is only hidden
@@ -99,7 +98,8 @@ class Project(VendorSource):
         yield self.limit(
             "vendor-scope",
             f"Only project {self._project.get('project_id')} was searched, without its exports "
-            "and webhooks. Mem0's request log keeps the ids that memcat asked for.",
+            "and webhooks. Mem0's request log keeps the ids that memcat asked for. Its search was "
+            f"checked for deleted memories up to {_MOST_RESULTS:,} results an entity.",
         )
         known = [(row["type"], row["name"]) for row in self._entities]
         # An entity can be gone from the listing while its memories still answer.
@@ -136,9 +136,9 @@ class Project(VendorSource):
                 "POST v3/memories/", {"filters": filters, **_EVERYTHING}, page=1, page_size=200
             )
         }
-        if not rows or (type_, name) in self._deleted_from:
+        if not self._only_counting:
             # Search has been known to go on answering with deleted memories.
-            query = {"query": _PROBE, "filters": scope, "top_k": 100, "threshold": 0}
+            query = {"query": _PROBE, "filters": scope, "top_k": _MOST_RESULTS, "threshold": 0}
             found = self._rows("POST v3/memories/search/", query | _EVERYTHING)
             rows = {row["id"]: row for row in found} | rows
         for row in rows.values():
@@ -262,7 +262,6 @@ class Project(VendorSource):
         if batch[0].type == "entity":
             route = "DELETE v2/entities/{}/{}/"
             return [fetch_object(self._http, route, *batch[0].ids, absent=(404,)).get("event_id")]
-        self._deleted_from.update(item.listing[1:] for item in batch if item.type == "memory")
         # By id, without `delete_linked`: older versions are listed, and judged on their own text.
         ids = dict.fromkeys(item.ids[0] for item in batch)
         body = {"memories": [{"memory_id": memory_id} for memory_id in ids]}

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, ClassVar, Literal
 
 from memcat.plugin import (
     Change,
-    Editing,
     Hint,
-    Kind,
     Limit,
     Outcome,
-    Part,
     Problem,
     Reach,
     Record,
@@ -25,46 +20,18 @@ from memcat.plugin import (
     Source,
     SourceError,
     Store,
-    StoreConfig,
-    fires,
     polls,
-    rewrite,
     side_by_side,
     timestamp,
 )
 
-Listing = tuple[Any, ...]  # a method that yields items, then its arguments
+from .items import Item, Listing, as_record, edited_fields, editing_of, encode, is_done, listed
+
 Progress = Literal["running", "done", "failed"]
 
 _FAILURES_IN_A_ROW = 3  # then the vendor is taken to be down, and the rest is not sent
 _AGAIN = "Run the purge again."
 _VERIFY = "Run `memcat verify` on the receipt later, with the same --subject and --id."
-
-
-@dataclass(eq=False)
-class Item:
-    """One of the vendor's records, as it was listed."""
-
-    type: str
-    path: str
-    listing: Listing  # lists it again
-    ids: tuple[str, ...] = ()  # what a request needs to address it
-    kind: Kind = "memory"
-    editable: dict[str, Any] = field(default_factory=dict)
-    fixed: dict[str, Any] = field(default_factory=dict)  # a mention here takes the whole item
-    gist: str = ""  # the field without whose words the item is not worth keeping
-    title: str = ""
-    owners: tuple[str, ...] = ()
-    modified: float | None = None
-    inside: tuple[str, ...] = ()  # paths of the items whose delete takes this one along
-    contents: Listing | None = None  # lists what is inside it, to add that to the plan
-    kept: Problem | None = None  # for a copy that goes only with what it is inside: if it stays
-    permanent: bool = False  # nothing removes it; `kept` says so
-
-    def __post_init__(self) -> None:
-        self.editable = {name: value for name, value in self.editable.items() if value}
-        self.fixed = {name: value for name, value in self.fixed.items() if value}
-        self.owners = tuple(dict.fromkeys(str(owner) for owner in self.owners if owner))
 
 
 class VendorSource(Source):
@@ -121,7 +88,7 @@ class VendorSource(Source):
                 self.store.notes.append(item.reason)
             else:
                 count += 1
-                size += sum(map(len, map(_encode, (item.editable | item.fixed).values())))
+                size += sum(map(len, map(encode, (item.editable | item.fixed).values())))
                 latest = max(latest, item.modified or 0)
         self.store.items, self.store.bytes = count, size
         self.store.modified = timestamp(latest) if latest else None
@@ -137,7 +104,7 @@ class VendorSource(Source):
             if not item.permanent and (not item.kept or self.is_person(item.owners)):
                 for container in item.inside:
                     self._contents[container].add(item.path)
-            yield _record(item, _editing(item, hint))
+            yield as_record(item, editing_of(item, hint))
 
     def related(self, reach: Reach) -> Iterable[Change]:
         deleted = {
@@ -155,7 +122,7 @@ class VendorSource(Source):
             container = next((deleted[path] for path in item.inside if path in deleted), None)
             if container and item.path not in deleted and not item.kept:
                 reason = f"{self.vendor} deletes it along with its {container.type}"
-                yield Change(_record(item, "whole"), delete=True, reason=reason)
+                yield Change(as_record(item, "whole"), delete=True, reason=reason)
 
     def locked(self, changes: Sequence[Change]) -> AbstractContextManager[object]:
         self._doomed.update(change.record.path for change in changes if change.delete)
@@ -173,7 +140,7 @@ class VendorSource(Source):
             elif item.kept or item.path in self._doomed:
                 yield self._result(change, None)
             else:
-                yield self._result(change, self._attempt(self.edit, item, _edited(change)))
+                yield self._result(change, self._attempt(self.edit, item, edited_fields(change)))
         yield from self._delete_all(deletes)
 
     def _checked(self, changes: Sequence[Change]) -> Iterator[tuple[Change, SourceError | None]]:
@@ -193,7 +160,7 @@ class VendorSource(Source):
 
     def _is_emptied(self, change: Change) -> bool:
         item: Item = change.record.key
-        left = _edited(change).get(item.gist) if len(item.editable) == 1 else None
+        left = edited_fields(change).get(item.gist) if len(item.editable) == 1 else None
         return isinstance(left, str) and not any(map(str.isalnum, left.replace("[erased]", "")))
 
     def _delete_all(self, deletes: dict[str, list[Change]]) -> Iterator[Result]:
@@ -284,7 +251,7 @@ class VendorSource(Source):
                 result.outcome = "failed"
                 result.problem = self.problem("task-failed", None, reason, _AGAIN)
         current = self._read(result.change.record.key.listing for result in ready)
-        done = [result for result in ready if _is_done(result.change, current)]
+        done = [result for result in ready if is_done(result.change, current)]
         leftovers = side_by_side(self.leftover, [result.change for result in done])
         for result, leftover in zip(done, leftovers, strict=True):
             result.outcome, result.problem = "failed" if leftover else "erased", leftover
@@ -304,108 +271,6 @@ class VendorSource(Source):
 
     def _read(self, listings: Iterable[Listing]) -> dict[str, Item]:
         return {item.path: item for item in listed(dict.fromkeys(listings))}
-
-
-class Unavailable(Source):
-    """Stands for an account whose stores could not be listed, so the receipt shows it failed."""
-
-    def __init__(self, entry: StoreConfig, error: SourceError, part: str = "") -> None:
-        super().__init__(account_store(entry, f"{entry.type}:{entry.name}{part}", []))
-        self._error = error
-
-    def measure(self) -> Iterable[Problem]:
-        return [self._error.problem(self.store.id)]
-
-    def records(self, hint: Hint) -> Iterator[Problem]:
-        yield self._error.problem(self.store.id)
-
-
-def account_store(entry: StoreConfig, location: str, kinds: list[Kind]) -> Store:
-    return Store(
-        entry.type, location, "team", kinds, name=entry.name, remote=True, items=None, bytes=None
-    )
-
-
-def listed(listings: Iterable[Listing]) -> Iterator[Item]:
-    for items in side_by_side(lambda listing: list(listing[0](*listing[1:])), listings):
-        yield from items
-
-
-def latest(times: Iterable[float | None]) -> float | None:
-    return max(filter(None, times), default=None)
-
-
-def values_of(tree: Any, key: str) -> Iterator[Any]:
-    """The values of a key at any depth."""
-    if isinstance(tree, dict):
-        if key in tree:
-            yield tree[key]
-        tree = list(tree.values())
-    for branch in tree if isinstance(tree, list) else ():
-        yield from values_of(branch, key)
-
-
-def check_positive(options: object, *names: str) -> None:
-    for name in names:
-        value = getattr(options, name)
-        if value is not None and not 0 < value < float("inf"):
-            raise ValueError(f"`{name}` must be a number above 0")
-
-
-def _editing(item: Item, hint: Hint) -> Editing:
-    if item.permanent:
-        return "never"
-    named = hint.triggers and any(fires(_encode(v), hint.triggers) for v in item.fixed.values())
-    return "edit" if item.editable and not named else "whole"
-
-
-def _record(item: Item, editing: Editing) -> Record:
-    return Record(
-        item.path,
-        item.kind,
-        [Part(name, _encode(value)) for name, value in (item.editable | item.fixed).items()],
-        where={"record": item.type},
-        key=item,
-        modified=item.modified,
-        title=item.title,
-        owners=item.owners,
-        editing=editing,
-        obstacle=item.kept if item.permanent else None,
-    )
-
-
-def _encode(value: Any) -> bytes:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    return text.encode("utf-8", "surrogatepass")
-
-
-def _edited(change: Change) -> dict[str, Any]:
-    """The new value of each field that has a cut."""
-    fields: dict[str, Any] = {}
-    for part in change.record.parts:
-        if any(cut.field == part.field for cut in change.cuts):
-            old = change.record.key.editable[part.field]
-            text = rewrite(part, change.cuts).decode("utf-8", "surrogatepass")
-            new = text if isinstance(old, str) else json.loads(text or "null")
-            fields[part.field] = new if isinstance(new, type(old)) else type(old)()
-    return fields
-
-
-def _is_done(change: Change, current: dict[str, Item]) -> bool:
-    if (now := current.get(change.record.path)) is None:
-        return True
-    wanted = _edited(change).items()
-    return not change.delete and all(_shows(now.editable.get(name), new) for name, new in wanted)
-
-
-def _shows(value: Any, wanted: Any) -> bool:
-    """Vendors trim text, reorder keys and drop those set to null."""
-    if isinstance(wanted, str):
-        return str(value or "").strip() == wanted.strip()
-    plain = json.loads(_encode(value or type(wanted)()).decode("utf-8", "surrogatepass"))
-    if isinstance(wanted, dict):
-        return all(plain.get(key) == wanted.get(key) for key in plain | wanted)
-    return bool(plain == wanted)
 
 
 def _pending(results: Iterable[Result]) -> list[Result]:

@@ -16,7 +16,6 @@ from memcat.plugin import (
     Hint,
     Limit,
     Problem,
-    Scanner,
     Source,
     SourceError,
     StoreConfig,
@@ -24,8 +23,10 @@ from memcat.plugin import (
     public_address,
 )
 
+from .account import AccountScanner, Unavailable, account_store
 from .api import ApiOptions, Paging, Row, connect, fetch_object, own_identifiers, pick
-from .vendor import Item, Progress, Unavailable, VendorSource, account_store, latest, listed
+from .items import Item, latest, listed
+from .vendor import Progress, VendorSource
 
 
 class Collection(NamedTuple):
@@ -57,16 +58,12 @@ class ZepOptions(ApiOptions):
     traces: bool = True  # false for a plan or key without agent traces
 
 
-class Zep(Scanner):
+class Zep(AccountScanner):
     title = "Zep Cloud"
     evidence = "stand-in"
-    automatic = False
-    remote = True
     options = ZepOptions
 
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterable[Source]:
-        if entry is None:
-            return []
+    def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
         try:
             return [Project(entry)]
         except SourceError as error:

@@ -1,5 +1,5 @@
 import pytest
-from memcat_scanners.remote.namespaces import Namespaces
+from memcat_scanners.remote.agentcore.namespaces import Namespaces
 
 from tests.remote.contract import BYSTANDER, PERSON
 from tests.remote.hosted import EDITED, MENTION, Vendor, outcomes

@@ -57,11 +57,15 @@ def test_a_memory_that_search_still_returns_is_not_called_gone(mem0, tmp_path):
     assert mem0.json("verify", receipt, *LINKED)["gone"] is True
 
 
-def test_a_deleted_mention_that_search_still_returns_is_pending_too(mem0):
+def test_a_deleted_mention_that_search_still_returns_is_not_called_gone(mem0, tmp_path):
+    for number in range(110):
+        mem0.server.add(f"Likes jam {number}", user_id=BYSTANDER.id)
     mem0.server.add(f"Knows {PERSON.name}.", user_id=BYSTANDER.id)
-    mem0.server.add("Likes jam", user_id=BYSTANDER.id)
     mem0.server.stale_search, mem0.entry["wait_seconds"] = True, 0.2
+    receipt = tmp_path / "receipt.json"
 
+    assert outcomes(mem0.purge(*LINKED, "--receipt", receipt, expect=3)) == {"pending"}
+    assert mem0.json("verify", receipt, *LINKED, expect=None)["gone"] is False
     assert outcomes(mem0.purge(expect=3)) == {"pending"}
 
 

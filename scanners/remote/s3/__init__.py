@@ -6,24 +6,21 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from memcat.plugin import Env, Kind, Problem, Scanner, Source, Store, StoreConfig, paged, short_hash
+from memcat.plugin import Env, Kind, Problem, Source, Store, StoreConfig, paged, short_hash
 
+from ..account import AccountScanner
 from ..aws import aws_client, aws_errors
 from .options import Options, split_url
 from .place import Place
 from .source import Objects
 
 
-class S3(Scanner):
+class S3(AccountScanner):
     title = "S3 object storage"
     evidence = "real servers (SeaweedFS, MinIO)"
-    automatic = False
-    remote = True
     options = Options
 
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
-        if entry is None:
-            return
+    def stores(self, env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
         options: Options = entry.options
         named, prefix = split_url(options.url)
         client = self.place(entry).client

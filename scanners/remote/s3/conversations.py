@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from memcat.plugin import Cut, Layout, object_cuts
+from pathlib import Path
 
+from memcat.plugin import Cut, Layout
+
+from ...local.resuming import CLAUDE_CODE_FIXED, CODEX_FIXED, claude_code_cuts, codex_cuts
 from .reading import Download, nameless_file
 
 _LAYOUTS = {
-    "claude-code/projects/": Layout(
-        fixed=frozenset({"cwd", "sessionId", "uuid", "parentUuid", "message.content.id"})
-    ),
+    "claude-code/projects/": Layout(fixed=frozenset(CLAUDE_CODE_FIXED)),
     # A fork keeps byte offsets into its parent.
-    "codex/sessions/": Layout(
-        fixed=frozenset({"payload.cwd", "payload.id", "payload.call_id"}), same_length=True
-    ),
+    "codex/sessions/": Layout(fixed=frozenset(CODEX_FIXED), same_length=True),
 }
-_SEALED = rb'"type": ?"(?:redacted_)?thinking"|"encrypted_content": ?"'
-_TEXT_BLOCK = b'{"type":"text","text":"[erased]"}'
-_EMPTY_ITEM = b'{"type":"reasoning","summary":[]}'
 
 
 def conversation_layout(key: str) -> Layout:
@@ -25,17 +21,14 @@ def conversation_layout(key: str) -> Layout:
 
 
 def reasoning_cuts(found: Download) -> list[Cut]:
-    """A model's API refuses signed reasoning that was edited, and it may hold more than shows."""
     if not isinstance(found.content, bytes):
-        return object_cuts(found.content, _SEALED, _stand_in) if found.content else []
+        return _cuts_in(found.content) if found.content else []
     file, path = nameless_file()
     with file:
         file.write(found.content)
         file.flush()
-        return object_cuts(path, _SEALED, _stand_in)
+        return _cuts_in(path)
 
 
-def _stand_in(block: bytes) -> bytes:
-    if b'"encrypted_content"' not in block:
-        return _TEXT_BLOCK
-    return _EMPTY_ITEM if len(_EMPTY_ITEM) <= len(block) else b"{}"
+def _cuts_in(path: Path) -> list[Cut]:
+    return claude_code_cuts(path) or codex_cuts(path)

@@ -4,27 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memcat.plugin import Env, Problem, Scanner, Source, SourceError, StoreConfig
+from memcat.plugin import Env, Problem, Source, StoreConfig
 
+from ..account import AccountScanner, need_extra
 from .options import Options
 
 
-class Temporal(Scanner):
+class Temporal(AccountScanner):
     title = "Temporal workflow histories"
     evidence = "real server"
-    automatic = False
-    remote = True
     options = Options
 
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
-        if entry is None:
-            return
-        try:
-            import temporalio  # noqa: F401
-        except ImportError:
-            reason = "The temporal connector needs temporalio, which is not installed."
-            step = "pip install 'agent-memcat[temporal]'"
-            raise SourceError("missing-extra", reason, step) from None
+    def stores(self, env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
+        need_extra("temporal", "temporalio")
         from .source import namespaces
 
         yield from namespaces(env, entry)

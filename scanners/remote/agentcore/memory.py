@@ -1,10 +1,9 @@
-"""AWS Bedrock AgentCore Memory: a store for each memory resource of a region."""
+"""One memory resource: its events, and the records extracted from them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain
@@ -12,114 +11,23 @@ from typing import Any, ClassVar
 
 from memcat.plugin import (
     Account,
-    Env,
     Hint,
     Limit,
     Problem,
-    RateLimit,
-    Scanner,
-    Source,
     SourceError,
     StoreConfig,
     epoch,
-    paged,
     side_by_side,
 )
 
-from .api import Row
-from .aws import AwsOptions, aws_client, aws_errors, error_code
+from ..account import account_store
+from ..api import Row
+from ..items import Item, latest, listed, values_of
+from ..vendor import VendorSource
 from .namespaces import Namespaces
-from .vendor import (
-    Item,
-    Unavailable,
-    VendorSource,
-    account_store,
-    check_positive,
-    latest,
-    listed,
-    values_of,
-)
+from .region import Region, is_absent
 
-_QUOTAS = {"list_memories": 5, "get_memory": 5, "list_events": 200, "list_memory_records": 30}
-_SESSION_QUOTAS = {"list_events": 20, "delete_event": 5}
-_USUAL_QUOTA = 20
 _NAMESPACE = re.compile(r"[\w/][\w/:-]*", re.ASCII)
-
-
-@dataclass(kw_only=True)
-class AgentCoreOptions(AwsOptions):
-    control_endpoint_url: str | None = None  # where it differs from `endpoint_url`
-    memories: list[str] = field(default_factory=list)  # ids; all of the region by default
-    namespaces: list[str] = field(default_factory=list)  # further subtrees to list
-    requests_per_second: float | None = None  # for raised quotas
-    wait_seconds: float = 60
-
-    def __post_init__(self) -> None:
-        check_positive(self, "requests_per_second", "timeout_seconds")
-
-
-class AgentCore(Scanner):
-    title = "AWS Bedrock AgentCore Memory"
-    evidence = "stand-in"
-    automatic = False
-    remote = True
-    options = AgentCoreOptions
-
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterable[Source]:
-        if entry is None:
-            return
-        try:
-            region = Region(entry)
-            found = entry.options.memories or [
-                memory["id"] for memory in region.rows("list_memories", "memories", maxResults=50)
-            ]
-        except SourceError as error:
-            yield Unavailable(entry, error)
-            return
-        for memory_id in dict.fromkeys(found):
-            yield Memory(entry, region, memory_id)
-
-
-class Region:
-    """Both of the service's clients, kept within the account's quotas."""
-
-    def __init__(self, entry: StoreConfig) -> None:
-        options: AgentCoreOptions = entry.options
-        self._data = aws_client(entry, "bedrock-agentcore")
-        self._control = aws_client(
-            entry, "bedrock-agentcore-control", endpoint_url=options.control_endpoint_url
-        )
-        self.name: str = self._data.meta.region_name
-        self._rate = options.requests_per_second
-        self._limits: dict[tuple[str, ...], RateLimit] = {}
-
-    def call(self, operation: str, **request: Any) -> Row:
-        self._pace(_QUOTAS.get(operation, _USUAL_QUOTA), operation)
-        if quota := _SESSION_QUOTAS.get(operation):
-            self._pace(quota, operation, request["actorId"], request["sessionId"])
-        client = self._control if operation in ("list_memories", "get_memory") else self._data
-        with aws_errors(operation.replace("_", " ")):
-            reply: Row = getattr(client, operation)(**request)
-        return reply
-
-    def rows(self, operation: str, key: str, may_vanish: bool = False, **request: Any) -> list[Row]:
-        def fetch(token: str | None) -> tuple[list[Row], str | None]:
-            page = {"maxResults": 100, **request, **({"nextToken": token} if token else {})}
-            try:
-                reply = self.call(operation, **page)
-            except SourceError as error:
-                if may_vanish and not token and _is_absent(error):
-                    return [], None
-                raise
-            if key not in reply:
-                reason = f"The reply to {operation} is not what AWS documents."
-                raise SourceError("malformed", reason, "Check `endpoint_url` in the policy file.")
-            return reply[key], reply.get("nextToken")
-
-        return list(paged(fetch))
-
-    def _pace(self, quota: float, *key: str) -> None:
-        self._limits.setdefault(key, RateLimit(self._rate or quota)).wait()
 
 
 class Memory(VendorSource):
@@ -273,7 +181,7 @@ class Memory(VendorSource):
                 "delete_event", memoryId=self._id, actorId=actor, sessionId=session, eventId=event
             )
         except SourceError as error:
-            if not _is_absent(error):
+            if not is_absent(error):
                 raise
         return [None]
 
@@ -310,10 +218,6 @@ class Memory(VendorSource):
             if row.get("errorCode") != 404
         }
         return [failures.get(record["memoryRecordId"]) for record in records]
-
-
-def _is_absent(error: SourceError) -> bool:
-    return error_code(error) == "ResourceNotFoundException"
 
 
 def _plain(metadata: dict[str, Row]) -> Row:

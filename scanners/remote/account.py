@@ -1,0 +1,56 @@
+"""An entry of the policy file is an account, with any number of stores."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+
+from memcat.plugin import Env, Hint, Kind, Problem, Scanner, Source, SourceError, Store, StoreConfig
+
+
+class AccountScanner(Scanner):
+    """Looks nowhere by itself."""
+
+    automatic = False
+    remote = True
+
+    def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source | Problem]:
+        raise NotImplementedError
+
+    def discover(self, env: Env, entry: StoreConfig | None) -> Iterable[Source | Problem]:
+        return self.stores(env, entry) if entry else ()
+
+
+def need_extra(extra: str, module: str) -> None:
+    try:
+        import_module(module)
+    except ImportError:
+        reason = f"This connector needs {module}, which is not installed."
+        raise SourceError("missing-extra", reason, f"pip install 'agent-memcat[{extra}]'") from None
+
+
+class Unavailable(Source):
+    """Stands for an account whose stores could not be listed, so the receipt shows it failed."""
+
+    def __init__(self, entry: StoreConfig, error: SourceError, part: str = "") -> None:
+        super().__init__(account_store(entry, f"{entry.type}:{entry.name}{part}", []))
+        self._error = error
+
+    def measure(self) -> Iterable[Problem]:
+        return [self._error.problem(self.store.id)]
+
+    def records(self, hint: Hint) -> Iterator[Problem]:
+        yield self._error.problem(self.store.id)
+
+
+def account_store(entry: StoreConfig, location: str, kinds: list[Kind]) -> Store:
+    return Store(
+        entry.type, location, "team", kinds, name=entry.name, remote=True, items=None, bytes=None
+    )
+
+
+def check_positive(options: object, *names: str) -> None:
+    for name in names:
+        value = getattr(options, name)
+        if value is not None and not 0 < value < float("inf"):
+            raise ValueError(f"`{name}` must be a number above 0")

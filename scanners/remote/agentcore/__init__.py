@@ -1,0 +1,29 @@
+"""AWS Bedrock AgentCore Memory: a store for each memory resource of a region."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from memcat.plugin import Env, Source, SourceError, StoreConfig
+
+from ..account import AccountScanner, Unavailable
+from .memory import Memory
+from .region import AgentCoreOptions, Region
+
+
+class AgentCore(AccountScanner):
+    title = "AWS Bedrock AgentCore Memory"
+    evidence = "stand-in"
+    options = AgentCoreOptions
+
+    def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
+        try:
+            region = Region(entry)
+            found = entry.options.memories or [
+                memory["id"] for memory in region.rows("list_memories", "memories", maxResults=50)
+            ]
+        except SourceError as error:
+            yield Unavailable(entry, error)
+            return
+        for memory_id in dict.fromkeys(found):
+            yield Memory(entry, region, memory_id)
