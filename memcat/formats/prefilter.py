@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memcat.formats.limits import CHUNK, Unreadable
+from memcat.formats.limits import CHUNK, Unreadable, mixed_encodings
 from memcat.formats.wrappers import is_wrapped, unwrapped
 from memcat.records import Prefilter
 
 # UTF-16 inside other content: a binary file, or a log that PowerShell appended to.
-WIDE_RUN = re.compile(rb"(?:[\t\x20-\xff]\x00){4,}")
+WIDE_RUN = re.compile(rb"(?:[\t\x20-\xff]\x00){4,}+")
 
 
 @dataclass(slots=True)
@@ -20,6 +20,7 @@ class Candidates:
     offsets: list[int] = field(default_factory=list)
     head: bytes = b""
     damage: Unreadable | None = None  # the offsets cover what came before it
+    is_wide: bool = False  # it starts as UTF-16 or UTF-32
 
 
 def fires(content: bytes | Path, triggers: Prefilter) -> bool:
@@ -43,6 +44,8 @@ def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
             # Lone names count only in a document that fired, so they need a second look.
             for start, window in _windows(content, triggers.overlap, found):
                 found.offsets.extend(start + offset for offset in _offsets(window, triggers))
+        if found.is_wide and _fires_before_transcoding(content, triggers):
+            found.damage = mixed_encodings()
     except Unreadable as error:
         found.damage = error
     found.offsets = sorted(set(found.offsets))
@@ -52,12 +55,24 @@ def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
 def _windows(content: bytes | Path, overlap: int, found: Candidates) -> Iterator[tuple[int, bytes]]:
     with unwrapped(content) as plain:
         found.head = plain.head[:4096]
-        position, tail = 0, b""
-        for chunk in plain.chunks:
-            window = tail + chunk
-            yield position - len(tail), window
-            position += len(chunk)
-            tail = window[-overlap:] if overlap else b""
+        found.is_wide = any(wrapper.startswith("utf") for wrapper in plain.wrappers)
+        yield from _overlapping(plain.chunks, overlap)
+
+
+def _overlapping(chunks: Iterator[bytes], overlap: int) -> Iterator[tuple[int, bytes]]:
+    position, tail = 0, b""
+    for chunk in chunks:
+        window = tail + chunk
+        yield position - len(tail), window
+        position += len(chunk)
+        tail = window[-overlap:] if overlap else b""
+
+
+def _fires_before_transcoding(content: bytes | Path, triggers: Prefilter) -> bool:
+    """UTF-8 that was appended to a UTF-16 file reads as noise once the file is transcoded."""
+    with unwrapped(content, transcoded=False) as raw:
+        windows = _overlapping(raw.chunks, triggers.overlap)
+        return any(triggers.fires(window) for _, window in windows)
 
 
 def _fires(data: bytes, triggers: Prefilter) -> bool:

@@ -23,8 +23,6 @@ from memcat.subject.clues import COLOUR, Family, Trigger, tail_start
 from memcat.subject.decoding import CHAR_OF_BYTE, UNSEEN
 from memcat.subject.letters import variants
 
-# The start of an accent or of something unseen. Rarer escapes fire by themselves.
-_ANOTHER = r"(?:[\xc2-\xcd\xd6-\xd9\xe1\xef*\x1b]|\xe2[\x80-\x84][\x8b-\x8f\xa0\xa6-\xae]|\\+u)"
 _BLOCK_STARTS = (0x100, 0x300, 0x400, 0x600, 0x2000, 0x3000)
 _WIDE_LETTERS = 5
 
@@ -53,12 +51,13 @@ def _disturbed_twice(stems: list[str]) -> Iterator[Trigger]:
     """Just before the tail, and again in it."""
     near = _variants(letter for stem in stems for letter in stem[: tail_start(stem)][-2:]) + UNSEEN
     between = _letters(letter for stem in stems for letter in stem[tail_start(stem) - 1 : -1])
-    rest = f"{between}?{_ANOTHER}"
+    tails = _variants(letter for stem in stems for letter in stem[tail_start(stem) :])
+    another = any_of([*_by_block(in_utf8, tails + UNSEEN), r"[*\x1b]", r"\\+u"])
+    rest = f"{between}?{another}"
     yield Trigger("odd", any_of(_by_block(in_utf8, near)) + rest)
     yield Trigger("escape", r"\\u" + any_of(_by_block(in_json, near)) + rest)
-    yield from _marked_up(between + _ANOTHER)
+    yield from _marked_up(between + another)
     # In UTF-8 these bytes abound, but mostly with two continuation bytes after them.
-    tails = _variants(letter for stem in stems for letter in stem[tail_start(stem) :])
     first, second = in_windows_1252(near)[0], in_windows_1252(tails + "\xad")[0]
     yield Trigger("odd", rf"{first}{between}?{second}[\x80-\xbf]?[^\x80-\xbf]")
 
