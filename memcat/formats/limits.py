@@ -23,3 +23,8 @@ def damaged(what: str) -> Unreadable:
 def too_large(what: str) -> Unreadable:
     reason = f"It {what}, so part of it was not searched."
     return Unreadable("too-large", reason, "Look at it yourself, then split or delete it.")
+
+
+def mixed_encodings() -> Unreadable:
+    reason = "It starts as UTF-16, and has a likely hit in text of another encoding."
+    return Unreadable("damaged", reason, "Save all of it in one encoding, then run again.")

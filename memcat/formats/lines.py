@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -12,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from memcat.formats.jsontext import TOKEN
-from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable
+from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable, too_large
 from memcat.formats.segment import decode
 from memcat.formats.wrappers import is_wrapped, open_content, unwrapped
 from memcat.records import Cut, Portion
 
 Object = dict[str, Any]
+_PARSED_WHOLE, _LONGEST_FIELD = 4 * MEBIBYTE, 64 << 10
 
 
 def read_json(path: Path) -> Object:
@@ -32,22 +34,23 @@ def read_json(path: Path) -> Object:
 def json_lines(path: Path, containing: bytes = b"") -> Iterator[tuple[int, int, Object]]:
     """The start, end and object of each line that holds `containing`. A torn one is empty."""
     with suppress(OSError, Unreadable):
-        for start, line in _lines(path, MEBIBYTE * 4):
-            if containing in line:
-                yield start, start + len(line), _parse(line)
+        yield from _objects(path, containing)
 
 
 def line_portions(
     path: Path, origin: Callable[[Object], tuple[tuple[str, ...], str, float | None]]
 ) -> Iterator[Portion]:
-    """A portion a line. `origin` gives a line's projects, conversation and time."""
-    return (Portion(start, end, *origin(line)) for start, end, line in json_lines(path))
+    """A portion a line. `origin` gives a line's projects, conversation and time.
+
+    Nothing else reads the file in a purge by origin, so this raises where it cannot.
+    """
+    return (Portion(start, end, *origin(line)) for start, end, line in _objects(path))
 
 
 def object_cuts(path: Path, marker: bytes, replace: Callable[[bytes], bytes]) -> list[Cut]:
     """Cuts that replace each object, at any depth, in which the pattern `marker` starts a field."""
     pattern, cuts = re.compile(marker), []
-    for start, line in _lines(path, MAX_LINE):
+    for start, line in _lines(path):
         if not (marks := {found.start() for found in pattern.finditer(line)}):
             continue
         opened: list[int] = []
@@ -59,23 +62,57 @@ def object_cuts(path: Path, marker: bytes, replace: Callable[[bytes], bytes]) ->
             elif token[0] in b"{[":
                 opened.append(token.start())
             elif opened and (low := opened.pop()) in marked:
-                replacement = replace(line[low : token.end()])
+                replacement = replace(bytes(memoryview(line)[low : token.end()]))
                 cuts.append(Cut("content", start + low, start + token.end(), replacement))
     return cuts
 
 
-def _lines(path: Path, longest: int) -> Iterator[tuple[int, bytes]]:
-    """A longer line comes in pieces."""
+def _objects(path: Path, containing: bytes = b"") -> Iterator[tuple[int, int, Object]]:
+    for start, line in _lines(path):
+        if len(line) >= MAX_LINE:
+            raise too_large(f"has a line longer than {MAX_LINE // MEBIBYTE} MiB")
+        if containing in line:
+            fields = _parse(line if len(line) <= _PARSED_WHOLE else _short_fields(line))
+            yield start, start + len(line), fields
+
+
+def _short_fields(line: bytes | bytearray) -> bytes:
+    """The object on a line, with null for each value that is long or nested."""
+    kept, depth, copied = bytearray(), 0, 0
+    for token in TOKEN.finditer(line):
+        start, end = token.span()
+        step = 0 if token.lastindex else 1 if line[start] in b"{[" else -1
+        if depth == 1 and (step > 0 or end - start > _LONGEST_FIELD):
+            kept += line[copied:start] + b"null"
+        if depth > 1 or end - start > _LONGEST_FIELD:
+            copied = end
+        depth += step
+    return bytes(kept + line[copied:]) if depth == 0 else b""
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes | bytearray]]:
+    """One that is past the limit comes in pieces."""
     if not path.is_file():
         return
     with unwrapped(path) as plain:
         stream, start = plain.reader(), 0
-        while line := stream.readline(longest):
+        while line := _read_line(stream):
             yield start, line
             start += len(line)
 
 
-def _parse(data: bytes) -> Object:
+def _read_line(stream: io.BufferedReader[Any]) -> bytes | bytearray:
+    """At most `MAX_LINE` bytes. The stream's own method needs twice a line's size."""
+    piece = stream.readline(MEBIBYTE)
+    if len(piece) < MEBIBYTE:
+        return piece
+    line = bytearray(piece)
+    while len(line) < MAX_LINE and piece[-1:] not in (b"\n", b""):
+        line += (piece := stream.readline(MEBIBYTE))
+    return line
+
+
+def _parse(data: bytes | bytearray) -> Object:
     try:
         value = json.loads(decode(data).removeprefix("\ufeff"), strict=False)
     except (ValueError, RecursionError):

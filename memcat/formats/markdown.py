@@ -17,7 +17,7 @@ _HEADING = re.compile(r"\ufeff? {0,3}(#{1,6})[ \t]")
 _UNDERLINE = re.compile(r" {0,3}(=+|-+)\s*\Z")
 _BULLET = re.compile(r"\ufeff?([ \t]*)(?:[-*+•]|\d{1,3}[.)])[ \t]")
 _FENCE = re.compile(r"[ \t]*(```|~~~)")
-_TABLE_RULE = re.compile(r"[\s|:-]*\|[\s|:-]*-[\s|:-]*\Z")
+_TABLE_RULE = re.compile(r"[\s:-]*+\|[\s|:]*+-[\s|:-]*+\Z")
 _RULE = re.compile(r"\s*(?:[-*_=]{3,}|</?[\w-]+>|<!--.*-->)\s*\Z")
 
 LineKind = Literal["front", "code", "blank", "rule", "heading", "row", "bullet", "text"]
@@ -33,8 +33,8 @@ class Block:
 def front_matter(text: str) -> dict[str, str]:
     """Its scalar fields at any depth, read leniently: notes often hold invalid YAML."""
     header = _FRONT_MATTER.match(text)
-    pairs = re.findall(r"(?m)^[ \t]*([\w-]+):[ \t]*(\S.*?)\s*$", header[1]) if header else []
-    return {key: value.strip("\"'") for key, value in reversed(pairs)}
+    pairs = re.findall(r"(?m)^[ \t]*([\w-]+):[ \t]*(\S.*)", header[1]) if header else []
+    return {key: value.rstrip().strip("\"'") for key, value in reversed(pairs)}
 
 
 def body_start(text: str) -> int:
@@ -49,6 +49,8 @@ class Markdown:
         self.starts = [0, *accumulate(map(len, self.lines))]
         self.levels: dict[int, int] = {}  # of the headings, by line
         self.kinds = self._classify()
+        self._headings = list(self.levels)
+        self._latest: Block | None = None
 
     @property
     def title(self) -> str:
@@ -59,6 +61,12 @@ class Markdown:
         return ""
 
     def block_at(self, position: int) -> Block:
+        latest = self._latest  # one block may have many hits
+        if not (latest and latest.own[0] <= position < latest.own[1]):
+            latest = self._latest = self._find_block(position)
+        return latest
+
+    def _find_block(self, position: int) -> Block:
         line = min(bisect_right(self.starts, position), len(self.lines)) - 1
         kind = self.kinds[line]
         if kind == "heading":
@@ -103,9 +111,10 @@ class Markdown:
         return self.kinds[line - 1] == "text"
 
     def _section_end(self, heading: int) -> int:
-        level = self.levels[heading]
-        peers = (line for line, other in self.levels.items() if line > heading and other <= level)
-        return next(peers, len(self.lines))
+        for index in range(bisect_right(self._headings, heading), len(self._headings)):
+            if self.levels[self._headings[index]] <= self.levels[heading]:
+                return self._headings[index]
+        return len(self.lines)
 
     def _children_end(self, bullet: int, end: int) -> int:
         for line in range(end, len(self.lines)):

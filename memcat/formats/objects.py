@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 )
 _STRUCTURAL_KEY = re.compile(r"type|role|uuid|parentUuid|session_?[iI]d|cwd|(?:tool_use|call)_id")
 _REACH = 8 << 10
+_MOST_UNCLOSED = 4  # each such brace is followed as far as the reach goes
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +36,12 @@ def object_of(text: str, start: int, end: int) -> DataObject | None:
         return _value_of_key(text, start, key.end())
     if not _PERSON_KEY.search(text, max(0, start - 80), start):
         return None
-    position = start
-    while (position := text.rfind("{", max(0, start - _REACH), position)) >= 0:
+    position, unclosed = start, 0
+    while unclosed < _MOST_UNCLOSED:
+        if (position := text.rfind("{", max(0, start - _REACH), position)) < 0:
+            break
         found = _read_object(text, position)
+        unclosed += found is None
         if found and (start + 1, end - 1) in found.values:
             return found
     return None
@@ -49,7 +53,7 @@ def _value_of_key(text: str, key: int, position: int) -> DataObject | None:
         return found and DataObject(
             (key, found.span[1]), found.values, found.numbers, found.children
         )
-    strings = re.compile(r'\[\s*(?:"(?:[^"\\]|\\.)*+"\s*,?\s*)*\]|"(?:[^"\\]|\\.)*+"').match(
+    strings = re.compile(r'\[\s*(?:"(?:[^"\\]|\\.)*+"[\s,]*+)*+\]|"(?:[^"\\]|\\.)*+"').match(
         text, position
     )
     if not strings:

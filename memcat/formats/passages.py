@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,10 +21,11 @@ ERASED_WORD = "erased"  # where brackets would break a path, a link or a script'
 _HEADER = re.compile(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]+-by):\s")
 _INDEX_LINK = re.compile(r"\[[^\]\n]*\]\([^)\n/]*\.md\)")
 _STRING_OR_COMMENT = re.compile(
-    r'"((?:[^"\\]|\\.)*)"|\'([^\']*)\'|(?:#|//|/\*)\s*(.*?)\s*(?:\*/|$)'
+    r'"((?:[^"\\]|\\.)*+)"|\'([^\']*+)\'|(?:#|//|/\*)\s*+((?:\s*+(?!\*/)\S)*+)(?:\s*\*/)?|\\["\']'
 )
 _SETTING = re.compile(r"\s*(?:- )?[\w-]+:[ \t]+(?![\"'\[{])")
 _OWN_LINE = re.compile(r"(?m)^\s*(?:[^\W\d_][\w -]{0,30}: |[A-Z0-9].*[.!?]\s*$)")
+_LONGEST_BLOCK = 20_000  # characters; a longer paragraph is no single fact
 
 Edit = tuple[int, int, str]
 NamesOthers = Callable[[str, int, int], list[Span]]
@@ -64,6 +66,10 @@ class Passages:
 
     def __init__(self, segment: Segment, others: NamesOthers) -> None:
         self.segment, self.text, self.others = segment, segment.text, others
+        # A long line or block may have many hits, which come in order.
+        self._line: Span = (0, -1)
+        self._literals: dict[Span, list[Span]] = {}
+        self._is_mixed: dict[Block, bool] = {}
 
     @cached_property
     def markdown(self) -> Markdown:
@@ -87,22 +93,30 @@ class Passages:
         if style == "number":
             return self.around(start, end)
         in_front_matter = style == "note" and self.markdown.block_at(start).kind == "front"
-        bare = style == "code" or in_front_matter or self._is_path(start, end)
+        bare = style == "code" or in_front_matter or sentences.is_in_path(self.text, start, end)
         shown = sentence_around(self.text, start, end)
         if style in ("binary", "archive"):
             shown = _printable_around(self.text, start, end, shown)
         return Passage(self.segment, shown, self._replace((start, end), bare), shared)
 
+    def _line_around(self, start: int, end: int) -> Span:
+        if not self._line[0] <= start <= end <= self._line[1]:
+            line = line_around(self.text, start, end)
+            if "\n" in self.text[start:end]:
+                return line
+            self._line = line
+        return self._line
+
     def _is_path(self, start: int, end: int) -> bool:
         if not sentences.is_in_path(self.text, start, end):
             return False
         # An index line describes the note that it links to, so all of it goes.
-        line = line_around(self.text, start, end)
+        line = self._line_around(start, end)
         link = _INDEX_LINK.match(self.text, after_prefix(self.text, *line))
         return not (link and end <= link.end())
 
     def _in_prose(self, start: int, end: int, within: Span | None = None) -> Passage:
-        line = line_around(self.text, start, end)
+        line = self._line_around(start, end)
         content = (after_prefix(self.text, line[0], start), line[1])
         if _HEADER.match(self.text, content[0]) and line[1] - line[0] < 300:
             return self.mention(start, end)
@@ -127,21 +141,28 @@ class Passages:
 
     def _row(self, start: int, end: int, row: Span, edits: list[Edit]) -> Passage:
         """A row belongs to the first person in it."""
-        if self.others(self.text, row[0], start):
+        if self.others(self.text, row[0], min(start, row[0] + _LONGEST_BLOCK)):
             return Passage(self.segment, row, self._replace((start, end)), shared=True)
         return Passage(self.segment, row, edits)
 
     def _in_code(self, start: int, end: int) -> Passage:
-        line = line_around(self.text, start, end)
-        setting = _SETTING.match(self.text, *line)
+        line = self._line_around(start, end)
+        setting, literals = _SETTING.match(self.text, *line), self._strings_and_comments(line)
         spans = [(setting.end(), line[1])] if setting else []
-        spans += [t.span(t.lastindex or 0) for t in _STRING_OR_COMMENT.finditer(self.text, *line)]
+        following = bisect_right(literals, (start, len(self.text)))
+        spans += literals[max(0, following - 1) : following]
         within = next((span for span in spans if span[0] <= start and end <= span[1]), None)
         if within is None:
             return self.mention(start, end)
         passage = self._in_prose(start, end, within)
         passage.edits = [(low, high, ERASED_WORD) for low, high, _ in passage.edits]
         return passage
+
+    def _strings_and_comments(self, line: Span) -> list[Span]:
+        if line not in self._literals:
+            tokens = _STRING_OR_COMMENT.finditer(self.text, *line)
+            self._literals[line] = [t.span(t.lastindex) for t in tokens if t.lastindex]
+        return self._literals[line]
 
     def _in_note(self, start: int, end: int) -> Passage:
         block = self.markdown.block_at(start)
@@ -151,14 +172,23 @@ class Passages:
             return self._in_prose(start, end)
         if block.kind == "row":
             return self._row(start, end, block.whole, [(*block.whole, "")])
-        if block.kind == "heading" and self.others(self.text, *block.own):
-            return self.mention(start, end, shared=True)
-        if self.others(self.text, *block.own) or self._is_list_of_lines(block):
+        if self._holds_other_facts(block):
+            if block.kind == "heading":
+                return self.mention(start, end, shared=True)
             return self._remove_sentences(start, end, block)
         span, following = block.whole, self.markdown.block_after(block)
         while block.kind != "heading" and following and self._goes_on(following):
             span, following = (span[0], following.whole[1]), self.markdown.block_after(following)
         return Passage(self.segment, span, [(*span, "")])
+
+    def _holds_other_facts(self, block: Block) -> bool:
+        if block not in self._is_mixed:
+            self._is_mixed[block] = (
+                block.own[1] - block.own[0] > _LONGEST_BLOCK
+                or bool(self.others(self.text, *block.own))
+                or self._is_list_of_lines(block)
+            )
+        return self._is_mixed[block]
 
     def _goes_on(self, block: Block) -> bool:
         opening = after_prefix(self.text, *block.own)
@@ -176,12 +206,12 @@ class Passages:
 
     def _remove_sentences(self, start: int, end: int, block: Block) -> Passage:
         """In a block that holds other facts too, only the person's sentences go."""
-        is_row = sentences.is_row(self.text, line_around(self.text, start, end))
+        is_row = sentences.is_row(self.text, self._line_around(start, end))
         passage = self._in_prose(start, end, None if is_row else block.own)
         if passage.shared or passage.edits[0][:2] == (start, end) != passage.span:
             return passage
         low, high = passage.span
-        line_start, line_end = line_around(self.text, low, high)
+        line_start, line_end = self._line_around(low, high)
         if low == line_start and not self.text[high:line_end].strip():
             high = self.text.find("\n", high) + 1 or len(self.text)
         elif high < line_end:

@@ -7,7 +7,7 @@ import io
 import os
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -21,7 +21,6 @@ _MAGIC = {
     b"\x28\xb5\x2f\xfd": "zstd",
     b"\x50\x2a\x4d\x18": "zstd",  # starts with a skippable frame
     b"\xfd7zXZ\x00": "xz",
-    b"BZh91AY&SY": "bzip2",
     b"\x78\x9c": "zlib",
     b"\x78\x01": "zlib",
     b"\x78\xda": "zlib",
@@ -33,6 +32,9 @@ _MAGIC = {
 }
 _MAGICS = tuple(_MAGIC)
 _ZLIB_WINDOWS = {"gzip": 31, "zlib": 15}
+_HEAD = 4096  # enough to tell any format
+# The high bytes of Latin, Greek, Cyrillic, Hebrew and Arabic letters, and of punctuation.
+_HIGH_BYTES = bytes(range(7)) + b"\x1e\x20"
 
 
 def wrapper_of(head: bytes) -> str | None:
@@ -41,11 +43,28 @@ def wrapper_of(head: bytes) -> str | None:
     if head.startswith(b"BZh") and head[4:10] == b"1AY&SY":
         return "bzip2"
     sample = head[:256]
-    if len(sample) >= 8 and 0 in sample:
-        # UTF-16 without a byte-order mark: Latin text has a zero in every other byte.
-        even, odd = sample[0::2].count(0), sample[1::2].count(0)
-        if min(even, odd) == 0 and max(even, odd) > len(sample) // 4:
-            return "utf-16-le" if odd else "utf-16-be"
+    if sample.startswith(b"x^") and _inflates(sample):  # text may start so too
+        return "zlib"
+    return _unmarked_utf16(sample) if len(sample) >= 8 and 0 in sample else None
+
+
+def _inflates(sample: bytes) -> bool:
+    with suppress(UnicodeError):
+        codecs.getincrementaldecoder("utf-8")().decode(sample)
+        return False
+    try:
+        return bool(zlib.decompressobj().decompress(sample))
+    except zlib.error:
+        return False
+
+
+def _unmarked_utf16(sample: bytes) -> str | None:
+    """Without a byte-order mark, every other byte gives it away."""
+    even, odd = sample[0::2], sample[1::2]
+    for name, low, high in (("utf-16-le", even, odd), ("utf-16-be", odd, even)):
+        is_alphabetic = 0 in high and not high.translate(None, _HIGH_BYTES)
+        if low.count(0) <= len(low) // 32 and (is_alphabetic or high.count(0) > len(high) // 2):
+            return name
     return None
 
 
@@ -76,12 +95,12 @@ def open_content(content: bytes | Path) -> IO[bytes]:
 
 
 @contextmanager
-def unwrapped(content: bytes | Path) -> Iterator[Unwrapped]:
+def unwrapped(content: bytes | Path, *, transcoded: bool = True) -> Iterator[Unwrapped]:
     with open_content(content) as raw:
-        yield unwrap(raw)
+        yield unwrap(raw, transcoded=transcoded)
 
 
-def unwrap(raw: IO[bytes]) -> Unwrapped:
+def unwrap(raw: IO[bytes], *, transcoded: bool = True) -> Unwrapped:
     """The plain bytes of a stream. Its chunks raise `Unreadable` where they cannot go on."""
     chunks: Iterator[bytes] = iter(lambda: raw.read(CHUNK), b"")
     wrappers: list[str] = []
@@ -89,6 +108,8 @@ def unwrap(raw: IO[bytes]) -> Unwrapped:
         head = next(chunks, b"")
         chunks = chain([head], chunks)
         wrapper = None if wrappers and wrappers[-1].startswith("utf") else wrapper_of(head)
+        if wrapper and wrapper.startswith("utf") and not transcoded:
+            wrapper = None
         if wrapper is None:
             return Unwrapped(chunks, head, wrappers)
         if len(wrappers) == limits.MAX_WRAPPERS:
@@ -96,7 +117,7 @@ def unwrap(raw: IO[bytes]) -> Unwrapped:
         if wrapper == "zip" and wrappers:
             raise too_large("is an archive inside a compressed file")
         inner = _zip_members(raw) if wrapper == "zip" else _unpack(wrapper, chunks)
-        chunks = _guarded(wrapper, inner, raw)
+        chunks = _with_full_head(_guarded(wrapper, inner, raw))
         wrappers.append(wrapper)
 
 
@@ -122,6 +143,21 @@ def _guarded(wrapper: str, chunks: Iterator[bytes], raw: IO[bytes]) -> Iterator[
         raise
     except Exception as error:  # each library has errors of its own
         raise damaged(wrapper) from error
+
+
+def _with_full_head(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """A stream's first frame may be too short to tell what is inside."""
+    head = b""
+    try:
+        while len(head) < _HEAD and (chunk := next(chunks, b"")):
+            head += chunk
+    except limits.Unreadable:
+        if head:
+            yield head
+        raise
+    if head:
+        yield head
+    yield from chunks
 
 
 def _unpack(wrapper: str, chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -213,6 +213,12 @@ def _drop(git_dir: Path, last: Collection[str]) -> None:
     _remove(emptied)
 
 
+def remove_emptied(paths: Iterable[str]) -> None:
+    """The shell of a dropped repository, if a killed purge left one among these paths."""
+    for shell in {path.partition(_EMPTIED)[0] + _EMPTIED for path in paths if _EMPTIED in path}:
+        _remove(Path(shell))
+
+
 def _remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
