@@ -120,6 +120,9 @@ def _end_of_note(lines: list[_Line], first: int, body: int) -> int:
     is_marked = bool(lines[first].prefix)
     opening = lines[first - 1].text if first else ""
     written = [number for number in range(body, len(lines)) if lines[number].text.strip()]
+    keys = {line.text.partition(":")[0] for line in lines[first + 1 : body - 1]}
+    if written and lines[written[0]].text.partition(":")[0] in keys:
+        return body - 1  # no note, but one of several YAML documents
     for number in written:
         text = lines[number].text
         if (

@@ -72,7 +72,12 @@ class Examiner:
         first = len(found)
         calls: dict[int, Phrase] = {}
         for segment in segments(part, self.triggers):
-            mentions = Mentions(segment, self.matcher, identifier_only=self.extent == "mention")
+            mentions = Mentions(
+                segment,
+                self.matcher,
+                identifier_only=self.extent == "mention",
+                is_summary=record.summary,
+            )
             going: list[tuple[int, int]] = []
             if self.extent != "mention" and (note := self._note_in(segment)):
                 self.visited.add((note.person, record.conversation))

@@ -7,13 +7,15 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memcat.formats.passages import Passage, Passages
+from memcat.erasure.titles import subject_of
+from memcat.formats.passages import ERASED, Passage, Passages
 from memcat.formats.segment import Segment
 from memcat.formats.sentences import Span
 from memcat.subject import Match, Matcher, other_people
 
 # Between a name and its own address: "Ann Lee <…>", "Ann Lee (email: …)", "Ann Lee, …".
 _APPOSITION = re.compile(r"[\s*\"'`,:(<\[|—–-]*(?:(?:e-?mail|mailto|at|is at)[:\s]*)?", re.I)
+_ORIGIN = re.compile(r"(?:applies_to|cwd|thread_id): ")
 _THE_SAME_PERSON = ("lone-name", "initials", "other-address")
 
 
@@ -24,7 +26,10 @@ class Mention:
 
 
 class Mentions:
-    def __init__(self, segment: Segment, matcher: Matcher, *, identifier_only: bool) -> None:
+    def __init__(
+        self, segment: Segment, matcher: Matcher, *, identifier_only: bool, is_summary: bool
+    ) -> None:
+        self._is_summary = is_summary and segment.style == "note" and not identifier_only
         self._segment, self._matcher, self._identifier_only = segment, matcher, identifier_only
         self.matches = matcher.find(segment.text)
         self._own = [
@@ -37,7 +42,9 @@ class Mentions:
     def __iter__(self) -> Iterator[Mention]:
         """Certain ones first. A match inside a passage that goes anyway gives no more."""
         certain: list[Mention] = []
-        yield from self._mentions("certain", certain, [])
+        for mention in self._mentions("certain", certain, []):
+            parts = self._around_others_facts(mention) if self._is_summary else []
+            yield from parts or [mention]
         yield from self._mentions("possible", [], certain)
 
     def is_by_name(self, mention: Mention) -> bool:
@@ -72,6 +79,41 @@ class Mentions:
             latest[match.person] = Mention(match, passage)
             found.append(latest[match.person])
         return found
+
+    def _around_others_facts(self, mention: Mention) -> list[Mention]:
+        """An agent heads a summary with whoever came up, and lists other people's facts under it.
+        Those stay, with the headings and the lines that say where they came from."""
+        match, text, markdown = mention.match, self._segment.text, self._passages.markdown
+        heading = markdown.block_at(match.start)
+        title = text[slice(*heading.own)]
+        if heading.kind != "heading" or mention.passage.shared:
+            return []
+        found = self._matcher.find(title)
+        if (subject := subject_of(title, found)) is None or subject[1] == "is":
+            return []
+        edits = [
+            (heading.own[0] + each.start, heading.own[0] + each.end, ERASED)
+            for each in found
+            if each.certainty == "certain"
+        ]
+        passages = [Passage(self._segment, heading.own, edits)]
+        position, has_others = heading.own[1], False
+        while position < heading.whole[1]:
+            block = markdown.block_at(position)
+            end = max(block.own[1] if block.kind == "heading" else block.whole[1], position + 1)
+            span, position = (position, end), end
+            own = text[slice(*span)]
+            if inside := [each for each in self.matches if span[0] <= each.start < end]:
+                if self._others(text, *span):
+                    has_others = True
+                    passages += [self._passage(e) for e in inside if e.certainty == "certain"]
+                    continue
+            elif other_people(own):
+                has_others = True
+                continue
+            if inside or not (block.kind in ("heading", "blank") or _ORIGIN.match(own)):
+                passages.append(Passage(self._segment, span, [(*span, "")]))
+        return [Mention(match, passage) for passage in passages] * has_others
 
     def _passage(self, match: Match) -> Passage:
         if self._identifier_only:

@@ -133,8 +133,12 @@ class People(Selector):
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
         if self.extent != "document":
             return None
-        # One that a namesake's passage shares loses only passages.
-        shared = {each.record.conversation for each in targets if each.hit.status == "kept"}
+        # One that a namesake's passage shares, or that others build on, loses only passages.
+        shared = {
+            each.record.conversation
+            for each in targets
+            if each.hit.status == "kept" or (each.record.summary and each.hit.kind == "transcript")
+        }
         shared.add("")
         for each in targets:
             record = each.record

@@ -20,6 +20,7 @@ from memcat.formats.wrappers import unwrapped
 from memcat.model import Limit
 from memcat.records import Part
 from memcat.sources.git import tracked_history
+from memcat.subject import Triggers
 
 _TOOL_ARGUMENT = re.compile(
     rb'"(?:file_?[pP]ath|absolute_path|path|filename|cmd|command)\\*": ?\\*"([^"\n]{1,600}?)\\*"'
@@ -52,7 +53,10 @@ def user_files(plan: Plan, selector: People) -> Iterator[tuple[int, Limit]]:
         if each.record.via or each.source.store.remote or not path.is_absolute():
             continue
         is_agents = any(str(folder / ".git") in paths for folder in path.parents)
-        if not is_agents and tracked_history(path, selector.names):
+        # A note that is theirs by its file's name need not name them inside.
+        is_theirs = each.hit.rule == "title" and each.hit.text
+        triggers = Triggers([], each.hit.text.split()[:1]) if is_theirs else selector.names
+        if not is_agents and tracked_history(path, triggers):
             yield each.person, Limit("git-history", reason, each.hit.store, str(path))
 
 

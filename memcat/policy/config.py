@@ -64,14 +64,31 @@ class Config:
             if any(self.covers(pattern, path) for pattern in client.projects for path in projects)
         )
 
+    def nearest_clients(self, project: str) -> list[str]:
+        """Where one client's folder lies inside another's, those that name it most closely."""
+        closeness = {
+            name: max(patterns)
+            for name, client in self.file.clients.items()
+            if (
+                patterns := [self._closeness(p) for p in client.projects if self.covers(p, project)]
+            )
+        }
+        return [name for name, value in closeness.items() if value == max(closeness.values())]
+
+    def _closeness(self, pattern: str) -> tuple[int, int]:
+        pattern = comparable(self.env.rebase(pattern))
+        return pattern.count("/"), len(pattern.replace("*", ""))
+
     def covers(self, pattern: str, path: str) -> bool:
         """Whether a folder or glob pattern from the file matches a path or a folder above it."""
         pattern = self.env.rebase(pattern)
         if not (os.path.isabs(pattern) or pattern[1:2] == ":" or pattern[:1] in "*/\\"):
             pattern = os.path.normpath(self.path.absolute().parent / pattern)
         path = comparable(path)
+        is_glob = "[" not in pattern or not os.path.isdir(pattern)  # a name can have brackets
         return any(
-            is_within(path, form) or fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*")
+            is_within(path, form)
+            or (is_glob and (fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*")))
             for form in {comparable(pattern), comparable(self.env.resolved(pattern))}
         )
 

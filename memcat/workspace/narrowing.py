@@ -55,7 +55,7 @@ class Narrowing:
         forms = {form for own in self.projects for form in (own, config.env.resolved(own))}
         in_projects = not forms or any(_is_part_of(project, form, config.env) for form in forms)
         return in_projects and (
-            not self.clients or bool(set(self.clients) & set(config.clients_of([project])))
+            not self.clients or bool(set(self.clients) & set(config.nearest_clients(project)))
         )
 
     def wants_all_of(self, store: Store, config: Config) -> bool:

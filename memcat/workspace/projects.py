@@ -44,7 +44,9 @@ def _in_moved_home(env: Env, recorded: str) -> Path | None:
 
 
 def _glob(pattern: str) -> list[str]:
-    return glob.glob(pattern) if os.path.isabs(pattern) else []
+    if not os.path.isabs(pattern):
+        return []
+    return [pattern] if os.path.isdir(pattern) else glob.glob(pattern)
 
 
 def _up_to_repository(folder: Path, home: Path) -> list[Path]:

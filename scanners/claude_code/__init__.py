@@ -46,9 +46,7 @@ class ClaudeCode(Scanner):
         roots = [configured_path(env, entry)] if entry else _roots(env)
         everywhere = [Origins(env, root) for root in roots]
         for origins in everywhere:
-            yield UserFiles(origins)
-            yield from (ProjectFolder(origins, folder) for folder in origins.folders)
-            yield from _moved(origins, origins.root / "settings.json", None)
+            yield from _installation(origins)
         if entry:
             return
         if env.home / ".claude" not in roots:
@@ -64,6 +62,8 @@ class ClaudeCode(Scanner):
         for path in nested_files(env, project, (*_INSTRUCTIONS, ".claude")):
             paths += _in_dot_folder(env, path) if path.name == ".claude" else [path]
         if project != env.home and os.path.isdir(project / ".claude"):
+            if os.path.isfile(project / ".claude/.claude.json"):  # its own CLAUDE_CONFIG_DIR
+                yield from _installation(Origins(env, project / ".claude"))
             paths += _in_dot_folder(env, project / ".claude")
             for name in ("settings.json", "settings.local.json"):
                 origins = Origins(env, env.home / ".claude")
@@ -77,6 +77,12 @@ class ClaudeCode(Scanner):
 
 def _roots(env: Env) -> list[Path]:
     return config_folders(env, "CLAUDE_CONFIG_DIR", "claude", _MARKS)
+
+
+def _installation(origins: Origins) -> Iterator[Source]:
+    yield UserFiles(origins)
+    yield from (ProjectFolder(origins, folder) for folder in origins.folders)
+    yield from _moved(origins, origins.root / "settings.json", None)
 
 
 def _in_dot_folder(env: Env, folder: Path) -> list[Path]:

@@ -89,8 +89,15 @@ class Origins:
         live = {}
         for path in (self.root / "sessions").glob("*.json"):
             state = read_json(path)
-            pid = state.get("pid")
-            if isinstance(pid, int) and _started(pid, state.get("procStart")):
+            pid, started = state.get("pid"), state.get("procStart")
+            # Only Linux counts the start in ticks, so such a home came from another machine.
+            if (
+                self.env.confined
+                and started
+                and str(started).isdigit() != (sys.platform == "linux")
+            ):
+                continue
+            if isinstance(pid, int) and _started(pid, started):
                 live[str(state.get("sessionId"))] = describe_process(pid) or ""
         return live
 

@@ -31,11 +31,11 @@ from memcat.plugin import (
     front_matter,
     line_portions,
     members,
-    object_cuts,
     read_json,
     text_of,
 )
 
+from ..local.resuming import CLAUDE_CODE_FIXED, claude_code_cuts
 from .origins import SESSION, Origins, slug
 
 AGENT = "claude-code"
@@ -46,7 +46,6 @@ CUSTOMISATIONS = (
     Files("agent-memory{,-local}{,/*}", "memory", follow=True),
 )
 _NOT_OURS = Files("**/{.git,node_modules}", skip=True)
-_CHAIN = ("cwd", "sessionId", "uuid", "parentUuid", "message.content.id")
 _USER_RULES = (
     _NOT_OURS,
     Files("{.credentials.json,ide,local,downloads}", skip=True),
@@ -61,17 +60,15 @@ _USER_RULES = (
     Files("sessions", fixed=("cwd", "sessionId")),
     Files("plans", "memory", summary=True, follow=True),
     Files("projects/*/memory", "memory", follow=True),
-    Files("projects{,/*}", "transcript", fixed=_CHAIN, follow=True),
+    Files("projects{,/*}", "transcript", fixed=CLAUDE_CODE_FIXED, follow=True),
     Files("{settings*.json,keybindings.json,hooks,hooks/*,scripts,statusline*}", follow=True),
 )
 _PROJECT_RULES = (
     _NOT_OURS,
     Files("memory", "memory", follow=True),
     Files("sessions-index.json", "transcript", fixed=("entries.projectPath", "entries.fullPath")),
-    Files("**", "transcript", fixed=_CHAIN),
+    Files("**", "transcript", fixed=CLAUDE_CODE_FIXED),
 )
-_REASONING = rb'"type": ?"(?:redacted_)?thinking"'
-_ERASED_BLOCK = b'{"type":"text","text":"[erased]"}'
 _NOTE_LINK = re.compile(rb"\]\((?:\./)?([^)/\n]+)\)")
 _DEFAULT_CLEAN_UP_DAYS = 30
 
@@ -93,15 +90,18 @@ class _Conversations(FolderSource):
         return (record.conversation and next(filter(None, live), None)) or super().user_of(record)
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
-        """Reasoning is signed: the API refuses an edited block, and it may hold more than shows."""
         for entry in self.entries if not reach.whole else ():
-            if entry.name.endswith(".jsonl") and entry.rule.fixed == _CHAIN and entry.size:
+            if (
+                entry.name.endswith(".jsonl")
+                and entry.rule.fixed == CLAUDE_CODE_FIXED
+                and entry.size
+            ):
                 yield from self._without_reasoning(entry, reach)
 
     def _without_reasoning(self, entry: Entry, reach: Reach) -> Iterator[Change]:
         if self.record(entry).conversation in reach.conversations:
             record = self.record_to_edit(entry)
-            if cuts := object_cuts(Path(entry.path), _REASONING, lambda block: _ERASED_BLOCK):
+            if cuts := claude_code_cuts(Path(entry.path)):
                 yield Change(
                     record, cuts=cuts, reason="Signed reasoning in a conversation with a hit."
                 )

@@ -42,12 +42,7 @@ class Codex(Scanner):
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source]:
         roots = config_folders(env, "CODEX_HOME", "codex", _MARKS)
         for root in [configured_path(env, entry)] if entry else roots:
-            moved = [moved_folder(env, root / "config.toml", "sqlite_home")]
-            moved.append(env.variable("CODEX_SQLITE_HOME"))
-            threads = Threads(env, root, [root, *filter(None, moved)])
-            yield from _present(Conversations(threads, root), Memory(threads, root))
-            names = (*_INSTRUCTIONS, "instructions.md", "skills", "prompts", "rules")
-            yield from _customisations(env, root, root / "AGENTS.md", [root / n for n in names])
+            yield from _installation(env, root, env.variable("CODEX_SQLITE_HOME"))
         if not entry:
             shared = env.home / ".agents"
             yield from _customisations(env, shared, shared / "skills", [shared / "skills"])
@@ -57,6 +52,8 @@ class Codex(Scanner):
         for path in nested_files(env, project, (*_INSTRUCTIONS, ".agents", ".codex")):
             paths.append(path if path.name in _INSTRUCTIONS else path / "skills")
         if project != env.home:
+            if os.path.isdir(project / ".codex/sessions"):  # run with CODEX_HOME=$PWD/.codex
+                yield from _installation(env, project / ".codex")
             paths += [project / ".agents/skills", project / ".codex/skills"]
             if databases := moved_folder(env, project / ".codex/config.toml", "sqlite_home"):
                 threads = Threads(
@@ -66,6 +63,14 @@ class Codex(Scanner):
         if present := [path for path in paths if os.path.lexists(path)]:
             store = Store(AGENT, str(project), "project", ["instructions"], [str(project)])
             yield FolderSource(store, env, project, _RULES, only=present, kind="instructions")
+
+
+def _installation(env: Env, root: Path, databases: Path | None = None) -> Iterator[Source]:
+    moved = [moved_folder(env, root / "config.toml", "sqlite_home"), databases]
+    threads = Threads(env, root, [root, *filter(None, moved)])
+    yield from _present(Conversations(threads, root), Memory(threads, root))
+    names = (*_INSTRUCTIONS, "instructions.md", "skills", "prompts", "rules")
+    yield from _customisations(env, root, root / "AGENTS.md", [root / name for name in names])
 
 
 def _customisations(env: Env, base: Path, location: Path, paths: list[Path]) -> Iterator[Source]:

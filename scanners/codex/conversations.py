@@ -24,11 +24,11 @@ from memcat.plugin import (
     Table,
     epoch,
     line_portions,
-    object_cuts,
     try_lock,
     writer_of,
 )
 
+from ..local.resuming import CODEX_FIXED, codex_cuts
 from .threads import AGENT, THREAD, Threads, moved_folder
 
 _OF_THREAD = Table("transcript", "thread_id", fixed=("thread_id", "turn_id", "item_id"))
@@ -43,7 +43,6 @@ TABLES = {
     "remote_control_enrollments": Table(skip=True),
     "*": Table(conversation="thread_id"),
 }
-_NEEDED = ("payload.cwd", "payload.id", "payload.call_id", "payload.runtime_workspace_roots")
 _RULES = (
     Files("{auth.json,.credentials.json,secrets,.sandbox-secrets,.sandbox-bin}", skip=True),
     Files("{packages,tmp,.tmp,bin,skills,vendor_imports,worktrees,**/node_modules}", skip=True),
@@ -52,18 +51,13 @@ _RULES = (
     Files("db-backups", editing="whole"),
     Files("**/*.{sqlite,db}", tables=TABLES),
     # The thread history and every fork keep byte offsets into a rollout.
-    Files("{,archived_}sessions", "transcript", same_length=True, fixed=_NEEDED, follow=True),
+    Files("{,archived_}sessions", "transcript", same_length=True, fixed=CODEX_FIXED, follow=True),
     Files("{history,session_index}.jsonl", "transcript", fixed=("session_id", "id")),
     Files("**/codex-tui.log", fragments=True),
     Files("plugins", "skill", summary=True),
     Files("{config.toml,*.config.toml}", follow=True),
     Files("hooks.json", follow=True),
 )
-_ENCRYPTED = rb'"encrypted_content": ?"'
-_MESSAGE = (
-    b'{"type":"message","role":"assistant","content":[{"type":"output_text","text":"[erased]"}]}'
-)
-_EMPTY_REASONING = b'{"type":"reasoning","summary":[]}'
 _MOST_LOCKS = 200  # each takes a file descriptor
 
 
@@ -110,7 +104,7 @@ class Conversations(FolderSource):
             thread = THREAD.search(entry.name)
             if entry.rule.same_length and entry.size and thread and thread[0] in affected:
                 record = self.record_to_edit(entry)
-                if cuts := object_cuts(Path(entry.path), _ENCRYPTED, _in_place_of):
+                if cuts := codex_cuts(Path(entry.path)):
                     reason = "Encrypted reasoning in a conversation with a hit."
                     yield Change(record, cuts=cuts, reason=reason)
 
@@ -168,6 +162,7 @@ class Conversations(FolderSource):
         if record.kind == "transcript":
             # It cannot go without its forks, which read its file.
             forks = (self.threads.project_of(fork) for fork in self.threads.family(thread)[1:])
+            record.summary = len(self.threads.family(thread)) > 1
             record.projects = tuple(dict.fromkeys(sum(forks, record.projects)))
 
     def _line_origin(self, line: dict[str, Any]) -> tuple[tuple[str, ...], str, float | None]:
@@ -182,8 +177,3 @@ def _threads_in(entry: Entry) -> Iterator[str]:
         while chunk := file.read(1 << 20):
             text = text[-36:] + chunk
             yield from THREAD.findall(text)
-
-
-def _in_place_of(item: bytes) -> bytes:
-    """The line must not grow."""
-    return next((new for new in (_MESSAGE, _EMPTY_REASONING) if len(new) <= len(item)), b"{}")

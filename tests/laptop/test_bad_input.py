@@ -24,6 +24,7 @@ from tests.support.traces import changed, snapshot
         (["--subject", "", "--project", "app", "--yes"], "empty"),
         (["--project", "", "--yes"], "empty"),
         (["--yes"], "--subject"),
+        (["--project", "app", "--extent", "mention", "--yes"], "about a person"),
         ([*HER], "--yes"),
         ([*HER, "--yes", "--store", "nope"], "no store"),
         ([*HER, "--yes", "--id", "nope=1"], "no store"),

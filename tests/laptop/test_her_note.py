@@ -67,6 +67,7 @@ def test_earlier_versions_go_from_the_conversations_that_wrote_or_read_them(memc
         "other",
         result(numbered(gone)),
         result(f"{gone}{HIM}\n{HIS_NOTE}"),
+        result(f"---\nname: {NAME}\ndesk: north\n---\nname: Bo\ndesk: south\n"),
         f"Look:\n{gone}\nNow fix the build.",
         call("Write", file_path="/x/memory/ines_baecker.md", content="Sued for overtime.\n"),
     )
@@ -78,7 +79,13 @@ def test_earlier_versions_go_from_the_conversations_that_wrote_or_read_them(memc
     assert unrelated.read_bytes() == before and len(parsed(wrote)) == 4
     unrelated.unlink()
     assert traces(claude.root, "fired", "bakery", "epilepsy", "pregnant", "Earns", "Sued") == []
-    for text in (HIM, "Refunds close on Fridays.", "Now fix the build.", "Deploy on Mondays."):
+    for text in (
+        HIM,
+        "desk: south",
+        "Refunds close on Fridays.",
+        "Now fix the build.",
+        "Deploy on Mondays.",
+    ):
         assert traces(claude.root, text), text
 
 
@@ -132,3 +139,17 @@ def test_other_projects_keep_their_notes_of_the_same_name(memcat, claude):
 
     assert traces(claude.folder("app"), *SPELLINGS, "office", "who the user is") == []
     assert [indexes[1].read_bytes(), copies[1].read_bytes()] == before
+
+
+def test_a_summary_headed_with_her_name_keeps_others_facts_and_a_fork_its_parent(memcat, codex):
+    origin = "applies_to: cwd=/work/acme\n\n"
+    text = f"# Task Group: {NAME} payroll\n{origin}- Garnish her wages.\n- {HIM}\n- {NAME} left.\n"
+    summary = write(codex.root / "memories/MEMORY.md", text)
+    parent, rollout = codex.thread("acme", f"{NAME} left. Fix the build.")
+    codex.thread("acme", "Go on.", forked_from_id=parent)
+    size = rollout.stat().st_size
+
+    memcat("purge", *HER, "--extent", "document", "--yes")
+
+    assert summary.read_text() == f"# Task Group: [erased] payroll\n{origin}- {HIM}\n"
+    assert rollout.stat().st_size == size and "Fix the build." in rollout.read_text()

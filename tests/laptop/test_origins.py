@@ -3,7 +3,8 @@
 import shutil
 import uuid
 
-from tests.laptop.home import HER, NAME, Claude, lines, write
+from tests.laptop.home import HER, NAME, SPELLINGS, Claude, Codex, lines, write
+from tests.support.traces import traces
 
 
 def test_a_memory_that_projects_share_by_links_is_purged_note_by_note(memcat, home, claude):
@@ -54,3 +55,29 @@ def test_homes_from_other_systems_are_purged_and_verified_where_they_lie(memcat,
     assert memcat.json("verify", receipt, *HER, expect=1)["gone"] is False
     shutil.rmtree(backup)
     assert "another home" in memcat("verify", receipt, *HER, expect=2).text
+
+
+def test_agents_folders_inside_a_project_are_found(memcat, home, claude):
+    claude.conversation("app", "Hello")
+    Claude(home, "app/.claude").conversation("app", f"{NAME} called.")
+    write(home / "app/.claude/.claude.json", "{}")
+    Codex(home / "app").thread("", f"{NAME} called.")
+
+    memcat("purge", *HER, "--yes")
+
+    assert traces(home, *SPELLINGS) == []
+
+
+def test_a_client_inside_anothers_folder_is_not_erased_with_it(memcat, claude):
+    agency, own = (claude.conversation(f"work/{name}", "Hello") for name in ("site", "globex"))
+    bracketed, alike = (claude.conversation(name, "Hello") for name in ("v[1]", "v1"))
+    (claude.home / "v[1]").mkdir()
+    clients = {
+        "agency": {"projects": ["~/work/*", "~/v[1]"]},
+        "globex": {"projects": ["~/work/globex"]},
+    }
+    memcat.configure(clients=clients)
+
+    memcat("purge", "--client", "agency", "--yes")
+
+    assert [path.exists() for path in (agency, bracketed, own, alike)] == [False, False, True, True]

@@ -98,6 +98,9 @@ def command(
 
         job = Job(workspace, finding_selector(workspace, finding, narrowing), narrowing)
     elif narrowing.by_origin:
+        if extent is not Extent.passage or include_possible:
+            step = "Add --subject. Without one, all that came from there goes."
+            raise UsageError("--extent and --include-possible are about a person.", step)
         job = Job(workspace, Projects(narrowing), narrowing)
         name = (client or [os.path.basename(narrowing.projects[0]) or "/" if project else ""])[0]
     else:
