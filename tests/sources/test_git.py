@@ -3,8 +3,7 @@ import subprocess
 
 import pytest
 
-from memcat.sources import git as git_source
-from memcat.sources.git import GitHistory, is_git_folder, tracked_history
+from memcat.sources.git import GitHistory, dropping, is_git_folder, tracked_history
 from tests.sources.driving import (
     NEEDLES,
     TOMAS,
@@ -110,7 +109,7 @@ def test_damage_is_a_problem_and_the_rest_is_searched(tmp_path, packed):
 def test_a_rerun_finds_what_an_interrupted_purge_left(tmp_path, monkeypatch):
     original = repository(tmp_path / "original", f"Call {ZOE}.", FILLER)
     git(original, "gc")
-    remove = git_source._remove
+    remove = dropping._remove
     for stop in range(1, 200):
         folder = shutil.copytree(original, tmp_path / str(stop))
         calls = iter(range(stop - 1))
@@ -120,7 +119,7 @@ def test_a_rerun_finds_what_an_interrupted_purge_left(tmp_path, monkeypatch):
                 raise OSError("interrupted")
             remove(path)
 
-        monkeypatch.setattr(git_source, "_remove", failing)
+        monkeypatch.setattr(dropping, "_remove", failing)
         results = carry_out(history(folder), plan(history(folder)))
         if results[0].outcome == "erased":
             break
