@@ -23,6 +23,11 @@ _COLUMNS = {
         r"|(data )?subjects?|identifiers?|((customer|user|account|employee) ?)?ids?"
     ),
 }
+# Whoever handles a request must not be erased with it.
+_STAFF = re.compile(r"\b(agent|assignee|handler|owner|officer|dpo|manager|reviewer|approver)\b")
+_LIST = re.compile(r"[;|\t\n]")
+# A comma beside an address parts a list. Elsewhere it may be in a name.
+_LISTED_ADDRESS = re.compile(r"(?:^|,)\s*([^\s,]+@[^\s,]+)\s*(?=,|$)|<([^\s<>]+@[^\s<>]+)>")
 _HEADER = "Start it with a header such as: reference,name,email,phone"
 
 
@@ -31,12 +36,20 @@ def read_subjects(path: Path) -> list[str]:
     is_piped = str(path) == "-"
     what = "subject file"
     text = typed_text(sys.stdin.buffer.read(), what) if is_piped else read_typed_file(path, what)
-    # A spreadsheet quotes a line with a comma, and pads short ones with separators.
-    lines = [line.strip().strip(",;\t").strip().strip('"') for line in text.split("\n")]
-    subjects = [line for line in lines if line and not line.startswith("#")]
+    lines = [line for line in text.split("\n") if not line.lstrip(' \t"').startswith("#")]
+    subjects = [subject for line in lines for subject in _listed(line)]
+    if subjects and _role(subjects[0]) == "subject":
+        del subjects[0]  # the title of a spreadsheet's column
     if not subjects:
         raise UsageError(f"The subject file {path} names nobody.", "Write one identifier a line.")
     return subjects
+
+
+def _listed(text: str) -> list[str]:
+    """A spreadsheet quotes a value with a comma, and pads short rows with separators."""
+    parts = (part for item in _LIST.split(text) for part in _LISTED_ADDRESS.split(item) if part)
+    stripped = (part.strip().strip(',"').strip() for part in parts)
+    return [part for part in stripped if part]
 
 
 def read_requests(path: Path) -> tuple[list[Person], list[str]]:
@@ -50,6 +63,9 @@ def read_requests(path: Path) -> tuple[list[Person], list[str]]:
     (known, _, first), rows = max(headers, key=lambda each: each[0][:2])
     if not known:
         raise UsageError(f"{path} has no column of names, addresses or phone numbers.", _HEADER)
+    if text.count('"') % 2 and (open_row := _row_with_open_quote(rows)):
+        step = "Close the quote or remove it."
+        raise UsageError(f"{path} has a quote that runs on to line {open_row}.", step)
     titles = rows[first][1]
     roles, rows = list(map(_role, titles)), rows[first + 1 :]
     unused = [title for title, role in zip(titles, roles, strict=True) if title and not role]
@@ -65,6 +81,11 @@ def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("# ")]
 
 
+def _row_with_open_quote(rows: list[tuple[int, list[str]]]) -> int | None:
+    """It would make one person of several."""
+    return next((line for line, cells in rows if any("\n" in cell for cell in cells)), None)
+
+
 def _header_of(rows: list[tuple[int, list[str]]]) -> tuple[int, int, int]:
     """How many columns of people the best row names, its width, and its place."""
     best = (0, 0, 0)
@@ -77,15 +98,15 @@ def _header_of(rows: list[tuple[int, list[str]]]) -> tuple[int, int, int]:
 
 def _role(title: str) -> str | None:
     plain = " ".join(re.sub(r"[\d_.:-]+", " ", title.casefold()).split())
+    if _STAFF.search(plain):
+        return None
     return next((role for role, pattern in _COLUMNS.items() if re.fullmatch(pattern, plain)), None)
 
 
 def _person(path: Path, line: int, roles: list[str | None], cells: list[str]) -> Person:
     def column(role: str) -> list[str]:
         values = (cell for own, cell in zip(roles, cells, strict=False) if own == role)
-        parts = (
-            part.strip().lstrip("'") for value in values for part in re.split(r"[;|\n]", value)
-        )
+        parts = (part.lstrip("'") for value in values for part in _listed(value))
         return [part for part in parts if part and part.casefold() not in ("-", "n/a", "none")]
 
     try:

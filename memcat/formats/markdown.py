@@ -45,7 +45,7 @@ def body_start(text: str) -> int:
 class Markdown:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.lines: list[str] = re.findall(r"[^\n]*\n|[^\n]+", text)
+        self.lines: list[str] = re.findall(r"[^\r\n]*+(?:\r?\r?\n|\r)|[^\r\n]+", text)
         self.starts = [0, *accumulate(map(len, self.lines))]
         self.levels: dict[int, int] = {}  # of the headings, by line
         self.kinds = self._classify()

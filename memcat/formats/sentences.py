@@ -29,6 +29,7 @@ _BORDER = re.compile(
 )
 _PRONOUN = re.compile(r"[*_(\"“]*(?:she|he|they|her|his|their)\b(?![-/=_.])", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"\n]*"')
+_ENTITY = re.compile(r"&#?\w{2,8};")  # its semicolon parts no cells
 _DELIMITERS = (re.compile(r"\t"), re.compile(r"\|"), re.compile(r",(?! )"), re.compile(r";(?! )"))
 _TOKEN_BEFORE = re.compile(r"[^\s\"'`<>()\[\],;|=]*\Z")
 _TOKEN_AFTER = re.compile(r"[^\s\"'`<>()\[\],;|]*")
@@ -124,7 +125,8 @@ def is_in_path(text: str, start: int, end: int) -> bool:
 
 
 def _cells_text(text: str, line: Span) -> str:
-    return text[after_prefix(text, *line) : min(line[1], line[0] + 4 * _REACH)]
+    cells = text[after_prefix(text, *line) : min(line[1], line[0] + 4 * _REACH)]
+    return _ENTITY.sub("e", cells)
 
 
 def _next_words(text: str, position: int, ceiling: int) -> int | None:
