@@ -240,6 +240,7 @@ def as_problem(error: BaseException, store: str | None, path: str | None = None)
         return error.problem(store, path)
     if isinstance(error, OSError):
         cause = error.strerror or str(error)
+        path = path or (str(error.filename) if error.filename else None)
         if "space" in cause or "quota" in cause or "too large" in cause:
             return Problem("disk-full", store, path, cause, "Free some space and run again.", True)
         step = "Check that you can read and write it, then run again."

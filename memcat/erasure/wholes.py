@@ -77,7 +77,7 @@ class WholeSelector(Selector):
         for portion, spans in zip(taken, _spans(data, taken), strict=True):
             line, counted = line + data.count(b"\n", counted, portion.start), portion.start
             cuts = [Cut(part.field, start, end, b"") for start, end in spans]
-            text = decode(data[portion.start : portion.end]).strip()
+            text = decode(data[portion.start : min(portion.end, portion.start + 2**20)]).strip()
             shown, person = text if part.layout.note else text[:_SHOWN], self.person_of(portion)
             yield target(
                 source, record, shown, self.rule, cuts=cuts, where={"line": line}, person=person
