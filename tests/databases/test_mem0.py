@@ -79,3 +79,14 @@ def test_a_point_is_never_unpickled(app, qdrant, history, home):
     app.purge()
     assert len(sql(points, "SELECT id FROM points")) == 1
     assert not (home / "ran").exists()
+
+
+def test_the_default_history_is_listed_once_with_the_configured_vectors(app, memcat, history, home):
+    with mem0(home / "bot/vectors", history) as memory:
+        memory.tell("zoe.mueller@example.com", "Lives in Tromsø.")
+    app.use({"type": "mem0-local", "path": "~/bot/vectors"})
+
+    (store,) = memcat.json("scan")["stores"]
+    assert store["controls"]["paths"] == [str(home / "bot/vectors"), str(history)]
+    app.purge()
+    assert traces(home.parent, "mueller", "Tromsø") == []
