@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from memcat.plugin import Env
@@ -87,6 +88,8 @@ def resolve(env: Env, values: Iterable[str], folders: Sequence[Path]) -> Iterato
     for value in values:
         if path := env.locate(value):  # some clients do expand ~
             yield path
+            if not os.path.lexists(path):  # the settings may be from before this home was moved
+                yield from filter(None, [replace(env, confined=True).locate(value)])
         if not _is_absolute(value):
             yield from (folder / value for folder in folders)
 

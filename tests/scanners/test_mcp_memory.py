@@ -133,3 +133,10 @@ def test_a_running_server_that_writes_the_old_graph_back(laptop, times, status):
         assert f"process {server.pid}" in str(receipt["problems"] or receipt["limits"])
         if status == "complete":
             assert traces(graph, "Müller") == []
+
+
+def test_the_graph_is_found_after_the_home_has_moved(memcat, home):
+    write(home / ".gemini/settings.json", SETTING % "/home/former-name/g.jsonl")
+    write(home / "g.jsonl", GRAPH)
+    hits = memcat.json("find", "--subject", PERSON)["hits"]
+    assert {hit["path"] for hit in hits} == {str(home / "g.jsonl")}
