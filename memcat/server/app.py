@@ -15,6 +15,7 @@ from memcat.server import modules_named, status
 from memcat.server.door import Door
 from memcat.server.errors import EXPECTED, as_api_error
 from memcat.server.journal import drop_old_replays
+from memcat.server.memory.routes import Shortcut
 from memcat.server.replica import Server
 from memcat.server.scrubbing import scrub
 from memcat.server.traffic import Traffic
@@ -45,12 +46,11 @@ def create_app(server: Server) -> ASGIApp:
         exception_handlers=dict.fromkeys(EXPECTED, _answer_error),
     )
     app.state.server = server
-    # Routes are tried in turn, and team memory's are the busiest.
-    for part in (*reversed(parts), status):
+    for part in (*parts, status):
         app.include_router(part.router)
     own_sign_in = [path for part in parts for path in getattr(part, "OWN_SIGN_IN", ())]
     larger = {k: v for part in parts for k, v in getattr(part, "BODY_LIMITS", {}).items()}
-    door = Door(app, server, [*status.HEALTH_CHECKS, *own_sign_in])
+    door = Door(Shortcut(app), server, [*status.HEALTH_CHECKS, *own_sign_in])
     return Traffic(door, server.settings.max_body, larger)
 
 

@@ -70,7 +70,7 @@ class Caller:
     async def commit(self, decision: Decision, write: Write) -> Answer | None:
         """Record a decision and, if it permits, the row that goes with it."""
         entry = write.entry
-        metrics.DECISIONS.labels(entry.action, entry.outcome, entry.rule).inc()
+        metrics.labelled(metrics.DECISIONS, entry.action, entry.outcome, entry.rule).inc()
         self.recorded = True
         if decision.permit:
             return await self.server.journal.write(write)
@@ -79,7 +79,7 @@ class Caller:
 
     async def turn_away(self, action: str, rule: str, store: str | None = None) -> None:
         """Record a refusal that no rule was needed for, such as an expired token."""
-        metrics.DECISIONS.labels(action, "refuse", rule).inc()
+        metrics.labelled(metrics.DECISIONS, action, "refuse", rule).inc()
         self.recorded = True
         await self.server.journal.write(Write(self.entry(Decision(False, rule, ""), action, store)))
 

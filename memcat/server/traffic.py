@@ -74,8 +74,8 @@ class Traffic:
 def _account(scope: Scope, status: int, seconds: float) -> None:
     # The route's pattern, because the path itself is the caller's text.
     route = getattr(scope.get("route"), "path", "other")
-    metrics.REQUESTS.labels(route, status).inc()
-    metrics.SECONDS.labels(route).observe(seconds)
+    metrics.labelled(metrics.REQUESTS, route, status).inc()
+    metrics.labelled(metrics.SECONDS, route).observe(seconds)
     if route not in HEALTH_CHECKS:
         ref, took = getattr(scope.get(CALLER), "ref", None), round(seconds * 1000, 1)
         log_event("request", method=scope["method"], route=route, status=status, ms=took, ref=ref)

@@ -61,7 +61,7 @@ def test_credentials_reach_the_own_prefix_with_the_callers_rights_and_no_further
     assert (reply.status_code, reply.headers["Cache-Control"]) == (200, "no-store")
     assert allowed(reply.json()) == {f"{v} support/" for v in ("list", "get", "put", "delete")}
     assert allowed(reader.post(route, json={}).json()) == {"list support/", "get support/"}
-    assert writer.post(route, json={"access": "read"}).json()["access"] == ["read"]
+    assert writer.post(route, content='{"access": "read"}').json()["access"] == ["read"]
 
     outsider = plane.user("gus", ["support"], ["globex"])
     for client, body, rule in (

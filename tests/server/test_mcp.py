@@ -21,7 +21,7 @@ def session(team, token, talk, query=""):
 def call(client, tool, **arguments):
     message = {"method": "tools/call", "params": {"name": tool, "arguments": arguments}}
     accept = {"Accept": "application/json, text/event-stream"}
-    reply = client.post("/mcp", json={"jsonrpc": "2.0", "id": 1, **message}, headers=accept)
+    reply = client.post("/mcp/", json={"jsonrpc": "2.0", "id": 1, **message}, headers=accept)
     return reply.json()["result"]
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine
 from importlib import import_module
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.routing import APIRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from memcat.server.errors import EXPECTED, as_api_error
 from memcat.server.gate import CALLER, Calling
 from memcat.server.memory.call import Call, usable_stores
 from memcat.server.memory.operations import OPERATIONS, perform, schema_of
@@ -29,14 +29,7 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 }
 
 
-class _Direct(APIRoute):
-    """Skips FastAPI's parameter handling: an operation decides before it reads its body."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self.endpoint
-
-
-def _add_route(action: str) -> None:
+def _add_route(action: str) -> Any:
     async def route(request: Request) -> Response:
         key = request.headers.get("idempotency-key", "")
         call = Call(request.scope[CALLER], request.path_params["name"], "http", key)
@@ -50,7 +43,6 @@ def _add_route(action: str) -> None:
         f"/v1/stores/{{name}}/{action}",
         route,
         methods=["POST"],
-        route_class_override=_Direct,
         name=action,
         operation_id=action,
         description=operation.run.__doc__,
@@ -60,10 +52,29 @@ def _add_route(action: str) -> None:
             "requestBody": {"required": True, "content": body},
         },
     )
+    return router.routes[-1]
 
 
-for _action in OPERATIONS:
-    _add_route(_action)
+_ROUTES = {action: _add_route(action) for action in OPERATIONS}
+
+
+class Shortcut:
+    """Calls the operations' routes directly. FastAPI's layers cost more than the ledger."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        match scope.get("method"), scope.get("path", "").split("/"):
+            case "POST", ["", "v1", "stores", name, action] if name and action in _ROUTES:
+                scope["route"], scope["path_params"] = _ROUTES[action], {"name": name}
+                try:
+                    response = await _ROUTES[action].endpoint(Request(scope, receive))
+                except EXPECTED as error:
+                    response = as_api_error(error).response()
+                await response(scope, receive, send)
+            case _:
+                await self._app(scope, receive, send)
 
 
 @router.get("/v1/stores")
@@ -74,6 +85,7 @@ async def stores(caller: Calling) -> dict[str, Any]:
 
 
 @router.post("/mcp", response_class=Response)
+@router.post("/mcp/", include_in_schema=False)
 async def mcp(request: Request, caller: Calling) -> Response:
     """The same operations as MCP tools, over streamable HTTP. `?store=NAME` sets the default."""
     # The SDK takes longer to import than the rest of the server takes to start.

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from memcat.records import SourceError
@@ -49,16 +49,23 @@ async def _rights(name: str, caller: Calling) -> list[Access]:
     return rights
 
 
-@router.post("/v1/stores/{name}/credentials")
+async def _wanted(request: Request) -> Wanted:
+    """Read as JSON whatever its content type, like the bodies of team memory."""
+    return Wanted.model_validate_json((await request.body()).strip() or b"{}")
+
+
+_BODY = {"content": {"application/json": {"schema": Wanted.model_json_schema()}}}
+
+
+@router.post("/v1/stores/{name}/credentials", openapi_extra={"requestBody": _BODY})
 def credentials(
     name: str,
     caller: Calling,
     rights: Annotated[list[Access], Depends(_rights)],
+    wanted: Annotated[Wanted, Depends(_wanted)],
     response: Response,
-    wanted: Wanted | None = None,
 ) -> Credentials:
     """Short-lived keys for an `s3` store's prefix, so that its data never passes through here."""
-    wanted = wanted or Wanted.model_validate({})
     asked = [wanted.access] if isinstance(wanted.access, str) else wanted.access or rights
     access = [action for action in _ACCESS if action in asked]
     detail = {"for": "credentials", "seconds": wanted.duration_seconds}
