@@ -13,6 +13,8 @@ from memcat.records import Prefilter
 
 # UTF-16 inside other content: a binary file, or a log that PowerShell appended to.
 WIDE_RUN = re.compile(rb"(?:[\t\x20-\xff]\x00){4,}+")
+PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp", re.DOTALL)
+_SPACED_BY_ZEROS = re.compile(rb"\0[^\0]\0[^\0]\0")
 
 
 @dataclass(slots=True)
@@ -56,7 +58,8 @@ def _windows(content: bytes | Path, overlap: int, found: Candidates) -> Iterator
     with unwrapped(content) as plain:
         found.head = plain.head[:4096]
         found.is_wide = any(wrapper.startswith("utf") for wrapper in plain.wrappers)
-        yield from _overlapping(plain.chunks, overlap)
+        if not PICTURE.match(plain.head):  # nothing reads on in one, and noise is slow to sift
+            yield from _overlapping(plain.chunks, overlap)
 
 
 def _overlapping(chunks: Iterator[bytes], overlap: int) -> Iterator[tuple[int, bytes]]:
@@ -76,7 +79,10 @@ def _fires_before_transcoding(content: bytes | Path, triggers: Prefilter) -> boo
 
 
 def _fires(data: bytes, triggers: Prefilter) -> bool:
-    return triggers.fires(data) or (0 in data and triggers.fires(data.replace(b"\0", b"")))
+    if triggers.fires(data):
+        return True
+    is_wide = 0 in data and _SPACED_BY_ZEROS.search(data) is not None
+    return is_wide and triggers.fires(data.replace(b"\0", b""))
 
 
 def _offsets(data: bytes, triggers: Prefilter) -> list[int]:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from memcat.formats.jsontext import JsonText
 from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable, too_large
-from memcat.formats.prefilter import WIDE_RUN, candidates
+from memcat.formats.prefilter import PICTURE, WIDE_RUN, candidates
 from memcat.formats.segment import Segment, Style, decode, plain_segment
 from memcat.formats.windows import border, windows
 from memcat.formats.wrappers import unwrapped
@@ -24,7 +24,6 @@ _NOTES = ("", "md", "markdown", "mdc", "mdx", "txt", "rst", "org")
 _TEXT = (*_NOTES[1:], "log", "csv", "tsv")
 _CODE = ("py", "js", "mjs", "cjs", "ts", "sh", "bash", "zsh", "ps1", "rb", "go", "rs", "rules")
 _SETTINGS = ("toml", "yaml", "yml", "ini", "cfg", "conf", "env")
-_PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp", re.DOTALL)
 _BINARY = re.compile(rb"\A[\x80-\x92\x95-\xbf]|\A%PDF-|[\x00-\x06\x0e-\x1a]")
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{"])')
 _WHOLE_DOCUMENT = 16 * MEBIBYTE
@@ -41,7 +40,7 @@ def is_note_name(name: str) -> bool:
 
 def shape_of(name: str, head: bytes) -> Shape:
     suffix = extension(name)
-    if _PICTURE.match(head):
+    if PICTURE.match(head):
         return "picture"
     if suffix in ("jsonl", "ndjson"):
         return "lines"

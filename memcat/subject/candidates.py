@@ -1,22 +1,15 @@
 """Where raw bytes may hold a match, going by the rules' clues."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from memcat.subject.byte_spellings import any_of, literal
 from memcat.subject.clues import ODD_STARTS, Clues, Family, Trigger, stem, tail_start, wide
-from memcat.subject.decoding import Decoded, readings
 from memcat.subject.disturbances import disturbed, rare_escapes
 from memcat.subject.engines import compile_search
-from memcat.subject.key_index import Keys
 from memcat.subject.numbers import spaced_digits
+from memcat.subject.word_check import WordCheck
 
-# No escape has one of these bytes in it, so a word lies between two of them.
-_TOKEN = re.compile(rb'[^\x00-\x1a ",]*')
-_REACH = 384
-_LONGEST_REMEMBERED = 128
 # Some patterns look past a word, and Vectorscan 5.4.12 can miss a match in a buffer's last bytes.
 _PADDING = b"\n" * 64
 
@@ -48,43 +41,20 @@ class Candidates:
         if "odd" in groups:
             groups["odd"] = _as_automata(groups["odd"])
         self._searches = [compile_search(needs_words, plain) for needs_words in groups.values()]
-        self._words = Keys(word.strip() for word in self.words | self.guarded)
-        self._has_numbers = bool(numbers)
-        self._remembered = lru_cache(1 << 14)(self._holds_word)
+        self._check = WordCheck(self.words | self.guarded, with_numbers=bool(numbers))
 
     def offsets(self, data: bytes) -> set[int]:
         padded = data + _PADDING
         found = set()
         for search in self._searches:
-            start = end = 0
-            holds_word = False
-            for position, needs_word in search(padded):
-                position = position - 2 if position > 1 else 0  # the last byte may lie past it
-                if needs_word and not start <= position < end:
-                    start = data.rfind(b" ", position - 32, position) + 1
-                    end = data.find(b" ", position, position + 32)
-                    if start == 0 or end < 0:  # not an ordinary word between two blanks
-                        start, end = _token(data, position)
-                    short = end - start <= _LONGEST_REMEMBERED
-                    holds_word = (self._remembered if short else self._holds_word)(data[start:end])
-                    if end - position >= _REACH:
-                        end -= _REACH // 2  # the token goes on, and a word may straddle its end
+            judged, holds_word = range(0), False
+            for end, needs_word in search(padded):
+                position = end - 2 if end > 1 else 0  # a pattern's last byte may lie past the word
+                if needs_word and position not in judged:
+                    holds_word, judged = self._check.around(data, position)
                 if holds_word or not needs_word:
                     found.add(min(position, len(data) - 1))
         return found
-
-    def _holds_word(self, token: bytes) -> bool:
-        return any(
-            self._words.found_in(decoded.folded)
-            or is_deeply_escaped(token, decoded)
-            or (self._has_numbers and re.search("[0-9].{0,3}[0-9]", decoded.folded, re.DOTALL))
-            for decoded in readings(token.decode("utf-8", "surrogateescape"))
-        )
-
-
-def is_deeply_escaped(data: bytes, decoded: Decoded) -> bool:
-    """Whether escapes make the text so long that a name may not fit into `data`."""
-    return len(data) >= _REACH and (len(data) > 10 * len(decoded.text) or b"\\" * 32 in data)
 
 
 def _plain_up_to_tail(start: str, alone: bool) -> Iterator[str]:
@@ -117,10 +87,3 @@ def _without_longer(words: Iterable[str]) -> set[str]:
         if kept.isdisjoint(word[start:end] for end in ends for start in range(end)):
             kept.add(word)
     return kept
-
-
-def _token(data: bytes, position: int) -> tuple[int, int]:
-    after = _TOKEN.match(data, position, position + _REACH)
-    before = _TOKEN.match(data[max(position - _REACH, 0) : position][::-1])
-    assert after and before
-    return position - before.end(), after.end()

@@ -41,10 +41,18 @@ def disturbed(stems: Collection[str]) -> Iterator[Trigger]:
     if places:
         yield from _disturbed_twice([stem for stem in latin if len(stem) > 1])
     if short := [stem for stem in latin if len(stem) < 3]:
-        # One letter says too little to look behind for it. The word ends, or the next one starts.
-        end = rf"(?:(?-i:[^a-z])|{_letters(stem[0] for stem in latin)})"
-        yield from _spelled(_variants(stem[-1] for stem in short), end)
-        yield from _inserted(_letters(stem[-1] for stem in short) + end)
+        yield from _short(short, _letters(stem[0] for stem in latin))
+
+
+def _short(stems: list[str], initials: str) -> Iterator[Trigger]:
+    """One letter says too little to look behind for it. The word ends, or the next one starts."""
+    end = f"(?:(?-i:[^a-z])|{initials})"
+    chars = _variants(stem[-1] for stem in stems)
+    yield from _spelled(chars, end, legacy=False)
+    yield from _inserted(_letters(stem[-1] for stem in stems) + end)
+    # Binary data is full of these bytes, but in Windows-1252 text follows them.
+    text = rf"(?:(?-i:[\t\n\r -`{{-~\x85\x91-\x97\xa0\xbb])|{initials})"
+    yield from (Trigger("odd", byte + text) for byte in in_windows_1252(chars))
 
 
 def _disturbed_twice(stems: list[str]) -> Iterator[Trigger]:
@@ -62,9 +70,9 @@ def _disturbed_twice(stems: list[str]) -> Iterator[Trigger]:
     yield Trigger("odd", rf"{first}{between}?{second}[\x80-\xbf]?[^\x80-\xbf]")
 
 
-def _spelled(chars: str, rest: str) -> Iterator[Trigger]:
+def _spelled(chars: str, rest: str, legacy: bool = True) -> Iterator[Trigger]:
     if chars:
-        raw = [*_by_block(in_utf8, chars), *in_windows_1252(chars)]
+        raw = [*_by_block(in_utf8, chars), *in_windows_1252(chars if legacy else "")]
         yield Trigger("odd", any_of(raw) + rest)
         yield Trigger("escape", r"\\u" + any_of(_by_block(in_json, chars)) + rest)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from memcat.subject.candidates import Candidates, is_deeply_escaped
+from memcat.subject.candidates import Candidates
 from memcat.subject.context import is_amid_base64
 from memcat.subject.decoding import readings
 from memcat.subject.engines import Search, compile_search, is_plain
@@ -12,6 +12,7 @@ from memcat.subject.index_words import index_words
 from memcat.subject.key_index import KeyIndex
 from memcat.subject.phrases import phrase_patterns
 from memcat.subject.rules import rule_for
+from memcat.subject.word_check import is_deeply_escaped
 
 _REACH = 512
 
