@@ -1,1 +1,1 @@
-"""Stands between the agents and their memory: hooks, client walls and the watcher."""
+"""Stands between the agents and their memory: the hook, and the walls between clients."""

@@ -23,8 +23,8 @@ from memcat.model import UsageError, short_hash
 from memcat.policy.decide import Decision, Identity, Resource, decide
 
 if TYPE_CHECKING:
+    from memcat.guard.roster import Roster
     from memcat.policy.config import Config
-    from memcat.subject import Match
 
 BROKEN = "guard-broken"
 _POOLS = ("memories", "memories_v2")
@@ -127,8 +127,21 @@ class Judge:
         names = {place.store.id, place.store.name} - {None}
         if any(hold.store in names or hold.client in owners for hold in self.holds):
             return True
-        people = [hold.subjects for hold in self.holds if hold.subjects]
-        return bool(people) and any(_mentions(people, t.body) for t in stored_under(place.path))
+        if not any(hold.subjects for hold in self.holds):
+            return False
+        return any(self._held_people.certain(text.body) for text in stored_under(place.path))
+
+    @cached_property
+    def _held_people(self) -> Roster:
+        from memcat.guard.roster import Roster
+
+        return Roster.of_held(self.holds)
+
+    @cached_property
+    def _erased_people(self) -> Roster:
+        from memcat.guard.roster import Roster
+
+        return Roster.of_erased(self.erased)
 
     def _names_erased_person(self, place: Place, texts: list[Text]) -> bool:
         if not self.erased:
@@ -137,12 +150,11 @@ class Judge:
             name = os.path.basename(place.path)
             texts = [*texts, Text(place.path, name, 0, len(name))]
         for text in texts:
-            for match in _mentions([person.subjects for person in self.erased], text.body):
-                namesake = self.erased[match.person].exclude
+            for match in self._erased_people.certain(text.body):
                 line = text.body[: match.start].rpartition("\n")[2]
                 line += text.body[match.start :].partition("\n")[0]
-                if text.includes(match.start, match.end) and not (
-                    namesake and _mentions([namesake], line)
+                if text.includes(match.start, match.end) and (
+                    match.person not in self._erased_people.namesakes_in(line)
                 ):
                     return True
         return False
@@ -200,17 +212,9 @@ class Judge:
     def _masked(self, path: str) -> str:
         """Neither the ledger nor the conversation may get an erased name back from a file's."""
         if self.erased:
-            matches = _mentions([person.subjects for person in self.erased], path)
-            for match in reversed(matches):
+            for match in reversed(self._erased_people.certain(path)):
                 path = f"{path[: match.start]}[erased]{path[match.end :]}"
         return path
-
-
-def _mentions(people: list[list[str]], text: str) -> list[Match]:
-    from memcat.subject import Identifier, Matcher
-
-    matcher = Matcher([[Identifier.parse(subject) for subject in person] for person in people])
-    return [match for match in matcher.find(text) if match.certainty == "certain"]
 
 
 def _secret_in(texts: list[Text]) -> str:

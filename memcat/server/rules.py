@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from memcat.catalog.holds import Hold
 from memcat.detect.poisoning import find_poisoning
 from memcat.detect.secrets import find_secrets
+from memcat.guard.roster import Roster
 from memcat.model import Store, UsageError
 from memcat.policy.config import Config
 from memcat.policy.decide import Resource
@@ -19,7 +20,6 @@ from memcat.server import metrics
 from memcat.server.backend import Backend
 from memcat.server.location import team_store
 from memcat.server.mirror import SharedHolds, SharedSuppressions
-from memcat.server.people import People
 from memcat.sources.scanner import StoreConfig
 from memcat.workspace import Workspace
 
@@ -41,8 +41,8 @@ class Rules:
     workspace: Workspace
     stores: Mapping[str, Served]  # by name
     holds: Sequence[Hold]
-    held_people: People
-    erased_people: People
+    held_people: Roster
+    erased_people: Roster
 
     def resource(self, name: str) -> Resource:
         served = self.stores.get(name)
@@ -82,13 +82,10 @@ class Rulebook:
             rules = replace(rules, workspace=self._workspace, stores=self._served(rules.holds))
         else:
             holds, erased, _ = self._restrictions.read()
-            rules = Rules(
-                self._workspace,
-                self._served(holds),
-                holds,
-                People([hold.subjects for hold in holds if hold.subjects]),
-                People([p.subjects for p in erased], [p.exclude for p in erased]),
-            )
+            rosters = Roster.of_held(holds), Roster.of_erased(erased)
+            for roster in rosters:
+                roster.certain("warm up")  # what it builds on first use must not hold up a request
+            rules = Rules(self._workspace, self._served(holds), holds, *rosters)
         self._rules, self._stamp, self._file = rules, stamp, file
         return rules
 
