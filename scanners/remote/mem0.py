@@ -95,13 +95,13 @@ class Project(VendorSource):
         ]
 
     def items(self, hint: Hint) -> Iterator[Item | Problem | Limit]:
+        known = [(row["type"], row["name"]) for row in self._entities]
         yield self.limit(
             "vendor-scope",
             f"Only project {self._project.get('project_id')} was searched, without its exports "
             "and webhooks. Mem0's request log keeps the ids that memcat asked for. Its search was "
             f"checked for deleted memories up to {_MOST_RESULTS:,} results an entity.",
         )
-        known = [(row["type"], row["name"]) for row in self._entities]
         # An entity can be gone from the listing while its memories still answer.
         unlisted = [("user", owner) for owner in sorted(hint.owners) if _may_be_id(owner)]
         scopes = sorted(dict.fromkeys(known + unlisted), key=lambda scope: scope[0] != "user")

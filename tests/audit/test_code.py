@@ -1,7 +1,10 @@
+from importlib.util import find_spec
+from pathlib import Path
+
 import pytest
 
 from memcat.audit.code import audit_code
-from tests.support.needs import need_module
+from tests.support.needs import TOOLS, missing, need_module
 
 PYTHON = [
     ("import sqlite3 as db\ndb.connect('agent.db')", "sqlite"),
@@ -88,3 +91,21 @@ def test_a_broken_file_is_a_problem_and_the_rest_is_read(laptop, memcat):
     result = memcat.json("audit", "--code", "bot", expect=3)
     assert (len(result["findings"]), result["problems"][0]["code"]) == (1, "unparsable")
     assert "does not exist" in memcat("audit", "--code", "nowhere", expect=2).text
+
+
+@pytest.mark.parametrize(
+    ("package", "folder", "file", "rule"),
+    [
+        ("mem0", "memory", "storage.py", "sqlite"),
+        ("memorywire", "store", "sqlite_vec.py", "sqlite"),
+        ("@modelcontextprotocol/server-memory", "", "index.js", "local-file"),
+    ],
+)
+def test_the_known_state_of_published_packages_and_nothing_else(package, folder, file, rule):
+    root = TOOLS / "agents/node_modules" / package
+    if not package.startswith("@") and (spec := find_spec(package)):
+        root = Path(spec.origin).parent
+    if not root.exists():
+        missing(package)
+    findings, _ = audit_code(root / folder)
+    assert [(Path(finding.path).name, finding.rule) for finding in findings] == [(file, rule)]

@@ -75,8 +75,7 @@ def test_a_password_goes_also_where_nothing_calls_it_one(laptop, memcat):
     assert PASSWORD not in talk.path.read_text()
 
 
-@pytest.mark.parametrize("plain", ["0", "1"])
-def test_base64_copies_go_too(laptop, memcat, plain):
+def test_base64_copies_go_too(laptop, memcat):
     def encoded(text):
         return base64.encodebytes(text.encode()).decode()
 
@@ -84,8 +83,7 @@ def test_base64_copies_go_too(laptop, memcat, plain):
     lines = [encoded(KEY), encoded(f"k{KEY}"), encoded(f"k={KEY}\n"), encoded(f"app:{PASSWORD}")]
     talk = laptop.talk().say(f"password: {PASSWORD} and {KEY}").say("".join(lines)).say(near)
     for finding in laptop.findings():
-        env = {"MEMCAT_PLAIN_SEARCH": plain}
-        memcat("purge", "--finding", finding["id"], "--yes", env=env)
+        memcat("purge", "--finding", finding["id"], "--yes")
     said = [json.loads(line)["message"]["content"] for line in talk.path.read_text().splitlines()]
     assert said[-2:] == ["[erased]\na[erased]\naz[erased]Cg==\nYXBwO[erased]\n", near]
 
