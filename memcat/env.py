@@ -12,7 +12,9 @@ from pathlib import Path
 
 from memcat.model import UsageError
 
-_USUAL_HOME = re.compile(r"(?:/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:/Users/[^/]+)(?=/|$)")
+_USUAL_HOME = re.compile(
+    r"(?:(?:/var)?/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:/Users/[^/]+)(?=/|$)"
+)
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import time
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -135,8 +136,9 @@ def short_hash(*parts: object, length: int = 12) -> str:
 
 def timestamp(seconds: float | None = None) -> str:
     """ISO 8601 in UTC; now by default."""
-    moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time.strftime(
+        "%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() if seconds is None else seconds)
+    )
 
 
 def epoch(value: object) -> float | None:

@@ -41,7 +41,7 @@ class Vault:
     def fingerprint(self, value: str) -> str:
         """A stable id for a name or a secret that, unlike a bare hash, cannot be guessed."""
         message = value.encode("utf-8", "surrogatepass")
-        return hmac.new(self._secret, message, "sha256").hexdigest()[:16]
+        return hmac.digest(self._secret, message, "sha256").hex()[:16]
 
     def sign(self, document: dict[str, Any]) -> dict[str, Any]:
         """The document with a `signature` over all its other fields."""
