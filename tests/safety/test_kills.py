@@ -1,0 +1,24 @@
+"""SIGKILL just before a system call that changes a file, at 200 seeded points."""
+
+import pytest
+
+from tests.safety.tracing import kill_at
+from tests.safety.trial import Trial, some_of
+
+
+@pytest.mark.parametrize(("scope", "kills"), [("person", 130), ("project", 70)])
+def test_a_killed_purge_tears_nothing_and_the_next_finishes(memcat, tmp_path, scope, kills):
+    trial = Trial(memcat, tmp_path, scope)
+    # After these two calls, the next process sees the same files as before them.
+    points = [point for point, call in trial.points if call not in ("fsync", "flock")]
+    assert len(points) > kills
+
+    for point in some_of(points, kills):
+        print("Killed at", point)
+        trial.reset()
+
+        assert kill_at(trial.fork(traced=True), point)
+
+        trial.check_nothing_is_torn()
+        trial.check_no_receipt_claims_too_much()
+        trial.check_next_run_finishes()
