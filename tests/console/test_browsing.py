@@ -25,6 +25,7 @@ def test_charts_filter_the_stores_and_paging_keeps_the_filter(served, tab):
     second = follow(vic, first, "Next")
     listed = re.findall(r"<bdi>codex-(\d+)", first.text + second.text)
     assert listed == [str(n) for n in reversed(range(70))] and "x/../y" not in second.text
+    assert '<option value="R&amp;D">' in vic.get("/console/stores?text=codex-7").text
     assert "No store fits" in words(vic.get("/console/stores?text=nothing"))
     assert "No finding fits" in words(vic.get("/console/findings?severity=low"))
     page = words(follow(vic, vic.get("/console/findings?check=secret"), r"x/\.\./y"))

@@ -130,6 +130,10 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
     for section in SECTIONS:
         omar.press(section)
         omar.look(section.lower().replace(" ", "-"))
+    omar.open("/stores?agent=s3")
+    omar.press("support-s3")
+    omar.press("Place a hold")
+    assert omar.page.get_by_label("Store", exact=True).input_value() == "support-s3"
     wait_for(olga, "5 of 6 machines done")
     olga.press("Close request")
     olga.fill("Reason", "One store is held for case 2026-114")

@@ -36,7 +36,8 @@ def stores(
     return visit.show(
         "stores",
         stores=visit.desk.stores(page, PAGE_SIZE, text=text, **chosen),
-        figures=visit.desk.overview(**chosen),
+        # The charts follow every filter but the search, so beside one they would mislead.
+        figures=None if text.strip() else visit.desk.overview(**chosen),
         machine=visit.desk.machine(machine) if machine else None,
     )
 
