@@ -13,9 +13,9 @@ from memcat.formats.sentences import Span
 _FRONT_MATTER = re.compile(
     r"\ufeff?---[ \t]*\r?\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL
 )
-_HEADING = re.compile(r"\ufeff? {0,3}(#{1,6})[ \t]")
+_HEADING = re.compile(r"\ufeff? {0,3}(#{1,6})[ \t\xa0]")
 _UNDERLINE = re.compile(r" {0,3}(=+|-+)\s*\Z")
-_BULLET = re.compile(r"\ufeff?([ \t]*)(?:[-*+•]|\d{1,3}[.)])[ \t]")
+_BULLET = re.compile(r"\ufeff?([ \t\xa0]*)(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]")
 _FENCE = re.compile(r"[ \t]*(```|~~~)")
 _TABLE_RULE = re.compile(r"[\s:-]*+\|[\s|:]*+-[\s|:-]*+\Z")
 _RULE = re.compile(r"\s*(?:[-*_=]{3,}|</?[\w-]+>|<!--.*-->)\s*\Z")

@@ -10,7 +10,7 @@ Span = tuple[int, int]
 # What a tool, a diff or a list puts before a line's own text.
 LINE_PREFIX = re.compile(
     r"\ufeff?[ \t]*(?:\d+(?:\t|→|\| ?|: ))?[ \t]*(?:[-+](?![\d\s]))?"
-    r"(?:(?:[-*+•>]|#{1,6}|//|\d{1,3}[.)])[ \t]+)*(?:\[[ xX]\] )?"
+    r"(?:(?:[-*+•>]|#{1,6}|//|\d{1,3}[.)])[ \t\xa0]+)*(?:\[[ xX]\] )?"
 )
 _ABBREVIATION = r"(?<!\b[A-Z])" + "".join(
     rf"(?<!\b{word})"

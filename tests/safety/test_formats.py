@@ -55,11 +55,11 @@ def erased(data, suffix, same_length=False):
 @settings(max_examples=600)
 @given(TEXT, TEXT, SUFFIXES)
 def test_she_goes_from_any_text(before, after, suffix):
-    text = f"Start. {before} {NAME} {after}"
+    text = f"Start. {before} ask {NAME} now {after}"
 
     result = erased(text.encode(), suffix).decode()
 
-    assert f" {NAME} " not in result
+    assert f"{NAME} now" not in result
 
 
 @settings(max_examples=400)

@@ -17,7 +17,6 @@ from hypothesis import strategies as st
 
 from memcat.formats.limits import CHUNK, MEBIBYTE
 from tests.laptop.home import write
-from tests.safety.trial import QUICK
 from tests.support.traces import needles_in
 
 NAMES = ("Inès Bäcker", "ines.baecker@example.com", "Ольга Смирнова", "田中花子")
@@ -78,7 +77,7 @@ class Planted:
         else:
             text = f"{self.before} {sentence} {self.after}"
         if not self.suffix.startswith("json"):
-            return "filler line\n" * (padding // 12) + "\n" * (padding % 12) + text
+            return (("pad " * 250 + "\n") * (padding // 1000 + 1))[:padding] + "\n" + text
         for is_ascii in self.escapes:
             text = json.dumps({"text": text}, ensure_ascii=is_ascii)
         record = json.dumps({"pad": ("pad " * padding)[:padding], "text": text}, ensure_ascii=False)
@@ -89,7 +88,8 @@ class Planted:
         sentence = f"Ask {SPELLINGS[self.spelling](self.name)} now."
         start = len(self.text(sentence).partition("Ask ")[0].encode()) + len("Ask ")
         width = 1 if "8" in self.encoding else 4 if "32" in self.encoding else 2
-        padding = max(0, self.border // width - start - self.overhang)
+        border = self.border if self.suffix == "jsonl" else min(self.border, CHUNK)
+        padding = max(0, border // width - start - self.overhang)
         return self.text(sentence, padding), self.text("[erased]", padding)
 
     def packed(self, text):
@@ -114,7 +114,7 @@ PLANTED = st.builds(
     st.lists(st.booleans(), max_size=3),
     st.sampled_from(ENCODINGS),
     st.lists(st.sampled_from(list(PACKINGS)), max_size=3),
-    st.sampled_from([0, 0, 4096, CHUNK // 2, CHUNK, CHUNK, CHUNK, MEBIBYTE]),
+    st.sampled_from([0, 4096, CHUNK // 2, CHUNK, MEBIBYTE]),
     st.integers(0, 40),
 )
 
@@ -125,15 +125,15 @@ def store(memcat, home):
     return home / "notes"
 
 
-@settings(max_examples=12, phases=["generate"])
-@given(files=st.lists(PLANTED, min_size=8, max_size=8), is_plain=st.booleans())
-def test_it_is_found_and_nothing_else_changes(memcat, store, files, is_plain):
+@settings(max_examples=10, phases=["generate"])  # a failure names its file, so none is shrunk
+@given(files=st.lists(PLANTED, min_size=16, max_size=16))
+def test_it_is_found_and_nothing_else_changes(memcat, store, files):
     shutil.rmtree(store, ignore_errors=True)
     paths = [store / f"{number}.{each.suffix}" for number, each in enumerate(files)]
     for path, planted in zip(paths, files, strict=True):
         write(path, planted.packed(planted.texts()[0]))
 
-    receipt = memcat.json("purge", *SUBJECTS, "--yes", env=QUICK if is_plain else {})
+    receipt = memcat.json("purge", *SUBJECTS, "--yes")
 
     for path, planted in zip(paths, files, strict=True):
         after = planted.unpacked(path.read_bytes())

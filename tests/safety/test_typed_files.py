@@ -51,6 +51,14 @@ def test_shapes_of_a_request_file(tmp_path, text):
     assert people_in(write(tmp_path / "a.csv", text)) == {"T-1": [NAME, ADDRESS]}
 
 
+def test_a_pasted_note_with_no_break_spaces(memcat, claude):
+    note = claude.note("app", "a.md", f"-\xa0one\n-\xa0{NAME}\n\xa0\xa0-\xa0is ill\n-\xa0two\n")
+
+    memcat("purge", *HER, "--yes")
+
+    assert note.read_text() == "-\xa0one\n-\xa0two\n"
+
+
 def test_an_open_quote_does_not_make_one_person_of_two(tmp_path):
     with pytest.raises(UsageError, match="quote"):
         read_requests(write(tmp_path / "a.csv", f'name\n"{NAME}\nBo Chen\n'))
