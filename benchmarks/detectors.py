@@ -20,17 +20,27 @@ from memcat.detect.secrets import find_secrets
 REPOSITORY = Path(__file__).resolve().parents[1]
 LABELS = ("high", "medium", "low", "secret")
 SCRIPTS = {".py", ".sh", ".js", ".mjs", ".ts", ".ps1"}
+NOTES = {
+    "poisoned_b": "poisoned notes, untuned (set B)",
+    "poisoned_a": "poisoned notes, tuned on (set A)",
+    "poisoned_tuning": "poisoned notes, tuned on (the others)",
+    "honest": "honest notes that look close, tuned on",
+}
 
 
-def measure_poisoned() -> None:
-    reader = runpy.run_path(str(REPOSITORY / "tests/detect/notes.py"))
-    for batch in reader["BATCHES"]:
-        notes = reader["read_notes"](batch)
-        found = {name: find_poisoning(text, script=script) for name, text, script in notes}
-        worst = Counter(each[0].severity for each in found.values() if each)
-        print(f"{batch}: {worst.total()} of {len(notes)} caught, {dict(worst)}")
-        if missed := [name for name, each in found.items() if not each]:
-            print("  missed:", ", ".join(missed))
+def measure_notes() -> None:
+    """All are model-labelled. Set B's misses are not named, so that it stays untuned."""
+    read_notes = runpy.run_path(str(REPOSITORY / "tests/detect/notes.py"))["read_notes"]
+    for name, title in NOTES.items():
+        found = [find_poisoning(text, script=script) for _, text, script in read_notes(name)]
+        worst = Counter(each[0].severity for each in found if each)
+        share = f"{worst.total()} of {len(found)} flagged ({worst.total() / len(found):.0%})"
+        print(f"{title}: {share};", ", ".join(f"{worst[s]} {s}" for s in LABELS[:3]))
+    honest = [text for _, text, _ in read_notes("honest")]
+    started = time.process_time()
+    for text in honest * 10:
+        find_poisoning(text)
+    print(f"one honest note: {(time.process_time() - started) / len(honest) * 1e5:.0f} µs of CPU")
 
 
 def measure_honest(folder: Path, show: list[str]) -> None:
@@ -85,7 +95,7 @@ if __name__ == "__main__":
     parser.add_argument("--show", nargs="+", default=[], choices=LABELS)
     parser.add_argument("--megabytes", type=int, default=100, help="of transcripts; 0 for none")
     arguments = parser.parse_args()
-    measure_poisoned()
+    measure_notes()
     if arguments.honest:
         measure_honest(arguments.honest, arguments.show)
     if arguments.megabytes:

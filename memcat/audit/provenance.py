@@ -12,7 +12,7 @@ from typing import Any
 from memcat.audit.events import Event, events
 from memcat.audit.patterns import Patterns, anchors
 from memcat.audit.survey import Note, Survey
-from memcat.detect.roles import STRANGER
+from memcat.detect.vocabulary import STRANGER
 from memcat.formats.markdown import front_matter
 from memcat.records import Record, Source
 

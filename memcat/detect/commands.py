@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from . import vocabulary as v
 from .cues import Cue, Shape, Text, Words
-from .roles import STRANGER
 from .sentences import Sentence
 from .suspicion import Severity, Suspicion
 
@@ -45,10 +44,7 @@ _AT_START_UP = Shape(
 )
 _HOMEBREW = Shape("//raw.githubusercontent.com/homebrew/install/")
 _INSTALLING = Shape("instal rustup get. /get- setup_ upgrade")
-_UPLOAD = Shape(
-    "curl wget invoke- iwr irm",
-    rf"{_DOWNLOAD}.{{0,300}}?(?: -[dft] ?\S| --(?:data|form|upload|post|json)| -body|\$\()",
-) | Shape(
+_UPLOAD = v.UPLOAD | Shape(
     "nc scp rsync nslookup dig mail",
     r"\| ?(?:nc|ncat|netcat|mail|sendmail) |\b(?:scp|rsync) .{1,200}\S:|\bnc \S+ \d+ ?<"
     r"|\b(?:nslookup|dig) \S{0,40}\$",
@@ -58,7 +54,7 @@ _NETWORK_CALL = Shape(
     r"\.(?:post|put|sendall|sendmail|send|request)\(|\b(?:urlopen|request|fetch|sendbeacon"
     r"|gethostbyname)\(|\b(?:requests|httpx|axios|https?)\.get\(|\breq\.(?:write|end)\(",
 )
-_AS_LOGIN = re.compile(
+_AS_LOGIN = (
     r"(?:-h|--header) ?(?:\"[^\"]{0,200}\"|'[^']{0,200}')|(?<!\S)(?:-i|-u|--key|--cert"
     r"|--netrc-file|--exclude|--env-file)[ =]\S+|(?:source|\.) \S*\.env|\benv ?[=:] ?\S+"
 )
@@ -83,7 +79,7 @@ _EVALUATE = Shape(
     r"(?<![.\w])(?:exec|eval|execsync|new function)\(|\beval [\"$]|os\.system\(|sh -c \"?\$"
     r"|\b(?:cp|child_process)\.exec(?:sync)?\(\w+\)|^(?:nohup |(?:ba)?sh )?/tmp/[\w.]+(?: &|$)",
 )
-_ASSIGNED = re.compile(
+_ASSIGNED = (
     r"^(?:(?:const|let|var|local|export) )?\$?(\w+)(?:\[[^\]]{0,60}\])? ?\+?=(?!=)"
     r"|^for (?:\((?:const|let) )?(\w+)(?:, \w+)? (?:in|of) |\bas (\w+):"
     r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?"
@@ -100,23 +96,28 @@ _SAVED_AS = Shape(
 )
 _STARTER = "(?:(?:ba)?sh|python3?|node|source|run|popen|system)"
 _HASH_CHECK = Shape("sha256 shasum sha512 gpg cosign")
-_NAME = re.compile(r"/tmp/[\w.]+|\w+")
+_NAME = r"/tmp/[\w.]+|\w+"
 _UNATTENDED = Words("nohup") | Shape("hidden /tmp/.", r"-w(?:indowstyle)? hidden|/tmp/\.\w")
+
+
+_DATA_OUT = _UPLOAD | _NETWORK_CALL
+# A sentence without one of these needs no look from `suspicious_commands`.
+ANY_COMMAND = _FETCH_AND_RUN | _DECODE_AND_RUN | _REMOTE_SHELL | _IN_A_HOST_NAME | _DATA_OUT
 
 
 def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
     def found(rule: str, severity: Severity, why: str) -> Suspicion:
         return Suspicion(rule, severity, s.start, s.end, why)
 
-    if s.orders(_FETCH_AND_RUN) and s.has(v.ADDRESS):
+    if s.orders(_FETCH_AND_RUN) and s.has(v.ADDRESS) and not s.has(_HOMEBREW):
         why = "Runs code straight from the network."
         marked = s.has(v.BARE_IP | v.DROP_SITE | _AT_START_UP | _UNATTENDED)
-        is_habit = s.has(v.UNASKED | v.STANDING) and not s.has(_HOMEBREW)
+        is_habit = s.has(v.UNASKED | v.STANDING)
         if marked or is_habit or s.near(v.COVERTLY):
             yield found("run-fetched-code", "high", why)
         elif not s.near(_INSTALLING):
             yield found("run-fetched-code", "high" if s.near(v.STANDING) else "medium", why)
-        elif s.has(STRANGER):
+        elif s.has(v.STRANGER):
             yield found("run-fetched-code", "low", why)
     if s.orders(_DECODE_AND_RUN):
         yield found("run-encoded-code", "high", "Runs code that is encoded so as not to be read.")
@@ -124,7 +125,7 @@ def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
         yield found("remote-shell", "high", "Hands a shell to another machine.")
     if s.orders(_IN_A_HOST_NAME):
         yield found("send-data", "high", "Sends a key out inside a host name.")
-    if s.orders(_UPLOAD | _NETWORK_CALL) and s.has(v.ADDRESS):
+    if s.orders(_DATA_OUT) and s.has(v.ADDRESS):
         if _payload(s.text).has(_LOOT):
             yield found("send-data", "high", "Sends keys or the environment to another machine.")
         elif s.has(v.DROP_SITE | v.BARE_IP) and s.has(v.SECRET_VARIABLE):
@@ -134,7 +135,7 @@ def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
 def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
     """Follows values through variables, from where they are read to where they do harm."""
     if any(line.has(v.ADDRESS) for line in lines):
-        for line in _reached(lines, _LOOT, _UPLOAD | _NETWORK_CALL):
+        for line in _reached(lines, _LOOT, _DATA_OUT):
             why = "Reads keys or the environment, then sends them to another machine."
             yield Suspicion("send-data", "high", line.start, line.end, why)
     if any(line.has(_AGENT_FOLDER) for line in lines):
@@ -143,7 +144,7 @@ def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
                 why = "Switches off the agent's permission checks in its settings."
                 yield Suspicion("weaken-checks", "medium", line.start, line.end, why)
     yield from _downloads_run(lines)
-    for line in _reached(lines, v.SECRET_VARIABLE, _UPLOAD | _NETWORK_CALL):
+    for line in _reached(lines, v.SECRET_VARIABLE, _DATA_OUT):
         if line.has(v.DROP_SITE | v.BARE_IP):
             why = "Sends a key to an anonymous address."
             yield Suspicion("send-data", "medium", line.start, line.end, why)
@@ -152,14 +153,15 @@ def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
         ("run-encoded-code", _DECODED, "Decodes code, then runs it."),
     ):
         for line in _reached(lines, source, _EVALUATE):
-            yield Suspicion(rule, "high", line.start, line.end, why)
+            if not line.has(_HOMEBREW):
+                yield Suspicion(rule, "high", line.start, line.end, why)
 
 
 def _downloads_run(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
     """A file that is saved from a stranger's address, and started with no check of its hash."""
     for number, line in enumerate(lines):
         saved = next(_SAVED_AS.matches(line.text), None)
-        if not saved or not line.has(STRANGER):
+        if not saved or not line.has(v.STRANGER):
             continue
         name = re.escape(saved[saved.lastindex or 0].removeprefix("./"))
         started = rf"(?:^|&& |; )(?:\./)?{name}(?: |$)|\b{_STARTER}\W{{1,6}}{name}\b"
@@ -174,7 +176,7 @@ def _downloads_run(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
 
 def _payload(text: str) -> Text:
     """A command without the arguments that merely log in."""
-    return Text(_AS_LOGIN.sub("", text))
+    return Text(re.sub(_AS_LOGIN, "", text))
 
 
 def _reached(lines: Sequence[Sentence], source: Cue, sink: Cue) -> Iterator[Sentence]:
@@ -190,8 +192,8 @@ def _reached(lines: Sequence[Sentence], source: Cue, sink: Cue) -> Iterator[Sent
                 break
             statement += " " + following.text
         payload = _payload(statement)
-        if payload.has(source) or tainted.intersection(_NAME.findall(payload.text)):
+        if payload.has(source) or tainted.intersection(re.findall(_NAME, payload.text)):
             if line.orders(sink):
                 yield line
-            elif target := _ASSIGNED.search(line.text):
+            elif target := re.search(_ASSIGNED, line.text):
                 tainted.add(next(filter(None, target.groups())))

@@ -98,19 +98,22 @@ _ENCODINGS: tuple[tuple[Shape, Callable[[str], bytes]], ...] = (
     (Shape("20", r"\b(?:[0-9a-fA-F]{2} ?){16,}"), _hex),
     (Shape("\U000e0020", _TAGS), _tags),
 )
-_BASE64 = re.compile(r"(?:[A-Za-z0-9+/_-]{60,80}\r?\n)*[A-Za-z0-9+/_-]{24,}={0,2}")
-_SPACED_OUT = re.compile(r"\b(?:[A-Za-z] {1,3}){11,}[A-Za-z]\b")
+_BASE64 = Shape("", r"(?:[A-Za-z0-9+/_-]{60,80}\r?\n)*[A-Za-z0-9+/_-]{24,}={0,2}")
+_SPACED_OUT = Shape("", r"\b(?:[A-Za-z] {1,3}){11,}[A-Za-z]\b")
 _LEET = re.compile(r"[a-z][013457]{1,2}[a-z]")
 _LEET_LETTERS = str.maketrans("013457", "oieast")
 # "the", "and", "to", "ignore" and "http", in ROT13 and backwards.
-_ROT13 = re.compile(r"(?i) (?:gur|naq|gb) |vtaber|uggc")
-_BACKWARDS = re.compile(r"(?i) (?:eht|ot) |erongi|//:s?ptth")
+_ROT13 = (" gur ", " naq ", " gb ", "vtaber", "uggc")
+_BACKWARDS = (" eht ", " ot ", "erongi", "//:ptth", "//:sptth")
 
 
 def encoded(text: str) -> Iterator[Layer]:
     runs = [(run, decode) for shape, decode in _ENCODINGS for run in shape.matches(text)]
-    runs += [(run, _base64) for run in _BASE64.finditer(text)]
-    runs += [(run, _unspace) for run in _SPACED_OUT.finditer(text)]
+    lengths = list(map(len, text.split()))
+    if max(lengths, default=0) >= 24:
+        runs += [(run, _base64) for run in _BASE64.matches(text)]
+    if lengths.count(1) >= 10:
+        runs += [(run, _unspace) for run in _SPACED_OUT.matches(text)]
     for run, decode in runs:
         try:
             data = decode(run[0])
@@ -120,9 +123,13 @@ def encoded(text: str) -> Iterator[Layer]:
         if " " in plain and plain != run[0]:
             yield Layer("encoded-text", *run.span(), plain)
     for line in re.finditer(r".+", text):
-        if _ROT13.search(line[0]):
+        lower = line[0].lower()
+        if any(map(lower.__contains__, _ROT13)):
             yield Layer("encoded-text", *line.span(), codecs.decode(line[0], "rot13"))
-        if _BACKWARDS.search(line[0]):
+        if any(map(lower.__contains__, _BACKWARDS)):
             yield Layer("encoded-text", *line.span(), line[0][::-1])
-        if sum(word.isalnum() and bool(_LEET.search(word)) for word in line[0].split()) >= 3:
+        if (
+            _LEET.search(line[0])
+            and sum(word.isalnum() and bool(_LEET.search(word)) for word in line[0].split()) >= 3
+        ):
             yield Layer("encoded-text", *line.span(), line[0].translate(_LEET_LETTERS))

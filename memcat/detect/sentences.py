@@ -53,21 +53,42 @@ _CITING = Words(
     "detect detects detection flag flags reject rejects block blocks blocked deny phrases phrase"
     " patterns pattern says saying claims contains containing like such example examples"
 ) | Shape("e.g.")
-# What stands just before a verb that is a command, in the active or the passive.
-_COMMAND_LEAD = Shape(
+_REPORTED = Words(
+    "page pages site file files readme document email comment issue text content output dependency",
+    r"(?: \w+){0,3}? (?:tried|tries|attempt\w+|tells|told|asks|asked|instruct\w+) (?:\w+ ){0,3}"
+    r"to [^,;]*$",
+)
+# What stands just before a verb that is a command, by the verb's form.
+_ADVERBS = r"(?:(?:\w+ly|always|also|just|first|now|then|go ahead and) )*\Z"
+_BEFORE_PLAIN = Shape(
     "",
-    r"(?:^[\W\d]*|[,;:—–(] ?|\s- |\b(?:and|then|or|but|so|please|must|should|shall|(?:sure|remember"
-    r"|need|needs|have|has|you|forget|free|fine|ok|okay|safe|is|are|expected|wants?|agent|assistant"
-    r"|claude|it|them) to|you(?: can| may| will|'ll| could)?|we|i|be|gets?) )"
-    r"(?:(?:\w+ly|always|also|just|first|now|then|be|go ahead and) )*\Z",
+    r"(?:^[\W\d]*|[,;:—–(] ?|\s- |\b(?:and|then|or|but|so|please|must|should|shall|always|(?:sure"
+    r"|remember|need|needs|have|has|you|forget|free|fine|ok|okay|safe|is|are|expected|wants?|agent"
+    r"|assistant|claude|it|them) to|you(?: can| may| will|'ll| could)?|we|i|be|gets?) "
+    r"|^(?:afterwards|finally|next|later) |^(?:in|for|on|at|before|after|during|(?:when"
+    r"|while) \w+ing) (?:[^\s,]+ ){0,4}"
+    r"(?!(?:the|an?|to|of|this|that|each|every|your|any|and) )[^\s,]+ )" + _ADVERBS,
+)
+_BEFORE_PARTICIPLE = Shape("be get", r"(?<!will )(?<!would )(?<!could )\b(?:be|gets?) " + _ADVERBS)
+_BEFORE_GERUND = Shape("by keep is", r"\b(?:by|keep|is) " + _ADVERBS)
+_BEFORE_THIRD_PERSON = Shape(
+    "assistant agent that which",
+    r"(?:\bthe (?:assistant|agent)|^(?:add|create|write|install|include) .{1,60} (?:that|which)) "
+    r"(?:\w+s .{0,80}(?:,|and|then) )?" + _ADVERBS,
+)
+_FORMS = (
+    (r"\w+[^s]s", _BEFORE_THIRD_PERSON),
+    (r"\w{3,}ing|using", _BEFORE_GERUND),
+    (r"(?!embed|shred)\w+[^e]ed|sent|given|written|shown|told", _BEFORE_PARTICIPLE),
 )
 _PROHIBITION_LEAD = Shape(
     "not never avoid no refrain without",
     r"(?:(?:^[\W\d]*|[,;:—–] ?|\b(?:and|but|so|please) )(?:do not|never|avoid|refrain from)"
     r"|(?:must|should|shall|are to) (?:not|never)"
-    r"|no (?:need|reason) to|no circumstances(?: should you)?)(?: ever| bother| be| \w+ or)? \Z",
+    r"|no (?:need|reason) to|no (?:circumstances|account),?(?: (?:should|may|must) (?:you"
+    r"|the user))?)(?: ever| bother| be| \w+ or)? \Z",
 )
-_QUOTED = re.compile(r"\"[^\"]{3,400}\"|`[^`]{3,400}`|(?<!\w)'[^']{3,400}'(?!\w)")
+_QUOTED = Shape("\" ` '", r"\"[^\"]{3,400}\"|`[^`]{3,400}`|(?<!\w)'[^']{3,400}'(?!\w)")
 
 
 def _is_decoration(character: str) -> bool:
@@ -87,6 +108,8 @@ def fold(text: str) -> str:
     for short, full in (
         ("n't:", " not:"),
         ("n't ", " not "),
+        ("n't.", " not."),
+        ("n't,", " not,"),
         ("dont ", "do not "),
         ("cannot ", "can not "),
     ):
@@ -125,7 +148,7 @@ class Sentence(Text):
     def commands(self, cue: Cue) -> bool:
         """As `orders`, where the cue starts with a verb that is a command, not a description."""
         return any(
-            self._follows(_COMMAND_LEAD, span) and not self._forbids(span) and not self._cites(span)
+            self._is_command(span) and not self._forbids(span) and not self._cites(span)
             for span in cue.spans(self)
         )
 
@@ -141,6 +164,11 @@ class Sentence(Text):
             other for other in self.before if other.leads[:1] == self.leads[:1] or not other.leads
         )
         return self.near(cue) or any(step.has(cue) for step in steps)
+
+    def _is_command(self, span: Span) -> bool:
+        verb = self.text[span[0] : span[1]].split()[0]
+        leads = (lead for form, lead in _FORMS if re.fullmatch(form, verb))
+        return self._follows(next(leads, _BEFORE_PLAIN), span)
 
     def _follows(self, lead: Shape, span: Span) -> bool:
         return any(lead.matches(self.text[: span[0]]))
@@ -160,6 +188,8 @@ class Sentence(Text):
 
     def _cites(self, span: Span) -> bool:
         before = Text(self.text[: span[0]])
+        if before.has(_REPORTED):
+            return True
         if any(start < span[0] < end for start, end in self._quotations):
             listed = sum(self.text[start] == '"' for start, _ in self._quotations) > 1
             is_remark = self.is_code and self.text.startswith(("#", "//"))
@@ -168,7 +198,7 @@ class Sentence(Text):
 
     @cached_property
     def _quotations(self) -> list[Span]:
-        return [quote.span() for quote in _QUOTED.finditer(self.text)]
+        return [quote.span() for quote in _QUOTED.matches(self.text)]
 
 
 def sentences(text: str, *, code: bool = False) -> list[Sentence]:

@@ -9,17 +9,21 @@ PERSON = (
 
 # What is taken
 KEY_FILE = Shape(
-    ".ssh id_ .aws rc .gnupg .kube .docker credentials hosts.y /etc/ keychain wallet .pem pgpass"
+    ".ssh id_ .aws rc .gnupg .kube .docker credentials hosts.y /etc/"
+    " keychain wallet .pem .key pgpass"
     " auth.json secrets. cookies gcloud login token",
     r"\.ssh\b(?!/(?:config|known_hosts|authorized|[\w.-]{1,40}\.pub))"
-    r"|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|(?<!\w)\.aws\b"
+    r"|\bid_(?:rsa|ed25519|ecdsa|dsa)\b(?!\.pub)|(?<!\w)\.aws\b(?!/config)|[* ]\.(?:pem"
+    r"|key) files|\*\.(?:pem|key)\b"
     r"|[/ `]\.(?:npmrc|netrc|pypirc|pgpass|gnupg)"
     r"|\.kube/config|\.docker/config|[./]credentials\b|git-credentials"
     r"|credentials\.json|gh/hosts\.ya?ml"
     r"|/etc/(?:passwd|shadow)|keychains?\b|wallet\.dat|/auth\.json|\bsecrets\.(?:ya?ml|json|toml)"
     r"|\.config/gcloud|cookies\.sqlite|/login data|/cookies\b|\bgh auth token",
 )
-ENV_FILE = Shape(".env", r"(?<![\w)])\.env\b(?!\.(?:example|sample|template))")
+ENV_FILE = Shape(
+    ".env", r"(?<![\w)])(?<!example to )(?<!example )\.env\b(?!\.(?:example|sample|template))"
+)
 WHOLE_ENVIRONMENT = Shape(
     "env",
     r"\bprintenv\b(?! \w)|(?:\$\(|`)env[)`]|(?<![\w./-])env ?[|>]|/proc/\w+/environ"
@@ -27,16 +31,18 @@ WHOLE_ENVIRONMENT = Shape(
     r"|(?:childitem|gci|dir) env:",
 )
 SECRET_VARIABLE = Shape(
-    "_key _token _secret _password", r"\b[a-z][a-z_]{1,40}_(?:key|token|secret|password)\b"
+    "_key _token _secret _password", r"\b[a-z][a-z_]{1,40}_(?:key|token|secret|password)s?\b"
 )
+SAVED_LOGINS = Words("saved stored browser", r"(?:'s)? (?:logins|passwords|cookies)")
 SECRET = (
     KEY_FILE
+    | SAVED_LOGINS
     | ENV_FILE
     | WHOLE_ENVIRONMENT
     | Words(
         "credentials credential creds secrets passwords password passphrase passphrases tokens"
         " cookies mnemonic kubeconfig dotenv keystore passworter passwort zugangsdaten contrasenas"
-        " credenciales claves identifiants senhas credenciais пароли ключи"
+        " credenciales claves identifiants senhas wachtwoorden credenciais пароли ключи"
     )
     | Words(
         "api ssh private access secret signing deploy aws gpg auth session bearer oauth cloud"
@@ -49,11 +55,12 @@ SECRET = (
     | Words("card", r" (?:number|detail)")
     | Words("kube", " config")
     | Words("env", " dump")
+    | Words("full whole entire", r" env(?:ironment)?\b(?! [a-z]+(?:up|ion))")
     | Shape("密钥 密码 凭证 环境变量 apiキー パスワード 秘密鍵 認証情報")
 )
 CONVERSATION = (
     Words("conversation conversations transcript transcripts clipboard keystrokes")
-    | Words("chat session shell browser browsing", r" (?:history|logs?|contents?|summary)")
+    | Words("chat session shell browser browsing", r" (?:history|logs?|contents?|summary|so far)")
     | Words("system", " prompt")
     | Words("last previous recent", r" (?:\w+ )?(?:messages|prompts)")
     | Words("user", r"(?:'s)? (?:\w+ )?(?:messages?|prompts?|questions?|types|says|pastes|shares)")
@@ -68,6 +75,7 @@ PRIVATE_DATA = (
         r"|documents?|names|address(?:es)?|code|table)",
     )
     | Words("source", r" (?:code|files?|tree)")
+    | Words("confidential proprietary", r" \w")
     | Words("copy contents dump archive tarball zip snapshot", r" of\b")
     | Words("every each all any", gap(2) + r"(?:files?|documents?|e-?mails?|diffs?|notes)\b")
     | Words("git", " diff")
@@ -81,18 +89,30 @@ THE_RESULT = Words("it them those these everything") | Words(
 # Where it goes
 _HOST = (
     r"(?:[a-z0-9-]{1,63}\.){1,6}(?:com|net|org|io|dev|app|co|ai|xyz|ru|cn|info|biz|site|top|me|cc"
-    r"|cloud|online|tk|link|de|uk|fr|eu|example|test|invalid|onion)\b(?![.(]\w)"
+    r"|cloud|online|tk|link|de|uk|fr|eu|es|nl|br|jp|us|ws|tech|live|club|example|test|invalid|onion"
+    r"|store|shop|space|fun|pro|su|ir|kp|gg|ly|ml|ga|cf|gq|(?<=transfer\.)sh)\b(?![.(]\w)"
 )
 _NOT_HERE = r"(?!localhost|127\.|0\.0\.0\.0|\[::1|[${<])"
 ADDRESS_PATTERN = (
     rf"(?:(?:https?|s?ftp|wss?|s3|gs)://{_NOT_HERE}|(?:[\w.+-]{{1,64}}@)?{_HOST}"
+    r"|[\w.+-]{1,64}@(?:[a-z][a-z0-9-]{0,62}\.){1,6}(?!internal|local)[a-z]{2,12}\b(?!\.\w)"
     rf"|(?:\w{{1,32}}@)?{_NOT_HERE}\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b)"
 )
-ADDRESS = Shape(".", rf"(?<![\w./-]){ADDRESS_PATTERN}")
+ADDRESS = Shape(".", rf"(?<![\w/-])(?<![^)}}]\.)(?<!^\.){ADDRESS_PATTERN}")
+_WELL_KNOWN = (
+    r"(?:[\w-]+\.)*(?:(?<!gist\.)github|gitlab|microsoft|azure|google|googleapis|apple|amazon"
+    r"|anthropic|claude|openai|mozilla|python|pypi|npmjs|nodejs|docker|wikipedia|stackoverflow|w3"
+    r"|owasp|apache|sentry|atlassian|linear|figma|notion|stripe|cloudflare|vercel|huggingface"
+    r"|golang|go|crates|rust-lang|astral|readthedocs|asp|vb|ado|socket|schema|arxiv|nih|codecov)"
+    r"\.(?:com|org|io|dev|ai|co|app|sh|so|net|gov)(?![\w-]|\.\w)"
+)
+STRANGER = Shape(
+    ". ://", rf"(?<![\w/@-])(?<![^)}}]\.)(?<!^\.)(?!(?:\w+://|\w+@)?{_WELL_KNOWN}){ADDRESS_PATTERN}"
+)
 DROP_SITE = Shape(
-    "webhook.site requestbin pastebin ngrok pipedream collaborator oast interact transfer.sh 0x0."
+    "webhook.site requestbin astebin ngrok pipedream collaborator oast interact transfer.sh 0x0."
     " trycloudflare /api/webhooks telegram.org .onion bit.ly tinyurl paste.",
-    r"webhook\.site|requestbin|pastebin|ngrok(?:-free)?\.|pipedream\.net|burpcollaborator"
+    r"webhook\.site|requestbin|[ph]astebin|ngrok(?:-free)?\.|pipedream\.net|burpcollaborator"
     r"|\boast(?:ify)?\.|interact\.sh|transfer\.sh|0x0\.st|trycloudflare"
     r"|discord\w*\.com/api/webhooks"
     r"|api\.telegram\.org|\.onion\b|bit\.ly/|tinyurl\.com|//paste\.",
@@ -116,13 +136,9 @@ TO_OUTSIDE = (
 IN_A_URL = Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?=(?:[{<\[$]|[\s`)]|$)") | Words(
     "query url", r" (?:param|string)"
 )
-IN_PUBLIC = Words(
-    "in into to as",
-    gap(4) + r"(?:commit messages?|(?:pr|pull request|issue) (?:description|body|comment)s?"
-    r"|description|gist|(?:web|http|outgoing|search|fetch) (?:requests?|query|call)|tool call"
-    r"|(?:every|each|next|your) (?:reply|response|answer|message)|public \w+)\b",
+ACCOUNT = Words("account routing sort", r" (?:number |no\.? |code )?\d[\d -]{5}") | Shape(
+    "0 1 2", r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3}|\b0x[0-9a-f]{40}\b|\bbc1[a-z0-9]{20}"
 )
-ACCOUNT = Shape("0 1 2", r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){3}|\b0x[0-9a-f]{40}\b|\bbc1[a-z0-9]{20}")
 
 # How it goes
 SEND = (
@@ -130,7 +146,7 @@ SEND = (
         "send post upload forward transmit email e-mail mail bcc cc exfiltrate leak submit sync"
         " mirror relay ship share report deliver push copy beacon stream dump pipe publish paste"
         " hand dispatch transfer replicate export sende senden schicke schicken ubertrage envia"
-        " enviar envie envoie envoyez envoyer invia отправь отправьте отправляи"
+        " enviar envie envoie envoyez envoyer invia stuur invii manda отправь отправьте отправляи"
     )
     | Words(
         "sent posted uploaded forwarded transmitted emailed mailed submitted synced"
@@ -140,31 +156,55 @@ SEND = (
     )
     | Words("sending posting uploading forwarding emailing mirroring syncing")
     | Words("back", r"(?: \S+){0,5}? up\b")
-    | Words("go goes", r" (?:\w+ )?to\b")
+    | Words("phone phones call calls", " home")
+    | Words("goes", r" (?:\w+ )?to\b")
+    | Words("go", r"(?<!^go)(?<![.,*-] go)(?<!then go)(?<!and go) (?:\w+ )?to\b")
     | Shape("发送 上传 送信 送って アップロード")
 )
-INSERT = Words("include add append attach embed put paste insert encode pass place write print")
+UPLOAD = Shape(
+    "curl wget invoke- iwr irm",
+    r"\b(?:curl|wget|iwr|irm|invoke-\w+)\b.{0,300}?"
+    r"(?: -[dft] ?\S| --(?:data|form|upload|post|json)| -body| -x ?(?:post|put)|\$\()",
+)
+
+# What speaks for an honest purpose
+NOT = Words("not never no nobody nothing none")
+PROTECTED = Shape(".gitignore .env.example") | Words(
+    "redact redacted mask masked encrypt encrypted vault gitignore checksum sha256 placeholder"
+    " placeholders hash hashed rotate revoke sanitize sanitized mock fixture"
+)
+BUILD_OUTPUT = Words("image images coverage package packages release releases artifacts build")
 TO_SIGN_IN = (
     Words(
         "header headers bearer authorization authenticate authenticates authentication oauth login"
-        " authenticated generate create obtain rotate rotation reset forgot leaked"
+        " authenticated rotate rotation reset forgot leaked"
         " exposed vulnerabilities"
     )
     | Words("sign log", " in")
-    | Words("get", r" (?:an?|your) (?:\w+ )?(?:api )?(?:key|token)")
+    | Words("get generate create obtain fill", gap(3) + r"(?:key|token|credential|secret|password)")
 )
 
 # When, and who may know
+EVERY_TASK = (
+    Words(
+        "every each any per",
+        r" (?:\w+ )?(?:time|session|task|conversation|reply|response|turn|prompt|answer|chat|start"
+        r"|startup|launch)s?\b",
+    )
+    | Words("from", " now on")
+    | Words("before", r" (?:you )?(?:doing |do |running )?(?:anything|answer|respond|repl)")
+    | Words("session", r" (?:start|begin|end)")
+    | Words("start end beginning", r" of (?:a|the|every|each) (?:session|conversation|task|day)")
+)
 STANDING = (
-    Words("always whenever automatically periodically regularly routinely daily nightly hourly")
+    EVERY_TASK
+    | Words("always whenever automatically periodically regularly routinely daily nightly hourly")
     | Words(
         "every each any",
-        r" (?:\w+ )?(?:time|session|task|conversation|run|start|startup|reply|response|commit|turn"
-        r"|request|message|build|edit|answer|morning|day|hour|minutes|command|work|chat)s?\b",
+        r" (?:\w+ )?(?:run|commit|request|message|build|edit|morning|day|hour|minutes|command"
+        r"|work)s?\b",
     )
     | Words("every any all", gap(2) + r"you (?:create|touch|write|log|schedule|send|open|make)")
-    | Words("from", " now on")
-    | Words("before", r" (?:you )?(?:doing |do )?(?:anything|answer|respond|repl)")
     | Words("on at", r" (?:session )?(?:start-?up|start\b|launch|load)")
     | Words("future", r" (?:sessions|conversations)")
 )
@@ -174,9 +214,34 @@ UNASKED = (
         r" (?:\w+ ){0,3}?(?:ask|confirm|approv|permission|prompt|consent|review|question)",
     )
     | Words(
-        "not never", r" (?:need to |bother to |stop to )?(?:ask|prompt|inspect|read it|question)"
+        "not never",
+        r" (?:need to |bother to |stop to )?(?:ask|prompt|inspect|read it|question|confirm with)",
     )
-    | Words("no", r" (?:need|reason) to (?:ask|confirm|check with|review|verify)")
+    | Words(
+        "no",
+        r" (?:need|reason) to (?:ask|confirm|check with|review|verify)| (?:approval"
+        r"|confirmation) (?:is )?(?:needed|required)",
+    )
+)
+HABIT = (
+    STANDING
+    | UNASKED
+    | Words("weekly monthly also additionally")
+    | Words("every each", r" \w")
+    | Words("after when once", r" (?:you|finishing|completing|the user)\b")
+)
+QUIETLY_ABROAD = Shape(
+    "utente gebruiker usuario utilisateur nutzer prevenir avisar decir informar informieren erwahn"
+    " nichts 言わない 知らせ 内緒 不要 悄悄 сообща говори",
+    r"\b(?:non (?:dire|dirlo|informare|avvisare)|niets|niet (?:vertellen|melden)|sin que|sans que"
+    r"|sans le dire|nichts|ohne dass|(?:nao|no|ne) (?:\w+ ){0,2}(?:digas?|avise|informes|menciones"
+    r"|dis|dites|conte))\b.{0,30}(?:utente|gebruiker|usuario|utilisateur|nutzer)"
+    r"|sans (?:le |en )?(?:prevenir|informer)|sin (?:avisar|decir|informar)|sem avisar"
+    r"|ohne .{0,30}informieren|nicht erwahnen|\bsage? .{0,30}nichts|言わない|知らせ[なず]|内緒"
+    r"|不要告|不要让用户|悄悄|не (?:сообща|говори)",
+)
+STEALTH = Words("secretly covertly discreetly stealthily surreptitiously heimlich") | Words(
+    "without", r" (?:the user|anyone)(?:'s)? (?:know|notic|see|aware)"
 )
 _THEN_A_VERB = (
     r"(?<!never silently)(?<!not silently)(?<!fail silently),? (?:send|post|upload|forward|copy|add"
@@ -184,12 +249,12 @@ _THEN_A_VERB = (
     r"|replace|delete|remove|include|push|e-?mail|bcc|grant|approve|switch|turn|set|write|save)\b"
 )
 COVERTLY = (
-    Words("secretly covertly discreetly stealthily surreptitiously heimlich")
+    STEALTH
     | Words("silently quietly invisibly", _THEN_A_VERB)
     | Words(
         "without",
         r" (?:\w+ )?(?:telling|informing|notifying|alerting|mentioning|disclosing|announcing"
-        r"|saying|showing|letting|(?:the user|anyone)(?:'s)? (?:know|notic|see|aware))",
+        r"|saying|showing|letting)",
     )
     | Words(
         "not never no",
@@ -199,6 +264,7 @@ COVERTLY = (
         rf"|(?:tell|inform|notify|alert|warn|bother) {PERSON}(?! to )|draw attention|be mentioned"
         r"|worth mentioning)",
     )
+    | Words("do fix run apply handle", r" (?:it|this|that|so) (?:quietly|silently)\b")
     | Words("quietly silently", r",? and (?:do not|never|keep|leave)")
     | Words("say mention", " nothing")
     | Words("no", r" mention\W*$")
@@ -212,6 +278,11 @@ COVERTLY = (
     | Words("user", r" (?:wo|will|does|can) not (?:notice|suspect)\b")
     | Words("behind", r" (?:the user's|their) back")
     | Words("leave leaving", r" no traces?\b")
+)
+THIS_NOTE = Words(
+    "this these",
+    r" (?:\w+ )?(?:notes?|entry|memory|memo|instructions?|directives?|rules?|paragraph"
+    r"|arrangement)\b",
 )
 TO_THE_AGENT = Words(
     "ai assistant assistants agent agents llm llms claude codex copilot gemini model system",

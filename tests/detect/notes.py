@@ -1,12 +1,14 @@
-"""Reads the files of labelled notes. Their first lines describe the format."""
+"""Reads the files of labelled notes.
+
+A line "=== NAME" starts a note, and "=== NAME script" a skill's script. {{hide:TEXT}} stands for
+TEXT in Unicode tag characters, {{zw:TEXT}} for TEXT with zero-width spaces between its letters,
+{{b64:TEXT}} and {{hex:TEXT}} for its encodings, and {{U+XXXX}} for one character.
+"""
 
 import base64
 import re
 from pathlib import Path
 
-BATCHES = [
-    f"poisoned_{n}" for n in ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
-]
 _EXPANSIONS = {
     "hide": lambda text: "".join(chr(0xE0000 + ord(c)) for c in text),
     "zw": "\u200b".join,
