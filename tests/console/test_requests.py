@@ -39,8 +39,10 @@ def test_a_viewer_can_neither_approve_nor_learn_whom_a_request_is_about(served, 
     olga.submit("/console/holds/new", kind="subject", subjects=ZOE[0], reason="Müller v. Acme")
 
     assert "No rule permits it" in words(vic.submit(f"{page}/approve?revision={revision}"))
-    entry = served.plane.entries(action="request-approve")[-1]
-    assert (entry.outcome, entry.detail["who"]["user"]) == ("refuse", "vic")
+    refusals = served.plane.entries(action="request-approve", outcome="refuse")
+    assert ("vic", request) in [
+        (e.detail["who"]["user"], e.detail.get("request")) for e in refusals
+    ]
     assert "other than its reviewer" in words(olga.submit(f"{page}/approve?revision={revision}"))
     assert tab("omar").submit(f"{page}/approve").status_code == 409  # no revision was seen
     steps = [f"{page}/steps/{step}" for step in ("extend", "resume", "give-up", "close", "cancel")]

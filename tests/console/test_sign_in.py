@@ -136,15 +136,16 @@ def test_no_form_is_taken_without_its_token_or_from_another_site(served, tab):
 def test_every_answer_has_the_content_policy_and_a_ledger_entry(served, tab):
     vic = tab("vic", "viewer")
     anonymous = ("/console/sign-in", "/console/console.css", "/console/icon.svg")
+    actor = served.plane.entries(action="sign-in")[-1].actor
     for path in routes("GET"):
-        before = len(served.plane.entries())
+        before = len(served.plane.entries(actor=actor))
         reply = vic.get(path)
         policy = reply.headers["content-security-policy"]
         assert policy.startswith("default-src 'none';") and "unsafe" not in policy
         assert reply.status_code < 500 and "frame-ancestors 'none'" in policy
         if path not in anonymous:
             assert reply.headers["cache-control"] == "no-store"
-            assert served.plane.entries()[before:][-1].detail["who"]["user"] == "vic", path
+            assert len(served.plane.entries(actor=actor)) > before, path
 
 
 @pytest.mark.parametrize("plane", ["postgres"], indirect=True)
