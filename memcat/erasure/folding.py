@@ -103,6 +103,12 @@ def suggest(plan: Plan) -> list[Suggestion]:
     return [Suggestion(*what, count) for what, count in seen.most_common(_MOST_SUGGESTED)]
 
 
+def _is_end_of(given: list[Identifier], found: Identifier, line: str) -> bool:
+    """An agent that keeps only the end of a text can cut it in the middle of an address."""
+    is_first = line.lstrip(".… ").startswith(found.text)
+    return is_first and any(known.text.endswith(found.text) for known in given)
+
+
 def _new_identifiers(
     selector: People, person: int, text: str, *, beside_name: bool = True
 ) -> list[tuple[str, str]]:
@@ -110,7 +116,7 @@ def _new_identifiers(
     given = [*who.identifiers, *who.exclude, *(Identifier(owner, "id") for _, owner in who.ids)]
     for line in text.split("\n"):
         for _, _, found in identifiers_in(line) if re.search(r"[@\d]", line) else ():
-            if any(known.same_as(found.text) for known in given):
+            if any(known.same_as(found.text) for known in given) or _is_end_of(given, found, line):
                 continue
             if not beside_name or selector.matcher.find(line):
                 new.append((found.text, str(found.kind)))
