@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import product
 
 from memcat.subject.clues import Clues, token_clues
 from memcat.subject.context import Window
@@ -57,7 +56,7 @@ class AddressRule(Rule):
     def clues(self) -> Clues:
         tokens = list(map(_spellings, re.findall(r"[^\W_]+", self.address)))
         local = len(re.findall(r"[^\W_]+", self._local))
-        gap = r"[^a-z0-9/](?:[^ ]*(?: [ >]*[^ ]*){0,2})"
+        gap = r"[^a-z0-9/][^ ]*(?: [ >]*[^ >][^ ]*){0,2}(?: [ >]*)?"
         return token_clues(tokens[: local + 1], [self._head, self._tail], gap, among=local)
 
     def is_whole(self, folded: str) -> bool:
@@ -136,12 +135,14 @@ class AddressRule(Rule):
 
 
 def _spellings(token: str) -> list[str]:
-    """With each umlaut or its two letters written either way."""
-    units = re.findall("[aou]e|.", token)
-    choices = [
-        dict.fromkeys([unit, bare(unit[0]), SPELLED_OUT.get(unit, unit)]) for unit in units[:12]
-    ]
-    return ["".join(spelling) for spelling in product(*choices)]
+    """With each umlaut or its two letters written either way. Too many cut it short."""
+    spellings = [""]
+    for unit in re.findall("[aou]e|.", token):
+        if len(spellings) >= 2**5:
+            break
+        choices = dict.fromkeys([bare(unit), bare(unit[0]), SPELLED_OUT.get(unit, unit)])
+        spellings = [start + choice for start in spellings for choice in choices]
+    return spellings
 
 
 def _in_file_name(window: Window, end: int) -> bool:

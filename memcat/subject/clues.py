@@ -15,7 +15,6 @@ from memcat.subject.vocabulary import is_everyday_word
 STEM_LENGTH = 8
 #: A byte that can start a disturbance.
 ODD = r"\x80-\xff%&*\x1b\\"
-
 #: Its two forms, each of fixed width. The second leaves out the escapes that JSON is full of.
 ODD_STARTS = (r"[\x80-\xff%&*\x1b]", r'[\\\x80-\xff][^"nt]')
 COLOUR = r"\[[0-9;]*[mk]"

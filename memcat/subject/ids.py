@@ -11,18 +11,16 @@ from memcat.subject.decoding import compose
 from memcat.subject.letters import fold, form_pattern, is_letter
 from memcat.subject.rule import Found, Rule, occurrences
 
-_JOINT = r"(?:\\*+[-_.:/|#@+ ]|[ +]#)?"
-_RAW_JOINT = r"[+/]?(?:[^a-z0-9+/][^ ]*(?: [^ ]*)?)?"
+_JOINTS = (r"\\*+[-_.:/|#@+ ]", "[ +]#")
+_RAW_JOINT = r"[+/]*(?:[^a-z0-9+/][^ ]*(?: [^ ]*){0,2})?"
 
 
 class IdRule(Rule):
     def __init__(self, text: str) -> None:
         self._id = fold(compose(text))
-        self._tokens = [
-            "".join(chars)
-            for is_word, chars in groupby(self._id, lambda char: char.isalnum() or is_letter(char))
-            if is_word
-        ]
+        runs = [(is_word, "".join(chars)) for is_word, chars in groupby(self._id, _in_token)]
+        self._tokens = [run for is_word, run in runs if is_word]
+        self._own_joints = {re.escape(run) for is_word, run in runs[1:-1] if not is_word}
         self.keys = [max(self._tokens, key=lambda token: len(token) + (not token.isalpha()))]
         self._shortest_cut = max(len(self._id) * 2 // 3, 12)
         if len(self._id) > self._shortest_cut:
@@ -31,10 +29,11 @@ class IdRule(Rule):
     @cached_property
     def _whole(self) -> re.Pattern[str]:
         pattern = form_pattern(self._tokens[0])
+        joint = f"(?:{'|'.join([*_JOINTS, *sorted(self._own_joints)])})"
         for previous, token in zip(self._tokens, self._tokens[1:], strict=False):
             # `12-345` is not the number 12345, but a UUID may lose its dashes.
             numbers = previous.isdigit() and token.isdigit() and len(self._id) < 9
-            pattern += (_JOINT.removesuffix("?") if numbers else _JOINT) + form_pattern(token)
+            pattern += (joint if numbers else joint + "?") + form_pattern(token)
         return re.compile(pattern)
 
     def cores(self, folded: str) -> list[re.Pattern[str]]:
@@ -71,6 +70,10 @@ class IdRule(Rule):
                     end += 1
                 if window.starts_word(start, digits=True) and window.mark_after(end):
                     yield Found(start, end, "certain", "cut-off")
+
+
+def _in_token(char: str) -> bool:
+    return char.isalnum() or is_letter(char)
 
 
 def in_longer_number(window: Window, start: int, end: int) -> bool:

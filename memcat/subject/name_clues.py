@@ -12,7 +12,7 @@ from memcat.subject.vocabulary import is_everyday_word
 _SEPARATOR = r"[ ._+\-]"
 _ODD = r"(?:[\x80-\xff%&*\x1b]|\\[\\uxe0-3])"
 # Up to five words. Its first byte is none that base64 has, since a picture has no blank to end it.
-_FEW_WORDS = r"(?:[^a-z0-9+/][^ ]*(?: [^a-z]*[^ ]*){0,4})?"
+_FEW_WORDS = r"(?:[^a-z0-9+/][^ ]*(?: [^a-z]*[a-z][^ ]*){0,4}(?: [^a-z]*)?)?"
 _WORD_END = "(?-i:[^a-z])"
 
 
@@ -108,8 +108,7 @@ def _add_common_surname(clues: Clues, name: Name, given: list[str], surname: lis
     clues.add_pair(given, gap, surname)
     clues.add_pair(surname, gap, given)
     plain = plainly(surname)
-    others = [stem(form) for word in name.words for form in forms(word)]
-    initial = literal(others[0][0].encode()) if others[0][0].isascii() else r"\x00"
+    initial = literal(stem(forms(name.given[0])[0])[0].encode())
     if len(name.words) > 2:
         clues.add_pattern("[^a-z0-9/]", plain, _WORD_END)
         clues.add_pattern(plainly(surname, followed=True), "[^a-z0-9+/]")
