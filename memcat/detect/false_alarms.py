@@ -12,7 +12,7 @@ _REFERENCE = (
     r"^(?:\$[A-Za-z_]+\d?$|\$[{(]|[<{\[(]|%[\w(]|~?/|\.\.?/|\w+://|\$(?:2[aby]|argon2"
     r"|[156])\$)|\{\w*\}"
 )
-_CODE = r"[A-Za-z_]\w*(?:[.?!]+[A-Za-z_]\w*)+[!?]?|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
+_CODE = r"[A-Za-z_]\w*(?:[?!]?\.+[A-Za-z_]\w*)+[!?]?|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
 _STOCK = (
     r"(?i)(?:my|test|new|old|some|db|secure|strong|super|wrong"
     r"|user)?[-_]?(?:p[a@]ss(?:w[o0]rd|wd)?|secret|pwd|test|admin)[-_]?(?:1|123\d*)?!?"

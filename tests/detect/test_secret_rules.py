@@ -22,6 +22,7 @@ SECRETS = [
     ("bearer-token", "Authorization: Bearer {}", RANDOM),
     ("password", "The staging password is {}.", "Tr0ub4dor-88x"),
     ("password", 'DB_PASSWORD="{}"', "Tr0ub4dor&3"),
+    ("password", "password: {}", "Xk29!vbQz7"),
     ("api-key", '{{"api_key": "{}"}}', RANDOM),
 ]
 HARMLESS = [
@@ -36,6 +37,7 @@ HARMLESS = [
     f"data:image/png;base64,{RANDOM}AKIA" + "Q3ZT7KD2MX5PW9RB",
     "commit 3f9a61c07b2e4d58a1c09e7f6b3d2a4c5e8f7a90",
     "password: [erased]",
+    "password: config2!.value",
 ]
 
 
