@@ -27,6 +27,7 @@ _SETTINGS = ("toml", "yaml", "yml", "ini", "cfg", "conf", "env")
 _BINARY = re.compile(rb"\A[\x80-\x92\x95-\xbf]|\A%PDF-|[\x00-\x06\x0e-\x1a]")
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{"])')
 _WHOLE_DOCUMENT = 16 * MEBIBYTE
+_WHOLE_NOTE = 5 * MEBIBYTE  # split into lines, it takes ten times its size in memory
 
 
 def extension(name: str) -> str:
@@ -104,8 +105,8 @@ def _read(
         return
     style = "binary" if shape == "binary" else _text_style(part)
     stretches: Iterator[tuple[int, int, bytes | bytearray]]
-    if style == "note" and offsets[-1] < _WHOLE_DOCUMENT - MEBIBYTE:
-        stretches = (unit[:3] for unit in _whole(stream, offsets, _WHOLE_DOCUMENT))
+    if style == "note" and offsets[-1] < _WHOLE_NOTE - MEBIBYTE:
+        stretches = (unit[:3] for unit in _whole(stream, offsets, _WHOLE_NOTE))
     else:
         stretches = _stretches(stream, offsets)
     for start, line, data in stretches:

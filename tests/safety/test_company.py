@@ -133,12 +133,13 @@ def test_a_plan_that_waited_never_cuts_what_another_purge_rewrote(memcat, codex)
     """Such a file keeps its size and time, and may get its inode's number back."""
     _, rollout = codex.thread("app", "Hello", f"{HIM} {NAME} called. The build is green.")
     fork = memcat.fork("purge", *HER, "--yes", env=QUICK, traced=True)
+    before = rollout.stat()
+    shifted = rollout.read_bytes().replace(HIM.encode(), b"[erased]")
+    waiting = [shifted[:-1].ljust(before.st_size - 1) + b"\n"]
 
-    for number, _ in enumerate(call for call in changes(fork) if call == "flock"):
-        if number == 0:
-            before = rollout.stat()
-            shifted = rollout.read_bytes().replace(HIM.encode(), b"[erased]")
-            rollout.write_bytes(shifted[:-1].ljust(before.st_size - 1) + b"\n")
+    for _ in changes(fork):
+        if waiting and (memcat.data / "purge.lock").exists():  # so its plan is made
+            rollout.write_bytes(waiting.pop())
             os.utime(rollout, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     assert fork.wait().code == 0

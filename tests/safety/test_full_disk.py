@@ -44,6 +44,19 @@ def nearly_full(memcat, folder, free_pages):
         shutil.copytree(disk, folder, symlinks=True, dirs_exist_ok=True)
 
 
+def test_a_receipt_that_does_not_fit_is_no_usage_error(memcat, tmp_path):
+    """Exit code 2 would say that nothing was erased."""
+    trial = Trial(memcat, tmp_path, "person")
+    trial.reset()
+
+    with nearly_full(memcat, memcat.data / "receipts", 0):
+        run = trial.run()
+
+    assert (run.code, run.json["problems"][0]["code"]) == (3, "unrecorded")
+    assert memcat.receipts() == []
+    trial.check_next_run_finishes()
+
+
 @pytest.mark.parametrize(
     ("scope", "folder", "free"),
     [
