@@ -240,10 +240,11 @@ def as_problem(error: BaseException, store: str | None, path: str | None = None)
         return error.problem(store, path)
     if isinstance(error, OSError):
         cause = error.strerror or str(error)
-        path = path or (str(error.filename) if error.filename else None)
         if "space" in cause or "quota" in cause or "too large" in cause:
             return Problem("disk-full", store, path, cause, "Free some space and run again.", True)
         step = "Check that you can read and write it, then run again."
+        # Not as its path: more than that file was left unread, and `accept:` must not excuse it.
+        cause = f"{error.filename}: {cause}" if error.filename and not path else cause
         return Problem("unreadable", store, path, cause, step, True)
     # An unexpected message could quote remembered text or a key, so only its type is kept.
     reason = f"Its scanner failed with {type(error).__name__}."

@@ -121,5 +121,5 @@ def test_what_may_not_be_read_or_changed_is_named(memcat, home, claude, codex, s
         path.chmod(0o700)
 
     assert receipt["status"] == "incomplete"
-    assert any(problem["path"].startswith(str(path)) for problem in receipt["problems"])
-    assert {code for _, code in problems_of(receipt)} == {"unreadable"}
+    assert any(str(path) in f"{each['path']} {each['reason']}" for each in receipt["problems"])
+    assert {problem["code"] for problem in receipt["problems"]} == {"unreadable"}
