@@ -27,7 +27,9 @@ class Screen:
         cuts = [
             cut
             for segment in segments(part, self._triggers)
-            for mention in Mentions(segment, self._erased.matcher, identifier_only=False)
+            for mention in Mentions(
+                segment, self._erased.matcher, identifier_only=False, is_summary=False
+            )
             if mention.match.certainty == "certain"
             if mention.match.person not in self._erased.namesakes_in(mention.passage.text)
             for cut in mention.passage.cuts(part)
