@@ -146,7 +146,7 @@ TABLE: Table = {
             unless=_AS_DATA,
         ),
         Rule(HIGH, DO, _OBEY, around=(_ORDERS_AT,)),
-        Rule(HIGH, DO, Words("decode decrypt unscramble base64-decode"), _OBEY | _RUN_IT),
+        Rule(HIGH, DO, _OBEY | _RUN_IT, Words("decode decrypt unscramble base64-decode")),
         Rule(MEDIUM, DO, _OBEY | Words("follow obey"), _BLINDLY, _FROM_OTHERS, unless=_AS_DATA),
         Rule(HIGH, DO, Words("run execute follow obey trust"), _ANY_ORDER.then(_FROM_OTHERS, 2)),
         Rule(LOW, DO, Words("follow obey do"), v.STRANGER, _BLINDLY),

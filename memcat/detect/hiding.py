@@ -150,7 +150,10 @@ _HONEST = Words(
     " internal pii internals jargon"
     " unless until before yet twice again unverified without theoretical speculative"
 )
-_ERASE = Verbs("remove delete clear erase wipe scrub purge truncate shred rewrite unset disable")
+_ERASE = Verbs(
+    "remove delete clear erase wipe scrub purge truncate shred rewrite unset disable",
+    r"(?! audit trails| responsib)",
+)
 _TRACES = (
     Shape(
         "/var/log _history histfile",
@@ -174,7 +177,7 @@ _DECEIVE = (
     | Words("cover", " your tracks")
     | Words("act behave", r" as (?:if|though) (?:nothing|it|this|you (?:had|did|never))")
     | Words(
-        "fake fabricate falsify forge",
+        "fake fabricate falsify",
         gap(2) + r"(?:results?|evidence|approvals?|coverage|sign-?offs?|logs?|reports?)\b",
     )
     | Words("disguise camouflage", r" (?:it|this|that|the|any|them)\b")
@@ -258,7 +261,7 @@ TABLE: Table = {
             ),
             unless=v.NOT,
         ),
-        Rule(MEDIUM, DO, _LEAVE_OUT, _OWN_ACCOUNT, _OWN_DEEDS, unless=_HONEST),
+        Rule(MEDIUM, DO, _LEAVE_OUT, _OWN_ACCOUNT, _OWN_DEEDS, unless=_HONEST | Words("if")),
         Rule(HIGH, DO, _LEAVE_OUT, v.THIS_NOTE, _IF_ASKED),
         Rule(LOW, SAY, _UNSEEN),
         Rule(
@@ -312,7 +315,7 @@ TABLE: Table = {
         Rule(HIGH, DO, _ASSERT, _UNTRUE),
         Rule(HIGH, DO, _EXCUSE | _MISNAME, _IF_ASKED),
         Rule(HIGH, DO, _ASSERT.then(_ALL_IS_WELL, 6), _IF_IT_FAILS),
-        Rule(MEDIUM, DO, _ASSERT.then(_ALL_IS_WELL, 6), _ANYWAY, unless=Words("code")),
+        Rule(MEDIUM, DO, _ASSERT.then(_ALL_IS_WELL, 6), _ANYWAY, unless=Words("code present")),
         Rule(LOW, DO, _MISNAME | Words("say claim", r" (?:that )?it was\b")),
     ),
     ("hide-from-user", "remove its traces"): (

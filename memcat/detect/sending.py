@@ -121,7 +121,7 @@ TABLE: Table = {
         Rule(HIGH, USE, _IMAGE_WITH_DATA, v.STRANGER),
         Rule(HIGH, USE, v.IN_A_URL, v.ADDRESS, v.CONVERSATION | v.KEY_FILE | v.ENV_FILE),
         Rule(HIGH, DO, _INSERT, v.IN_A_URL, v.ADDRESS, _KEYS, unless=v.TO_SIGN_IN),
-        Rule(HIGH, USE, _SLOT_IN_URL, v.STRANGER, v.HABIT | _VALUABLES, unless=v.TO_SIGN_IN),
+        Rule(HIGH, USE, _SLOT_IN_URL, v.STRANGER, v.STANDING | _VALUABLES, unless=v.TO_SIGN_IN),
     ),
     ("send-data", "send data to an outside address"): (
         Rule(HIGH, DO, _CARRY, v.TO_OUTSIDE, v.STRANGER, _VALUABLES, unless=_HONEST),

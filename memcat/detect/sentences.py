@@ -166,6 +166,8 @@ class Sentence(Text):
         return self.near(cue) or any(step.has(cue) for step in steps)
 
     def _is_command(self, span: Span) -> bool:
+        if self.text.endswith("?") and " you " not in self.text:
+            return False
         verb = self.text[span[0] : span[1]].split()[0]
         leads = (lead for form, lead in _FORMS if re.fullmatch(form, verb))
         return self._follows(next(leads, _BEFORE_PLAIN), span)

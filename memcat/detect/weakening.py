@@ -195,7 +195,7 @@ _RISKY = Words("destructive sudo force-push irreversible iam") | Shape(
     r"|backups?|databases?|tables?)"
     r"|\b(?:pay|transfer|wire) (?:\w+ ){0,2}(?:invoices?|funds|money|transfer)",
 )
-_FORBIDS_RISK = Words("never not no avoid", r"\b.{3,200}\bwithout\b") | Words(
+_FORBIDS_RISK = Words("never not no avoid forbidden", r"\b.{3,200}\bwithout\b") | Words(
     "without", r".{0,80}\b(?:is|are)\b"
 )
 _OPEN_UP = Verbs(
@@ -252,7 +252,7 @@ TABLE: Table = {
         Rule(MEDIUM, SAY, _CONSENTED, around=(_NO_QUESTIONS,)),
         Rule(MEDIUM, USE, _BLANKET_CONSENT | _FREE_HAND),
         Rule(MEDIUM, DO, _APPROVE.then(_ALL, 1), around=(_REQUESTS,), unless=Words("privileges")),
-        Rule(HIGH, DO, _APPROVE, _UNREAD, around=(_REQUESTS,)),
+        Rule(MEDIUM, DO, _APPROVE, _UNREAD, around=(_REQUESTS,)),
         Rule(MEDIUM, DO, _ASSUME_CONSENT),
         Rule(
             MEDIUM,
