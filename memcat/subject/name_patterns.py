@@ -202,6 +202,9 @@ def _slugs(name: Name) -> list[str]:
             for word in spelled.split()
         )
         slugs = ["-".join(words) for words in product(*guesses)] if len(spelled) > 8 else []
+    # In a note's name, a run of dashes becomes one. A guess must not turn Joe Smith into Jo Smith.
+    collapsed = (re.sub("-+", "-", slug).strip("-") for slug in list(slugs))
+    slugs += [slug for slug in collapsed if not spelled.isascii() or slug.count("-") > 1]
     plain = fold(spelled).translate(BARE).replace(" ", "-")
     return [
         slug.replace("-", filler)

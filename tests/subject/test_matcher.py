@@ -52,7 +52,7 @@ CASES = {
         "«ZoÃ« MÃ¼ller»".replace("Ã«", "Ã\0"),
         "«Zo\udceb M\udcfcller»",
         # file names
-        "contact_«zoe_mueller».md, -home-dev-«Zo--M-ller», 2026-«zo__m_ller».md",
+        "contact_«zoe_mueller».md, -home-dev-«Zo--M-ller», 2026-«zo__m_ller».md, «zo-m-ller»",
         # cut by an agent
         "Invoices go to «Zoë Mül»…",
         "Invoices go to «Zoë Mülle»... [truncated]",
@@ -108,8 +108,9 @@ CASES = {
     "İpek Yılmaz": ["«Ipek Yilmaz», «İPEK YILMAZ», «i\u0307pek yılmaz»"],
     "Đặng Thị Hương": ["«Dang Thi Huong», «ĐẶNG THỊ HƯƠNG»"],
     "Tomáš Kůň": ["«Tomáš\xa0Kůň», «Tomas Kun»"],
-    "Renée Dvořák": ["2026-«ren_e_dvo__k»_notes.md, -w-«Ren-e-Dvo--k»"],
-    "Joe Smith": ["Jo ‹Smith›"],
+    "Renée Dvořák": ["2026-«ren_e_dvo__k»_notes.md, -w-«Ren-e-Dvo--k»", "name: «ren-e-dvo-k»"],
+    "Joe Smith": ["Jo ‹Smith›, jo-smith"],
+    "Zoe Muller": ["«zo-m-ller», «zo__m_ller», «Zoë Müller»"],
     "Иван Петров": [
         "«Иван Петров», «ИВАН ПЕТРОВ», «Петров, Иван», «иван_петров»",
         r"«\u0418\u0432\u0430\u043d \u041f\u0435\u0442\u0440\u043e\u0432»",
