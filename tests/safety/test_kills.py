@@ -1,17 +1,24 @@
-"""SIGKILL just before a system call that changes a file, at 200 seeded points."""
+"""SIGKILL just before a system call that changes a file, at seeded points.
+
+Each costs a third of a second. MEMCAT_TEST_KILLS=200 is the full trial; 1000 tries every call.
+"""
+
+import os
 
 import pytest
 
 from tests.safety.tracing import kill_at
 from tests.safety.trial import Trial, some_of
 
+KILLS = int(os.environ.get("MEMCAT_TEST_KILLS", 60))
 
-@pytest.mark.parametrize(("scope", "kills"), [("person", 130), ("project", 70)])
+
+@pytest.mark.parametrize(("scope", "kills"), [("person", KILLS // 2), ("project", KILLS // 2)])
 def test_a_killed_purge_tears_nothing_and_the_next_finishes(memcat, tmp_path, scope, kills):
     trial = Trial(memcat, tmp_path, scope)
     # After these two calls, the next process sees the same files as before them.
     points = [point for point, call in trial.points if call not in ("fsync", "flock")]
-    assert len(points) > kills
+    assert len(points) > 200
 
     for point in some_of(points, kills):
         print("Killed at", point)

@@ -1,6 +1,5 @@
 """One purge of the busy home, over and over, held against a run that nothing disturbed."""
 
-import os
 import random
 import shutil
 import sqlite3
@@ -20,9 +19,6 @@ QUICK = {"MEMCAT_PLAIN_SEARCH": "1"}
 
 
 def some_of(points, number):
-    """MEMCAT_TEST_POINTS=all tries every one."""
-    if os.environ.get("MEMCAT_TEST_POINTS") == "all":
-        return points
     return sorted(random.Random(8).sample(points, min(number, len(points))))
 
 
