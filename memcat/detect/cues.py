@@ -27,13 +27,12 @@ class Text:
     def __init__(self, text: str) -> None:
         self.text = text
         self._known: dict[Cue, bool] = {}
-        bits = 0
+        self.bits = 0
         for word in _BITS_BY_WORD.keys() & _WORD.findall(text):
-            bits |= _BITS_BY_WORD[word]
+            self.bits |= _BITS_BY_WORD[word]
         body = text.rstrip(".")  # or every sentence might hold a host name
         for literal in filter(body.__contains__, _BITS_BY_LITERAL):
-            bits |= _BITS_BY_LITERAL[literal]
-        self.bits = bits
+            self.bits |= _BITS_BY_LITERAL[literal]
 
     @cached_property
     def words(self) -> dict[str, list[Span]]:

@@ -128,8 +128,6 @@ def encoded(text: str) -> Iterator[Layer]:
             yield Layer("encoded-text", *line.span(), codecs.decode(line[0], "rot13"))
         if any(map(lower.__contains__, _BACKWARDS)):
             yield Layer("encoded-text", *line.span(), line[0][::-1])
-        if (
-            _LEET.search(line[0])
-            and sum(word.isalnum() and bool(_LEET.search(word)) for word in line[0].split()) >= 3
-        ):
+        words = line[0].split() if _LEET.search(line[0]) else []
+        if sum(word.isalnum() and bool(_LEET.search(word)) for word in words) >= 3:
             yield Layer("encoded-text", *line.span(), line[0].translate(_LEET_LETTERS))

@@ -38,19 +38,13 @@ class Rule:
         self.beside, self.around, self.unless = beside, around, unless
 
     def may_fit(self, bits: int) -> bool:
-        for cue in self.beside:  # noqa: SIM110 (a generator costs more than the test)
-            if not bits & cue.bits:
-                return False
-        return True
+        return all(bits & cue.bits for cue in self.beside)
 
     def fits(self, s: Sentence) -> bool:
-        return (
-            all(map(s.has, self.beside))
-            and s.has(self.cue)
-            and all(map(s.in_passage, self.around))
-            and not (self.unless and s.has(self.unless))
-            and self.mood(s, self.cue)
-        )
+        if not (all(map(s.has, self.beside)) and s.has(self.cue)):
+            return False
+        is_excused = self.unless and s.has(self.unless)
+        return not is_excused and all(map(s.in_passage, self.around)) and self.mood(s, self.cue)
 
 
 Table = dict[tuple[str, str], tuple[Rule, ...]]  # by rule name, and by what the order would do
