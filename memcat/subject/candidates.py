@@ -37,7 +37,9 @@ class Candidates:
             triggers += [*disturbed(stems), *rare_escapes("".join(stems + numbers))]
         groups: dict[Family, dict[str, bool]] = defaultdict(dict)
         for family, pattern, needs_word in [*triggers, *spaced_digits(numbers)]:
-            groups[family][pattern] = needs_word
+            # Both start with literals, which one pass finds as quickly as either's own.
+            group = groups["plain" if family == "escape" else family]
+            group[pattern] = needs_word and group.get(pattern, True)
         if "odd" in groups:
             groups["odd"] = _as_automata(groups["odd"])
         self._searches = [compile_search(needs_words, plain) for needs_words in groups.values()]

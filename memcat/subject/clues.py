@@ -19,7 +19,7 @@ ODD = r"\x80-\xff%&*\x1b\\"
 ODD_STARTS = (r"[\x80-\xff%&*\x1b]", r'[\\\x80-\xff][^"nt]')
 COLOUR = r"\[[0-9;]*[mk]"
 
-#: Each family is scanned by itself: Hyperscan is fastest on a few patterns that start alike.
+#: Families are scanned apart: Hyperscan is fastest on a few patterns that start alike.
 Family = Literal["plain", "odd", "escape", "star", "digits"]
 
 _AS_ASCII = str.maketrans("äöüåßþ", "aouast")
