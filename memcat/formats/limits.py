@@ -5,6 +5,7 @@ from memcat.records import SourceError
 MEBIBYTE = 1 << 20
 CHUNK = 256 << 10  # reads of this size beat mmap
 MAX_LINE = 96 * MEBIBYTE
+MAX_LIKELY_HITS = 1_000_000  # in one file; a name can count several times
 MAX_WRAPPERS = 4  # such as UTF-16 in gzip in zstd
 MAX_NESTED_JSON = 16  # JSON in a string in JSON; deeper text is searched as plain text
 MAX_EXPANSION = 1000  # times the packed size, once past FREE_EXPANSION

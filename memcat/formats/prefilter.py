@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memcat.formats.limits import CHUNK, Unreadable, mixed_encodings
+from memcat.formats.limits import CHUNK, MAX_LIKELY_HITS, Unreadable, mixed_encodings, too_large
 from memcat.formats.wrappers import is_wrapped, unwrapped
 from memcat.records import Prefilter
 
@@ -46,6 +46,9 @@ def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
             # Lone names count only in a document that fired, so they need a second look.
             for start, window in _windows(content, triggers.overlap, found):
                 found.offsets.extend(start + offset for offset in _offsets(window, triggers))
+                if len(found.offsets) > MAX_LIKELY_HITS:
+                    found.offsets.clear()
+                    raise too_large(f"has more than {MAX_LIKELY_HITS:,} likely hits")
         if found.is_wide and _fires_before_transcoding(content, triggers):
             found.damage = mixed_encodings()
     except Unreadable as error:

@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 import zstandard
 
+from memcat import find
 from memcat.formats.limits import MAX_LINE, MAX_NESTED_JSON, MAX_WRAPPERS, MEBIBYTE
 from tests.laptop.home import HER, HIM, NAME, lines, parsed, write
 from tests.safety.trial import QUICK
@@ -123,3 +124,10 @@ def test_what_may_not_be_read_or_changed_is_named(memcat, home, claude, codex, s
     assert receipt["status"] == "incomplete"
     assert any(str(path) in f"{each['path']} {each['reason']}" for each in receipt["problems"])
     assert {problem["code"] for problem in receipt["problems"]} == {"unreadable"}
+
+
+def test_a_file_of_nothing_but_hits_is_a_named_problem(claude, monkeypatch):
+    monkeypatch.setattr("memcat.formats.prefilter.MAX_LIKELY_HITS", 100)
+    path = claude.note("app", "flood.md", f"- {NAME}\n" * 200)
+
+    assert [(each.code, each.path) for each in find(NAME).problems] == [("too-large", str(path))]
