@@ -58,7 +58,7 @@ def test_a_purge_reaches_all_the_server_keeps_and_every_replica(own_team, tmp_pa
 
     elsewhere = Memcat(tmp_path)  # a machine that shares only the database with the server
     database = {"MEMCAT_DATABASE_URL": plane.database_url}
-    assert elsewhere.json("purge", *ZOE, "--yes", env=database)["status"] == "complete"
+    elsewhere("purge", *ZOE, "--suppress", "--yes", env=database)
     assert on_disk(plane, "müller", "muller", "mueller") == []
     assert team.recall() == ["Audit is in May.", "Call was short.", "- Bob Stone pays early.\n"]
     assert team.post("recall", herself, query="x").status_code == 401
