@@ -29,7 +29,9 @@ class Bar(Progress):
     @contextmanager
     def shown(self) -> Iterator[None]:
         ended = threading.Event()
-        painter = threading.Thread(target=self._paint, args=[ended], daemon=True)
+        painter = threading.Thread(
+            target=self._paint, name="memcat-progress", args=[ended], daemon=True
+        )
         if sys.stderr.isatty():
             painter.start()
         try:

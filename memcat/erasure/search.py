@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -16,7 +17,9 @@ from memcat.erasure.own_files import STORE_ID, OwnFiles
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.selector import Selector, Target
 from memcat.model import Limit, Problem, Skipped, Store, short_hash
-from memcat.records import FAILURES, Hint, Record, Source, as_problem
+from memcat.records import FAILURES, Hint, Prefilter, Record, Source, as_problem
+from memcat.sources.folder import Entry, FolderSource
+from memcat.sources.folder.forking import rule_out
 from memcat.workspace import Narrowing, discover
 from memcat.workspace.discovery import accept_gaps
 from memcat.workspace.threads import side_by_side
@@ -62,6 +65,7 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
     plan.read_problems += selector.prepare(job.workspace, sources)
     hints = {source: hint for source in sources if (hint := selector.hint(source))}
     job.progress.start(activity, sum(map(_size, hints)))
+    _rule_out_files(job, hints)
     read = partial(_read, job, selector, hints)
     targets = []
     for found in side_by_side(read, list(hints), lambda source: source.store.remote):
@@ -75,6 +79,17 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
             else:
                 plan.skipped.append(item)
     return selector.conclude(targets)
+
+
+def _rule_out_files(job: Job, hints: dict[Source, Hint]) -> None:
+    """All folders' files together, so that many small stores also use every core."""
+    files: dict[Prefilter, list[Entry]] = {}
+    for source, hint in hints.items():
+        if isinstance(source, FolderSource) and hint.triggers:
+            with suppress(*FAILURES):  # reading it fails too, and says why
+                files.setdefault(hint.triggers, []).extend(source.plain_files())
+    for triggers, entries in files.items():
+        rule_out(entries, triggers, job.progress.advance)
 
 
 def _read(job: Job, selector: Selector, hints: dict[Source, Hint], source: Source) -> list[Found]:

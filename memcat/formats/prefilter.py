@@ -57,6 +57,14 @@ def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
     return found
 
 
+def head_if_clean(content: Path, triggers: Prefilter) -> bytes | None:
+    """How the content starts, if `candidates` would find nothing in it. May raise `Unreadable`."""
+    found = Candidates()
+    if any(_fires(window, triggers) for _, window in _windows(content, triggers.overlap, found)):
+        return None
+    return None if found.is_wide and _fires_before_transcoding(content, triggers) else found.head
+
+
 def _windows(content: bytes | Path, overlap: int, found: Candidates) -> Iterator[tuple[int, bytes]]:
     with unwrapped(content) as plain:
         found.head = plain.head[:4096]

@@ -11,16 +11,22 @@ from pathlib import Path
 from memcat.formats.limits import MEBIBYTE, Unreadable
 from memcat.formats.prefilter import Candidates, candidates
 from memcat.records import Hint
+from memcat.sources.folder.forking import HEAD
 from memcat.sources.folder.walk import Entry
 
 Sifted = tuple[Entry, Candidates | Exception]
 _BATCH_BYTES, _BATCH_FILES = 4 * MEBIBYTE, 256
-_HEAD = 64
 
 
 def sift(entries: Sequence[Entry], hint: Hint) -> Iterator[Sifted]:
-    """Each file with where the triggers fired in it, in order."""
-    batches = list(_batches(entries))
+    """Each file with where the triggers fired in it."""
+    unknown = []
+    for entry in entries:
+        if entry.ruled_out and entry.ruled_out[0] is hint.triggers:
+            yield entry, Candidates(head=entry.ruled_out[1])
+        else:
+            unknown.append(entry)
+    batches = list(_batches(unknown))
     each = map if len(batches) == 1 else _pool().map
     for batch in each(partial(_sift, hint), batches):
         yield from batch
@@ -32,7 +38,7 @@ def _sift(hint: Hint, entries: list[Entry]) -> list[Sifted]:
     for entry in entries:
         try:
             found = candidates(Path(entry.path), hint.triggers)
-            found.head = found.head[:_HEAD]
+            found.head = found.head[:HEAD]
             sifted.append((entry, found))
         except (OSError, Unreadable) as error:
             sifted.append((entry, error))

@@ -86,6 +86,16 @@ class FolderSource(Source):
         """Where the links that it follows lead."""
         return self._walk.followed
 
+    def plain_files(self) -> list[Entry]:
+        """Those that are searched as they are: no databases, and no parts of one."""
+        return [
+            entry
+            for entry in self.entries
+            if entry.form == "file"
+            and not (entry.rule.unreadable and entry.size)
+            and _SIDECAR.sub("", entry.path) not in self._databases
+        ]
+
     def record(self, entry: Entry, offsets: list[int] | None = None) -> Record:
         rule, path = entry.rule, Path(entry.path)
         record = Record(entry.path, rule.kind, key=entry, name=entry.name, editing=rule.editing)
@@ -138,7 +148,7 @@ class FolderSource(Source):
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         yield from self._walk.problems
-        triggers, files = hint.triggers, []
+        triggers = hint.triggers
         by_name = self._for_names(self.entries, hint)
         for entry in self.entries:
             if entry.rule.unreadable and entry.size:
@@ -155,8 +165,7 @@ class FolderSource(Source):
                 yield from self._rows(entry, hint)
                 if by_name(entry):
                     yield Record(entry.path, entry.rule.kind, name=entry.name, fixed_name=True)
-            elif _SIDECAR.sub("", entry.path) not in self._databases:
-                files.append(entry)
+        files = self.plain_files()
         if triggers is None:
             yield from map(self.record, files + self._emptied_base())
             return

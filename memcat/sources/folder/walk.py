@@ -12,7 +12,7 @@ from typing import Literal
 
 from memcat.env import Env
 from memcat.model import Problem
-from memcat.records import as_problem
+from memcat.records import Prefilter, as_problem
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.git import is_git_folder
 
@@ -29,6 +29,7 @@ class Entry:
     modified_ns: int
     inode: int
     links: int
+    ruled_out: tuple[Prefilter, bytes] | None = None  # triggers that do not fire on it; its head
 
 
 class Walk:
