@@ -22,6 +22,7 @@ from memcat.sources.folder.walk import Entry
 WORTH_A_PROCESS = 24 * MEBIBYTE
 _OPENING_COST = 16 << 10  # opening a file takes as long as sifting this much
 HEAD = 64
+Child = tuple[int, IO[bytes], list[Entry]]  # its process id, its answers and its files
 
 
 def rule_out(entries: Sequence[Entry], triggers: Prefilter, advance: Callable[[int], None]) -> None:
@@ -32,7 +33,7 @@ def rule_out(entries: Sequence[Entry], triggers: Prefilter, advance: Callable[[i
     if count < 2 or not _can_fork():
         return
     triggers.fires(b" ")  # waits for the patterns, which a child could not compile
-    children = []
+    children: list[Child] = []
     try:
         with suppress(OSError):  # out of processes or memory
             for share in _shares(entries, count):
@@ -85,9 +86,7 @@ def _start(
         os._exit(0)
 
 
-def _collect(
-    triggers: Prefilter, advance: Callable[[int], None], child: tuple[int, IO[bytes], list[Entry]]
-) -> None:
+def _collect(triggers: Prefilter, advance: Callable[[int], None], child: Child) -> None:
     pid, pipe, share = child
     with pipe, suppress(EOFError, ValueError):
         for entry in share:
