@@ -223,7 +223,7 @@ def _in_passage(
     where: dict[str, Any] = {"line": segment.line_at(passage.span[0])}
     if key := ".".join(filter(None, [part.field * (not part.name), segment.path])):
         where["field"] = key
-    cuts = passage.cuts(part)
+    cuts = tuple(passage.cuts(part))
     found = target(source, record, passage.text, rule, cuts=cuts, where=where, certainty=certainty)
     found.hit.shared = passage.shared
     if segment.style == "fixed" and found.hit.action == "edit":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -267,18 +267,18 @@ def _takes(target: Target, kept: Target) -> bool:
     )
 
 
-def _identify(targets: Iterable[Target]) -> None:
+def _identify(targets: Sequence[Target]) -> None:
     """An id outlasts edits elsewhere in the file, but never passes to another copy of its text."""
-    keys = []
     for each in targets:
         hit, parts = each.hit, each.record.parts
         moves = parts and parts[0].layout.note
         where = {k: v for k, v in hit.where.items() if k != "line"} if moves else hit.where
-        keys.append((each, short_hash(hit.store, hit.path, where, hit.text, hit.action)))
-    totals, seen = Counter(key for _, key in keys), Counter[str]()
-    for each, key in keys:
-        seen[key] += 1
-        each.hit.id = key if totals[key] == 1 else short_hash(key, seen[key], totals[key])
+        hit.id = short_hash(hit.store, hit.path, where, hit.text, hit.action)
+    totals, seen = Counter(each.hit.id for each in targets), Counter[str]()
+    for each in targets:
+        if totals[key := each.hit.id] > 1:
+            seen[key] += 1
+            each.hit.id = short_hash(key, seen[key], totals[key])
 
 
 def _summed_up(limits: list[Limit]) -> list[Limit]:

@@ -79,6 +79,17 @@ def _compilers() -> "Executor":
     return ThreadPoolExecutor(min(4, os.cpu_count() or 1), "memcat-compile")
 
 
+def _finish_compiling() -> None:
+    """A child process has none of the threads, and would wait for their work for ever."""
+    if _compilers.cache_info().currsize:
+        _compilers().shutdown()
+        _compilers.cache_clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_finish_compiling)
+
+
 def _with_re(tags: Mapping[str, Any]) -> Search:
     compiled = []
     for tag in dict.fromkeys(tags.values()):

@@ -24,3 +24,17 @@ def test_a_large_home_gives_the_same_hits_problems_and_limits(memcat, claude):
     assert len(small["hits"]) == 4
     for name in ("hits", "problems", "limits"):
         assert sorted(map(str, large[name])) == sorted(map(str, small[name])) != []
+
+
+def test_children_can_compile_what_only_a_large_batch_needs(memcat, claude, tmp_path):
+    people = [f"Bjørn {a}{b}lindqvist" for a in "ABCDEFGHIJ" for b in "aeiouybcdf"]
+    requests = write(tmp_path / "requests.csv", "\n".join(["name", *people]))
+    for number in range(6):
+        filler = b"The build is green.\n" * (WORTH_A_PROCESS // 40)
+        write(
+            claude.folder("app") / f"{number}.txt", f"Après: {people[number]}.\n".encode() + filler
+        )
+
+    plan = memcat.json("purge", "--requests", requests, "--dry-run", timeout=60)
+
+    assert len(plan["hits"]) == 6

@@ -32,7 +32,7 @@ def rule_out(entries: Sequence[Entry], triggers: Prefilter, advance: Callable[[i
     count = min(16, os.cpu_count() or 1, cost // WORTH_A_PROCESS)
     if count < 2 or not _can_fork():
         return
-    triggers.fires(b" ")  # waits for the patterns, which a child could not compile
+    triggers.fires(b" ")  # compiles the patterns once, for all children
     children: list[Child] = []
     try:
         with suppress(OSError):  # out of processes or memory
