@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -222,7 +223,7 @@ def _in_passage(
     segment = passage.segment
     where: dict[str, Any] = {"line": segment.line_at(passage.span[0])}
     if key := ".".join(filter(None, [part.field * (not part.name), segment.path])):
-        where["field"] = key
+        where["field"] = sys.intern(key)  # a name can have 100,000 hits
     cuts = tuple(passage.cuts(part))
     found = target(source, record, passage.text, rule, cuts=cuts, where=where, certainty=certainty)
     found.hit.shared = passage.shared
