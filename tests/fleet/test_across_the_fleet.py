@@ -7,6 +7,7 @@ from tests.fleet.conftest import ZOE, QuickMemcat
 from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, eventually, project
 from tests.support import servers
 from tests.support.cli import Memcat
+from tests.support.needs import need_module
 from tests.support.traces import changed, snapshot, traces
 
 SUBJECTS = [word for subject in ZOE for word in ("--subject", subject)]
@@ -185,6 +186,7 @@ def test_the_servers_stores_respect_holds_and_report_what_is_down(served):
 
 
 def test_intake_checks_what_it_is_given(home):
+    need_module("sqlalchemy")
     memcat = QuickMemcat(home)
     assert "No server has run" in memcat("request", "list", expect=2).text
     usual = {"--kind": "erasure", "--law": "gdpr", "--received": "2024-01-31", "--subject": ZOE[0]}
