@@ -65,6 +65,11 @@ class Store:
     def __post_init__(self) -> None:
         self.id = self.id or f"{self.agent}-{short_hash(self.agent, self.location, length=8)}"
 
+    @property
+    def pools_projects(self) -> bool:
+        """By design, or because several projects' folder names collide."""
+        return self.scope == "pooled" or (self.scope == "project" and len(self.projects) > 1)
+
 
 @dataclass(slots=True)
 class Hit:

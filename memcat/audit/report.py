@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from memcat.audit.running import audit
+from memcat.formats.pages import render_page
 from memcat.model import Problem, Store, epoch, timestamp, to_json
 from memcat.workspace import Narrowing, Workspace, scan
 
@@ -23,8 +24,6 @@ class Report:
 
 
 def build_report(workspace: Workspace, narrowing: Narrowing) -> Report:
-    from jinja2 import Environment
-
     scanned, audited = scan(workspace, narrowing), audit(workspace, narrowing)
     problems = list(dict.fromkeys([*scanned.problems, *audited.problems]))
     holds = workspace.holds.active()
@@ -38,8 +37,7 @@ def build_report(workspace: Workspace, narrowing: Narrowing) -> Report:
             "age": None
             if (at := epoch(store.modified)) is None
             else int((time.time() - at) / 86_400),
-            "pools": store.scope == "pooled"
-            or (store.scope == "project" and len(store.projects) > 1),
+            "pools": store.pools_projects,
             "findings": found[store.id],
             "held": any(
                 hold.store in {store.id, store.name} - {None} or hold.client in store.clients
@@ -48,25 +46,21 @@ def build_report(workspace: Workspace, narrowing: Narrowing) -> Report:
         }
         for store in scanned.stores
     ]
-    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    page = (
-        Environment(autoescape=True, trim_blocks=True)
-        .from_string(source)
-        .render(
-            home=to_json(scanned.home),
-            created=timestamp(),
-            stores=stores,
-            map=_map(stores),
-            findings=to_json(audited.findings),
-            # A hold on a person is shown without who it is, or why.
-            holds=[
-                {"id": h.id, "kind": h.kind, "on": h.store or h.client, "created": h.created}
-                | {"reason": "" if h.subjects else h.reason}
-                for h in holds
-            ],
-            problems=to_json(problems),
-            skipped=to_json(list(dict.fromkeys([*scanned.skipped, *audited.skipped]))),
-        )
+    page = render_page(
+        Path(__file__).with_name("report.html"),
+        home=to_json(scanned.home),
+        created=timestamp(),
+        stores=stores,
+        map=_map(stores),
+        findings=to_json(audited.findings),
+        # A hold on a person is shown without who it is, or why.
+        holds=[
+            {"id": h.id, "kind": h.kind, "on": h.store or h.client, "created": h.created}
+            | {"reason": "" if h.subjects else h.reason}
+            for h in holds
+        ],
+        problems=to_json(problems),
+        skipped=to_json(list(dict.fromkeys([*scanned.skipped, *audited.skipped]))),
     )
     return Report(page, problems)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from memcat.sources.drafts import new_draft, put_in_place, remove_drafts, sync_folder
 
@@ -14,6 +15,12 @@ def private_folder(folder: Path) -> Path:
         private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+def open_lock_file(path: Path) -> IO[bytes]:
+    """An empty file to take a lock on, which lasts until it is closed."""
+    private_folder(path.parent)
+    return open(os.open(path, os.O_CREAT | os.O_RDWR, 0o600), "rb")
 
 
 def write_private(path: Path, data: bytes, *, replace: bool = True) -> None:

@@ -13,7 +13,7 @@ def print_stores(stores: Sequence[Store], home: object, new: Collection[str] = (
     rows = [
         (
             store.id + " +" * (store.id in new),
-            "POOLED" if _pools(store) else store.scope,
+            "POOLED" if store.pools_projects else store.scope,
             _about(store, home),
             " ".join(store.kinds),
             "" if store.items is None else f"{store.items:,}",
@@ -23,7 +23,7 @@ def print_stores(stores: Sequence[Store], home: object, new: Collection[str] = (
         for store in stores
     ]
     headers = ("Store", "Scope", "Where", "Holds", "Items", "Size", "Changed")
-    table(headers, rows, ["yellow" * _pools(store) for store in stores])
+    table(headers, rows, ["yellow" * store.pools_projects for store in stores])
 
 
 def print_store(store: Store) -> None:
@@ -53,10 +53,6 @@ def print_store(store: Store) -> None:
         for number, item in enumerate(value if isinstance(value, list) else filter(None, [value])):
             print(f"  {label * (not number):<13}", end="")
             say(item)
-
-
-def _pools(store: Store) -> bool:
-    return store.scope == "pooled" or (store.scope == "project" and len(store.projects) > 1)
 
 
 def _about(store: Store, home: object) -> str:

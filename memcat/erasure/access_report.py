@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from memcat.catalog.private import write_private
+from memcat.formats.pages import render_page
 from memcat.model import Hit, Store, UsageError, timestamp, well_formed
 from memcat.subject import Identifier
 
@@ -98,11 +99,8 @@ def _as_json(report: Report) -> str:
 
 
 def _as_html(report: Report) -> str:
-    from jinja2 import Environment
-
-    source = Path(__file__).with_name("access_report.html").read_text(encoding="utf-8")
-    template = Environment(autoescape=True, trim_blocks=True).from_string(source)
-    return template.render(report=report, not_stated=_NOT_STATED, incomplete=_INCOMPLETE)
+    template = Path(__file__).with_name("access_report.html")
+    return render_page(template, report=report, not_stated=_NOT_STATED, incomplete=_INCOMPLETE)
 
 
 def _as_csv(report: Report) -> str:

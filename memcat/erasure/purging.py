@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 
 from memcat.catalog.chain import Entry
-from memcat.catalog.private import private_folder
+from memcat.catalog.private import open_lock_file
 from memcat.catalog.suppressions import Suppression
 from memcat.erasure import open_requests
 from memcat.erasure.applying import apply, mark_in_use
@@ -87,19 +87,15 @@ def _erase(plan: Plan, plans: ExitStack) -> tuple[list[Target], Plan]:
 
 @contextmanager
 def _only_purge(job: Job) -> Iterator[None]:
-    path = job.workspace.data_dir / "purge.lock"
     try:
-        private_folder(path.parent)
-        descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
+        lock = open_lock_file(job.workspace.data_dir / "purge.lock")
     except OSError as error:
         raise _cannot_record(job.workspace, error) from None
-    try:
+    with lock:
         job.progress.start("Waiting for another purge", None)
-        if not try_lock(descriptor, _LOCK_SECONDS):
+        if not try_lock(lock.fileno(), _LOCK_SECONDS):
             raise UsageError("Another purge is still running.", "Run this one when it has ended.")
         yield
-    finally:
-        os.close(descriptor)
 
 
 def _cannot_record(workspace: Workspace, error: OSError) -> UsageError:

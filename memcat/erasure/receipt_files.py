@@ -10,6 +10,7 @@ from pathlib import Path
 
 from memcat.catalog.private import write_private
 from memcat.erasure.receipt import Receipt, receipt_path
+from memcat.formats.pages import render_page
 from memcat.formats.typed import read_typed_file
 from memcat.model import UsageError
 from memcat.workspace import Workspace
@@ -30,13 +31,9 @@ def write_receipt(path: Path, receipt: Receipt) -> None:
 
 
 def page(receipt: Receipt) -> str:
-    from jinja2 import Environment
-
     name = "fleet_receipt.html" if "machines" in receipt else "receipt.html"
-    source = Path(__file__).with_name(name).read_text(encoding="utf-8")
-    template = Environment(autoescape=True, trim_blocks=True).from_string(source)
     signed = json.dumps(receipt, indent=2, sort_keys=True)
-    return template.render(receipt=json.loads(signed), signed=signed)
+    return render_page(Path(__file__).with_name(name), receipt=json.loads(signed), signed=signed)
 
 
 def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt, bool]:

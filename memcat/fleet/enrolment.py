@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from memcat.catalog.private import private_folder, write_private
+from memcat.catalog.private import open_lock_file, write_private
 from memcat.fleet.messages import About, Limits, Message
 from memcat.model import UsageError
 from memcat.records import SourceError
@@ -66,14 +65,10 @@ def save_enrolment(workspace: Workspace, enrolment: Enrolment) -> None:
 @contextmanager
 def alone(workspace: Workspace) -> Iterator[None]:
     """`watch` and a scheduler must not carry out the same order at once."""
-    lock = private_folder(fleet_folder(workspace)) / "lock"
-    descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        if not try_lock(descriptor, _LOCK_SECONDS):
+    with open_lock_file(fleet_folder(workspace) / "lock") as lock:
+        if not try_lock(lock.fileno(), _LOCK_SECONDS):
             raise SourceError("busy", "Another sync is still running.", "Try again later.", True)
         yield
-    finally:
-        os.close(descriptor)
 
 
 def _path(workspace: Workspace) -> Path:

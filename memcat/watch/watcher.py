@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -11,7 +10,7 @@ from typing import Any
 
 from memcat.audit import audit
 from memcat.catalog.chain import Entry
-from memcat.catalog.private import private_folder
+from memcat.catalog.private import open_lock_file
 from memcat.erasure.receipt import Receipt
 from memcat.fleet.syncing import sync, takes_part
 from memcat.model import Problem, UsageError, timestamp, to_json
@@ -150,14 +149,11 @@ class Watcher:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        path = private_folder(self._workspace.data_dir) / f"watch-{self._workspace.home_key}.lock"
-        descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
-        try:
-            if not try_lock(descriptor):
+        path = self._workspace.data_dir / f"watch-{self._workspace.home_key}.lock"
+        with open_lock_file(path) as lock:
+            if not try_lock(lock.fileno()):
                 raise UsageError("memcat is already watching this home.", "Stop that one first.")
             yield
-        finally:
-            os.close(descriptor)
 
 
 def _event(name: str, **fields: object) -> Event:
