@@ -11,6 +11,14 @@ from memcat.model import Kind
 from memcat.records import Hint, Record, Source
 
 
+def text_if_there(record: Record) -> str:
+    """Empty if the note went after it was found, as it may under an agent or another purge."""
+    try:
+        return text_of(record.parts[0])
+    except FileNotFoundError:
+        return ""
+
+
 def note_texts(
     sources: Iterable[Source], near: str = "", kind: Kind | None = None
 ) -> Iterator[tuple[Record, str]]:

@@ -21,10 +21,9 @@ from memcat.erasure.echoes import (
 from memcat.erasure.examining import NAMESAKE, Examiner
 from memcat.erasure.identity import Identities
 from memcat.erasure.masking import mask_people
-from memcat.erasure.notes import note_texts
+from memcat.erasure.notes import note_texts, text_if_there
 from memcat.erasure.person import Person, identifiers_of
 from memcat.erasure.selector import Selector, Target
-from memcat.formats import text_of
 from memcat.formats.markdown import front_matter
 from memcat.formats.sentences import is_in_path, sentence_around
 from memcat.model import Extent, Problem, UsageError
@@ -220,7 +219,7 @@ class People(Selector):
                 text = found.hit.text
                 agents.add(source.store.agent)
                 if found.hit.action == "delete":
-                    text = text_of(record.parts[0])
+                    text = text_if_there(record)
                     deleted.add(record.path)
                     references += self._references(found, front_matter(text).get("name", ""))
                     name = PurePath(record.path).name

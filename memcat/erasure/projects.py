@@ -9,10 +9,10 @@ from typing import Any
 
 from memcat.erasure.echoes import Echoes, Phrase, is_setting, lines_of, phrases_of, weakened
 from memcat.erasure.examining import echo
-from memcat.erasure.notes import note_texts
+from memcat.erasure.notes import note_texts, text_if_there
 from memcat.erasure.selector import Selector, Target
 from memcat.erasure.wholes import Verdict, WholeSelector
-from memcat.formats import segments, text_of
+from memcat.formats import segments
 from memcat.formats.limits import Unreadable
 from memcat.formats.passages import ERASED, Passage
 from memcat.formats.segment import Segment
@@ -82,7 +82,7 @@ class Projects(WholeSelector):
             store, record = each.source.store, each.record
             is_shared = store.scope != "project" or not all(map(self.wants, store.projects))
             if is_shared and record.kind in NOTE_KINDS and record.parts and not record.via:
-                text = each.hit.text if each.cuts else text_of(record.parts[0])
+                text = each.hit.text if each.cuts else text_if_there(record)
                 lines = (line for line in lines_of(text) if not is_setting(line))
                 phrases += phrases_of(lines, "anywhere", 0, record.path)
                 self._pools.add(store.agent)
