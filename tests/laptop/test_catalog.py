@@ -69,3 +69,14 @@ def test_the_example_policy_file_is_valid(memcat):
     clients = memcat.json("client", "list", "--config", REPOSITORY / "catalog.example.yaml")
 
     assert [client["name"] for client in clients["clients"]] == ["acme", "globex"]
+
+
+def test_the_report_marks_pools_and_keeps_markup_as_text(memcat, claude, codex, tmp_path):
+    claude.conversation("<b>app", "Hello"), codex.thread("other", "Hello")
+
+    memcat("report", path := tmp_path / "report.html")
+
+    page = path.read_text()
+    assert page.count('class="tag pooled"') == 1
+    assert "&lt;b&gt;app" in page
+    assert "<b>app" not in page
