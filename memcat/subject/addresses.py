@@ -56,7 +56,8 @@ class AddressRule(Rule):
     def clues(self) -> Clues:
         tokens = list(map(_spellings, re.findall(r"[^\W_]+", self.address)))
         local = len(re.findall(r"[^\W_]+", self._local))
-        gap = r"[^a-z0-9/][^ ]*(?: [ >]*[^ >][^ ]*){0,2}(?: [ >]*)?"
+        # A picture has pluses and no blanks, so there a slash has to end the gap.
+        gap = r"(?:[^a-z0-9/+][^ ]*|\+[^ /]*)(?: [ >]*[^ >][^ ]*){0,2}(?: [ >]*)?"
         return token_clues(tokens[: local + 1], [self._head, self._tail], gap, among=local)
 
     def is_whole(self, folded: str) -> bool:

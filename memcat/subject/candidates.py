@@ -6,19 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from memcat.subject.byte_spellings import any_of, literal
 from memcat.subject.clues import ODD_STARTS, Clues, Family, Trigger, stem, tail_start, wide
 from memcat.subject.disturbances import disturbed, rare_escapes
-from memcat.subject.engines import compile_search
+from memcat.subject.engines import Engine, Search, compile_at_length, compile_skim
+from memcat.subject.lettering import lettered
 from memcat.subject.numbers import spaced_digits
 from memcat.subject.word_check import WordCheck
 
 # Some patterns look past a word, and Vectorscan 5.4.12 can miss a match in a buffer's last bytes.
 _PADDING = b"\n" * 64
+# The skim suits a person or two. For more, its tables take too long to make.
+_MOST_STEMS, _MOST_PATTERNS = 12, 96
 
 
 class Candidates:
     """With `beside`, it leaves out the spellings that those candidates already cover."""
 
     def __init__(
-        self, clues: Sequence[Clues], plain: bool, beside: "Candidates | None" = None
+        self, clues: Sequence[Clues], engine: Engine, beside: "Candidates | None" = None
     ) -> None:
         words = _without_longer({word for clue in clues for word in clue.words})
         guarded = {word for clue in clues for word in clue.guarded} - words
@@ -28,35 +31,67 @@ class Candidates:
         stems = sorted(set(map(stem, self.words | self.guarded)))
         alone = set(map(stem, self.words))
 
-        triggers = [Trigger("plain", pattern, False) for clue in clues for pattern in clue.patterns]
-        for start in filter(str.isascii, stems):
-            triggers += [
-                Trigger("plain", each) for each in _plain_up_to_tail(start, start in alone)
-            ]
+        shared = [Trigger("plain", pattern, False) for clue in clues for pattern in clue.patterns]
         if stems or numbers:
-            triggers += [*disturbed(stems), *rare_escapes("".join(stems + numbers))]
-        groups: dict[Family, dict[str, bool]] = defaultdict(dict)
-        for family, pattern, needs_word in [*triggers, *spaced_digits(numbers)]:
-            # Both start with literals, which one pass finds as quickly as either's own.
-            group = groups["plain" if family == "escape" else family]
-            group[pattern] = needs_word and group.get(pattern, True)
-        if "odd" in groups:
-            groups["odd"] = _as_automata(groups["odd"])
-        self._searches = [compile_search(needs_words, plain) for needs_words in groups.values()]
-        self._check = WordCheck(self.words | self.guarded, with_numbers=bool(numbers))
+            shared += [*rare_escapes("".join(stems + numbers)), *spaced_digits(numbers)]
+        skim = None
+        if engine == "skim" and 0 < len(shared) <= _MOST_PATTERNS and len(stems) <= _MOST_STEMS:
+            skim = compile_skim(_tags([*shared, *_closely(stems, alone)]), padded=True)
+        self._search = skim or _by_family([*shared, *_loosely(stems, alone)], engine == "re")
+        self._check = WordCheck(self.words, self.guarded, with_numbers=bool(numbers))
 
     def offsets(self, data: bytes) -> set[int]:
-        padded = data + _PADDING
         found = set()
-        for search in self._searches:
-            judged, holds_word = range(0), False
-            for end, needs_word in search(padded):
-                position = end - 2 if end > 1 else 0  # a pattern's last byte may lie past the word
-                if needs_word and position not in judged:
-                    holds_word, judged = self._check.around(data, position)
-                if holds_word or not needs_word:
-                    found.add(min(position, len(data) - 1))
+        judged, holds_word = range(0), False
+        for end, needs_word in self._search(data):
+            position = end - 2 if end > 1 else 0  # a pattern's last byte may lie past the word
+            if needs_word and position not in judged:
+                holds_word, judged = self._check.around(data, position)
+            if holds_word or not needs_word:
+                found.add(min(position, len(data) - 1))
         return found
+
+
+def _closely(stems: list[str], alone: set[str]) -> Iterator[Trigger]:
+    """One or two Latin letters say too little to be followed one by one."""
+    short = [start for start in stems if start.isascii() and len(start) < 3]
+    yield from _loosely(short, alone, beside=stems)
+    for start in (start for start in stems if start not in short):
+        if pattern := lettered(start):
+            # Not for the word check, which expects a match to end near its disturbance.
+            yield Trigger("odd", pattern, needs_word=False)
+        if start.isascii() and start in alone:
+            yield Trigger("plain", literal(start.encode()))
+
+
+def _loosely(stems: list[str], alone: set[str], beside: Sequence[str] = ()) -> Iterator[Trigger]:
+    for start in filter(str.isascii, stems):
+        yield from (Trigger("plain", each) for each in _plain_up_to_tail(start, start in alone))
+    yield from disturbed(stems, beside)
+
+
+def _tags(triggers: Iterable[Trigger]) -> dict[str, bool]:
+    tags: dict[str, bool] = {}
+    for _, pattern, needs_word in triggers:
+        tags[pattern] = needs_word and tags.get(pattern, True)
+    return tags
+
+
+def _by_family(triggers: Iterable[Trigger], plain: bool) -> Search:
+    families: dict[Family, list[Trigger]] = defaultdict(list)
+    for trigger in triggers:
+        # Both start with literals, which one pass finds as quickly as either's own.
+        families["plain" if trigger.family == "escape" else trigger.family].append(trigger)
+    searches = [
+        compile_at_length(_as_automata(_tags(alike)) if family == "odd" else _tags(alike), plain)
+        for family, alike in families.items()
+    ]
+
+    def search(data: bytes) -> list[tuple[int, bool]]:
+        padded = data + _PADDING
+        return [match for each in searches for match in each(padded)]
+
+    return search
 
 
 def _plain_up_to_tail(start: str, alone: bool) -> Iterator[str]:

@@ -27,8 +27,11 @@ _BLOCK_STARTS = (0x100, 0x300, 0x400, 0x600, 0x2000, 0x3000)
 _WIDE_LETTERS = 5
 
 
-def disturbed(stems: Collection[str]) -> Iterator[Trigger]:
-    """For each stem that is disturbed before its tail, other than by a rare escape."""
+def disturbed(stems: Collection[str], beside: Collection[str] = ()) -> Iterator[Trigger]:
+    """For each stem that is disturbed before its tail, other than by a rare escape.
+
+    Those `beside` have patterns of their own, but may follow a short stem without a gap.
+    """
     yield from _other_scripts([stem[:_WIDE_LETTERS] for stem in stems if not stem.isascii()])
     latin = [stem for stem in stems if stem.isascii()]
     places = [(stem, at) for stem in latin for at in range(tail_start(stem))]
@@ -41,7 +44,8 @@ def disturbed(stems: Collection[str]) -> Iterator[Trigger]:
     if places:
         yield from _disturbed_twice([stem for stem in latin if len(stem) > 1])
     if short := [stem for stem in latin if len(stem) < 3]:
-        yield from _short(short, _letters(stem[0] for stem in latin))
+        initials = (stem[0] for stem in (*stems, *beside) if stem.isascii())
+        yield from _short(short, _letters(initials))
 
 
 def _short(stems: list[str], initials: str) -> Iterator[Trigger]:

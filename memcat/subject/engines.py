@@ -1,4 +1,4 @@
-"""Runs a set of byte patterns with Hyperscan, or with `re` where Hyperscan is missing.
+"""Runs a set of byte patterns with the fastest engine at hand: the skim, Hyperscan or `re`.
 
 Patterns ignore ASCII case unless they say `(?-i:…)`, and `.` matches any byte.
 """
@@ -9,14 +9,17 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import groupby, takewhile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 #: Gives each match's end and its pattern's tag. `re` skips a match that starts where another does.
 Search = Callable[[bytes], list[tuple[int, Any]]]
+Engine = Literal["skim", "hyperscan", "re"]
 
+# Past either of these, the skim stops at so many bytes that Hyperscan is faster.
+_MOST_SKIMMED_PATTERNS, _MOST_SKIMMED_SHARE = 32, 0.04
 _LITERAL_START = re.compile(r"(?:(?:[a-z0-9]|\\x[0-9a-f]{2})(?![*+?{]))*")
 
 
@@ -29,10 +32,45 @@ def _has_hyperscan() -> bool:
     return True
 
 
+@cache
+def _has_skim() -> bool:
+    """It is built only where there is a C compiler, and loads only on a processor with AVX2."""
+    try:
+        import memcat.subject.skim._walk  # noqa: F401
+    except ImportError:
+        return False
+    return True
+
+
+def fastest(plain: bool = False) -> Engine:
+    if not (plain or _is_set("MEMCAT_PLAIN_SEARCH") or _is_set("MEMCAT_NO_SKIM")) and _has_skim():
+        return "skim"
+    return "re" if is_plain(plain) else "hyperscan"
+
+
 def compile_search(tags: Mapping[str, Any], plain: bool = False) -> Search:
     """A thread-safe search for the patterns that are the keys of `tags`."""
     if not tags:
         return lambda data: []
+    is_few = len(tags) <= _MOST_SKIMMED_PATTERNS
+    skim = compile_skim(tags) if is_few and fastest(plain) == "skim" else None
+    return skim or compile_at_length(tags, plain)
+
+
+def compile_skim(tags: Mapping[str, Any], padded: bool = False) -> Search | None:
+    """None if the patterns do not suit it."""
+    from memcat.subject.skim.search import Skim
+    from memcat.subject.skim.steps import UnknownSyntax
+
+    try:
+        skim = Skim(tags, padded)
+    except UnknownSyntax:
+        return None
+    return skim if skim.share <= _MOST_SKIMMED_SHARE else None
+
+
+def compile_at_length(tags: Mapping[str, Any], plain: bool = False) -> Search:
+    """A search that reads every byte, and takes any number of patterns."""
     if is_plain(plain):
         return _with_re(tags)
     # Compiling releases the GIL, so the caller's start-up goes on meanwhile.
@@ -41,8 +79,11 @@ def compile_search(tags: Mapping[str, Any], plain: bool = False) -> Search:
 
 
 def is_plain(asked: bool = False) -> bool:
-    asked = asked or os.environ.get("MEMCAT_PLAIN_SEARCH", "0") not in ("", "0")
-    return asked or not _has_hyperscan()
+    return asked or _is_set("MEMCAT_PLAIN_SEARCH") or not _has_hyperscan()
+
+
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "0") not in ("", "0")
 
 
 def _with_hyperscan(tags: Mapping[str, Any]) -> Search:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from memcat.subject.candidates import Candidates
 from memcat.subject.context import is_amid_base64
 from memcat.subject.decoding import readings
-from memcat.subject.engines import Search, compile_search, is_plain
+from memcat.subject.engines import Engine, Search, compile_search, fastest
 from memcat.subject.identifier import Identifier
 from memcat.subject.index_words import index_words
 from memcat.subject.key_index import KeyIndex
@@ -20,7 +20,7 @@ _REACH = 512
 class Triggers:
     """Fires wherever `Matcher` would find more than a lone name, or one of `literals` stands.
 
-    Thread-safe. Patterns compile in the background. With `plain`, `re` stands in for Hyperscan.
+    Thread-safe. With `plain`, `re` stands in for the faster engines.
     """
 
     overlap = 4096
@@ -32,7 +32,7 @@ class Triggers:
         plain: bool = False,
     ) -> None:
         identifiers = tuple(dict.fromkeys(identifier for known in people for identifier in known))
-        self._people = _people(identifiers, is_plain(plain))
+        self._people = _people(identifiers, fastest(plain))
         self._literals = [phrase for phrase in literals if phrase]
         self._plain = plain
         self.words = index_words(identifiers)
@@ -54,20 +54,21 @@ class Triggers:
 
 
 class _People:
-    def __init__(self, identifiers: Sequence[Identifier], plain: bool) -> None:
+    def __init__(self, identifiers: Sequence[Identifier], engine: Engine) -> None:
         self._rules = [rule_for(identifier) for identifier in identifiers]
         self._index = KeyIndex(self._rules)
-        self._plain = plain
-        self.candidates = Candidates([rule.clues() for rule in self._rules], plain)
+        self._engine = engine
+        self.candidates = Candidates([rule.clues() for rule in self._rules], engine)
 
     @cached_property
     def lone_names(self) -> Candidates:
-        return Candidates([rule.lone_clues() for rule in self._rules], self._plain, self.candidates)
+        clues = [rule.lone_clues() for rule in self._rules]
+        return Candidates(clues, self._engine, self.candidates)
 
     def are_in(self, data: bytes) -> bool:
         covered = -1
         for offset in sorted(self.candidates.offsets(data)):
-            if offset <= covered:
+            if offset <= covered or is_amid_base64(data, offset):
                 continue
             covered = offset + _REACH // 2
             stretch = data[max(offset - _REACH, 0) : covered + _REACH]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from memcat.subject.clues import STEM_LENGTH, stem
 from memcat.subject.decoding import CHAR_OF_BYTE, UNSEEN, Decoded, readings
 from memcat.subject.key_index import Keys
-from memcat.subject.letters import fold
+from memcat.subject.letters import bare, fold
 
 # No escape has one of these bytes in it, so a word lies between two of them.
 _TOKEN = re.compile(rb'[^\x00-\x1a ",]*')
@@ -19,12 +19,20 @@ _ESCAPED = re.compile(
     rb"%[0-9a-fuA-F]|&[#a-zA-Z]|\\[uUxe0-3\\]|[a-z0-9][a-zA-Z0-9];|#[0-9xX]|[\[0-9;][mK]|\x1b\["
     rb"|\xc3[\x82-\xb4][\x80-\xc2\xc5\xc6\xcb\xe2]"
 )
+_ODD = re.compile(r'[^\x00-\x7f]|[%&*\x1b]|\\[^"nt]')
+_BESIDE = 8
 _DROPPED = dict.fromkeys(map(ord, UNSEEN + "*"))
 _LEGACY_AS_ASCII = "".join(stem(fold(char)) for char in CHAR_OF_BYTE).encode("ascii", "replace")
 
 
 class WordCheck:
-    def __init__(self, words: Collection[str], with_numbers: bool) -> None:
+    """Of the `guarded` words, one that stands plain does not count: its own patterns find it."""
+
+    def __init__(
+        self, words: Collection[str], guarded: Collection[str], with_numbers: bool
+    ) -> None:
+        self._unguarded = {bare(word.strip()) for word in words}
+        words = [*words, *guarded]
         self._words = Keys(word.strip() for word in words)
         self._stems = Keys(
             start for word in words for start in (stem(word), word[:STEM_LENGTH].strip())
@@ -55,12 +63,26 @@ class WordCheck:
         return bool(self._stems.found_in(f"{legacy}\n{text}"))
 
     def _is_in_token(self, token: bytes) -> bool:
+        written = token.decode("utf-8", "surrogateescape")
         return any(
-            self._words.found_in(decoded.folded)
+            any(
+                word in self._unguarded or _is_disturbed(word, written, decoded)
+                for word in self._words.found_in(decoded.folded)
+            )
             or is_deeply_escaped(token, decoded)
             or (self._with_numbers and re.search("[0-9].{0,3}[0-9]", decoded.folded, re.DOTALL))
-            for decoded in readings(token.decode("utf-8", "surrogateescape"))
+            for decoded in readings(written)
         )
+
+
+def _is_disturbed(word: str, written: str, decoded: Decoded) -> bool:
+    """Whether it stands somewhere with a disturbance in or beside it."""
+    text, at = bare(decoded.folded), -1
+    while (at := text.find(word, at + 1)) >= 0:
+        start, end = decoded.span(at, at + len(word))
+        if _ODD.search(written, max(start - _BESIDE, 0), end + _BESIDE):
+            return True
+    return False
 
 
 def is_deeply_escaped(data: bytes, decoded: Decoded) -> bool:

@@ -12,6 +12,7 @@ from memcat.formats.limits import CHUNK
 from memcat.model import UsageError
 from memcat.subject import Identifier, Matcher, Triggers, identifiers_in, other_people
 from memcat.subject.decoding import Decoded, readings
+from tests.subject.engines import ENGINES, triggers_on
 from tests.subject.spellings import ESCAPES, JOINTS, NAMES, OTHERS, mentions, person
 
 FILLER = "Le café est prêt.\\n*done* 100% &lt;ok&gt; 完成 ".encode()
@@ -31,16 +32,16 @@ scraps = st.lists(st.sampled_from(SCRAPS) | st.characters(), max_size=30).map(""
 @cache
 def searchers(identifier):
     people = [person(identifier)]
-    return Matcher(people), Triggers(people), Triggers(people, plain=True)
+    return Matcher(people), *(triggers_on(engine, people) for engine in ENGINES)
 
 
 def check_triggers(identifier, text):
-    """Both kinds of triggers find all that the matcher does, and they agree."""
-    matcher, fast, plain = searchers(identifier)
+    """On each engine, triggers find all that the matcher does, and they agree."""
+    matcher, *triggers = searchers(identifier)
     matches, data = matcher.find(text), text.encode()
-    assert fast.fires(data) == plain.fires(data)
-    assert fast.fires(data) or all(match.rule == "lone-name" for match in matches)
-    for offsets in (fast.offsets(data), plain.offsets(data)):
+    (fires,) = {each.fires(data) for each in triggers}
+    assert fires or all(match.rule == "lone-name" for match in matches)
+    for offsets in (each.offsets(data) for each in triggers):
         for match in matches:
             start, end = (len(text[:at].encode()) for at in (match.start, match.end))
             assert any(start <= offset < end for offset in offsets), match
@@ -51,6 +52,14 @@ def check_triggers(identifier, text):
 @given(mentions())
 def test_a_name_is_found_under_any_stack_of_escapes(mention):
     assert any(match.certainty == "certain" for match in check_triggers(*mention))
+
+
+@settings(max_examples=300)
+@given(mentions())
+def test_a_name_is_found_in_a_record_without_blanks(mention):
+    identifier, text = mention
+    field = '"id":"' + "7f3a-" * 9 + '"'
+    assert check_triggers(identifier, f'{{{field},"text":"{text}",{field}}}')
 
 
 @st.composite
@@ -87,12 +96,13 @@ def test_a_name_is_found_at_any_chunk_border(mention, data, kind):
 
 @settings(max_examples=60)
 @given(mentions(layers=2))
-def test_hyperscan_finds_a_name_at_every_alignment(mention):
-    """Some builds of it lose matches at the edges of their vectors."""
+def test_a_name_is_found_at_every_alignment(mention):
+    """Some builds of Hyperscan lose matches at the edges of their vectors."""
     identifier, text = mention
     for size in range(130):
         before = (b"." * size, (FILLER * 3)[:size])[size % 2]
-        assert searchers(identifier)[1].fires(before + b" " + text.encode())
+        for triggers in searchers(identifier)[1:3]:
+            assert triggers.fires(before + b" " + text.encode())
 
 
 @given(st.sampled_from(NAMES[:6]), st.integers(1, 11), st.booleans())
@@ -107,13 +117,13 @@ def test_json_may_nest_to_any_depth(name, depth, in_ascii):
 @given(
     st.text(min_size=1, max_size=30) | st.text('ab "\\/<&é日\t😀', min_size=1, max_size=20),
     st.lists(st.sampled_from(["json", "json in utf-8", "go's json"]), max_size=4),
-    st.booleans(),
+    st.sampled_from(list(ENGINES)),
 )
-def test_a_literal_fires_however_json_escapes_it(phrase, layers, plain):
+def test_a_literal_fires_however_json_escapes_it(phrase, layers, engine):
     text = phrase
     for layer in layers:
         text = ESCAPES[layer](text)
-    triggers, data = Triggers([], [phrase], plain=plain), b"~~" + text.encode() + b"~~"
+    triggers, data = triggers_on(engine, [], [phrase]), b"~~" + text.encode() + b"~~"
     assert triggers.fires(data)
     assert any(2 <= offset < len(data) - 2 for offset in triggers.offsets(data))
 

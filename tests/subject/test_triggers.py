@@ -6,32 +6,51 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memcat.subject import Triggers, engines
+from tests.subject.engines import ENGINES, triggers_on
 from tests.subject.spellings import person
 
 ZOE = [person("Zoë Müller", "zoe.mueller@example.com")]
+SKIM = "memcat.subject.skim._walk"
 
 
-@pytest.mark.parametrize("plain", [False, True])
-def test_a_lone_name_has_an_offset_but_does_not_fire(plain):
-    triggers, data = Triggers(ZOE, plain=plain), "Hans Müller called.".encode()
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_lone_name_has_an_offset_but_does_not_fire(engine):
+    triggers, data = triggers_on(engine, ZOE), "Hans Müller called.".encode()
     assert not triggers.fires(data)
     assert all(5 <= offset < 12 for offset in triggers.offsets(data))
     assert triggers.offsets(data)
 
 
-@pytest.mark.parametrize("plain", [False, True])
-def test_unrelated_bytes_leave_nothing_to_decode(plain):
+@pytest.mark.parametrize("engine", ENGINES)
+def test_unrelated_bytes_leave_nothing_to_decode(engine):
     text = "Le déploiement échoue à 100%. **Größe** &amp; 请检查 \x1b[32mok\x1b[0m caf%C3%A9\n"
     data = (text + json.dumps(text)).encode() * 50
-    for triggers in (Triggers(ZOE, plain=plain), Triggers([], plain=plain)):
+    for triggers in (triggers_on(engine, ZOE), triggers_on(engine, [])):
         assert not triggers.fires(data + random.Random(1).randbytes(20_000))
         assert triggers.offsets(data) == triggers.offsets(b"") == []
 
 
 @pytest.mark.parametrize("name", ["Zoë Müller", "Tomáš Žák", "Éva Öz", "Jürgen Groß", "Hervé Léa"])
-def test_windows_1252(name):
+@pytest.mark.parametrize("engine", ENGINES)
+def test_windows_1252(name, engine):
     for written in (name, name.upper()):
-        assert Triggers([person(name)]).fires(written.encode("cp1252"))
+        assert triggers_on(engine, [person(name)]).fires(written.encode("cp1252"))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("subject", "written"),
+    [
+        ("Élisabeth", r'{"text":"\u00c9lisabeth"}'),
+        ("cc4d4834d8035254", r"\u2026C\u00adC4D4834D8035254"),
+        ("ann@x.com", "mail+ann+news%40x.com"),
+        ("ivan@example.ru", "https://a.org/?to=ivan%40ex%61mple.ru"),
+    ],
+)
+def test_a_disturbance_counts_anywhere_in_a_word(subject, written, engine):
+    triggers = triggers_on(engine, [person(subject)])
+    assert triggers.fires(written.encode())
+    assert triggers.offsets(written.encode())
 
 
 def test_thousands_of_literals():
@@ -50,14 +69,19 @@ def test_threads_share_one_instance():
         assert list(pool.map(triggers.fires, texts)) == [n % 2 == 1 for n in range(400)]
 
 
-def test_it_works_where_hyperscan_is_missing(monkeypatch, request):
-    request.addfinalizer(engines._has_hyperscan.cache_clear)
-    engines._has_hyperscan.cache_clear()
-    monkeypatch.setitem(sys.modules, "hyperscan", None)
-    assert Triggers(ZOE).fires(b"M%C3%BCller, Zo%C3%AB")
+@pytest.mark.parametrize("missing", [["hyperscan"], [SKIM], ["hyperscan", SKIM]])
+def test_it_works_where_an_engine_is_missing(missing, monkeypatch, request):
+    for remembered in (engines._has_hyperscan, engines._has_skim):
+        request.addfinalizer(remembered.cache_clear)
+        remembered.cache_clear()
+    for module in missing:
+        monkeypatch.setitem(sys.modules, module, None)
+    crowd = [person(f"Bjørn {letter}lindqvist") for letter in "ABCDEFGHIJKLMNOP"]
+    for people in (ZOE, ZOE + crowd):
+        assert Triggers(people).fires(b"M%C3%BCller, Zo%C3%AB")
 
 
-def test_find_gives_the_same_hits_without_hyperscan(memcat, home):
+def test_find_gives_the_same_hits_on_every_engine(memcat, home):
     folder = home / ".claude/projects/-w"
     folder.mkdir(parents=True)
     texts = ["Ask Zoë\nMüller.", "Zoë agreed.", "Mail zoe.mueller@exa…", "Z. Müller left.", "Hi."]
@@ -66,4 +90,5 @@ def test_find_gives_the_same_hits_without_hyperscan(memcat, home):
     command = ("find", "--subject", "Zoë Müller", "--subject", "zoe.mueller@example.com")
     hits = memcat.json(*command)["hits"]
     assert sorted(hit["where"]["line"] for hit in hits) == [1, 2, 3, 4]
-    assert memcat.json(*command, env={"MEMCAT_PLAIN_SEARCH": "1"})["hits"] == hits
+    for variables in ENGINES.values():
+        assert memcat.json(*command, env=variables)["hits"] == hits
