@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -19,7 +19,7 @@ from memcat.erasure.selector import Selector, Target
 from memcat.model import Limit, Problem, Skipped, Store, short_hash
 from memcat.records import FAILURES, Hint, Prefilter, Record, Source, as_problem
 from memcat.sources.folder import Entry, FolderSource
-from memcat.sources.folder.forking import rule_out
+from memcat.sources.folder.forking import sifting_ahead
 from memcat.workspace import Narrowing, discover
 from memcat.workspace.discovery import accept_gaps
 from memcat.workspace.threads import side_by_side
@@ -65,10 +65,15 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
     plan.read_problems += selector.prepare(job.workspace, sources)
     hints = {source: hint for source in sources if (hint := selector.hint(source))}
     job.progress.start(activity, sum(map(_size, hints)))
-    _rule_out_files(job, hints)
     read = partial(_read, job, selector, hints)
+    with ExitStack() as stack:
+        files = _plain_files(hints)
+        has_children = [stack.enter_context(sifting_ahead(files[each], each)) for each in files]
+        by_source = side_by_side(
+            read, list(hints), lambda source: source.store.remote, in_turn=any(has_children)
+        )
     targets = []
-    for found in side_by_side(read, list(hints), lambda source: source.store.remote):
+    for found in by_source:
         for item in found:
             if isinstance(item, Target):
                 targets.append(item)
@@ -81,15 +86,14 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
     return selector.conclude(targets)
 
 
-def _rule_out_files(job: Job, hints: dict[Source, Hint]) -> None:
+def _plain_files(hints: dict[Source, Hint]) -> dict[Prefilter, list[Entry]]:
     """All folders' files together, so that many small stores also use every core."""
     files: dict[Prefilter, list[Entry]] = {}
     for source, hint in hints.items():
         if isinstance(source, FolderSource) and hint.triggers:
             with suppress(*FAILURES):  # reading it fails too, and says why
                 files.setdefault(hint.triggers, []).extend(source.plain_files())
-    for triggers, entries in files.items():
-        rule_out(entries, triggers, job.progress.advance)
+    return files
 
 
 def _read(job: Job, selector: Selector, hints: dict[Source, Hint], source: Source) -> list[Found]:

@@ -3,7 +3,7 @@
 from memcat.records import SourceError
 
 MEBIBYTE = 1 << 20
-CHUNK = 256 << 10  # reads of this size beat mmap
+CHUNK = 512 << 10  # reads of this size beat mmap
 MAX_LINE = 96 * MEBIBYTE
 MAX_LIKELY_HITS = 1_000_000  # in one file; a name can count several times
 MAX_WRAPPERS = 4  # such as UTF-16 in gzip in zstd

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,12 @@ from typing import Any
 from memcat.formats.jsontext import TOKEN
 from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable, too_large
 from memcat.formats.segment import decode
-from memcat.formats.wrappers import is_wrapped, open_content, unwrapped
+from memcat.formats.wrappers import is_wrapped, read_head, unwrapped
 from memcat.records import Cut, Portion
 
 Object = dict[str, Any]
 _PARSED_WHOLE, _LONGEST_FIELD = 4 * MEBIBYTE, 64 << 10
+_NEAR = 16 << 10
 
 
 def read_json(path: Path) -> Object:
@@ -125,19 +126,23 @@ def first_field(path: str | Path, name: str, within: int = 8 * MEBIBYTE) -> str:
     pattern, tail = _field_pattern(name), b""
     with suppress(OSError, Unreadable, ValueError):
         # Most lie near the start, and a home has thousands of files.
-        with open_content(Path(path)) as file:
-            head = file.read(4096)
+        head = read_head(path, min(within, _NEAR))
         if found := pattern.search(head):
-            return str(json.loads(decode(found[1])))
-        if is_wrapped(head) or (len(head) == 4096 and within > 4096):
+            return _string(found[1])
+        if is_wrapped(head) or len(head) == _NEAR < within:
             with unwrapped(Path(path)) as plain:
                 for chunk in islice(plain.chunks, within // CHUNK + 1):
                     if found := pattern.search(tail + chunk[:within]):
-                        return str(json.loads(decode(found[1])))
+                        return _string(found[1])
                     tail = chunk[-4096:]
     return ""
 
 
+@lru_cache(256)
+def _string(quoted: bytes) -> str:
+    return str(json.loads(decode(quoted)))
+
+
 @cache
 def _field_pattern(name: str) -> re.Pattern[bytes]:
-    return re.compile(rb'"%s": ?("(?:[^"\\\n]|\\.)*")' % name.encode())
+    return re.compile(rb'"%s": ?("(?:[^"\\\n]++|\\.)*+")' % name.encode())

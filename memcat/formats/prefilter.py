@@ -57,14 +57,6 @@ def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
     return found
 
 
-def head_if_clean(content: Path, triggers: Prefilter) -> bytes | None:
-    """How the content starts, if `candidates` would find nothing in it. May raise `Unreadable`."""
-    found = Candidates()
-    if any(_fires(window, triggers) for _, window in _windows(content, triggers.overlap, found)):
-        return None
-    return None if found.is_wide and _fires_before_transcoding(content, triggers) else found.head
-
-
 def _windows(content: bytes | Path, overlap: int, found: Candidates) -> Iterator[tuple[int, bytes]]:
     with unwrapped(content) as plain:
         found.head = plain.head[:4096]
@@ -74,12 +66,14 @@ def _windows(content: bytes | Path, overlap: int, found: Candidates) -> Iterator
 
 
 def _overlapping(chunks: Iterator[bytes], overlap: int) -> Iterator[tuple[int, bytes]]:
+    """Each chunk, and the seam before it. To join them would copy every byte."""
     position, tail = 0, b""
     for chunk in chunks:
-        window = tail + chunk
-        yield position - len(tail), window
+        if tail:
+            yield position - len(tail), tail + chunk[:overlap]
+        yield position, chunk
         position += len(chunk)
-        tail = window[-overlap:] if overlap else b""
+        tail = (tail + chunk[-overlap:])[-overlap:] if overlap else b""
 
 
 def _fires_before_transcoding(content: bytes | Path, triggers: Prefilter) -> bool:

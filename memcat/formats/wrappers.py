@@ -35,6 +35,8 @@ _ZLIB_WINDOWS = {"gzip": 31, "zlib": 15}
 _HEAD = 4096  # enough to tell any format
 # The high bytes of Latin, Greek, Cyrillic, Hebrew and Arabic letters, and of punctuation.
 _HIGH_BYTES = bytes(range(7)) + b"\x1e\x20"
+# Should a file have become a pipe since it was listed, opening it must not hang.
+_NEVER_WAIT = getattr(os, "O_NONBLOCK", 0)
 
 
 def wrapper_of(head: bytes) -> str | None:
@@ -89,9 +91,16 @@ class Unwrapped:
 def open_content(content: bytes | Path) -> IO[bytes]:
     if isinstance(content, bytes):
         return io.BytesIO(content)
-    # Should the file have become a pipe since it was listed, opening it must not hang.
-    never_wait = getattr(os, "O_NONBLOCK", 0)
-    return open(content, "rb", 0, opener=lambda name, flags: os.open(name, flags | never_wait))
+    return open(content, "rb", 0, opener=lambda name, flags: os.open(name, flags | _NEVER_WAIT))
+
+
+def read_head(path: str | Path, size: int) -> bytes:
+    """A file's first bytes, as they are. For thousands of files, this spares most of the time."""
+    descriptor = os.open(path, os.O_RDONLY | _NEVER_WAIT | getattr(os, "O_BINARY", 0))
+    try:
+        return os.read(descriptor, size)
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

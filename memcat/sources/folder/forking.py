@@ -1,48 +1,130 @@
-"""Rules out files in child processes. Threads would spend most of their time passing the GIL."""
+"""Sifts files in child processes. Threads would spend most of their time passing the GIL."""
 
 from __future__ import annotations
 
 import marshal
 import os
+import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NoReturn
 
-from memcat.formats.limits import MEBIBYTE
-from memcat.formats.prefilter import head_if_clean
+from memcat.formats.limits import CHUNK, MEBIBYTE
+from memcat.formats.prefilter import Candidates, candidates
 from memcat.records import Prefilter
 from memcat.sources.folder.walk import Entry
 
 WORTH_A_PROCESS = 24 * MEBIBYTE
-_OPENING_COST = 16 << 10  # opening a file takes as long as sifting this much
+_OPENING_COST = 64 << 10  # opening a file takes as long as sifting this much
 HEAD = 64
-Child = tuple[int, IO[bytes], list[Entry]]  # its process id, its answers and its files
+Stamp = tuple[int, int, int]
+Answer = tuple[bytes, list[int], Stamp]  # a file's head, its offsets, and how it stood before
 
 
-def rule_out(entries: Sequence[Entry], triggers: Prefilter, advance: Callable[[int], None]) -> None:
-    """Mark the files on which the triggers do not fire. Whatever a child does not vouch for, by
-    an error or its own end, is searched as usual."""
+@contextmanager
+def sifting_ahead(entries: Sequence[Entry], triggers: Prefilter) -> Iterator[bool]:
+    """Children go through the files in order while the caller reads those with hits.
+
+    Gives whether any started. What a child does not vouch for is sifted as usual.
+    """
     cost = sum(entry.size + _OPENING_COST for entry in entries)
     count = min(16, os.cpu_count() or 1, cost // WORTH_A_PROCESS)
-    if count < 2 or not _can_fork():
-        return
-    triggers.fires(b" ")  # compiles the patterns once, for all children
-    children: list[Child] = []
+    children: list[_Child] = []
     try:
-        with suppress(OSError):  # out of processes or memory
-            for share in _shares(entries, count):
-                children.append(
-                    (*_start(share, triggers, [pipe for _, pipe, _ in children]), share)
-                )
+        if count > 1 and _can_fork():
+            triggers.fires(b" ")  # compiles the patterns once, for all children
+            # Once it has freed a block this large, glibc reuses the memory of chunks instead of
+            # asking the kernel for each.
+            bytes(16 * CHUNK)
+            with suppress(OSError):  # out of processes or memory
+                for share in _shares(entries, count):
+                    children.append(_Child(share, triggers, children))
+        yield bool(children)
     finally:
-        with ThreadPoolExecutor(count, "memcat-child") as readers:
-            list(readers.map(partial(_collect, triggers, advance), children))
+        for entry in entries:
+            entry.sifted = None
+        for child in children:
+            child.end()
+
+
+class _Child:
+    def __init__(self, share: list[Entry], triggers: Prefilter, elders: list[_Child]) -> None:
+        import fcntl
+
+        reading, writing = os.pipe()
+        with suppress(OSError):  # so that it can run far ahead
+            fcntl.fcntl(writing, getattr(fcntl, "F_SETPIPE_SZ", 1031), MEBIBYTE)
+        self._pipe = open(reading, "rb")  # noqa: SIM115  (`end` closes it)
+        with open(writing, "wb", 2048) as answers:
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                self._pid = os.fork()
+            if not self._pid:
+                _serve(share, triggers, answers, [each._pipe for each in (*elders, self)])
+        self._triggers, self._lock = triggers, threading.Lock()
+        self._waiting = deque(share)
+        self._answers: dict[str, Answer | None] = {}
+        for entry in share:
+            entry.sifted = self.answer
+
+    def answer(self, entry: Entry, triggers: Prefilter) -> Candidates | None:
+        """None if it has none, or if its offsets are those of a file that has changed since."""
+        if triggers is not self._triggers:
+            return None
+        with self._lock:
+            try:
+                while self._waiting and entry.path not in self._answers:
+                    self._answers[self._waiting.popleft().path] = marshal.load(self._pipe)
+            except (EOFError, ValueError):
+                self._waiting.clear()
+            answer = self._answers.pop(entry.path, None)
+        if answer is None:
+            return None
+        head, offsets, stamp = answer
+        try:
+            return None if offsets and stamp != _stamp(entry) else Candidates(offsets, head)
+        except OSError:
+            return None
+
+    def end(self) -> None:
+        with suppress(ProcessLookupError, ChildProcessError):
+            if not os.waitpid(self._pid, os.WNOHANG)[0]:
+                os.kill(self._pid, signal.SIGKILL)
+                os.waitpid(self._pid, 0)
+        with self._lock:
+            self._pipe.close()
+
+
+def _serve(
+    share: list[Entry], triggers: Prefilter, answers: IO[bytes], readers: list[IO[bytes]]
+) -> NoReturn:
+    try:
+        # With no reader left open here, a child whose parent was killed ends at its next write.
+        for reader in readers:
+            os.close(reader.fileno())
+        for entry in share:
+            marshal.dump(_answer(entry, triggers), answers)
+        answers.flush()
+    finally:
+        os._exit(0)
+
+
+def _answer(entry: Entry, triggers: Prefilter) -> Answer | None:
+    with suppress(Exception):
+        stamp = _stamp(entry)
+        found = candidates(Path(entry.path), triggers)
+        if found.damage is None:
+            return found.head[:HEAD], found.offsets, stamp
+    return None
+
+
+def _stamp(entry: Entry) -> Stamp:
+    status = os.stat(entry.path)
+    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def _can_fork() -> bool:
@@ -54,44 +136,11 @@ def _can_fork() -> bool:
 
 
 def _shares(entries: Sequence[Entry], count: int) -> list[list[Entry]]:
-    shares: list[list[Entry]] = [[] for _ in range(count)]
+    """As even as may be, and each in the order given."""
+    shares: list[list[int]] = [[] for _ in range(count)]
     costs = [0] * count
-    for entry in sorted(entries, key=lambda entry: -entry.size):
+    for at in sorted(range(len(entries)), key=lambda at: -entries[at].size):
         lightest = costs.index(min(costs))
-        shares[lightest].append(entry)
-        costs[lightest] += entry.size + _OPENING_COST
-    return shares
-
-
-def _start(
-    share: list[Entry], triggers: Prefilter, others: list[IO[bytes]]
-) -> tuple[int, IO[bytes]]:
-    reading, writing = os.pipe()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        pid = os.fork()
-    if pid:
-        os.close(writing)
-        return pid, open(reading, "rb")
-    try:
-        # With no reader left open here, a child whose parent was killed ends at its next write.
-        for descriptor in (reading, *(pipe.fileno() for pipe in others)):
-            os.close(descriptor)
-        with open(writing, "wb", 2048) as pipe:
-            for entry in share:
-                head = None
-                with suppress(Exception):
-                    head = head_if_clean(Path(entry.path), triggers)
-                marshal.dump(head and head[:HEAD], pipe)
-    finally:
-        os._exit(0)
-
-
-def _collect(triggers: Prefilter, advance: Callable[[int], None], child: Child) -> None:
-    pid, pipe, share = child
-    with pipe, suppress(EOFError, ValueError):
-        for entry in share:
-            if (head := marshal.load(pipe)) is not None:
-                entry.ruled_out = (triggers, head)
-                advance(entry.size)
-    with suppress(ChildProcessError):
-        os.waitpid(pid, 0)
+        shares[lightest].append(at)
+        costs[lightest] += entries[at].size + _OPENING_COST
+    return [[entries[at] for at in sorted(share)] for share in shares]

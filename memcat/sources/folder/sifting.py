@@ -22,8 +22,9 @@ def sift(entries: Sequence[Entry], hint: Hint) -> Iterator[Sifted]:
     """Each file with where the triggers fired in it."""
     unknown = []
     for entry in entries:
-        if entry.ruled_out and entry.ruled_out[0] is hint.triggers:
-            yield entry, Candidates(head=entry.ruled_out[1])
+        if entry.sifted and hint.triggers and (found := entry.sifted(entry, hint.triggers)):
+            hint.advance(entry.size)
+            yield entry, found
         else:
             unknown.append(entry)
     batches = list(_batches(unknown))

@@ -5,12 +5,13 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from memcat.env import Env
+from memcat.formats.prefilter import Candidates
 from memcat.model import Problem
 from memcat.records import Prefilter, as_problem
 from memcat.sources.folder.rules import Files, Rules
@@ -29,7 +30,7 @@ class Entry:
     modified_ns: int
     inode: int
     links: int
-    ruled_out: tuple[Prefilter, bytes] | None = None  # triggers that do not fire on it; its head
+    sifted: Callable[[Entry, Prefilter], Candidates | None] | None = None  # asks a child process
 
 
 class Walk:
