@@ -47,7 +47,9 @@ class WordCheck:
         if start and end > 0:
             return self._remembered(data[start:end]), range(start, end)
         if not _ESCAPED.search(data, max(position - 10, 0), position + 3):
-            return self._is_in_unescaped(data[max(position - 32, 0) : position + 32]), range(0)
+            near = data[max(position - 32, 0) : position + 32]
+            if b"\x1b[" not in near and b"u001b[" not in near:
+                return self._is_in_unescaped(near), range(0)
         after = _TOKEN.match(data, position, position + _REACH)
         before = _TOKEN.match(data[max(position - _REACH, 0) : position][::-1])
         assert after and before

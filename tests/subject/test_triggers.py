@@ -43,6 +43,8 @@ def test_windows_1252(name, engine):
     [
         ("Élisabeth", r'{"text":"\u00c9lisabeth"}'),
         ("cc4d4834d8035254", r"\u2026C\u00adC4D4834D8035254"),
+        ("Gutierrez", "GUTIÉRR\x1b[1;31mEZ"),
+        ("Gutierrez", r'"Gutiérr\u001b[1;31mez"'),
         ("ann@x.com", "mail+ann+news%40x.com"),
         ("ivan@example.ru", "https://a.org/?to=ivan%40ex%61mple.ru"),
     ],

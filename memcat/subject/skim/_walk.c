@@ -19,7 +19,7 @@ enum {
 };
 
 /* As `shapes.py` packs it. */
-typedef struct {
+typedef struct __attribute__((packed)) {
     uint8_t rough[ROUGH_DEPTH][2][16]; /* the rough shapes that a low or a high half rules out */
     uint64_t exact[DEPTH][256];        /* the exact shapes that a byte fits */
     uint64_t late;                     /* those that do not stand at the start of their match */
@@ -61,8 +61,8 @@ static inline uint64_t exactly(const uint8_t *bytes, const Shapes *shapes) {
     return fitting;
 }
 
-/* Marks where a match may start. Reads DEPTH - 1 bytes past the blocks. It gathers places in
-   lists without branching, since a wrong guess costs the processor more than the test does. */
+/* Marks where a match may start. Reads DEPTH - 1 bytes past the blocks. It fills its lists
+   without branching, since a wrong guess costs the processor more than a test does. */
 AVX2 static void mark_starts(const uint8_t *page, int blocks, const Shapes *shapes, Marks *marks) {
     __m256i halves[2 * ROUGH_DEPTH];
 #pragma GCC unroll 8
@@ -115,7 +115,7 @@ static Stop walk(const uint8_t *data, Py_ssize_t size, Py_ssize_t position, unsi
                  const Shapes *shapes, const uint16_t *moves, size_t states, PyObject *ends) {
     uint8_t last[PAGE + DEPTH];
     Marks marks;
-    /* Stops come in runs, so pages start small. The last block only shows the late shapes. */
+    /* Much data is short, so pages start small. The last block only shows the late shapes. */
     for (int blocks = 2; position < size; blocks = blocks < BLOCKS ? 2 * blocks : BLOCKS) {
         const uint8_t *page = data + position;
         size_t left = (size_t)(size - position), needed = (size_t)(blocks * BLOCK + DEPTH);
@@ -140,25 +140,24 @@ static Stop walk(const uint8_t *data, Py_ssize_t size, Py_ssize_t position, unsi
 }
 
 static PyObject *py_walk(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    const char *data, *shapes;
-    Py_ssize_t size, shapes_size, position, state;
-    Py_buffer moves;
-    PyObject *ends;
-    if (!PyArg_ParseTuple(arguments, "y#nny#y*O!", &data, &size, &position, &state, &shapes,
-                          &shapes_size, &moves, &PyList_Type, &ends))
+    Py_buffer data, shapes, moves;
+    Py_ssize_t position, state;
+    PyObject *ends, *result = NULL;
+    if (!PyArg_ParseTuple(arguments, "y*nny*y*O!", &data, &position, &state, &shapes, &moves,
+                          &PyList_Type, &ends))
         return NULL;
     Py_ssize_t states = moves.len / (SYMBOLS * (Py_ssize_t)sizeof(uint16_t));
-    PyObject *result = NULL;
-    if (position < 0 || position > size || state < 0 || state >= states || states >= ENDS ||
-        shapes_size != sizeof(Shapes) || (uintptr_t)shapes % _Alignof(Shapes) ||
-        (uintptr_t)moves.buf % _Alignof(uint16_t)) {
+    if (position < 0 || position > data.len || state < 0 || state >= states || states >= ENDS ||
+        shapes.len != sizeof(Shapes) || (uintptr_t)moves.buf % _Alignof(uint16_t)) {
         PyErr_SetString(PyExc_ValueError, "the position, the state or a table is out of range");
     } else {
-        Stop stop = walk((const uint8_t *)data, size, position, (unsigned)state,
-                         (const Shapes *)shapes, moves.buf, (size_t)states, ends);
+        Stop stop = walk(data.buf, data.len, position, (unsigned)state, shapes.buf, moves.buf,
+                         (size_t)states, ends);
         if (stop.symbol != FAILED)
             result = Py_BuildValue("nIi", stop.position, stop.state, stop.symbol);
     }
+    PyBuffer_Release(&data);
+    PyBuffer_Release(&shapes);
     PyBuffer_Release(&moves);
     return result;
 }

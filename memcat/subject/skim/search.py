@@ -1,5 +1,6 @@
 """Finds where matches end, with a table of moves that fills in as the data asks for them."""
 
+import os
 import threading
 from array import array
 from collections.abc import Mapping
@@ -15,6 +16,12 @@ _ENDS = 0x8000  # set in a move that ends a match
 _UNKNOWN_MOVES = array("H", [0xFFFF]) * _SYMBOLS
 MAX_STATES = 8192  # of 1 KiB each
 
+# One for all: a walk keeps the GIL anyway, and no child process may inherit it taken.
+_lock = threading.Lock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
+
 
 class Skim:
     """A thread-safe search for the patterns that are the keys of `tags`.
@@ -27,13 +34,12 @@ class Skim:
         shapes = Shapes(self._steps)
         self.share, self._shapes = shapes.share, shapes.packed()
         self._taking = cache(self._steps.taking)
-        self._lock = threading.Lock()
         self._forget()
 
     def __call__(self, data: bytes) -> list[tuple[int, Any]]:
         found: list[tuple[int, Any]] = []
         position = state = 0
-        with self._lock:
+        with _lock:
             while position <= len(data):
                 ends: list[tuple[int, int]] = []
                 position, state, symbol = walk(
