@@ -1,6 +1,6 @@
 """Times `find` and `purge` beside ripgrep on a seeded home, and checks what they find.
 
-python benchmarks/search.py [--gigabytes 0.3] [--runs 3] [--only PART...] [--folder DIR]
+python benchmarks/search.py [--gigabytes 0.3] [--runs 7] [--only PART...] [--folder DIR]
 
 Times are the best of the runs, with the files in the page cache. `--gigabytes 5` is the full run,
 and needs about 8 GB of free disk. Linux and macOS only.
@@ -17,7 +17,7 @@ import sys
 import tempfile
 import time
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -35,6 +35,9 @@ from home import (
     Writer,
 )
 
+from memcat.subject.engines import fastest
+
+ENGINE_CHOICES = ("MEMCAT_NO_SKIM", "MEMCAT_PLAIN_SEARCH")
 # A child's peak memory starts at its parent's, so a small process stands between the two.
 MEASURE = """
 import os, sys, time
@@ -77,7 +80,7 @@ class Bench:
     def run(self, home: Path, *command: str, runs: int | None = None) -> Run:
         variables = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(home)}
         variables |= {"TMPDIR": str(self.root / "tmp"), "MEMCAT_DATA_DIR": str(self.root / "data")}
-        variables |= {key: os.environ[key] for key in ["MEMCAT_PLAIN_SEARCH"] if key in os.environ}
+        variables |= {key: os.environ[key] for key in ENGINE_CHOICES if key in os.environ}
         report, output = self.root / "report", self.root / "output"
         results = []
         for _ in range(runs or self.runs):
@@ -87,7 +90,7 @@ class Bench:
             seconds, cpu_seconds, peak = map(float, report.read_text().split())
             megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
             results.append(Run(seconds, cpu_seconds, megabytes, output))
-        return min(results, key=lambda run: run.seconds)
+        return best(results)
 
     def memcat(self, home: Path, *arguments: str, runs: int | None = None) -> Run:
         return self.run(home, sys.executable, "-m", "memcat", *arguments, "--json", runs=runs)
@@ -100,25 +103,37 @@ class Bench:
             raise SystemExit(f"{subjects[0]}: {found} hits for {writer.planted[subjects[0]]}.")
         return run
 
-    def start_up(self, *subjects: str) -> Run:
+    def start_up(self, *subjects: str, runs: int | None = None) -> Run:
         """All that `find` does on a home with one short note, compiling its patterns included."""
-        return self.memcat(self.empty, "find", *as_options(subjects), runs=self.runs + 2)
+        return self.memcat(self.empty, "find", *as_options(subjects), runs=runs)
 
-    def ripgrep(self, home: Path, *options: str) -> Run:
-        return self.run(home, "rg", "-uuu", "-i", *options, str(home))
+    def ripgrep(self, home: Path, *options: str, runs: int | None = None) -> Run:
+        return self.run(home, "rg", "-uuu", "-i", *options, str(home), runs=runs)
 
     def compare(
         self, writer: Writer, subjects: list[str], goal: str, runs: int | None = None
     ) -> Run:
         literals = [word for subject in subjects for word in ("-e", subject)]
-        other, start = self.ripgrep(writer.home, "-F", *literals), self.start_up(*subjects)
-        run = self.find(writer, *subjects, runs=runs)
+        # In turns, so that a slow spell of the machine falls on all three.
+        rounds = [
+            (
+                self.ripgrep(writer.home, "-F", *literals, runs=1),
+                self.start_up(*subjects, runs=1),
+                self.find(writer, *subjects, runs=1),
+            )
+            for _ in range(runs or self.runs)
+        ]
+        other, start, run = map(best, zip(*rounds, strict=True))
         show(f"find {subjects[0]}, {writer.planted[subjects[0]]:,} hits", run)
         show("  rg, the bare literals", other)
         cpu = (run.cpu_seconds - start.cpu_seconds) / other.cpu_seconds
         ratio = (run.seconds - start.seconds) / other.seconds
         print(f"    {ratio:.1f} times rg, start-up apart ({goal}); {cpu:.1f} in CPU time")
         return run
+
+
+def best(runs: Iterable[Run]) -> Run:
+    return min(runs, key=lambda run: run.seconds)
 
 
 def as_options(subjects: tuple[str, ...]) -> list[str]:
@@ -156,7 +171,8 @@ def start_up(bench: Bench) -> None:
 
 def transcripts(bench: Bench) -> None:
     writer = bench.build(min(bench.size, 10**9), TRANSCRIPTS)
-    bench.compare(writer, [NAME, ADDRESS], "goal: 4")
+    for subjects in ([NAME, ADDRESS], [SHORT, "li.wu@example.cn"], [CYRILLIC, "ivan@example.ru"]):
+        bench.compare(writer, subjects, "goal: 4")
 
 
 def mixed(bench: Bench) -> None:
@@ -220,14 +236,16 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--gigabytes", type=float, default=0.3)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     parser.add_argument("--folder", type=Path, help="where to build the home")
     arguments = parser.parse_args()
     if not shutil.which("rg"):
         raise SystemExit("This needs ripgrep (rg) on the PATH.")
     version = subprocess.check_output(["rg", "--version"], text=True).splitlines()[0]
-    print(f"{version}, Python {sys.version.split()[0]}, {os.cpu_count()} cores")
+    print(
+        f"{version}, Python {sys.version.split()[0]}, {os.cpu_count()} cores, engine: {fastest()}"
+    )
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="memcat-bench-", dir=arguments.folder) as folder:
         bench = Bench(Path(folder).resolve(), int(arguments.gigabytes * 1e9), arguments.runs)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from memcat.subject.byte_spellings import any_of, literal
-from memcat.subject.clues import ODD_STARTS, Clues, Family, Trigger, stem, tail_start, wide
+from memcat.subject.clues import ODD_STARTS, Check, Clues, Family, Trigger, stem, tail_start, wide
 from memcat.subject.disturbances import disturbed, rare_escapes
 from memcat.subject.engines import Engine, Search, compile_at_length, compile_skim
 from memcat.subject.lettering import lettered
@@ -31,7 +31,7 @@ class Candidates:
         stems = sorted(set(map(stem, self.words | self.guarded)))
         alone = set(map(stem, self.words))
 
-        shared = [Trigger("plain", pattern, False) for clue in clues for pattern in clue.patterns]
+        shared = [Trigger("plain", each, Check.NONE) for clue in clues for each in clue.patterns]
         if stems or numbers:
             shared += [*rare_escapes("".join(stems + numbers)), *spaced_digits(numbers)]
         skim = None
@@ -43,11 +43,11 @@ class Candidates:
     def offsets(self, data: bytes) -> set[int]:
         found = set()
         judged, holds_word = range(0), False
-        for end, needs_word in self._search(data):
+        for end, check in self._search(data):
             position = end - 2 if end > 1 else 0  # a pattern's last byte may lie past the word
-            if needs_word and position not in judged:
-                holds_word, judged = self._check.around(data, position)
-            if holds_word or not needs_word:
+            if check and position not in judged:
+                holds_word, judged = self._check.around(data, position, check)
+            if holds_word or not check:
                 found.add(min(position, len(data) - 1))
         return found
 
@@ -58,8 +58,7 @@ def _closely(stems: list[str], alone: set[str]) -> Iterator[Trigger]:
     yield from _loosely(short, alone, beside=stems)
     for start in (start for start in stems if start not in short):
         if pattern := lettered(start):
-            # Not for the word check, which expects a match to end near its disturbance.
-            yield Trigger("odd", pattern, needs_word=False)
+            yield Trigger("odd", pattern, Check.DECODE)
         if start.isascii() and start in alone:
             yield Trigger("plain", literal(start.encode()))
 
@@ -70,10 +69,10 @@ def _loosely(stems: list[str], alone: set[str], beside: Sequence[str] = ()) -> I
     yield from disturbed(stems, beside)
 
 
-def _tags(triggers: Iterable[Trigger]) -> dict[str, bool]:
-    tags: dict[str, bool] = {}
-    for _, pattern, needs_word in triggers:
-        tags[pattern] = needs_word and tags.get(pattern, True)
+def _tags(triggers: Iterable[Trigger]) -> dict[str, Check]:
+    tags: dict[str, Check] = {}
+    for _, pattern, check in triggers:
+        tags[pattern] = min(check, tags.get(pattern, check))
     return tags
 
 
@@ -87,7 +86,7 @@ def _by_family(triggers: Iterable[Trigger], plain: bool) -> Search:
         for family, alike in families.items()
     ]
 
-    def search(data: bytes) -> list[tuple[int, bool]]:
+    def search(data: bytes) -> list[tuple[int, Check]]:
         padded = data + _PADDING
         return [match for each in searches for match in each(padded)]
 
@@ -105,7 +104,7 @@ def _plain_up_to_tail(start: str, alone: bool) -> Iterator[str]:
         yield head if len(start) > 1 else head + "."
 
 
-def _as_automata(patterns: dict[str, bool]) -> dict[str, bool]:
+def _as_automata(patterns: dict[str, Check]) -> dict[str, Check]:
     """Left apart, Hyperscan may search for the letters in them, which is five times as slow.
 
     An ending that they share keeps it from taking them apart again.

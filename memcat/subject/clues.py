@@ -7,6 +7,7 @@ patterns expects it, or a disturbed one, which `disturbances` finds without know
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from memcat.subject.byte_spellings import any_of, literal
@@ -25,10 +26,18 @@ Family = Literal["plain", "odd", "escape", "star", "digits"]
 _AS_ASCII = str.maketrans("äöüåßþ", "aouast")
 
 
+class Check(IntEnum):
+    """How it is told whether a pattern fired inside a word that was asked for."""
+
+    NONE = 0  # it counts anywhere
+    DECODE = 1
+    GLANCE = 2  # it ends near the word's disturbance, so with no escape there, nothing is decoded
+
+
 class Trigger(NamedTuple):
     family: Family
     pattern: str
-    needs_word: bool = True  # it counts only inside a word that was asked for
+    check: Check = Check.GLANCE
 
 
 @dataclass

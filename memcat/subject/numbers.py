@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from memcat.subject.byte_spellings import any_of, in_json, in_utf8, literal, one_of
-from memcat.subject.clues import COLOUR, Family, Trigger
+from memcat.subject.clues import COLOUR, Check, Family, Trigger
 from memcat.subject.decoding import UNSEEN
 from memcat.subject.letters import variants
 
@@ -15,7 +15,7 @@ def spaced_digits(numbers: Collection[str]) -> Iterator[Trigger]:
     if not numbers:
         return
     for number in numbers:
-        yield Trigger("digits", _GAP.join(number[:-1]), False)
+        yield Trigger("digits", _GAP.join(number[:-1]), Check.NONE)
     first = one_of("".join(number[1:-1] for number in numbers).encode())
     second = literal(
         "".join(sorted({digit for number in numbers for digit in number[2:]})).encode()
@@ -29,4 +29,4 @@ def spaced_digits(numbers: Collection[str]) -> Iterator[Trigger]:
         ("odd", f"(?:%{byte}|&[#a-z0-9;]+;|%[25][5c][0-9a-fn]+|%[89ab][0-9a-f])"),
         ("escape", rf"\\(?:u{units}|x(?:{byte}|[89ab].)|[02][0-7][0-7]|(?:e|033|x1b){COLOUR})"),
     ]
-    yield from (Trigger(family, gap + rest, False) for family, gap in odd_gaps)
+    yield from (Trigger(family, gap + rest, Check.NONE) for family, gap in odd_gaps)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from memcat.subject.clues import STEM_LENGTH, stem
+from memcat.subject.clues import STEM_LENGTH, Check, stem
 from memcat.subject.decoding import CHAR_OF_BYTE, UNSEEN, Decoded, readings
 from memcat.subject.key_index import Keys
 from memcat.subject.letters import bare, fold
@@ -40,13 +40,13 @@ class WordCheck:
         self._with_numbers = with_numbers
         self._remembered = lru_cache(1 << 14)(self._is_in_token)
 
-    def around(self, data: bytes, position: int) -> tuple[bool, range]:
+    def around(self, data: bytes, position: int, check: Check) -> tuple[bool, range]:
         """The answer, and the positions that it holds for."""
         start = data.rfind(b" ", position - _ORDINARY_REACH, position) + 1
         end = data.find(b" ", position, position + _ORDINARY_REACH)
         if start and end > 0:
             return self._remembered(data[start:end]), range(start, end)
-        if not _ESCAPED.search(data, max(position - 10, 0), position + 3):
+        if check is Check.GLANCE and not _ESCAPED.search(data, max(position - 10, 0), position + 3):
             near = data[max(position - 32, 0) : position + 32]
             if b"\x1b[" not in near and b"u001b[" not in near:
                 return self._is_in_unescaped(near), range(0)
@@ -54,9 +54,9 @@ class WordCheck:
         before = _TOKEN.match(data[max(position - _REACH, 0) : position][::-1])
         assert after and before
         start, end = position - before.end(), after.end()
-        check = self._remembered if end - start <= _LONGEST_REMEMBERED else self._is_in_token
+        judge = self._remembered if end - start <= _LONGEST_REMEMBERED else self._is_in_token
         goes_on = end - position >= _REACH  # and a word may straddle its end
-        return check(data[start:end]), range(start, end - _REACH // 2 * goes_on)
+        return judge(data[start:end]), range(start, end - _REACH // 2 * goes_on)
 
     def _is_in_unescaped(self, data: bytes) -> bool:
         """Binary data fires very often, so this spares it the decoding."""

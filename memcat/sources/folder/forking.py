@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -22,8 +23,8 @@ from memcat.sources.folder.walk import Entry
 WORTH_A_PROCESS = 24 * MEBIBYTE
 _OPENING_COST = 64 << 10  # opening a file takes as long as sifting this much
 HEAD = 64
-Stamp = tuple[int, int, int]
-Answer = tuple[bytes, list[int], Stamp]  # a file's head, its offsets, and how it stood before
+_CLOCK_TICK_NS = 50_000_000  # the times of files lag behind the clock
+Answer = tuple[bytes, list[int]]  # a file's head and its offsets
 
 
 @contextmanager
@@ -56,6 +57,7 @@ class _Child:
     def __init__(self, share: list[Entry], triggers: Prefilter, elders: list[_Child]) -> None:
         import fcntl
 
+        self._started_ns = time.time_ns() - _CLOCK_TICK_NS
         reading, writing = os.pipe()
         with suppress(OSError):  # so that it can run far ahead
             fcntl.fcntl(writing, getattr(fcntl, "F_SETPIPE_SZ", 1031), MEBIBYTE)
@@ -82,13 +84,10 @@ class _Child:
             except (EOFError, ValueError):
                 self._waiting.clear()
             answer = self._answers.pop(entry.path, None)
-        if answer is None:
+        head, offsets = answer or (None, [])
+        if head is None or (offsets and not _is_unchanged(entry, self._started_ns)):
             return None
-        head, offsets, stamp = answer
-        try:
-            return None if offsets and stamp != _stamp(entry) else Candidates(offsets, head)
-        except OSError:
-            return None
+        return Candidates(offsets, head)
 
     def end(self) -> None:
         with suppress(ProcessLookupError, ChildProcessError):
@@ -115,16 +114,19 @@ def _serve(
 
 def _answer(entry: Entry, triggers: Prefilter) -> Answer | None:
     with suppress(Exception):
-        stamp = _stamp(entry)
         found = candidates(Path(entry.path), triggers)
         if found.damage is None:
-            return found.head[:HEAD], found.offsets, stamp
+            return found.head[:HEAD], found.offsets
     return None
 
 
-def _stamp(entry: Entry) -> Stamp:
-    status = os.stat(entry.path)
-    return status.st_ino, status.st_size, status.st_ctime_ns
+def _is_unchanged(entry: Entry, since_ns: int) -> bool:
+    try:
+        status = os.stat(entry.path)
+    except OSError:
+        return False
+    is_as_listed = (status.st_ino, status.st_size) == (entry.inode, entry.size)
+    return is_as_listed and status.st_ctime_ns < since_ns
 
 
 def _can_fork() -> bool:
