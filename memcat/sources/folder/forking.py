@@ -2,121 +2,147 @@
 
 from __future__ import annotations
 
-import marshal
+import json
+import mmap
 import os
+import select
 import signal
 import sys
 import threading
 import time
 import warnings
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import NoReturn
 
 from memcat.formats.limits import CHUNK, MEBIBYTE
 from memcat.formats.prefilter import Candidates, candidates
 from memcat.records import Prefilter
+from memcat.sources.folder.sifting import HEAD, batches_of
 from memcat.sources.folder.walk import Entry
 
 WORTH_A_PROCESS = 24 * MEBIBYTE
 _OPENING_COST = 64 << 10  # opening a file takes as long as sifting this much
-HEAD = 64
 _CLOCK_TICK_NS = 50_000_000  # the times of files lag behind the clock
-Answer = tuple[bytes, list[int]]  # a file's head and its offsets
+Answer = tuple[str, list[int]]  # a file's head, in hexadecimal, and its offsets
 
 
 @contextmanager
 def sifting_ahead(entries: Sequence[Entry], triggers: Prefilter) -> Iterator[bool]:
     """Children go through the files in order while the caller reads those with hits.
 
-    Gives whether any started. What a child does not vouch for is sifted as usual.
+    Gives whether it is worth any. What no child vouches for is sifted as usual.
     """
     cost = sum(entry.size + _OPENING_COST for entry in entries)
     count = min(16, os.cpu_count() or 1, cost // WORTH_A_PROCESS)
-    children: list[_Child] = []
+    if count < 2 or not _can_fork():
+        yield False
+        return
+    triggers.fires(b" ")  # compiles the patterns once, for all children
+    # Once it has freed a block this large, glibc reuses the memory of chunks instead of asking
+    # the kernel for each.
+    bytes(16 * CHUNK)
+    # A very large file goes first, or all would wait for it at the end.
+    children = _Children(sorted(entries, key=lambda each: each.size < cost / count / 4), triggers)
     try:
-        if count > 1 and _can_fork():
-            triggers.fires(b" ")  # compiles the patterns once, for all children
-            # Once it has freed a block this large, glibc reuses the memory of chunks instead of
-            # asking the kernel for each.
-            bytes(16 * CHUNK)
-            with suppress(OSError):  # out of processes or memory
-                for share in _shares(entries, count):
-                    children.append(_Child(share, triggers, children))
-        yield bool(children)
+        with suppress(OSError):  # out of processes or memory
+            children.start(count)
+        for entry in entries:
+            entry.sifted = children.answer
+        yield True
     finally:
         for entry in entries:
             entry.sifted = None
-        for child in children:
-            child.end()
+        children.end()
 
 
-class _Child:
-    def __init__(self, share: list[Entry], triggers: Prefilter, elders: list[_Child]) -> None:
+class _Children:
+    """Each takes the next batch that none has taken, and writes a line with its answers."""
+
+    def __init__(self, entries: Sequence[Entry], triggers: Prefilter) -> None:
+        self._batches, self._triggers = list(batches_of(entries)), triggers
+        self._started_ns = time.time_ns() - _CLOCK_TICK_NS
+        self._pids: list[int] = []
+        self._unread: dict[int, bytearray] = {}  # by pipe
+        self._answers: dict[str, Answer | None] = {}
+        self._lock = threading.Lock()
+
+    def start(self, count: int) -> None:
         import fcntl
 
-        self._started_ns = time.time_ns() - _CLOCK_TICK_NS
-        reading, writing = os.pipe()
-        with suppress(OSError):  # so that it can run far ahead
-            fcntl.fcntl(writing, getattr(fcntl, "F_SETPIPE_SZ", 1031), MEBIBYTE)
-        self._pipe = open(reading, "rb")  # noqa: SIM115  (`end` closes it)
-        with open(writing, "wb", 2048) as answers:
-            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-                self._pid = os.fork()
-            if not self._pid:
-                _serve(share, triggers, answers, [each._pipe for each in (*elders, self)])
-        self._triggers, self._lock = triggers, threading.Lock()
-        self._waiting = deque(share)
-        self._answers: dict[str, Answer | None] = {}
-        for entry in share:
-            entry.sifted = self.answer
+        with mmap.mmap(-1, len(self._batches)) as taken:
+            for _ in range(count):
+                reading, writing = os.pipe()
+                self._unread[reading] = bytearray()
+                try:
+                    with suppress(OSError):  # so that it can run far ahead
+                        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, MEBIBYTE // 4)
+                    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                        pid = os.fork()
+                    if not pid:
+                        self._serve(taken, writing)
+                    self._pids.append(pid)
+                finally:
+                    os.close(writing)
 
     def answer(self, entry: Entry, triggers: Prefilter) -> Candidates | None:
-        """None if it has none, or if its offsets are those of a file that has changed since."""
+        """None if there is none, or if its offsets are those of a file that has changed since."""
         if triggers is not self._triggers:
             return None
         with self._lock:
-            try:
-                while self._waiting and entry.path not in self._answers:
-                    self._answers[self._waiting.popleft().path] = marshal.load(self._pipe)
-            except (EOFError, ValueError):
-                self._waiting.clear()
-            answer = self._answers.pop(entry.path, None)
-        head, offsets = answer or (None, [])
+            while self._unread and entry.path not in self._answers:
+                self._listen()
+            head, offsets = self._answers.pop(entry.path, None) or (None, [])
         if head is None or (offsets and not _is_unchanged(entry, self._started_ns)):
             return None
-        return Candidates(offsets, head)
+        return Candidates(offsets, bytes.fromhex(head))
 
     def end(self) -> None:
-        with suppress(ProcessLookupError, ChildProcessError):
-            if not os.waitpid(self._pid, os.WNOHANG)[0]:
-                os.kill(self._pid, signal.SIGKILL)
-                os.waitpid(self._pid, 0)
+        for pid in self._pids:
+            with suppress(ProcessLookupError, ChildProcessError):
+                if not os.waitpid(pid, os.WNOHANG)[0]:
+                    os.kill(pid, signal.SIGKILL)
+                    os.waitpid(pid, 0)
         with self._lock:
-            self._pipe.close()
+            while self._unread:
+                os.close(self._unread.popitem()[0])
 
+    def _listen(self) -> None:
+        pipes = select.poll()
+        for pipe in self._unread:
+            pipes.register(pipe, select.POLLIN)
+        for pipe, _ in pipes.poll():
+            self._unread[pipe] += (data := os.read(pipe, 64 << 10))
+            if b"\n" in data:
+                *lines, self._unread[pipe] = self._unread[pipe].split(b"\n")
+                for number, answers in map(json.loads, lines):
+                    paths = (entry.path for entry in self._batches[number])
+                    self._answers.update(zip(paths, answers, strict=True))
+            elif not data:
+                del self._unread[pipe]
+                os.close(pipe)
 
-def _serve(
-    share: list[Entry], triggers: Prefilter, answers: IO[bytes], readers: list[IO[bytes]]
-) -> NoReturn:
-    try:
-        # With no reader left open here, a child whose parent was killed ends at its next write.
-        for reader in readers:
-            os.close(reader.fileno())
-        for entry in share:
-            marshal.dump(_answer(entry, triggers), answers)
-        answers.flush()
-    finally:
-        os._exit(0)
+    def _serve(self, taken: mmap.mmap, writing: int) -> NoReturn:
+        try:
+            # With no reader left open here, a child whose parent was killed ends at its next write.
+            for reading in self._unread:
+                os.close(reading)
+            with open(writing, "w", 1, "ascii") as pipe:
+                for number, batch in enumerate(self._batches):
+                    if not taken[number]:  # should two take it at once, it is only done twice
+                        taken[number] = 1
+                        answers = [_answer(entry, self._triggers) for entry in batch]
+                        pipe.write(json.dumps([number, answers]) + "\n")
+        finally:
+            os._exit(0)
 
 
 def _answer(entry: Entry, triggers: Prefilter) -> Answer | None:
     with suppress(Exception):
         found = candidates(Path(entry.path), triggers)
         if found.damage is None:
-            return found.head[:HEAD], found.offsets
+            return found.head[:HEAD].hex(), found.offsets
     return None
 
 
@@ -135,14 +161,3 @@ def _can_fork() -> bool:
     is_alone = all(thread.name.startswith("memcat-") for thread in others)
     is_main = threading.current_thread() is threading.main_thread()
     return sys.platform == "linux" and is_alone and is_main
-
-
-def _shares(entries: Sequence[Entry], count: int) -> list[list[Entry]]:
-    """As even as may be, and each in the order given."""
-    shares: list[list[int]] = [[] for _ in range(count)]
-    costs = [0] * count
-    for at in sorted(range(len(entries)), key=lambda at: -entries[at].size):
-        lightest = costs.index(min(costs))
-        shares[lightest].append(at)
-        costs[lightest] += entries[at].size + _OPENING_COST
-    return [[entries[at] for at in sorted(share)] for share in shares]

@@ -11,10 +11,10 @@ from pathlib import Path
 from memcat.formats.limits import MEBIBYTE, Unreadable
 from memcat.formats.prefilter import Candidates, candidates
 from memcat.records import Hint
-from memcat.sources.folder.forking import HEAD
 from memcat.sources.folder.walk import Entry
 
 Sifted = tuple[Entry, Candidates | Exception]
+HEAD = 64  # bytes of a file that are kept, to tell a picture by
 _BATCH_BYTES, _BATCH_FILES = 4 * MEBIBYTE, 256
 
 
@@ -27,7 +27,7 @@ def sift(entries: Sequence[Entry], hint: Hint) -> Iterator[Sifted]:
             yield entry, found
         else:
             unknown.append(entry)
-    batches = list(_batches(unknown))
+    batches = list(batches_of(unknown))
     each = map if len(batches) == 1 else _pool().map
     for batch in each(partial(_sift, hint), batches):
         yield from batch
@@ -47,7 +47,7 @@ def _sift(hint: Hint, entries: list[Entry]) -> list[Sifted]:
     return sifted
 
 
-def _batches(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+def batches_of(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
     size = 0
     for entry in entries:
