@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from memcat.subject.byte_spellings import any_of, literal
 from memcat.subject.clues import ODD_STARTS, Check, Clues, Family, Trigger, stem, tail_start, wide
-from memcat.subject.disturbances import disturbed, rare_escapes
+from memcat.subject.disturbances import disturbed, rare_escapes, word_end
 from memcat.subject.engines import Engine, Search, compile_at_length, compile_skim
 from memcat.subject.lettering import lettered
 from memcat.subject.numbers import spaced_digits
@@ -53,11 +53,11 @@ class Candidates:
 
 
 def _closely(stems: list[str], alone: set[str]) -> Iterator[Trigger]:
-    """One or two Latin letters say too little to be followed one by one."""
-    short = [start for start in stems if start.isascii() and len(start) < 3]
-    yield from _loosely(short, alone, beside=stems)
-    for start in (start for start in stems if start not in short):
-        if pattern := lettered(start):
+    single = [start for start in stems if start.isascii() and len(start) == 1]
+    yield from _loosely(single, alone, beside=stems)
+    for start in (start for start in stems if start not in single):
+        is_short = start.isascii() and len(start) == 2
+        if pattern := lettered(start, word_end(stems) if is_short else ""):
             yield Trigger("odd", pattern, Check.DECODE)
         if start.isascii() and start in alone:
             yield Trigger("plain", literal(start.encode()))

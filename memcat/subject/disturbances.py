@@ -44,13 +44,21 @@ def disturbed(stems: Collection[str], beside: Collection[str] = ()) -> Iterator[
     if places:
         yield from _disturbed_twice([stem for stem in latin if len(stem) > 1])
     if short := [stem for stem in latin if len(stem) < 3]:
-        initials = (stem[0] for stem in (*stems, *beside) if stem.isascii())
-        yield from _short(short, _letters(initials))
+        yield from _short(short, [*stems, *beside])
 
 
-def _short(stems: list[str], initials: str) -> Iterator[Trigger]:
-    """One letter says too little to look behind for it. The word ends, or the next one starts."""
-    end = f"(?:(?-i:[^a-z])|{initials})"
+def word_end(stems: Collection[str]) -> str:
+    """The word ends, or one of the stems starts without a gap."""
+    return f"(?:(?-i:[^a-z])|{_initials(stems)})"
+
+
+def _initials(stems: Collection[str]) -> str:
+    return _letters(stem[0] for stem in stems if stem.isascii())
+
+
+def _short(stems: list[str], among: list[str]) -> Iterator[Trigger]:
+    """One letter says too little to look behind for it."""
+    end, initials = word_end(among), _initials(among)
     chars = _variants(stem[-1] for stem in stems)
     yield from _spelled(chars, end, legacy=False)
     yield from _inserted(_letters(stem[-1] for stem in stems) + end)

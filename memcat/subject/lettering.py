@@ -12,8 +12,11 @@ from memcat.subject.decoding import UNSEEN
 from memcat.subject.letters import variants
 
 
-def lettered(stem: str) -> str:
-    """The stem with one or more disturbances, none a rare escape. Empty if it can have none."""
+def lettered(stem: str, end: str = "") -> str:
+    """The stem with one or more disturbances, none a rare escape. Empty if it can have none.
+
+    `end` has to follow where only the last letter is disturbed.
+    """
     branches: list[str] = []  # the ways to have come this far with a disturbance
     for at, letter in enumerate(stem):
         plain = [literal(letter.encode())] if letter.isascii() else []
@@ -23,12 +26,13 @@ def lettered(stem: str) -> str:
         if stem[:at].isascii():
             before = literal(stem[:at].encode())
             if odd:
-                branches.append(before + any_of(odd))
+                branches.append(before + any_of(odd) + end * (at + 1 == len(stem)))
             if plain and at + 1 < len(stem):
                 branches.append(before + plain[0] + _inserted())
     return any_of(branches) if branches else ""
 
 
+@cache
 def _odd_spellings(letter: str, legacy: bool) -> list[str]:
     chars = variants(letter)
     escaped = [r"\\+u" + units for units in in_json(chars)]

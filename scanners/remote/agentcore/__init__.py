@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from memcat.plugin import Env, Source, SourceError, StoreConfig
 
 from ..account import AccountScanner, Unavailable
-from .memory import Memory
 from .region import AgentCoreOptions, Region
 
 
@@ -17,6 +16,8 @@ class AgentCore(AccountScanner):
     options = AgentCoreOptions
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
+        from .memory import Memory  # late, since every command loads every scanner
+
         try:
             region = Region(entry)
             found = entry.options.memories or [

@@ -12,7 +12,6 @@ from ..account import AccountScanner
 from ..aws import aws_client, aws_errors
 from .options import Options, split_url
 from .place import Place
-from .source import Objects
 
 
 class S3(AccountScanner):
@@ -21,6 +20,8 @@ class S3(AccountScanner):
     options = Options
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
+        from .source import Objects  # late, since every command loads every scanner
+
         options: Options = entry.options
         named, prefix = split_url(options.url)
         client = self.place(entry).client
