@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from memcat.records import Hint
 from tests.sources.driving import (
     ADDRESS,
     NEEDLES,
@@ -254,3 +255,20 @@ def test_after_any_workload_a_name_in_the_bytes_is_a_hit(path, mode):
         in_bytes = any(ZOE.encode() in file.read_bytes() for file in path.parent.iterdir())
         records, problems = search(source_of(path))
         assert (records or not in_bytes) and not problems, attempt
+
+
+def test_rows_that_a_rollback_would_bring_back_are_a_problem_for_a_purge_by_origin(path):
+    """Without a name to look for in the journal, nothing tells whose rows it holds."""
+    crash(
+        path,
+        f"PRAGMA synchronous=ON; CREATE TABLE t(a); INSERT INTO t VALUES {ROWS};"
+        "CREATE TABLE filler(a); PRAGMA cache_size=1; BEGIN; DELETE FROM t;"
+        "INSERT INTO filler VALUES (zeroblob(200000))",
+    )
+    before = snapshot(path.parent)
+    found = list(source_of(path).records(Hint()))
+    assert [getattr(each, "code", "a row") for each in found] == ["unfinished-write"]
+    assert changed(before, snapshot(path.parent)) == []
+
+    assert len(query(path, "SELECT a FROM t")) == 2  # which rolls it back
+    assert [each.where["row"] for each in source_of(path).records(Hint())] == [1, 2]

@@ -39,6 +39,10 @@ class Hidden:
                 reason += " Its vectors cannot be searched, and go only with rows tied to them."
             yield Limit("opaque-table", reason, store, path)
         if self.triggers is None:
+            if pages.is_mid_write():
+                reason = "A write to the database did not finish, and undoing it may restore rows."
+                step = "Let its own program or the sqlite3 shell read it once, then run again."
+                yield Problem("unfinished-write", store, path, reason, step, retryable=True)
             return
         yield from self._definitions(connection, self.triggers)
         sweep = Sweep(pages, self.triggers)

@@ -13,6 +13,7 @@ from typing import BinaryIO, NamedTuple
 MAGIC = b"SQLite format 3\0"
 INDEX_INTERIOR, TABLE_INTERIOR, INDEX_LEAF, TABLE_LEAF = TREE_PAGES = (2, 5, 10, 13)
 _WAL_HEADER, _FRAME_HEADER, _JOURNAL_SECTOR = 32, 24, 512
+_JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 _ENCODINGS = {2: "utf-16-le", 3: "utf-16-be"}
 
 
@@ -132,6 +133,10 @@ class Pages:
 
     def journaled(self) -> Iterator[Copy]:
         return self._numbered(self.journal, _JOURNAL_SECTOR, 4, 4)
+
+    def is_mid_write(self) -> bool:
+        """Whether the journal waits to be rolled back. A spent one has lost its header."""
+        return self.journal is not None and self.read(Copy(0, self.journal, 0), 8) == _JOURNAL_MAGIC
 
     def _numbered(self, file: BinaryIO | None, start: int, lead: int, trail: int) -> Iterator[Copy]:
         if file:
