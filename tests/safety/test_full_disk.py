@@ -35,10 +35,14 @@ def nearly_full(memcat, folder, free_pages):
         shutil.copytree(folder, disk, symlinks=True, dirs_exist_ok=True)
         filler = os.open(disk, os.O_TMPFILE | os.O_WRONLY)
         os.posix_fallocate(filler, 0, shutil.disk_usage(disk).free - free_pages * PAGE)
+        # Open files keep their pages, or one store's deletions might make room for the next.
+        files = [path for path in disk.rglob("*") if path.is_file() and not free_pages]
+        held = [os.open(path, os.O_PATH) for path in files]
         memcat.prepare = partial(enter_namespaces, holder.pid)
         yield
         memcat.prepare = None
-        os.close(filler)
+        for descriptor in (filler, *held):
+            os.close(descriptor)
         for path in folder.iterdir():  # removing the folder itself would unmount the disk
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         shutil.copytree(disk, folder, symlinks=True, dirs_exist_ok=True)
