@@ -98,6 +98,20 @@ class Writer:
                 file.write(line)
         return path
 
+    def write_note(self, person: str, fact: str) -> None:
+        path = self.home / ".claude/projects/-home-dev-work-app0/memory/contact.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(self._plant_note(person, fact), "utf-8")
+
+    def quote_note(self, person: str, fact: str) -> None:
+        message = {"role": "user", "content": self._plant_note(person, fact)}
+        with self.write("claude", 10_000, []).open("a", encoding="utf-8") as file:
+            print(json.dumps({"type": "user", "message": message}), file=file)
+
+    def _plant_note(self, person: str, fact: str) -> str:
+        self.planted[person] += 1
+        return f"---\nname: {person}\n---\n\n{fact}\n"
+
     def _lines(
         self, kind: str, name: str, project: str, size: int, sentences: list[str]
     ) -> Iterator[bytes]:

@@ -173,6 +173,12 @@ def transcripts(bench: Bench) -> None:
     writer = bench.build(min(bench.size, 10**9), TRANSCRIPTS)
     for subjects in ([NAME, ADDRESS], [SHORT, "li.wu@example.cn"], [CYRILLIC, "ivan@example.ru"]):
         bench.compare(writer, subjects, "goal: 4")
+    print("  With a note on her, whose lines are searched for too:")
+    writer.write_note(NAME, "She is on medical leave until March.")
+    bench.compare(writer, [NAME, ADDRESS], "goal: 4")
+    print("  With an earlier version of it in a conversation, which takes a second search:")
+    writer.quote_note(NAME, "She disputes the invoice for October.")
+    bench.compare(writer, [NAME, ADDRESS], "goal: 4")
 
 
 def mixed(bench: Bench) -> None:
