@@ -15,6 +15,7 @@ from memcat.formats.jsontext import TOKEN, unescape
 from memcat.formats.limits import MEBIBYTE, too_large
 from memcat.formats.reading import extension, shape_of
 from memcat.formats.segment import Segment
+from memcat.formats.wrappers import read_head
 from memcat.model import NOTE_KINDS, Limit, Problem, Store, short_hash
 from memcat.records import Hint, Part, Prefilter, Record, Source, as_problem
 from memcat.sources.folder import Entry, FolderSource
@@ -162,9 +163,7 @@ class Survey:
         if entry.rule.unreadable:
             return
         with self.reading(source, entry.path):
-            with open(entry.path, "rb") as file:
-                is_database = is_sqlite(file.read(16))
-            if is_database:
+            if is_sqlite(read_head(entry.path, 16)):
                 yield from self._readable(source, source.database(entry).records, triggers)
             else:
                 yield source.record(entry)

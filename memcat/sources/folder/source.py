@@ -13,7 +13,7 @@ from memcat.env import Env
 from memcat.formats.limits import Unreadable
 from memcat.formats.prefilter import Candidates
 from memcat.formats.reading import is_note_name, shape_of
-from memcat.formats.wrappers import open_content
+from memcat.formats.wrappers import read_head
 from memcat.model import KINDS, NOTE_KINDS, Kind, Limit, Problem, Store, timestamp
 from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
 from memcat.records import as_problem as problem_of
@@ -274,8 +274,7 @@ class FolderSource(Source):
         if entry.size % 512 and not may_be:  # a database is made of whole pages
             return False
         try:
-            with open_content(Path(entry.path)) as file:
-                return is_sqlite(file.read(16))
+            return is_sqlite(read_head(entry.path, 16))
         except OSError:
             return False  # the search of it as a file says why
 
