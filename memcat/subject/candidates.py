@@ -85,6 +85,8 @@ def _by_family(triggers: Iterable[Trigger], plain: bool) -> Search:
         compile_at_length(_as_automata(_tags(alike)) if family == "odd" else _tags(alike), plain)
         for family, alike in families.items()
     ]
+    if not searches:  # as in a purge by project, where padding would copy every byte for nothing
+        return lambda data: []
 
     def search(data: bytes) -> list[tuple[int, Check]]:
         padded = data + _PADDING
