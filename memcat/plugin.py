@@ -4,8 +4,8 @@ from memcat.env import Env, is_within
 from memcat.formats import fires, rewrite, text_of
 from memcat.formats.jsontext import members
 from memcat.formats.lines import first_field, json_lines, line_portions, object_cuts, read_json
-from memcat.formats.markdown import Markdown, front_matter
 from memcat.model import Kind, Limit, Outcome, Problem, Scope, Store, epoch, short_hash, timestamp
+from memcat.passages.markdown import Markdown, front_matter
 from memcat.records import (
     Account,
     Change,

@@ -13,9 +13,9 @@ from memcat.audit.provenance import Passage, trace
 from memcat.audit.survey import Note, Survey
 from memcat.detect.secrets import without_secrets
 from memcat.erasure.origins import portions_of
-from memcat.formats.markdown import body_start
 from memcat.formats.segment import decode
 from memcat.model import Finding, Severity, Skipped, Store
+from memcat.passages.markdown import body_start
 from memcat.records import Record
 
 _FACT = re.compile(

@@ -13,7 +13,7 @@ from memcat.audit.events import Event, events
 from memcat.audit.patterns import Patterns, anchors
 from memcat.audit.survey import Note, Survey
 from memcat.detect.vocabulary import STRANGER
-from memcat.formats.markdown import front_matter
+from memcat.passages.markdown import front_matter
 from memcat.records import Record, Source
 
 _WRITING_TOOL = re.compile(r"(?i)write|edit|patch|replace|create|save|add_|insert|remember|memory")

@@ -23,8 +23,8 @@ from memcat.catalog.chain import Entry
 from memcat.catalog.private import private_folder, write_private
 from memcat.erasure.origins import origin_of
 from memcat.formats import text_of
-from memcat.formats.markdown import Markdown
 from memcat.model import Kind, Store, UsageError, timestamp
+from memcat.passages.markdown import Markdown
 from memcat.records import Cut, Part, SourceError
 from memcat.sources.folder import editing
 from memcat.workspace import Narrowing, Workspace, discover

@@ -8,15 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from memcat.erasure.titles import subject_of
 from memcat.formats import segments
 from memcat.formats.jsontext import TOKEN
 from memcat.formats.lines import object_cuts
-from memcat.formats.markdown import front_matter
 from memcat.formats.passages import ERASED, Edit, Passage
 from memcat.formats.segment import Segment
+from memcat.passages.markdown import front_matter
+from memcat.passages.others import other_people
+from memcat.passages.titles import subject_of
 from memcat.records import Part, Prefilter
-from memcat.subject import Matcher, other_people
+from memcat.subject import Matcher
 
 T = TypeVar("T")
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from memcat.detect.secrets import find_secrets
-from memcat.subject import Identifier, Matcher, identifiers_in, other_people
+from memcat.passages.others import other_people
+from memcat.subject import Identifier, Matcher, identifiers_in
 from memcat.subject.letters import BARE, fold
 from memcat.subject.vocabulary import TITLES, is_everyday_word
 

@@ -11,11 +11,12 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-from memcat.formats.markdown import body_start, front_matter
 from memcat.formats.passages import ERASED, Passage
 from memcat.formats.segment import Segment
-from memcat.formats.sentences import LINE_PREFIX, Span, after_prefix, line_around
-from memcat.subject import Triggers, other_people
+from memcat.passages.markdown import body_start, front_matter
+from memcat.passages.others import other_people
+from memcat.passages.sentences import LINE_PREFIX, Span, after_prefix, line_around
+from memcat.subject import Triggers
 
 Reach = Literal[
     "anywhere",  # it can only mean this note

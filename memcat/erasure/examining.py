@@ -15,15 +15,16 @@ from memcat.erasure.identity import Identities, Owners
 from memcat.erasure.mentions import Mentions
 from memcat.erasure.person import Person
 from memcat.erasure.selector import Target, target
-from memcat.erasure.titles import Subject, called_by_one_name, subject_of
 from memcat.formats import segments, text_of
 from memcat.formats.limits import Unreadable
-from memcat.formats.markdown import Markdown, body_start, front_matter
 from memcat.formats.passages import Passage
 from memcat.formats.segment import Segment
 from memcat.model import NOTE_KINDS, Certainty, Extent, Problem
+from memcat.passages.markdown import Markdown, body_start, front_matter
+from memcat.passages.others import other_people
+from memcat.passages.titles import Subject, called_by_one_name, subject_of
 from memcat.records import Part, Prefilter, Record, Source
-from memcat.subject import Matcher, other_people
+from memcat.subject import Matcher
 
 NAMESAKE = "It carries an identifier given with --not."
 _LONGEST_TEXT = 64 << 10

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 
 from memcat.erasure.people import People
 from memcat.erasure.plan import Plan
-from memcat.formats.markdown import body_start
-from memcat.formats.sentences import after_prefix
 from memcat.model import Hit
+from memcat.passages.markdown import body_start
+from memcat.passages.sentences import after_prefix
 from memcat.subject import Identifier, identifiers_in
 
 _MOST_READ = 5000  # distinct passages

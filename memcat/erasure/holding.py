@@ -13,9 +13,9 @@ from memcat.erasure.origins import origins_of
 from memcat.erasure.person import Person, identifiers_of
 from memcat.erasure.selector import Target
 from memcat.formats import segments
-from memcat.formats.markdown import Markdown
 from memcat.formats.segment import Segment
 from memcat.model import Problem
+from memcat.passages.markdown import Markdown
 from memcat.records import FAILURES, Part, Record, Source, as_problem
 from memcat.subject import Matcher, Triggers
 from memcat.workspace import Workspace

@@ -7,11 +7,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memcat.erasure.titles import subject_of
 from memcat.formats.passages import ERASED, Passage, Passages
 from memcat.formats.segment import Segment
-from memcat.formats.sentences import Span
-from memcat.subject import Match, Matcher, other_people
+from memcat.passages.others import other_people
+from memcat.passages.sentences import Span
+from memcat.passages.titles import subject_of
+from memcat.subject import Match, Matcher
 
 # Between a name and its own address: "Ann Lee <…>", "Ann Lee (email: …)", "Ann Lee, …".
 _APPOSITION = re.compile(r"[\s*\"'`,:(<\[|—–-]*(?:(?:e-?mail|mailto|at|is at)[:\s]*)?", re.I)

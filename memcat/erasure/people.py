@@ -24,9 +24,9 @@ from memcat.erasure.masking import mask_people
 from memcat.erasure.notes import note_texts, text_if_there
 from memcat.erasure.person import Person, identifiers_of
 from memcat.erasure.selector import Selector, Target
-from memcat.formats.markdown import front_matter
-from memcat.formats.sentences import is_in_path, sentence_around
 from memcat.model import Extent, Problem, UsageError
+from memcat.passages.markdown import front_matter
+from memcat.passages.sentences import is_in_path, sentence_around
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.subject import Matcher, Triggers
 from memcat.workspace import Workspace

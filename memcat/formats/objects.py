@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from memcat.formats.sentences import Span
+from memcat.passages.sentences import Span
 
 _PERSON_KEY = re.compile(
     r"""["'](?:[\w -]*(?:name|mail|mail_?address|phone|phone_?number|mobile)|tel|owner|person"""

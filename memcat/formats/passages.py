@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from memcat.formats import sentences
-from memcat.formats.markdown import Block, Markdown
 from memcat.formats.objects import object_of
 from memcat.formats.segment import Segment
-from memcat.formats.sentences import Span, after_prefix, line_around, sentence_around
+from memcat.passages import sentences
+from memcat.passages.markdown import Block, Markdown
+from memcat.passages.sentences import Span, after_prefix, line_around, sentence_around
 from memcat.records import Cut, Part
 
 ERASED = "[erased]"

@@ -7,15 +7,13 @@ from memcat.subject.identifier import Identifier
 from memcat.subject.matcher import Match, Matcher
 
 if TYPE_CHECKING:
-    from memcat.subject.bystanders import other_people
     from memcat.subject.suggestions import identifiers_in
     from memcat.subject.triggers import Triggers
 
-__all__ = ["Identifier", "Match", "Matcher", "Triggers", "identifiers_in", "other_people"]
+__all__ = ["Identifier", "Match", "Matcher", "Triggers", "identifiers_in"]
 
 # The guard hook needs only the matcher, and has no time to load the rest.
 _LOADED_LATE = {
-    "other_people": "bystanders",
     "identifiers_in": "suggestions",
     "Triggers": "triggers",
 }

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from memcat.formats import text_of
-from memcat.formats.markdown import body_start
 from memcat.model import Kind, Problem, Store, timestamp
+from memcat.passages.markdown import body_start
 from memcat.policy.config import disagreements
 from memcat.records import FAILURES, Source, as_problem
 from memcat.workspace.discovery import accept_gaps, discover

@@ -14,8 +14,8 @@ from memcat.formats import rewrite, segments, text_of
 from memcat.formats.jsontext import members
 from memcat.formats.limits import Unreadable
 from memcat.formats.lines import _short_fields
-from memcat.formats.markdown import Markdown, front_matter
 from memcat.formats.segment import decode
+from memcat.passages.markdown import Markdown, front_matter
 from memcat.records import Layout, Part
 from memcat.subject import Matcher, Triggers
 from tests.laptop.home import ADDRESS, HER, NAME, lines

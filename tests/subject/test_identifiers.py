@@ -1,7 +1,8 @@
 import pytest
 
 from memcat.model import UsageError
-from memcat.subject import Identifier, Triggers, identifiers_in, other_people
+from memcat.passages.others import other_people
+from memcat.subject import Identifier, Triggers, identifiers_in
 from tests.subject.spellings import person
 
 

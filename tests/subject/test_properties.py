@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from memcat.formats import prefilter
 from memcat.formats.limits import CHUNK
 from memcat.model import UsageError
-from memcat.subject import Identifier, Matcher, Triggers, identifiers_in, other_people
+from memcat.passages.others import other_people
+from memcat.subject import Identifier, Matcher, Triggers, identifiers_in
 from memcat.subject.decoding import Decoded, readings
 from tests.subject.engines import ENGINES, triggers_on
 from tests.subject.spellings import ESCAPES, JOINTS, NAMES, OTHERS, mentions, person

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from memcat.subject import Match, Matcher, other_people
+from memcat.passages.others import other_people
+from memcat.subject import Match, Matcher
 
 Subject = tuple[int, Literal["is", "names"]]
 
