@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from memcat.passages.model import Text
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import BARE, fold
 from memcat.subject.rule import Span
@@ -34,7 +35,7 @@ _ACTS = re.compile(
 )
 
 
-def other_people(text: str) -> list[Span]:
+def other_people(text: str, known: frozenset[str] = frozenset()) -> list[Span]:
     """The spans of `text` that name somebody, sorted and not overlapping."""
     decoded = Decoded(text)
     text = decoded.text
@@ -51,6 +52,22 @@ def other_people(text: str) -> list[Span]:
         else:
             merged.append((start, end))
     return [decoded.span(start, end) for start, end in merged]
+
+
+def people_named(text: str) -> Iterator[str]:
+    """The folded full names that `text` shows to be people."""
+    names = (fold(text[start:end]) for start, end in other_people(text))
+    return (name for name in names if " " in name)
+
+
+def others_in(text: Text, start: int, end: int) -> list[Span]:
+    """The people in a stretch who are not sought."""
+    found = other_people(text.string[start:end], text.cast.others)
+    return [
+        (start + low, start + high)
+        for low, high in found
+        if not any(own.start < start + high and start + low < own.end for own in text.matches)
+    ]
 
 
 def _is_last_first(text: str, previous: Span, start: int, end: int) -> bool:
