@@ -14,10 +14,11 @@ from memcat.detect.secrets import Secret, without_secrets
 from memcat.erasure.open_requests import open_requests
 from memcat.erasure.selector import Selector, Target, target
 from memcat.formats import segments
+from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
-from memcat.formats.passages import ERASED, ERASED_WORD, Passage
 from memcat.formats.segment import Segment
 from memcat.model import Problem, UsageError
+from memcat.passages.model import ERASED, ERASED_WORD
 from memcat.records import Hint, Part, Record, Source
 from memcat.workspace import Narrowing, Workspace, discover
 
@@ -57,7 +58,7 @@ class Findings(Selector):
         stand_in = _STAND_INS.get(segment.style, ERASED)
         for text in self._texts:
             for span in merged(text.spans(segment.text)):
-                cuts = Passage(segment, span, [(*span, stand_in)]).cuts(part)
+                cuts = Excerpt(segment, span, [(*span, stand_in)]).cuts(part)
                 where = where_in(record, part, segment.line_at(span[0]))
                 secret = text.secret
                 found = target(source, record, secret.masked, secret.rule, cuts=cuts, where=where)

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from memcat.formats import segments
+from memcat.formats.excerpts import Excerpt
 from memcat.formats.jsontext import TOKEN
 from memcat.formats.lines import object_cuts
-from memcat.formats.passages import ERASED, Edit, Passage
 from memcat.formats.segment import Segment
 from memcat.passages.markdown import front_matter
+from memcat.passages.model import ERASED, Edit
 from memcat.passages.others import other_people
 from memcat.passages.titles import subject_of
 from memcat.records import Part, Prefilter
@@ -36,7 +37,7 @@ _IN_MEMORY = re.compile(r"[/\\](?:agent-)?memory(?:-local)?[/\\](?:.*[/\\])?([^/
 
 class Copy(NamedTuple):
     person: int
-    passage: Passage
+    passage: Excerpt
     text: str  # as it stood in the note
 
 
@@ -70,9 +71,9 @@ def quoted_notes(segment: Segment, matcher: Matcher) -> Iterator[Copy]:
                 is_run = False
             elif line.text.strip():
                 text += f"{line.text}\n"
-                edits.append((edits.pop()[0] if is_run else line.start, line.end, ERASED))
+                edits.append(Edit(edits.pop().start if is_run else line.start, line.end, ERASED))
                 is_run = True
-        passage = Passage(segment, (own[0].start, own[-1].end), edits)
+        passage = Excerpt(segment, (own[0].start, own[-1].end), edits)
         yield Copy(person, passage, text)
 
 
@@ -89,7 +90,7 @@ def owner_by_name(path: str, matcher: Matcher) -> int | None:
 
 def tool_texts(
     part: Part, calls: Mapping[int, T], triggers: Prefilter
-) -> Iterator[tuple[T, Passage]]:
+) -> Iterator[tuple[T, Excerpt]]:
     """What tools wrote to a file or read from it. `calls` goes by the byte at which its path is."""
     if not isinstance(part.content, Path):
         return
@@ -106,7 +107,7 @@ def tool_texts(
         for segment in segments(replace(part, offsets=offsets), triggers):
             span = (int(segment.path.endswith("lines")), len(segment.text))  # after a diff's sign
             if any(map(str.isalnum, segment.text.replace(ERASED, ""))):
-                yield call, Passage(segment, span, [(*span, ERASED)])
+                yield call, Excerpt(segment, span, [(*span, ERASED)])
 
 
 def _after_header(lines: list[_Line], first: int) -> int:

@@ -11,9 +11,10 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-from memcat.formats.passages import ERASED, Passage
+from memcat.formats.excerpts import Excerpt
 from memcat.formats.segment import Segment
 from memcat.passages.markdown import body_start, front_matter
+from memcat.passages.model import ERASED
 from memcat.passages.others import other_people
 from memcat.passages.sentences import LINE_PREFIX, Span, after_prefix, line_around
 from memcat.subject import Triggers
@@ -131,7 +132,7 @@ class Echoes:
         self.literals = sorted(text[:_LONGEST] for text in texts)
         self._gate = Triggers([], self.literals) if len(texts) > _FEW else None
 
-    def find(self, segment: Segment, going: list[Span], path: str) -> list[tuple[Phrase, Passage]]:
+    def find(self, segment: Segment, going: list[Span], path: str) -> list[tuple[Phrase, Excerpt]]:
         """`going` holds what is erased from the segment anyway."""
         text = segment.text
         if not self.literals or segment.style not in ("note", "prose"):
@@ -158,7 +159,7 @@ class Echoes:
                 return phrase
         return None
 
-    def lone_line(self, segment: Segment) -> tuple[Phrase, Passage] | None:
+    def lone_line(self, segment: Segment) -> tuple[Phrase, Excerpt] | None:
         """A segment that is one short line of the note, as in a diff kept as a list of lines."""
         text = segment.text
         if not self._beside or len(text) > _LONGEST or segment.style != "prose":
@@ -209,14 +210,14 @@ def _places(text: str, form: str) -> Iterator[Span]:
         start = text.find(form, end)
 
 
-def _passage(segment: Segment, span: Span) -> Passage:
+def _passage(segment: Segment, span: Span) -> Excerpt:
     text = segment.text
     start, end = line_around(text, *span)
     is_line = after_prefix(text, start, end) == span[0] and not text[span[1] : end].strip()
     if segment.style == "note" and is_line:
         start += text.startswith("\ufeff", start)
-        return Passage(segment, span, [(start, text.find("\n", end) + 1 or len(text), "")])
-    return Passage(segment, span, [(*span, ERASED)])
+        return Excerpt(segment, span, [(start, text.find("\n", end) + 1 or len(text), "")])
+    return Excerpt(segment, span, [(*span, ERASED)])
 
 
 def is_in_reach(path: str, note: str) -> bool:

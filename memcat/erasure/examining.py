@@ -12,15 +12,16 @@ from typing import Any
 from memcat.erasure.copies import is_file_argument, owner_by_name, quoted_notes, tool_texts
 from memcat.erasure.echoes import Echoes, Phrase
 from memcat.erasure.identity import Identities, Owners
-from memcat.erasure.mentions import Mentions
 from memcat.erasure.person import Person
 from memcat.erasure.selector import Target, target
 from memcat.formats import segments, text_of
+from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
-from memcat.formats.passages import Passage
+from memcat.formats.mentions import passages_of
 from memcat.formats.segment import Segment
 from memcat.model import NOTE_KINDS, Certainty, Extent, Problem
 from memcat.passages.markdown import Markdown, body_start, front_matter
+from memcat.passages.model import Cast, Passage
 from memcat.passages.others import other_people
 from memcat.passages.titles import Subject, called_by_one_name, subject_of
 from memcat.records import Part, Prefilter, Record, Source
@@ -35,13 +36,17 @@ _OPAQUE = re.compile(r"(?i)\.(?:png|jpe?g|gif|webp|heic|tiff?|pdf|mp[34]|m4a|wav
 class Examiner:
     people: Sequence[Person]
     extent: Extent
-    matcher: Matcher
+    cast: Cast
     namesakes: Matcher | None
     identities: Identities
     triggers: Prefilter
     echoes: Echoes
     # The conversations that wrote or read a note which goes, by person.
     visited: set[tuple[int, str]] = field(default_factory=set)
+
+    @property
+    def matcher(self) -> Matcher:
+        return self.cast.matcher
 
     def examine(self, source: Source, record: Record) -> Iterator[Target | Problem]:
         owners = self.identities.owners(source, record)
@@ -74,46 +79,56 @@ class Examiner:
         first = len(found)
         calls: dict[int, Phrase] = {}
         for segment in segments(part, self.triggers):
-            mentions = Mentions(
-                segment,
-                self.matcher,
-                identifier_only=self.extent == "mention",
-                is_summary=record.summary,
-            )
+            passages = passages_of(segment, self.cast, identifier_only=self.extent == "mention")
             going: list[tuple[int, int]] = []
             if self.extent != "mention" and (note := self._note_in(segment)):
                 self.visited.add((note.person, record.conversation))
                 if is_file_argument(segment):
                     calls[segment.byte_at(0)] = note
-            may_quote = mentions.matches and self.extent != "mention"
+            may_quote = passages and self.extent != "mention"
             for copy in quoted_notes(segment, self.matcher) if may_quote else ():
                 found.append(self._copy(source, record, part, *copy))
                 going += [edit[:2] for edit in copy.passage.edits] * found[-1].is_wanted
             quoted = list(going)
-            for mention in mentions if mentions.matches else ():
-                match, passage = mention.match, mention.passage
+            for passage in passages:
+                match = passage.match
                 if any(start <= match.start and match.end <= end for start, end in quoted):
                     continue
-                each = _in_passage(source, record, part, passage, match.rule, match.certainty)
-                each.person, each.is_by_name = match.person, mentions.is_by_name(mention)
-                if self._names_namesake(each.hit.text, each.person):
-                    each.keep(NAMESAKE)
-                elif match.certainty == "certain" and passage.segment is segment:
+                found.append(self._target(source, record, part, segment, passage))
+                if found[-1].is_wanted:
                     going += [edit[:2] for edit in passage.edits]
-                found.append(each)
-            for phrase, passage in self.echoes.find(segment, going, record.path):
-                found.append(echo(source, record, part, phrase, passage))
+            for phrase, line in self.echoes.find(segment, going, record.path):
+                found.append(echo(source, record, part, phrase, line))
             if not going and (lone := self.echoes.lone_line(segment)):
                 lone_lines.append(echo(source, record, part, *lone))
         if lone_lines:
             lines = {each.hit.where.get("line") for each in found[first:] if each.is_wanted}
             found += [each for each in lone_lines if each.hit.where.get("line") in lines]
-        for note, passage in tool_texts(part, calls, self.triggers) if calls else ():
-            each = self._copy(source, record, part, note.person, passage, passage.text)
+        for note, text in tool_texts(part, calls, self.triggers) if calls else ():
+            each = self._copy(source, record, part, note.person, text, text.text)
             each.derived_from = note.note
             each.is_by_name &= not note.text  # a note that is still there was judged itself
             found[first:] = [*(t for t in found[first:] if not _repeats(t, each)), each]
         _keep_inside_kept(found[first:])
+
+    def _target(
+        self, source: Source, record: Record, part: Part, segment: Segment, passage: Passage
+    ) -> Target:
+        match, excerpt = passage.match, Excerpt(segment, passage.span, passage.edits)
+        found = _in_passage(source, record, part, excerpt, match.rule, passage.certainty)
+        found.person, found.reason = match.person, passage.reason
+        if passage.shared:
+            found.hit.shared = True
+            found.shared_cuts = Excerpt(segment, passage.span, passage.shared).cuts(part)
+        if match.rule in ("lone-name", "initials"):
+            found.short_name = segment.text[match.start : match.end]
+        found.is_by_name = match.kind == "name" and all(
+            each.kind == "name" or each.certainty != "certain" or each.person != match.person
+            for each in self.matcher.find(found.hit.text)
+        )
+        if self._names_namesake(found.hit.text, found.person):
+            found.keep(NAMESAKE)
+        return found
 
     def _note_in(self, segment: Segment) -> Phrase | None:
         """A person's note that the segment has the path of, be it still on disk or not."""
@@ -123,7 +138,7 @@ class Examiner:
         return None if person is None else Phrase("", "file", person, segment.text)
 
     def _copy(
-        self, source: Source, record: Record, part: Part, person: int, passage: Passage, text: str
+        self, source: Source, record: Record, part: Part, person: int, passage: Excerpt, text: str
     ) -> Target:
         found = _in_passage(source, record, part, passage, "derived", "certain")
         found.person, found.note_text = person, text
@@ -211,7 +226,7 @@ class Examiner:
         return any(match.person == person and match.certainty == "certain" for match in matches)
 
 
-def echo(source: Source, record: Record, part: Part, phrase: Phrase, passage: Passage) -> Target:
+def echo(source: Source, record: Record, part: Part, phrase: Phrase, passage: Excerpt) -> Target:
     found = _in_passage(source, record, part, passage, "derived", "certain")
     found.person, found.derived_from = phrase.person, phrase.note
     found.needs_company = phrase.reach == "conversation"
@@ -219,7 +234,7 @@ def echo(source: Source, record: Record, part: Part, phrase: Phrase, passage: Pa
 
 
 def _in_passage(
-    source: Source, record: Record, part: Part, passage: Passage, rule: str, certainty: Certainty
+    source: Source, record: Record, part: Part, passage: Excerpt, rule: str, certainty: Certainty
 ) -> Target:
     segment = passage.segment
     where: dict[str, Any] = {"line": segment.line_at(passage.span[0])}
@@ -227,7 +242,6 @@ def _in_passage(
         where["field"] = sys.intern(key)  # a name can have 100,000 hits
     cuts = tuple(passage.cuts(part))
     found = target(source, record, passage.text, rule, cuts=cuts, where=where, certainty=certainty)
-    found.hit.shared = passage.shared
     if segment.style == "fixed" and found.hit.action == "edit":
         found.obstacle = _needed(source, record, f"the field {key}" if key else "it")
     elif segment.style == "archive" and found.hit.action == "edit":

@@ -19,6 +19,7 @@ from memcat.erasure.echoes import (
     weakened,
 )
 from memcat.erasure.examining import NAMESAKE, Examiner
+from memcat.erasure.following import Known
 from memcat.erasure.identity import Identities
 from memcat.erasure.masking import mask_people
 from memcat.erasure.notes import note_texts, text_if_there
@@ -26,6 +27,7 @@ from memcat.erasure.person import Person, identifiers_of
 from memcat.erasure.selector import Selector, Target
 from memcat.model import Extent, Problem, UsageError
 from memcat.passages.markdown import front_matter
+from memcat.passages.model import Cast
 from memcat.passages.sentences import is_in_path, sentence_around
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.subject import Matcher, Triggers
@@ -35,9 +37,14 @@ from memcat.workspace.threads import side_by_side
 
 class People(Selector):
     def __init__(
-        self, people: Sequence[Person], extent: Extent = "passage", include_possible: bool = False
+        self,
+        people: Sequence[Person],
+        extent: Extent = "passage",
+        include_possible: bool = False,
+        follow: bool = True,
     ) -> None:
         self.people, self.extent, self.include_possible = people, extent, include_possible
+        self.follow = follow and extent != "mention"
         self.receipts = len(people)
         self.matcher = Matcher(identifiers_of(people))
         self.names = Triggers(identifiers_of(people))
@@ -45,7 +52,13 @@ class People(Selector):
         excluded = [person.exclude for person in people]
         namesakes = Matcher(excluded) if any(excluded) else None
         self._by_name = Examiner(
-            people, extent, self.matcher, namesakes, self.identities, self.names, Echoes(())
+            people,
+            extent,
+            Cast(identifiers_of(people), self.matcher),
+            namesakes,
+            self.identities,
+            self.names,
+            Echoes(()),
         )
         self._examiner = self._by_name
         self._phrases: dict[Phrase, None] = {}
@@ -70,6 +83,10 @@ class People(Selector):
             "include_possible": self.include_possible,
             **({"reference": who.reference} if who.reference else {}),
         }
+
+    def identifiers(self, person: int) -> list[Known]:
+        """Who memcat takes the person to be, and why."""
+        return [Known(each.text, each.kind, "given") for each in self.people[person].identifiers]
 
     def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> Iterable[Problem]:
         self._refuse_unknown_stores(workspace, sources)

@@ -13,10 +13,11 @@ from memcat.erasure.notes import note_texts, text_if_there
 from memcat.erasure.selector import Selector, Target
 from memcat.erasure.wholes import Verdict, WholeSelector
 from memcat.formats import segments
+from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
-from memcat.formats.passages import ERASED, Passage
 from memcat.formats.segment import Segment
 from memcat.model import NOTE_KINDS, Problem, Skipped
+from memcat.passages.model import ERASED
 from memcat.records import Hint, Portion, Record, Source
 from memcat.subject import Triggers
 from memcat.workspace import Narrowing, Workspace
@@ -145,9 +146,9 @@ class _Loaded(Selector):
             except Unreadable as error:
                 yield error.problem(source.store.id, record.path)
 
-    def _sections(self, segment: Segment) -> Iterator[tuple[Phrase, Passage]]:
+    def _sections(self, segment: Segment) -> Iterator[tuple[Phrase, Excerpt]]:
         """These also catch what an older summary said."""
         for found in _SECTION.finditer(segment.text) if segment.style == "prose" else ():
             if self._wants(self._env.rebase(found[1].strip())):
                 span = (found.start(), found.start() + len(found[0].rstrip()))
-                yield Phrase("", "anywhere", 0, ""), Passage(segment, span, [(*span, ERASED)])
+                yield Phrase("", "anywhere", 0, ""), Excerpt(segment, span, [(*span, ERASED)])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memcat.model import Action, Certainty, Hit, Problem, Skipped, Status, well_formed
+from memcat.passages.model import Reason
 from memcat.records import Cut, Hint, Record, Source
 from memcat.workspace import Workspace
 
@@ -29,6 +30,9 @@ class Target:
     needs_company: bool = False  # it counts only in a conversation that has another hit
     is_by_name: bool = False  # and so could be a namesake
     note_text: str = ""  # if it is a copy of the person's note, whose lines may recur elsewhere
+    reason: Reason | None = None  # why this much text goes, if it is a passage
+    shared_cuts: Sequence[Cut] = ()  # would take all of a shared sentence, not only the identifier
+    short_name: str = ""  # as written, if nothing more of the person stands in the passage
 
     @property
     def key(self) -> RecordKey:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from memcat.catalog.suppressions import Suppression
-from memcat.erasure.mentions import Mentions
 from memcat.formats import rewrite, segments
+from memcat.formats.excerpts import Excerpt
+from memcat.formats.mentions import passages_of
 from memcat.guard.roster import Roster
-from memcat.records import Layout, Part
+from memcat.passages.model import Cast
+from memcat.records import Cut, Layout, Part
 from memcat.subject import Triggers
 
 
@@ -24,14 +26,12 @@ class Screen:
         if self._erased.named_in(name.rpartition("/")[2], note.decode(errors="replace")):
             return None
         part = Part("content", note, Layout(note=True), name)
-        cuts = [
-            cut
-            for segment in segments(part, self._triggers)
-            for mention in Mentions(
-                segment, self._erased.matcher, identifier_only=False, is_summary=False
-            )
-            if mention.match.certainty == "certain"
-            if mention.match.person not in self._erased.namesakes_in(mention.passage.text)
-            for cut in mention.passage.cuts(part)
-        ]
+        cast = Cast(self._erased.people, self._erased.matcher)
+        cuts: list[Cut] = []
+        for segment in segments(part, self._triggers):
+            for passage in passages_of(segment, cast):
+                excerpt = Excerpt(segment, passage.span, passage.edits)
+                is_namesake = passage.match.person in self._erased.namesakes_in(excerpt.text)
+                if passage.certainty == "certain" and not is_namesake:
+                    cuts += excerpt.cuts(part)
         return rewrite(part, cuts) if cuts else note

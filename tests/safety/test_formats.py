@@ -8,14 +8,16 @@ from functools import partial
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memcat.erasure.mentions import Mentions
 from memcat.erasure.person import Person, identifiers_of
 from memcat.formats import rewrite, segments, text_of
+from memcat.formats.excerpts import Excerpt
 from memcat.formats.jsontext import members
 from memcat.formats.limits import Unreadable
 from memcat.formats.lines import _short_fields
+from memcat.formats.mentions import passages_of
 from memcat.formats.segment import decode
 from memcat.passages.markdown import Markdown, front_matter
+from memcat.passages.model import Cast
 from memcat.records import Layout, Part
 from memcat.subject import Matcher, Triggers
 from tests.laptop.home import ADDRESS, HER, NAME, lines
@@ -44,10 +46,10 @@ SUFFIXES = st.sampled_from(["md", "log", "jsonl", "json", "py", "bin"])
 def erased(data, suffix, same_length=False):
     part = Part("content", data, Layout(suffix == "md", same_length=same_length), f"a.{suffix}")
     passages = [
-        mention.passage
+        Excerpt(segment, passage.span, passage.edits)
         for segment in segments(part, TRIGGERS)
-        for mention in Mentions(segment, MATCHER, identifier_only=False, is_summary=False)
-        if mention.match.certainty == "certain"
+        for passage in passages_of(segment, Cast(IDENTIFIERS, MATCHER))
+        if passage.certainty == "certain"
     ]
     return rewrite(part, [cut for passage in passages for cut in passage.cuts(part)])
 

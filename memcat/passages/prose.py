@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memcat.formats.objects import object_of
-from memcat.formats.segment import Segment
-from memcat.passages import sentences
+from memcat.passages import model, sentences
 from memcat.passages.markdown import Block, Markdown
+from memcat.passages.model import ERASED, ERASED_WORD, Text
+from memcat.passages.others import other_people
 from memcat.passages.sentences import Span, after_prefix, line_around, sentence_around
-from memcat.records import Cut, Part
-
-ERASED = "[erased]"
-ERASED_WORD = "erased"  # where brackets would break a path, a link or a script's syntax
+from memcat.subject import Match
 
 _HEADER = re.compile(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]+-by):\s")
 _INDEX_LINK = re.compile(r"\[[^\]\n]*\]\([^)\n/]*\.md\)")
@@ -33,29 +30,9 @@ NamesOthers = Callable[[str, int, int], list[Span]]
 
 @dataclass(slots=True)
 class Passage:
-    segment: Segment
     span: Span
     edits: list[Edit]
     shared: bool = False  # it names someone else, so only the identifier goes
-
-    @property
-    def text(self) -> str:
-        return self.segment.text[self.span[0] : self.span[1]].strip()
-
-    def cuts(self, part: Part) -> list[Cut]:
-        cuts, style = [], self.segment.style
-        for start, end, replacement in self.edits:
-            low, high = self.segment.byte_at(start), self.segment.byte_at(end)
-            if style == "wide":
-                encoded = _fit(replacement, end - start).ljust(end - start).encode("utf-16-le")
-            elif style == "binary":
-                encoded = _fit(replacement, high - low).ljust(high - low).encode()
-            elif part.layout.same_length:
-                encoded = _fit(replacement, high - low).encode()
-            else:
-                encoded = replacement.encode()
-            cuts.append(Cut(part.field, low, high, encoded))
-        return cuts
 
 
 class Passages:
@@ -64,8 +41,8 @@ class Passages:
     `others(text, start, end)` gives the places in that stretch which name someone else.
     """
 
-    def __init__(self, segment: Segment, others: NamesOthers) -> None:
-        self.segment, self.text, self.others = segment, segment.text, others
+    def __init__(self, text: Text, others: NamesOthers) -> None:
+        self.style, self.text, self.others = text.style, text.string, others
         # A long line or block may have many hits, which come in order.
         self._line: Span = (0, -1)
         self._literals: dict[Span, list[Span]] = {}
@@ -76,12 +53,8 @@ class Passages:
         return Markdown(self.text)
 
     def around(self, start: int, end: int) -> Passage:
-        style = self.segment.style
-        if style == "number":
-            return Passage(self.segment, (0, len(self.text)), [(0, len(self.text), "0")])
-        if style in ("prose", "identifier") and (data := self._data_object(start, end)):
-            return data
-        if style not in ("note", "prose", "code") or self._is_path(start, end):
+        style = self.style
+        if self._is_path(start, end):
             return self.mention(start, end)
         if style == "code":
             return self._in_code(start, end)
@@ -89,15 +62,11 @@ class Passages:
 
     def mention(self, start: int, end: int, *, shared: bool = False) -> Passage:
         """Only the identifier goes. The sentence around it is shown."""
-        style = self.segment.style
-        if style == "number":
-            return self.around(start, end)
+        style = self.style
         in_front_matter = style == "note" and self.markdown.block_at(start).kind == "front"
         bare = style == "code" or in_front_matter or sentences.is_in_path(self.text, start, end)
         shown = sentence_around(self.text, start, end)
-        if style in ("binary", "archive"):
-            shown = _printable_around(self.text, start, end, shown)
-        return Passage(self.segment, shown, self._replace((start, end), bare), shared)
+        return Passage(shown, self._replace((start, end), bare), shared)
 
     def _line_around(self, start: int, end: int) -> Span:
         if not self._line[0] <= start <= end <= self._line[1]:
@@ -123,7 +92,7 @@ class Passages:
         if within is None and sentences.is_row(self.text, line):
             # With no row beside it, it may as well be a list of people.
             if self.others(self.text, *line) and not sentences.is_row(self.text, line, alone=False):
-                return Passage(self.segment, line, self._replace((start, end)), shared=True)
+                return Passage(line, self._replace((start, end)), shared=True)
             return self._row(start, end, content, self._replace(content))
         sentence = sentence_around(self.text, start, end, within)
         if self.others(self.text, *sentence):
@@ -137,13 +106,13 @@ class Passages:
             else:
                 spans[-1] = (spans[-1][0], following[1])
         edits = [edit for span in spans for edit in self._replace(span)]
-        return Passage(self.segment, (sentence[0], spans[-1][1]), edits)
+        return Passage((sentence[0], spans[-1][1]), edits)
 
     def _row(self, start: int, end: int, row: Span, edits: list[Edit]) -> Passage:
         """A row belongs to the first person in it."""
         if self.others(self.text, row[0], min(start, row[0] + _LONGEST_BLOCK)):
-            return Passage(self.segment, row, self._replace((start, end)), shared=True)
-        return Passage(self.segment, row, edits)
+            return Passage(row, self._replace((start, end)), shared=True)
+        return Passage(row, edits)
 
     def _in_code(self, start: int, end: int) -> Passage:
         line = self._line_around(start, end)
@@ -179,7 +148,7 @@ class Passages:
         span, following = block.whole, self.markdown.block_after(block)
         while block.kind != "heading" and following and self._goes_on(following):
             span, following = (span[0], following.whole[1]), self.markdown.block_after(following)
-        return Passage(self.segment, span, [(*span, "")])
+        return Passage(span, [(*span, "")])
 
     def _holds_other_facts(self, block: Block) -> bool:
         if block not in self._is_mixed:
@@ -221,50 +190,24 @@ class Passages:
         passage.edits = [(low, high, "")]
         return passage
 
-    def _data_object(self, start: int, end: int) -> Passage | None:
-        """Where the identifier is a whole name or address field, every value beside it goes."""
-        segment, is_whole_value = self.segment, end - start >= len(self.text.strip())
-        if is_whole_value and segment.surroundings:
-            segment, start, end = segment.surroundings()
-        elif (
-            start
-            and self.text[start - 1] in "\"'"
-            and self.text[end : end + 1] == self.text[start - 1]
-        ):
-            start, end = start - 1, end + 1
-        else:
-            return None
-        found = object_of(segment.text, start, end)
-        if found is None:
-            return None
-        spared = [
-            span for span in found.children + found.values if self.others(segment.text, *span)
-        ]
-        # Someone named before them owns the object, and they are only its contact or author.
-        if any(span[1] <= start for span in spared):
-            return None
-        edits = [(start + 1, end - 1, ERASED)]
-        edits += [(*span, ERASED) for span in found.values if span[1] > span[0]]
-        edits += [(*span, "0") for span in found.numbers]
-        edits[1:] = [e for e in edits[1:] if not any(s[0] <= e[0] < s[1] for s in spared)]
-        return Passage(segment, found.span, sorted(set(edits)))
-
     def _replace(self, span: Span, bare: bool = False) -> list[Edit]:
         return [(*span, ERASED_WORD if bare else ERASED)]
 
 
-def _printable_around(text: str, start: int, end: int, limit: Span) -> Span:
-    low, high = start, end
-    while low > limit[0] and text[low - 1].isprintable():
-        low -= 1
-    while high < limit[1] and text[high].isprintable():
-        high += 1
-    return low, high
+def in_prose(text: Text, matches: Sequence[Match]) -> list[model.Passage]:
+    def others(string: str, start: int, end: int) -> list[Span]:
+        spans = [(start + low, start + high) for low, high in other_people(string[start:end])]
+        return [s for s in spans if not any(m.start < s[1] and s[0] < m.end for m in text.matches)]
+
+    rules = Passages(text, others)
+    return [_passage(rules.around(match.start, match.end), match) for match in matches]
 
 
-def _fit(replacement: str, room: int) -> str:
-    if len(replacement) <= room:
-        return replacement
-    if replacement == ERASED and room >= 2:
-        return f"[{ERASED_WORD[: room - 2]}]"
-    return ERASED_WORD[:room]
+def mention(text: Text, match: Match) -> model.Passage:
+    return _passage(Passages(text, lambda *_: []).mention(match.start, match.end), match)
+
+
+def _passage(found: Passage, match: Match) -> model.Passage:
+    edits = [model.Edit(*edit) for edit in found.edits]
+    shared = [model.Edit(*found.span, ERASED)] if found.shared else []
+    return model.Passage(found.span, edits, match, "sentence", match.certainty, shared)
