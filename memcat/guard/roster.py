@@ -15,7 +15,8 @@ class Roster:
     ) -> None:
         """`namesakes` has, for each person, the identifiers that show a text is someone else's."""
         self.people = _parsed(subjects)
-        self.matcher, self._namesakes = Matcher(self.people), Matcher(_parsed(namesakes))
+        self.matcher = Matcher(self.people, short_names=False)
+        self._namesakes = Matcher(_parsed(namesakes), short_names=False)
 
     @classmethod
     def of_held(cls, holds: Sequence[Hold]) -> Roster:

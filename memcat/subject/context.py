@@ -56,6 +56,11 @@ class Window:
             return True
         return self.decoded.is_seam(position)
 
+    def is_plain(self, start: int, end: int) -> bool:
+        """Whether the span was written in ASCII, with no escape or mark inside."""
+        first, last = self.decoded.span(start, end)
+        return last - first == end - start and self.decoded.text[start:end].isascii()
+
     def before(self, start: int, size: int = 40) -> str:
         return self.decoded.text[max(start - size, 0) : start]
 

@@ -7,8 +7,8 @@ from memcat.subject.context import Window
 from memcat.subject.decoding import readings
 from memcat.subject.identifier import Identifier, Kind
 from memcat.subject.key_index import KeyIndex
-from memcat.subject.rule import Certainty
-from memcat.subject.rules import rule_for
+from memcat.subject.rule import Certainty, Part
+from memcat.subject.rules import rules_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,13 +19,20 @@ class Match:
     kind: Kind
     certainty: Certainty
     rule: str
+    part: Part = ""
 
 
 class Matcher:
-    def __init__(self, people: Sequence[Sequence[Identifier]]) -> None:
-        self._identifiers = [(person, i) for person, known in enumerate(people) for i in known]
-        self._rules = [rule_for(identifier) for _, identifier in self._identifiers]
-        self._index = KeyIndex(self._rules)
+    """Without `short_names`, it starts sooner and finds no nicknames or bare initials."""
+
+    def __init__(self, people: Sequence[Sequence[Identifier]], short_names: bool = True) -> None:
+        self._rules = [
+            (person, identifier.kind, rule)
+            for person, known in enumerate(people)
+            for identifier in known
+            for rule in rules_for(identifier, short_names)
+        ]
+        self._index = KeyIndex([rule for _, _, rule in self._rules])
         self._has_address = [any(i.kind == "email" for i in known) for known in people]
 
     def find(self, text: str) -> list[Match]:
@@ -35,14 +42,14 @@ class Matcher:
         for decoded in readings(text):
             window = Window(decoded, True, True, len(text))
             for at in self._index.positions(decoded.folded):
-                person, identifier = self._identifiers[at]
-                for start, end, certainty, rule in self._rules[at].find(window):
+                person, kind, finder = self._rules[at]
+                for start, end, certainty, rule, part in finder.find(window):
                     if rule == "own-address":
                         known = self._has_address[person]
                         certainty, rule = (
                             ("possible", "other-address") if known else ("certain", "exact")
                         )
-                    yield Match(*decoded.span(start, end), person, identifier.kind, certainty, rule)
+                    yield Match(*decoded.span(start, end), person, kind, certainty, rule, part)
 
 
 def _without_overlaps(matches: list[Match]) -> list[Match]:
@@ -73,7 +80,7 @@ def _best(cluster: list[Match]) -> list[Match]:
     return kept
 
 
-def _rank(match: Match) -> tuple[bool, bool, bool, int, int, str, str]:
+def _rank(match: Match) -> tuple[bool, bool, bool, int, int, str, str, str]:
     return (
         match.certainty != "certain",
         match.rule == "lone-name",
@@ -82,4 +89,5 @@ def _rank(match: Match) -> tuple[bool, bool, bool, int, int, str, str]:
         -match.end,
         match.rule,
         match.kind,
+        match.part,
     )

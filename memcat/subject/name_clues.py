@@ -14,23 +14,28 @@ _ODD = r"(?:[\x80-\xff%&*\x1b]|\\[\\uxe0-3])"
 # Up to five words. Its first byte is none that base64 has, since a picture has no blank to end it.
 _FEW_WORDS = r"(?:[^a-z0-9+/][^ ]*(?: [^a-z]*[a-z][^ ]*){0,4}(?: [^a-z]*)?)?"
 _WORD_END = "(?-i:[^a-z])"
+_VALUE_END = r"(?:[^a-z0-9+/ .]| [^a-z0-9]| [a-z_]+[=:])"
 
 
 def name_clues(name: Name, slugs: list[str]) -> Clues:
     """Every match has the whole surname, or the given name and the start of what follows it."""
-    given, surname = _spellings(name.given), _spellings(name.surname)
+    given, surname = longest_spellings(name.given), longest_spellings(name.surname)
     clues = Clues()
     if not surname:
         clues.words += given
         return clues
-    if _is_distinctive(surname):
+    if is_distinctive(surname):
         clues.words += surname
     else:
         _add_common_surname(clues, name, given, surname)
-    if _is_distinctive(given):
+    if is_distinctive(given):
         clues.words += given
     elif len("".join(name.given)) > 1:
         _add_common_given_name(clues, name, given)
+    if not (is_distinctive(given) or is_distinctive(surname)):
+        # The surname at the end of a value, since the given name may be some fields away.
+        for start in filter(str.isascii, map(stem, forms(name.surname[-1]))):
+            clues.add_pattern(capitalised(start), _VALUE_END)
     covered = tuple(clues.words)
     for slug in slugs:
         if not any(word in slug for word in covered):
@@ -42,24 +47,28 @@ def name_clues(name: Name, slugs: list[str]) -> Clues:
 def lone_name_clues(words: list[str]) -> Clues:
     clues = Clues()
     for word in words:
-        for spelling in _spellings((word,)):
+        for spelling in longest_spellings((word,)):
             start = stem(spelling)
-            if _is_distinctive([spelling]):
+            if is_distinctive([spelling]):
                 clues.words.append(spelling)
                 continue
             clues.guarded.append(spelling)
             # These count only with a capital.
             if len(spelling) < 3 or is_everyday_word(spelling):
-                first = f"(?-i:{start[0].upper()})" if start[0].isalpha() else start[0]
-                pattern = first + literal(start[1:].encode())
+                pattern = capitalised(start)
             else:
                 pattern = literal(start.encode())
-            whole = _WORD_END if len(spelling) <= STEM_LENGTH else ""
+            whole = f"s?{_WORD_END}" if len(spelling) <= STEM_LENGTH else ""
             clues.add_pattern(pattern if start.isascii() else None, whole)
     return clues
 
 
-def _spellings(words: tuple[str, ...]) -> list[str]:
+def capitalised(start: str) -> str:
+    first = f"(?-i:{start[0].upper()})" if start[0].isalpha() else start[0]
+    return first + literal(start[1:].encode())
+
+
+def longest_spellings(words: tuple[str, ...]) -> list[str]:
     """Those of the longest word, which stands for its part of the name."""
     if not words:
         return []
@@ -72,7 +81,7 @@ def _spellings(words: tuple[str, ...]) -> list[str]:
     return [*spellings, *(form for form in apart if form not in spellings)]
 
 
-def _is_distinctive(spellings: list[str]) -> bool:
+def is_distinctive(spellings: list[str]) -> bool:
     return all(
         not stem(word).isascii() or (len(word) > 4 and not is_everyday_word(word))
         for word in spellings

@@ -31,7 +31,7 @@ _INNER = rf"[*_]{{0,3}}+(?:-?{_WRAP}|\\*+['\-.+ ][ +']?|{_SPACE})?[*_]{{0,3}}+"
 _VOWEL = re.compile("[aou]e(?=.)|[aeiou]")
 
 
-def _part(words: tuple[str, ...]) -> str:
+def part_pattern(words: tuple[str, ...]) -> str:
     return _INNER.join(map(_word, words))
 
 
@@ -48,8 +48,8 @@ def _initial(word: str) -> str:
 class NamePatterns:
     def __init__(self, name: Name) -> None:
         self._name = name
-        self._given = _part(name.given)
-        self._surname = _part(name.surname)
+        self._given = part_pattern(name.given)
+        self._surname = part_pattern(name.surname)
         self._unspaced = is_unspaced("".join(name.words))
         ends = name.given + name.surname
         named = [word for word in name.surname if word.lower() not in PARTICLES]
@@ -103,7 +103,7 @@ class NamePatterns:
     def without_surname(self) -> re.Pattern[str]:
         """`José García` for José García López."""
         middle = [word for word in self._name.middle if len(word) > 1][:1]
-        return self._compile(f"{self._given} {_part(tuple(middle))}", bool(middle))
+        return self._compile(f"{self._given} {part_pattern(tuple(middle))}", bool(middle))
 
     @cached_property
     def inflected(self) -> re.Pattern[str]:
@@ -136,7 +136,15 @@ class NamePatterns:
             else []
         )
         words = map(word_pattern, self.lone_words)
-        return self._compile("|".join([*parts, *words]), bool(self.lone_words))
+        pattern = f"(?P<word>{'|'.join([*parts, *words])})(?P<genitive>s)?"
+        return self._compile(pattern, bool(self.lone_words))
+
+    @cached_property
+    def _given_word(self) -> re.Pattern[str]:
+        return re.compile("|".join([self._given, *map(word_pattern, self._name.given)]))
+
+    def is_given(self, folded: str) -> bool:
+        return self._given_word.fullmatch(folded) is not None
 
     @cached_property
     def head(self) -> re.Pattern[str]:

@@ -7,11 +7,12 @@ from functools import partial
 
 from memcat.subject.clues import Clues
 from memcat.subject.context import Window, is_accident
+from memcat.subject.decoding import Decoded
 from memcat.subject.letters import BARE, fold, is_unspaced
 from memcat.subject.name_clues import lone_name_clues, name_clues
 from memcat.subject.name_patterns import NamePatterns
 from memcat.subject.names import split_name
-from memcat.subject.rule import Found, Rule, Span, around_keys, occurrences
+from memcat.subject.rule import Found, Part, Rule, Span, around_keys, occurrences
 from memcat.subject.vocabulary import TITLES, given_names, is_everyday_word, ordinary_words
 
 # A string this long that stops inside a name was probably cut; a shorter one is just a value.
@@ -20,6 +21,11 @@ _LONG_STRING = 40
 _NAME_ENDING = re.compile("[aeinostyz]|e[nsz]|ds|ova?|sk[iy]|s[eo]n|mann?|ton|berg|stein")
 _WORD_BEFORE = re.compile(r"(?:\\[nrt])?+([^\W\d_]+)([ \-])\Z")
 _WORD_AFTER = re.compile(r"([ \-])([^\W\d_]{2,})")
+
+# What opens and what closes a field's value, in JSON, XML, a table, a tuple or a labelled line.
+_VALUE_OPENS = re.compile(r"""(?:[\0-\x1f"'`*>,;|│:=(\[]|\\[nrt]|  |\A) ?\Z""")
+_VALUE_CLOSES = re.compile(r""" ?(?:[\0-\x1f"'`*<,;|│)\]}\\]|\Z)|  | \w+[=:]""")
+_FIELDS_APART = 500
 
 
 class NameRule(Rule):
@@ -36,6 +42,22 @@ class NameRule(Rule):
 
     def lone_clues(self) -> Clues:
         return lone_name_clues(self._patterns.lone_words)
+
+    def may_match(self, decoded: Decoded) -> bool:
+        return super().may_match(decoded) or self._is_in_two_fields(decoded)
+
+    def _is_in_two_fields(self, decoded: Decoded) -> bool:
+        """Whether the given name opens a value and the surname closes one nearby."""
+        if not any(self._patterns.orders(decoded.folded)):
+            return False
+        window = Window(decoded, True, True, len(decoded.text))
+        given, surnames = [], []
+        for found in self._lone(window, []):
+            if found.part == "given" and _VALUE_OPENS.search(window.before(found.start, 4)):
+                given.append(found.start)
+            elif found.part == "surname" and _VALUE_CLOSES.match(window.after(found.end)):
+                surnames.append(found.start)
+        return any(abs(one - other) <= _FIELDS_APART for one in given for other in surnames)
 
     def is_whole(self, folded: str) -> bool:
         title, _, rest = folded.partition(" ")
@@ -69,12 +91,20 @@ class NameRule(Rule):
         for found in words(patterns.initials):
             written = window.decoded.text[found.start() : found.end()]
             if written[0].isupper() or (" " not in written and self._is_distinctive(written)):
-                yield _possible(window, *found.span(), "initials")
-        for found in words(patterns.lone):
-            written = window.decoded.text[found.start() : found.end()]
-            if not written[0].islower() or (len(written) > 2 and not is_everyday_word(written)):
-                yield _possible(window, *found.span(), "lone-name")
+                yield _possible(window, *found.span(), "initials", "initials")
+        yield from self._lone(window, within)
         yield from self._cut_short(window, within)
+
+    def _lone(self, window: Window, within: list[Span]) -> Iterator[Found]:
+        for found in _words(window, within, self._patterns.lone):
+            start, end = found.span()
+            written = window.decoded.text[start:end]
+            if written[0].islower() and (len(written) < 3 or is_everyday_word(written)):
+                continue
+            if found["genitive"] and not _may_be_genitive(window, start, written):
+                continue
+            part: Part = "given" if self._patterns.is_given(found["word"]) else "surname"
+            yield _possible(window, start, end, "lone-name", part)
 
     def _is_distinctive(self, written: str) -> bool:
         return len(written) > 5 and not self._has_ordinary(self.name.surname)
@@ -159,8 +189,16 @@ def _starting_in(span: Span, others: list[Span]) -> Span | None:
     return next((other for other in others[following : following + 1] if other[0] < span[1]), None)
 
 
-def _possible(window: Window, start: int, end: int, rule: str) -> Found:
-    return Found(*(window.address_around(start, end) or (start, end)), "possible", rule)
+def _possible(window: Window, start: int, end: int, rule: str, part: Part = "") -> Found:
+    return Found(*(window.address_around(start, end) or (start, end)), "possible", rule, part)
+
+
+def _may_be_genitive(window: Window, start: int, written: str) -> bool:
+    """`Katherines` may be. `Andreas` is a name of its own, and so is that of `Mr Williams`."""
+    if not written.istitle() or _is_given(written) or is_everyday_word(written):
+        return False
+    before = _WORD_BEFORE.search(window.before(start))
+    return not (before and (_is_given(before[1]) or before[1].lower() in TITLES))
 
 
 def _is_given(word: str) -> bool:

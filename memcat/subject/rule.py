@@ -11,6 +11,8 @@ from memcat.subject.decoding import Decoded
 from memcat.subject.letters import bare
 
 Certainty = Literal["certain", "possible"]
+#: Which short name a match is, if it is one.
+Part = Literal["", "given", "surname", "nickname", "initials"]
 Span = tuple[int, int]
 
 _LONGEST_MATCH = 4096
@@ -23,6 +25,7 @@ class Found(NamedTuple):
     end: int
     certainty: Certainty = "certain"
     rule: str = "exact"
+    part: Part = ""
 
 
 class Rule(ABC):

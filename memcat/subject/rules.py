@@ -19,3 +19,17 @@ def rule_for(identifier: Identifier) -> Rule:
     if identifier.kind == "phone":
         return PhoneRule(identifier.text)
     return IdRule(identifier.text)
+
+
+def rules_for(identifier: Identifier, short_names: bool = True) -> list[Rule]:
+    """Its own rule and, for a name, the one for nicknames and bare initials."""
+    if short_names and identifier.kind == "name":
+        return [rule_for(identifier), _short_name_rule(identifier.text)]
+    return [rule_for(identifier)]
+
+
+@lru_cache(maxsize=4096)
+def _short_name_rule(name: str) -> Rule:
+    from memcat.subject.short_names import ShortNameRule
+
+    return ShortNameRule(name)

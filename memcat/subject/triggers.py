@@ -11,7 +11,7 @@ from memcat.subject.identifier import Identifier
 from memcat.subject.index_words import index_words
 from memcat.subject.key_index import KeyIndex
 from memcat.subject.phrases import phrase_patterns
-from memcat.subject.rules import rule_for
+from memcat.subject.rules import rules_for
 from memcat.subject.word_check import is_deeply_escaped
 
 _REACH = 512
@@ -20,6 +20,7 @@ _REACH = 512
 class Triggers:
     """Fires wherever `Matcher` would find more than a lone name, or one of `literals` stands.
 
+    It also fires on a given name and a surname that may be two fields of one record.
     Thread-safe. With `plain`, `re` stands in for the faster engines.
     """
 
@@ -55,7 +56,7 @@ class Triggers:
 
 class _People:
     def __init__(self, identifiers: Sequence[Identifier], engine: Engine) -> None:
-        self._rules = [rule_for(identifier) for identifier in identifiers]
+        self._rules = [rule for identifier in identifiers for rule in rules_for(identifier)]
         self._index = KeyIndex(self._rules)
         self._engine = engine
         self.candidates = Candidates([rule.clues() for rule in self._rules], engine)
