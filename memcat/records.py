@@ -50,6 +50,7 @@ class Layout:
     note: bool = False  # Markdown whose passages are removed; otherwise they become [erased]
     fixed: frozenset[str] = frozenset()  # dotted JSON paths never rewritten; "" is the whole part
     same_length: bool = False  # each line keeps its byte length
+    speech: frozenset[str] = frozenset()  # JSON keys, besides the APIs' own, that hold a turn
 
 
 @dataclass(slots=True)
@@ -110,6 +111,9 @@ class Record:
     summary: bool = False  # merges several people's facts, so its name never takes it whole
     fixed_name: bool = False  # the agent finds it by `name`, which must stay
     via: Source | None = None  # applies its changes, if not the source that yielded it
+    # Where a conversation is kept as many records. Called only while its source is being read.
+    later: Callable[[], Iterator[Record]] | None = None  # the next few, in order
+    same_message: Callable[[], Iterator[Record]] | None = None  # the other blocks of its message
 
 
 @dataclass(frozen=True, slots=True)

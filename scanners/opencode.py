@@ -38,6 +38,7 @@ _TABLES = {
     "session": Table("transcript", conversation="id", fixed=("id", "directory", "path")),
     "session_share": Table("transcript", conversation="session_id", secret=("secret",)),
     "event*": Table("transcript", conversation="aggregate_id", json_fixed=_NEEDED),
+    "part": Table("transcript", "session_id", json_fixed=_NEEDED, message="message_id"),
     "*": Table("transcript", conversation="session_id", json_fixed=_NEEDED),
 }
 _RULES = (

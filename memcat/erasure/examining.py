@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
+from memcat.erasure.conversations import around_hits
 from memcat.erasure.copies import is_file_argument, owner_by_name, quoted_notes, tool_texts
 from memcat.erasure.echoes import Echoes, Phrase
 from memcat.erasure.identity import Identities, Owners
@@ -66,6 +67,8 @@ class Examiner:
             found = self._as_their_note(source, record, found) or found
         for each in found:
             _weigh_owner(each, owners)
+        if found and self.extent != "mention":
+            found += around_hits(source, record, found, self.cast, self.triggers)
         yield from found
         for person, owner in (owners.same_name | owners.named_id).items():
             if person not in owners.excluded:

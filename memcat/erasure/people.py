@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
+from memcat.erasure.attached import SameFiles, TheirFile, going_files
 from memcat.erasure.documents import Documents, goes_whole
 from memcat.erasure.echoes import (
     Echoes,
@@ -64,6 +65,7 @@ class People(Selector):
         self._phrases: dict[Phrase, None] = {}
         self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
         self._documents: dict[str, int] = {}  # conversations that go whole
+        self._files: dict[str, TheirFile] = {}  # their pictures and documents, by digest
         self._kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
@@ -147,8 +149,12 @@ class People(Selector):
         return bool(references or phrases)
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
-        if self.extent != "document":
-            return None
+        if self.extent == "document" and (documents := self._whole_conversations(targets)):
+            return documents
+        self._files |= {each.file.digest: each.file for each in going_files(targets)}
+        return SameFiles(self._files.values(), targets) if self._files else None
+
+    def _whole_conversations(self, targets: Sequence[Target]) -> Selector | None:
         # One that a namesake's passage shares, or that others build on, loses only passages.
         shared = {
             each.record.conversation
@@ -179,6 +185,7 @@ class People(Selector):
             "linked": sorted(self.identities.linked[person]),
             "phrases": [[p.text, p.reach, p.note] for p in self._phrases if p.person == person],
             "conversations": sorted(name for who, name in self._conversations if who == person),
+            "files": [list(file[:3]) for file in self._files.values() if file.person == person],
             "documents": sorted(name for name, who in self._documents.items() if who == person),
         }
 
@@ -194,6 +201,8 @@ class People(Selector):
         if self.extent != "mention":
             for text, reach, note in request["phrases"]:
                 self._phrases[Phrase(text, reach, person, note)] = None
+            for digest, sample, text in request.get("files", ()):
+                self._files[digest] = TheirFile(digest, sample, text, person)
         if self.extent == "document":
             self._documents |= dict.fromkeys(request["documents"], person)
         return person

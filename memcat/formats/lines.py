@@ -92,14 +92,17 @@ def _short_fields(line: bytes | bytearray) -> bytes:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes | bytearray]]:
-    """One that is past the limit comes in pieces."""
-    if not path.is_file():
-        return
-    with unwrapped(path) as plain:
-        stream, start = plain.reader(), 0
-        while line := _read_line(stream):
-            yield start, line
-            start += len(line)
+    if path.is_file():
+        with unwrapped(path) as plain:
+            yield from stream_lines(plain.reader())
+
+
+def stream_lines(stream: io.BufferedReader[Any]) -> Iterator[tuple[int, bytes | bytearray]]:
+    """Each line and its start. One that is past the limit comes in pieces."""
+    start = 0
+    while line := _read_line(stream):
+        yield start, line
+        start += len(line)
 
 
 def _read_line(stream: io.BufferedReader[Any]) -> bytes | bytearray:

@@ -37,6 +37,7 @@ from memcat.plugin import (
 
 from ..local.resuming import CLAUDE_CODE_FIXED, claude_code_cuts
 from .origins import SESSION, Origins, slug
+from .pictures import erased_pictures, is_pasted_picture
 
 AGENT = "claude-code"
 CUSTOMISATIONS = (
@@ -90,7 +91,13 @@ class _Conversations(FolderSource):
         return (record.conversation and next(filter(None, live), None)) or super().user_of(record)
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
-        for entry in self.entries if not reach.whole else ():
+        if reach.whole:
+            return
+        pictures = [entry for entry in self.entries if is_pasted_picture(entry.name)]
+        for entry in erased_pictures(pictures, reach.changes):
+            reason = "The cached copy of a pasted picture that goes."
+            yield Change(self.record(entry), delete=True, reason=reason)
+        for entry in self.entries:
             if (
                 entry.name.endswith(".jsonl")
                 and entry.rule.fixed == CLAUDE_CODE_FIXED
@@ -181,6 +188,8 @@ class UserFiles(_Conversations):
         path, origins = Path(entry.path), self.origins[0]
         if entry.name == "history.jsonl":
             record.portions = partial(line_portions, path, _prompt_origin)
+            for part in record.parts:
+                part.layout = replace(part.layout, speech=frozenset({"display"}))
         elif path.name.startswith(".claude.json") and entry.form == "file":
             record.portions = partial(_project_settings, path)
         elif entry.name.startswith("paste-cache/"):

@@ -5,8 +5,10 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 from memcat import formats
 from memcat.formats.wrappers import wrapper_of
@@ -26,6 +28,7 @@ from memcat.sources.sqlite.tables import Table, settings_for
 Row = Mapping[str, object]
 Describe = Callable[[Record, Row], Record | None]
 _FAILURES = (sqlite3.Error, OSError, SourceError, UnicodeError)
+_NEAR = 60  # rows
 
 
 class SqliteSource(Source):
@@ -118,12 +121,40 @@ class SqliteSource(Source):
                 for named in (table.owners, table.hex)
             )
             found = rows.wanted_rows(found, hint, owners, hexed)
+        for record, row in self._read(shape, table, columns, found):
+            _settle_generated(record, shape, hint)
+            if hint.triggers and shape.has_rowid:
+                near = partial(self._near, connection, shape, record.key)
+                if row.get(table.conversation):
+                    record.later = partial(near, table.conversation, 0)
+                if row.get(table.message):
+                    record.same_message = partial(near, table.message, _NEAR)
+            if described := self.describe(record, row):
+                yield described
+
+    def _read(
+        self, shape: Shape, table: Table, columns: tuple[str, ...], found: Iterable[Sequence[Any]]
+    ) -> Iterator[tuple[Record, Row]]:
+        width = len(shape.key)
         for cells in found:
             values = tuple(map(rows.decoded, cells))
             row = dict(zip(columns, values[width:], strict=True))
-            record = self._record(shape, table, RowKey(shape.name, values[:width], columns), row)
-            _settle_generated(record, shape, hint)
-            if described := self.describe(record, row):
+            yield self._record(shape, table, RowKey(shape.name, values[:width], columns), row), row
+
+    def _near(
+        self, connection: sqlite3.Connection, shape: Shape, key: RowKey, column: str, back: int
+    ) -> Iterator[Record]:
+        """The rows soon after one, or up to `back` before it, that agree with it in a column."""
+        rowid, name, column = shape.key[0], quoted(shape.name), quoted(column)
+        query = (
+            f"SELECT {rowid}, {', '.join(map(quoted, key.columns))} FROM {name} NOT INDEXED"
+            f" WHERE {rowid} BETWEEN :row - {back} AND :row + {_NEAR} AND {rowid} != :row"
+            f" AND {column} = (SELECT {column} FROM {name} WHERE {rowid} = :row) ORDER BY 1"
+        )
+        found = connection.execute(query, {"row": key.values[0]})
+        for record, other in self._read(shape, self.table(shape.name), key.columns, found):
+            _settle_generated(record, shape, Hint())
+            if described := self.describe(record, other):
                 yield described
 
     def _record(self, shape: Shape, table: Table, key: RowKey, row: Row) -> Record:

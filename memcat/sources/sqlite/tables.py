@@ -35,6 +35,7 @@ class Table:
     # A key of several columns is written with commas: ("vectors", "prefix,key", "prefix,key").
     dependents: tuple[tuple[str, str, str], ...] = ()
     prefilter: bool = True  # False if `describe` decodes cells or looks owners up elsewhere
+    message: str = ""  # the column that joins the rows of one message, if each block has its own
 
     def layout(self, column: str) -> Layout:
         fixed = frozenset({""}) if column in self.fixed else self.json_fixed
