@@ -1,164 +1,184 @@
-"""Who else a sentence names. A heuristic: it knows shapes and word lists, not people."""
+"""Who else a text names. Somebody else needs evidence, and capital letters are none."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 
-from memcat.passages.model import Text
+from memcat.passages.capitalised_names import capitalised_names, known_people, name_shaped
+from memcat.passages.lexicon import is_word, key
+from memcat.passages.model import Span, Text
+from memcat.passages.uncased_names import uncased_names
+from memcat.subject import Match
 from memcat.subject.decoding import Decoded
-from memcat.subject.letters import BARE, fold
-from memcat.subject.rule import Span
+from memcat.subject.letters import fold, is_unspaced
 from memcat.subject.suggestions import ADDRESS
-from memcat.subject.vocabulary import (
-    PARTICLES,
-    TITLES,
-    given_names,
-    is_everyday_word,
-    is_never_a_name,
-    ordinary_words,
-)
+from memcat.subject.vocabulary import HONORIFICS, is_never_a_name
 
-_WORD = re.compile(r"\\[nrt]|(?P<word>[^\W\d_]+(?:(?:-|['’](?!s\b|ll\b|d\b))[^\W\d_]+)*)")
-_HANDLE = re.compile(r"(?<![\w@./])@[A-Za-z][\w\-]{1,38}+(?![/(]|\.\w)")
-_NOT_A_HANDLE = re.compile(
-    "@(?:param|returns?|property|staticmethod|classmethod|dataclass|override|media|import|"
-    "here|channel|everyone|all|latest|types|todo|see|throws|deprecated)"
+_HANDLE = re.compile(r"(?<![\w@./`])@([A-Za-z][\w\-]{1,38}+)(?![/(]|\.\w)")
+_NOT_A_PERSON = re.compile(
+    "param|property|staticmethod|classmethod|dataclass|override|media|throws|deprecated|test|"
+    "(?:do-?not-?|no-?)reply|postmaster|mailer-daemon|careers|jobs|hr|.*bot"
 )
-_ORGANISATION = re.compile(
-    r",? (?:Corp|Corporation|Inc|Ltd|LLC|GmbH|AG|Co|Company|Group|Labs?|Bank|University|Street|"
-    r"Avenue|Road|Systems|Technologies|Industries|Holdings|Solutions|Software|Logistics)\b"
+_NOT_A_MAIL_HOST = re.compile(r"@\dx\.|\.(?:png|jpe?g|svg|js|ts|service)$")
+# Between a name and its own address: "Ann Lee <…>", "Ann Lee's email is …", "Ann Lee on Slack: …".
+_ADDRESS_WORD = (
+    "e-?mail|mail(?:to)?|address|adresse|handle|username|telegram|slack|github|twitter|signal|"
+    "discord|instagram|work|private|personal|new|old|is|ist|est|es|was|now|at|as|on|from"
 )
-_SENTENCE_START = re.compile(r"(?:\A|[.!?:\n]|\\n)[\s\-*#>\"'(]*\Z")
-# What people do and products seldom do.
-_ACTS = re.compile(
-    r" (?:said|says|asked|asks|wrote|told|approves|approved|owns|signs|signed|prefers|wants|"
-    r"agreed|replied|reviews|leads|manages|thinks|will|is on)\b"
+_APPOSITION = re.compile(
+    rf"(?:['’]s)?(?:[\s*\"'`,:(<\[|—–-]|\b(?:{_ADDRESS_WORD}|uses|wrote|writes|can be reached)\b)*+"
+    r"|.*\b(?:her|his|their|ihre|seine|son|su|(?:reach|contact|e-?mail) (?:her|him|them))"
+    rf"(?:[\s:`<-]|\b(?:{_ADDRESS_WORD})\b){{3,}}+",
+    re.IGNORECASE | re.DOTALL,
 )
+_SAME_PERSON = ("lone-name", "initials", "other-address")
+_NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
+_HONORIFIC_SUFFIX = re.compile(
+    "さん|さま|様|氏|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|님|씨"
+)
+_NEAR = 120
 
 
 def other_people(text: str, known: frozenset[str] = frozenset()) -> list[Span]:
-    """The spans of `text` that name somebody, sorted and not overlapping."""
+    """The spans of `text` that name somebody, sorted and not overlapping.
+
+    `known` has the folded full names of people elsewhere. A part of one counts too.
+    """
+    return _people(text, known, frozenset())
+
+
+def possible_people(text: str) -> list[Span]:
+    """With whatever merely looks like a name, for when a missed one costs more than a wrong one."""
     decoded = Decoded(text)
-    text = decoded.text
-    spans = [found.span("address") for found in ADDRESS.finditer(text)] if "@" in text else []
-    spans += [
-        found.span() for found in _HANDLE.finditer(text) if not _NOT_A_HANDLE.fullmatch(found[0])
-    ]
-    for run in _capitalised_runs(text):
-        spans += _names_in(text, run)
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and (start <= merged[-1][1] or _is_last_first(text, merged[-1], start, end)):
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return [decoded.span(start, end) for start, end in merged]
+    shaped = (decoded.span(*span) for span in name_shaped(decoded.text))
+    return _merged([*other_people(text), *shaped])
 
 
 def people_named(text: str) -> Iterator[str]:
     """The folded full names that `text` shows to be people."""
-    names = (fold(text[start:end]) for start, end in other_people(text))
-    return (name for name in names if " " in name)
+    for start, end in other_people(text):
+        name = Decoded(text[start:end]).text
+        if "@" in name or "," in name:
+            continue
+        if is_unspaced(name):
+            name = _HONORIFIC_SUFFIX.split(name)[0].strip()
+            if len(name) > 2:
+                yield fold(name)
+            continue
+        words = [word for word in _NAME_WORD.findall(name) if key(word) not in HONORIFICS]
+        if len(words) > 1 and len(words[0]) > 1:
+            yield fold(" ".join(word for word in words if len(word) > 1))
 
 
-def others_in(text: Text, start: int, end: int) -> list[Span]:
-    """The people in a stretch who are not sought."""
-    found = other_people(text.string[start:end], text.cast.others)
-    return [
+def others_in(text: Text, start: int, end: int, person: int | None = None) -> list[Span]:
+    """The people in a stretch who are not sought.
+
+    With `person`, all but that one: in a batch, each is somebody else to the others.
+    """
+    first = bisect_left(text.matches, start - _NEAR, key=lambda match: match.start)
+    last = bisect_left(text.matches, end, key=lambda match: match.start)
+    near = [
+        match
+        for match in text.matches[first:last]
+        if match.certainty == "certain" or match.rule in _SAME_PERSON
+    ]
+    own = [match for match in near if person in (None, match.person)]
+    sought = frozenset(
+        key(text.string[match.start : match.end])
+        for match in near
+        if match.kind == "name" and match.certainty == "certain"
+    )
+    spans = [
         (start + low, start + high)
-        for low, high in found
-        if not any(own.start < start + high and start + low < own.end for own in text.matches)
+        for low, high in _people(text.string[start:end], text.cast.others, sought)
     ]
-
-
-def _is_last_first(text: str, previous: Span, start: int, end: int) -> bool:
-    surname = text[slice(*previous)]
-    return text[previous[1] : start] == ", " and " " not in surname + text[start:end]
-
-
-def _capitalised_runs(text: str) -> Iterator[list[re.Match[str]]]:
-    """Neighbouring words that could be parts of a name."""
-    run: list[re.Match[str]] = []
-    for found in _WORD.finditer(text):
-        word = found["word"] or ""
-        if run:
-            gap = text[run[-1].end() : found.start()]
-            shortened = len(run[-1][0]) == 1 or run[-1][0].lower() in TITLES
-            if not (gap in (" ", "\xa0") or (shortened and gap in (".", ". "))):
-                yield run
-                run = []
-        if _could_be_name(word) or (run and word in PARTICLES):
-            run.append(found)
-        elif run:
-            yield run
-            run = []
-    if run:
-        yield run
-
-
-def _could_be_name(word: str) -> bool:
-    word = re.sub("^(?:al-|el-|d['’])", "", word)
-    if not word[:1].isupper():
-        return False
-    if len(word) == 1 or word.lower() in TITLES:
-        return True
-    # McKay and DeShawn, but not TypeScript or MEMORY.
-    shape = re.sub("^(?:Mc|Mac|De|Di|La|Le|Van)(?=[A-Z])", "", word)
-    parts = re.split("[-'’]", shape)
-    cased = all(part[1:].islower() or len(part) == 1 for part in parts)
-    return (cased or (word.isupper() and len(word) > 2)) and not all(map(is_never_a_name, parts))
-
-
-def _is_given(word: str) -> bool:
-    return fold(word).translate(BARE).partition("-")[0] in given_names()
-
-
-def _names_in(text: str, run: list[re.Match[str]]) -> Iterator[Span]:
-    while run and run[-1][0] in PARTICLES:
-        run = run[:-1]
-    start, end = run[0].start(), run[-1].end()
-    if _ORGANISATION.match(text, end) or _ORGANISATION.search(text, start, end):
-        return
-    titled = run[0][0].lower() in TITLES
-    words = [
-        found[0]
-        for found in run
-        if len(found[0]) > 1 and found[0] not in PARTICLES and found[0].lower() not in TITLES
+    spans += [
+        (match.start, match.end)
+        for match in near
+        if match.certainty == "certain" and person not in (None, match.person)
+        if start <= match.start and match.end <= end
     ]
-    if not words:
-        return
-    given = any(map(_is_given, words))
-    if titled or (len(words) > 1 and (given or not any(map(str.isupper, words)))):
-        if (
-            titled
-            or given
-            or not all(word.lower() in ("may", "march", "new") for word in words[:1])
-        ):
-            yield start, end
-    elif (
-        len(words) == 1
-        and len(run) > 1
-        and "." in text[start : end + 1]
-        and not is_everyday_word(words[0])
-    ):
-        yield start, end  # T. Okafor
-    elif len(words) == 1:
-        yield from _lone_name(text, next(found for found in run if found[0] == words[0]))
+    return [part for span in _merged(spans) for part in _not_theirs(text, span, own)]
 
 
-def _lone_name(text: str, found: re.Match[str]) -> Iterator[Span]:
-    word, (start, end) = found[0], found.span()
-    if word.isupper():
+def _people(text: str, known: frozenset[str], sought: frozenset[str]) -> list[Span]:
+    decoded = Decoded(text)
+    text = decoded.text
+    people = known_people(known)
+    names = _last_name_first(text, capitalised_names(text, people, sought))
+    spans = _merged([*names, *uncased_names(text, people.names), *_addresses(text)])
+    return [decoded.span(start, end) for start, end in spans]
+
+
+def _addresses(text: str) -> Iterator[Span]:
+    """Addresses and handles, but not those of a role or a program."""
+    if "@" not in text:
         return
-    following = _WORD.match(text, end + 2) if text.startswith(", ", end) else None
-    acts = _ACTS.match(text, end) is not None
-    if word.lower() in ordinary_words():
-        opens = _SENTENCE_START.search(text[max(start - 8, 0) : start]) is not None
-        if acts or (_is_given(word) and not opens):
-            yield start, end
-    elif _is_given(word):
-        if not re.match(r" \d", text[end : end + 2]) or word != "Jan":
-            yield start, end
-    elif (acts and not text.startswith(" will", end)) or (
-        following and following[0].istitle() and _is_given(following[0])
-    ):
+    for found in ADDRESS.finditer(text):
+        address = found["address"]
+        if _is_personal(address.partition("@")[0]) and not _NOT_A_MAIL_HOST.search(address):
+            yield found.span("address")
+    yield from (found.span() for found in _HANDLE.finditer(text) if _is_personal(found[1]))
+
+
+def _is_personal(account: str) -> bool:
+    words = re.split("[-._+]", account)
+    is_role = all(len(word) > 1 and is_never_a_name(word) for word in words)
+    return not is_role and not _NOT_A_PERSON.fullmatch(account.lower())
+
+
+def _last_name_first(text: str, names: Iterable[Span]) -> Iterator[Span]:
+    """Widens the given name in "Okafor, Tomás" to the surname, if the two stand by themselves."""
+    for start, end in names:
+        if text.endswith(", ", 0, start) and " " not in text[start:end]:
+            before = text[max(start - 40, 0) : start]
+            surname = re.search(r"(?:^|[\n\"'(|;:] ?)([^\W\d_]{2,}), \Z", before)
+            stands_apart = re.match(r" ?(?:[\r\n\"'()|;<]|\Z)", text[end : end + 2])
+            if surname and stands_apart and surname[1].istitle() and not is_word(key(surname[1])):
+                start -= len(surname[1]) + 2
         yield start, end
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _not_theirs(text: Text, span: Span, own: list[Match]) -> list[Span]:
+    """What of a name or address is somebody else's."""
+    start, end = span
+    last = bisect_left(own, end, key=lambda match: match.start)
+    near = own[max(last - 3, 0) : last]
+    inside = [match for match in near if match.end > start]
+    if not inside:
+        is_theirs = "@" in text.string[start:end] and near and _is_said_of(text, near[-1], start)
+        return [] if is_theirs else [span]
+    rests = [(start, inside[0].start), (max(match.end for match in inside), end)]
+    rests = [(low, high) for low, high in rests if low < high]
+    if any(match.certainty == "certain" for match in inside):
+        # Two names with only a space between them were read as one.
+        return [
+            (low + name[0], low + name[1])
+            for low, high in rests
+            for name in other_people(text.string[low:high], text.cast.others)
+            if " " in text.string[low + name[0] : low + name[1]]
+        ]
+    rest = _HONORIFIC_SUFFIX.sub("", " ".join(text.string[low:high] for low, high in rests))
+    is_longer = any(len(w) > 1 and key(w) not in HONORIFICS for w in _NAME_WORD.findall(rest))
+    return [span] if is_longer else []
+
+
+def _is_said_of(text: Text, match: Match, address_start: int) -> bool:
+    if address_start - match.end > _NEAR:
+        return False
+    between = text.string[match.end : address_start]
+    if match.kind != "name" and "(" not in between:  # a list of addresses
+        return False
+    return bool(_APPOSITION.fullmatch(between)) and not other_people(between, text.cast.others)

@@ -9,6 +9,22 @@ def _words(text: str) -> frozenset[str]:
 
 
 TITLES = _words("mr mrs ms mx miss dr prof professor sir dame rev herr frau mme mlle sra srta dott")
+FEMALE_TITLES = _words("mrs ms miss madam madame dame frau mme mlle sra srta senora signora pani")
+MALE_TITLES = _words("mr mister sir herr herrn monsieur senor signor signore dhr meneer")
+# All that may stand before anybody's name. Only `TITLES` are taken off a name that is sought.
+HONORIFICS = (
+    TITLES
+    | FEMALE_TITLES
+    | MALE_TITLES
+    | _words("doctor doktor docteur dra dottor dottoressa mevrouw mevr shri smt sheikh imam rabbi")
+    | _words("pastor reverend alhaji uncle aunt auntie nurse senator sergeant господин госпожа")
+)
+EAST_ASIAN_SURNAMES = _words(
+    "cai cao chan chang chen cheng cheung cho choi deng dong feng gao guo han hoang hsu hu huang "
+    "huynh jeong jiang jung kang kim lam le lee leung li liang lim lin liu lu luo ma ng ngo nguyen "
+    "pan park peng pham phan shen song sun tan tang tran vu wang wong wu xiao xie xu yang yao ye "
+    "yoon yu yuan zeng zhang zhao zheng zhou zhu"
+)
 SUFFIXES = _words("jr sr ii iii iv phd md esq mba")
 PARTICLES = _words(
     "van von der den de del della di da dos das du la le ter ten zu bin ibn bint al el"
@@ -17,12 +33,23 @@ PARTICLES = _words(
 
 @cache
 def _read(name: str) -> frozenset[str]:
-    return _words((Path(__file__).parent / "words" / name).read_text("utf-8"))
+    words = _words((Path(__file__).parent / "words" / name).read_text("utf-8"))
+    return frozenset(word.replace("_", " ") for word in words)
 
 
 def given_names() -> frozenset[str]:
     """Common given names, in lower case and without accents."""
     return _read("given-names.txt")
+
+
+def regional_given_names() -> frozenset[str]:
+    """Common African, Arab and Asian given names in Latin letters, which European lists lack."""
+    return _read("regional-given-names.txt")
+
+
+def things_named_like_people() -> frozenset[str]:
+    """Products, firms and places: claude, cassandra, florence. An underscore is a space."""
+    return _read("things.txt")
 
 
 def ordinary_words() -> frozenset[str]:

@@ -1,0 +1,127 @@
+"""Names, places, companies and ordinary words of many countries, each read on first use.
+
+The long lists are those of `mimesis`. Its data files are read directly, which is several times
+faster than importing it. All words are given and kept as `key` writes them.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal
+
+from memcat.subject import vocabulary
+from memcat.subject.letters import bare, fold
+
+Gender = Literal["female", "male"]
+
+_NAMED_IN = "ar ar-dz cs da de de-ch el en es es-mx fa fi fr hr hu it ja ko nl pl pt ru sv tr uk zh"
+_WRITTEN_IN = "de en es fr it nl pt"
+_PINYIN = (
+    "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])"
+    "(?:[iu]?ang|i?ong|[ei]ng|[iu]?an|[eiu]n|i?ao|u?ai|[eu]i|ou|i[aeu]|u[aeo]|[aeiou])"
+)
+_CHINESE_GIVEN_NAME = re.compile(f"{_PINYIN}(?:-?{_PINYIN})?")
+# Yoruba and Igbo names are phrases, too many to list, that begin alike.
+_WEST_AFRICAN_NAME = re.compile(r"(?:oluwa|chukwu|ade[bdfgjkwy]|ola[bdjnwy]|ayo[bdm])\w{3,}")
+_CASE_ENDING = re.compile("(?:owi|em|ie|om|[aeisuy]|ом|ем|ои|еи|[аеиуыюя])$")
+
+
+def key(word: str) -> str:
+    return bare(fold(word))
+
+
+def _strings(data: Any) -> Iterator[str]:
+    if isinstance(data, Mapping):
+        for part in data.values():
+            yield from _strings(part)
+    else:
+        yield from data
+
+
+@cache
+def _read(locales: str, file: str, *path: str) -> frozenset[str]:
+    spec = find_spec("mimesis")
+    assert spec and spec.origin
+    entries: set[str] = set()
+    for locale in locales.split():
+        data = json.loads(
+            Path(spec.origin).with_name("datasets").joinpath(locale, file).read_bytes()
+        )
+        for step in path:
+            data = data.get(step, {})
+        entries.update(_strings(data))
+    return frozenset(key("\n".join(entries)).split("\n"))
+
+
+def is_given_name(word: str) -> bool:
+    return (
+        word in vocabulary.given_names()
+        or word in vocabulary.regional_given_names()
+        or word in _read(_NAMED_IN, "person.json", "names")
+        or bool(_WEST_AFRICAN_NAME.fullmatch(word))
+    )
+
+
+def is_surname(word: str) -> bool:
+    return word in _read(_NAMED_IN, "person.json", "surnames")
+
+
+def is_local_name(locale: str, part: Literal["names", "surnames"], word: str) -> bool:
+    return word in _read(locale, "person.json", part)
+
+
+def is_word(word: str) -> bool:
+    """Whether it is an ordinary word or a product too, whatever else it is."""
+    if vocabulary.is_everyday_word(word) or word in vocabulary.things_named_like_people():
+        return True
+    if word in vocabulary.given_names() or word in vocabulary.regional_given_names():
+        return False
+    words = _read(_WRITTEN_IN, "text.json", "words")
+    return word in words or (len(word) > 5 and word.removesuffix("s") in words)
+
+
+@lru_cache(maxsize=4096)
+def is_only_a_given_name(word: str) -> bool:
+    """Whether it shows a person with no further evidence: Priya, but not Mark or Florence."""
+    if is_word(word):
+        return False
+    if word in vocabulary.given_names() or word in vocabulary.regional_given_names():
+        return True
+    if is_given_name(word):
+        return len(word) > 3 and not is_place_or_company(word)
+    stem = _CASE_ENDING.sub("", word)  # Piotrem, Иваном, Annas
+    return len(stem) > 3 and not vocabulary.given_names().isdisjoint((stem, f"{stem}a", f"{stem}а"))
+
+
+def is_place_or_company(name: str) -> bool:
+    return (
+        name in vocabulary.things_named_like_people()
+        or name in _read("de en en-gb es fr it", "address.json", "city")
+        or name in _read("en", "address.json", "country", "name")
+        or name in _read("en", "finance.json", "company", "name")
+    )
+
+
+def is_east_asian_name(first: str, second: str) -> bool:
+    """Whether two words in Latin letters are such a name, in either order."""
+    for family, given in ((first, second), (second, first)):
+        is_given = _CHINESE_GIVEN_NAME.fullmatch(given) or is_given_name(given.partition("-")[0])
+        if family in vocabulary.EAST_ASIAN_SURNAMES and is_given:
+            return not vocabulary.is_never_a_name(given)
+    return False
+
+
+def gender_of(given_name: str) -> Gender | None:
+    """None if the name is unknown, or is given to anyone."""
+    is_female, is_male = (
+        given_name in _read("de es fr it nl pl pt ru tr en-ca", "person.json", "names", gender)
+        for gender in ("female", "male")
+    )
+    if is_female == is_male:
+        return None
+    return "female" if is_female else "male"
