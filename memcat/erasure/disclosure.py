@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from memcat.detect.secrets import find_secrets
-from memcat.passages.others import other_people
+from memcat.passages.others import possible_people
 from memcat.subject import Identifier, Matcher, identifiers_in
 from memcat.subject.letters import BARE, fold
 from memcat.subject.vocabulary import TITLES, is_everyday_word
@@ -48,7 +48,7 @@ class _Passage:
         }
         self._people = [
             (start, end)
-            for start, end in self._not_own(other_people(text))
+            for start, end in self._not_own(possible_people(text))
             if not harmless.issuperset(map(_bare, _WORD.findall(text[start:end])))
         ]
 
