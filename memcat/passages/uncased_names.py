@@ -21,7 +21,8 @@ _NOBODY = re.compile(
     "|ユーザー?|メンバー|スタッフ|고객|회원|선생|부모|사용자|담당자|교수|[과부팀사]장|어머|아버)$"
 )
 _LABEL = re.compile(
-    r"(?:参加者|出席者|欠席者|担当者?|参会人员?|与会者|负责人|氏名|姓名|참석자|담당자)\**[:：]\** ?\Z"
+    r"(?:参加者|出席者|欠席者|担当者?|参会人员?|与会者|负责人|氏名|姓名|참석자|담당자)"
+    r"\**[:：]\** ?\Z"
 )
 _LIST_GAP = re.compile("[、，,・/] ?")
 _TITLED = re.compile(
@@ -66,7 +67,7 @@ def _name_start(run: str, is_japanese: bool) -> int | None:
     """Where the name begins in the characters before an honorific."""
     if is_japanese or _has_surname(run, "ja"):
         return 0
-    if "가" <= run[0]:
+    if run[0] >= "가":
         return 0 if 1 < len(run) < 5 else None
     # Chinese has no gaps at all, so the surname marks the start.
     starts = range(max(len(run) - 3, 0), len(run))
