@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from memcat import workspace as workspaces
 from memcat.erasure import purging
 from memcat.erasure.folding import Suggestion, suggest
+from memcat.erasure.following import Known
 from memcat.erasure.people import People
 from memcat.erasure.person import Person
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.projects import Projects
 from memcat.erasure.search import search
-from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError
+from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError, to_json
 from memcat.workspace import Narrowing, Scan, Workspace
 
 PathLike = str | os.PathLike[str]
@@ -32,14 +33,29 @@ class Found:
     problems: list[Problem]
     skipped: list[Skipped]
     limits: list[Limit]
+    identifiers: list[Known] = field(default_factory=list)  # who the person is taken to be
 
     @classmethod
     def of(cls, plan: Plan, problems: list[Problem]) -> Found:
         limits = [*(limit for _, limit in plan.user_files), *plan.limits]
         home = str(plan.job.workspace.env.home)
-        return cls(
-            home, plan.hits, plan.kept, suggest(plan), plan.stores, problems, plan.skipped, limits
-        )
+        facts = (plan.stores, problems, plan.skipped, limits, identifiers_in(plan.job))
+        return cls(home, plan.hits, plan.kept, suggest(plan), *facts)
+
+
+def identifiers_in(job: Job) -> list[Known]:
+    """Of all the people that a job has searched for."""
+    selector = job.selector
+    if not isinstance(selector, People):
+        return []
+    return [each for person in range(selector.receipts) for each in selector.identifiers(person)]
+
+
+def with_identifiers(receipt: dict[str, Any], job: Job) -> dict[str, Any]:
+    """For whoever asked. They are no part of what is signed or stored."""
+    if not isinstance(job.selector, People):
+        return receipt
+    return receipt | {"identifiers": to_json(identifiers_in(job))}
 
 
 def scan(
@@ -58,6 +74,7 @@ def find(
     *,
     exclude: Texts = (),
     ids: Texts = (),
+    follow: bool = True,
     stores: Texts = (),
     projects: Texts = (),
     clients: Texts = (),
@@ -70,7 +87,7 @@ def find(
     workspace = Workspace.open(config, data_dir, home)
     person = Person.parse(_all(subjects), _all(exclude), _all(ids))
     narrowing = Narrowing.typed(workspace.env, _all(stores), _all(projects), _all(clients), local)
-    with search(Job(workspace, People([person]), narrowing)) as plan:
+    with search(Job(workspace, People([person], follow=follow), narrowing)) as plan:
         return Found.of(plan, plan.read_problems)
 
 
@@ -81,6 +98,8 @@ def purge(
     ids: Texts = (),
     extent: Extent = "passage",
     include_possible: bool = False,
+    follow: bool = True,
+    strict: bool = False,
     allow_short: bool = False,
     suppress: bool = False,
     stores: Texts = (),
@@ -93,7 +112,9 @@ def purge(
 ) -> dict[str, Any]:
     """Erase a person, or with no subjects all from `projects` or `clients`, without asking.
 
-    Returns the signed receipt, whose `status` is "complete" or "incomplete".
+    Returns the signed receipt, whose `status` is "complete" or "incomplete". Possible and shared
+    passages stay for `memcat review`: `totals` counts them, and `strict` makes that incomplete.
+    For a person, the unsigned field `identifiers` is added. Leave it out of what you file.
     """
     workspace = Workspace.open(config, data_dir, home)
     narrowing = Narrowing.typed(workspace.env, _all(stores), _all(projects), _all(clients), local)
@@ -104,8 +125,9 @@ def purge(
     person = Person.parse(_all(() if subjects is None else subjects), _all(exclude), _all(ids))
     if not allow_short:
         person.refuse_if_too_short()
-    job = Job(workspace, People([person], extent, include_possible), narrowing, suppress=suppress)
-    return purging.purge(job).receipts[0]
+    selector = People([person], extent, include_possible, follow)
+    job = Job(workspace, selector, narrowing, suppress=suppress, strict=strict)
+    return with_identifiers(purging.purge(job).receipts[0], job)
 
 
 def _all(texts: Texts) -> list[str]:

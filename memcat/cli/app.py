@@ -12,7 +12,19 @@ import typer
 from memcat.cli import commands, output
 from memcat.model import UsageError
 
-_FIRST = ("scan", "stores", "show", "client", "find", "purge", "verify", "hold", "log", "audit")
+_FIRST = (
+    "scan",
+    "stores",
+    "show",
+    "client",
+    "find",
+    "purge",
+    "review",
+    "verify",
+    "hold",
+    "log",
+    "audit",
+)
 
 
 def command_names() -> list[str]:

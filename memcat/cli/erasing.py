@@ -6,13 +6,13 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from memcat.api import Found
-from memcat.cli import output, plan_views
+from memcat.api import Found, identifiers_in, with_identifiers
+from memcat.cli import output, plan_summary, plan_views, questions
 from memcat.cli.progress import Bar
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.plan_file import write_plan
-from memcat.erasure.purging import carry_out, plan_purge
-from memcat.erasure.receipt import Receipt, receipt_path
+from memcat.erasure.purging import carry_out, plan_purge, take_answers
+from memcat.erasure.receipt import Receipt, awaiting, receipt_path, undecided_problem
 from memcat.erasure.receipt_files import check_writable, write_receipt
 from memcat.model import UsageError
 
@@ -32,7 +32,7 @@ def erase(
     """`plan_file` is where a dry run writes its plan."""
     for path in filter(None, (receipt_file, plan_file)):
         check_writable(path)
-    if not (dry_run or yes or (sys.stdin and sys.stdin.isatty())):
+    if not (dry_run or yes or output.has_terminal()):
         step = "Add --yes to erase, or --dry-run to see the plan."
         raise UsageError("Nothing was done: there is no terminal to ask in.", step)
     job.progress = bar = Bar()
@@ -45,16 +45,29 @@ def erase(
         if not as_json or not yes:
             with redirect_stdout(sys.stderr if as_json else sys.stdout):
                 _print_plan(plan, Found.of(plan, [] if yes else plan.problems), everything, yes)
-        if plan.erasable and not yes:
-            hits = output.count(len(plan.erasable), "hit")
-            output.confirm(f"Erase {hits}? There is no undo.", name_to_type)
+        if not yes:
+            _ask(plan, name_to_type)
         with bar.shown():
             receipts = carry_out(plan).receipts
-    _report(job, receipts, receipt_file, as_json, is_batch)
+    report(job, receipts, receipt_file, as_json=as_json, is_batch=is_batch)
+
+
+def _ask(plan: Plan, name_to_type: str) -> None:
+    job = plan.job
+    if not job.review and (undecided := plan.undecided):
+        answers = questions.ask(undecided, job.workspace.env.home)
+        job.answers.erase |= answers.erase
+        job.answers.keep |= answers.keep
+        take_answers(plan)
+    if hits := [each.hit for each in plan.erasable]:
+        amount = output.count(len(hits), "hit") if job.selector.whole else plan_summary.amount(hits)
+        output.confirm(f"Erase {amount}? There is no undo.", name_to_type)
 
 
 def _preview(plan: Plan, plan_file: Path | None, as_json: bool, everything: bool) -> None:
     found = Found.of(plan, plan.problems)
+    if plan.job.strict and (undecided := plan.undecided):
+        found.problems.append(undecided_problem(len(undecided)))
     if plan_file:
         write_plan(plan_file, plan)
     if as_json:
@@ -72,12 +85,19 @@ def _print_plan(plan: Plan, found: Found, everything: bool, receipt_follows: boo
         found.skipped, found.limits = [], []
     if plan.job.selector.whole and not everything:
         plan_views.print_wholes(found)
+    elif found.identifiers and not everything:
+        plan_summary.print_summary(plan, found)
     else:
         plan_views.print_found(found, as_plan=True, everything=everything)
 
 
-def _report(
-    job: Job, receipts: list[Receipt], receipt_file: Path | None, as_json: bool, is_batch: bool
+def report(
+    job: Job,
+    receipts: list[Receipt],
+    receipt_file: Path | None,
+    *,
+    as_json: bool,
+    is_batch: bool = False,
 ) -> None:
     paths = [receipt_path(job.workspace, receipt["id"]) for receipt in receipts]
     failures: list[object] = [r for r in receipts if r["status"] != "complete"]
@@ -98,14 +118,19 @@ def _report(
             failures.append(error)
     if not is_batch:
         if as_json:
-            output.print_json(receipts[0])
+            output.print_json(with_identifiers(receipts[0], job))
         else:
             plan_views.print_receipt(receipts[0], job.workspace.env.home, paths[0])
     elif as_json:
         problems = {repr(p): p for receipt in receipts for p in receipt["problems"]}
         status = "incomplete" if problems else "complete"
         output.print_json(
-            {"status": status, "receipts": receipts, "problems": [*problems.values()]}
+            {
+                "status": status,
+                "receipts": receipts,
+                "problems": [*problems.values()],
+                "identifiers": identifiers_in(job),
+            }
         )
     else:
         rows = [
@@ -113,4 +138,7 @@ def _report(
             for receipt, path in zip(receipts, paths, strict=True)
         ]
         output.table(("Request", "Result", "Receipt"), rows)
+        for receipt in filter(awaiting, receipts):
+            name = receipt["scope"].get("reference") or "one"
+            output.say(f"To decide on {name}: memcat review {receipt['id']}", "bold yellow")
     output.finish(failures)

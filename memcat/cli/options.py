@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from memcat.model import UsageError
 
@@ -56,6 +56,15 @@ Subjects = Annotated[
         "-s",
         metavar="TEXT",
         help="A name, address, phone number or id. Repeat it for more of the same person's.",
+    ),
+]
+PlainSubjects = Annotated[
+    Many, Argument(metavar="[SUBJECT]...", help="The same as --subject.", show_default=False)
+]
+NoFollow = Annotated[
+    bool,
+    Option(
+        "--no-follow", help="Search only for the subjects, not for identifiers found with them."
     ),
 ]
 SubjectFile = Annotated[

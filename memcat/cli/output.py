@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 FAILED, USAGE, INCOMPLETE = 1, 2, 3
 _MOST_LISTED = 30
-_COMMAND = re.compile(r"memcat [a-z]+ --?\w|`memcat |--\w+ \S+ --\w")
+_COMMAND = re.compile(r"memcat [a-z]+ (?:--?\w|\d{8}T)|`memcat |--\w+ \S+ --\w")
 
 
 def safe(text: object, limit: int | None = None) -> str:
@@ -35,9 +35,16 @@ def safe(text: object, limit: int | None = None) -> str:
     return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden else c for c in line)
 
 
-def say(text: object = "", style: str = "", indent: int = 0, *, err: bool = False) -> None:
-    """A line of plain text, never markup. `style` is rich's, such as "bold red"."""
-    line = " " * indent + safe(text)
+def say(
+    text: object = "",
+    style: str = "",
+    indent: int = 0,
+    *,
+    err: bool = False,
+    one_line: bool = False,
+) -> None:
+    """Plain text, never markup. `style` is rich's, like "bold red". `one_line` cuts it short."""
+    line = " " * indent + safe(text, console(err).width - indent if one_line else None)
     is_terminal = (sys.stderr if err else sys.stdout).isatty()
     # A command stays on one line, so that it can be copied.
     if is_terminal and len(line) > console(err).width and not _COMMAND.search(line):
@@ -139,9 +146,29 @@ def print_gaps(skipped: Sequence[Skipped], limits: Sequence[Limit] = ()) -> None
         say(f"Note on {limit.path or limit.store}: {limit.reason}", "dim")
 
 
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def choose(question: str, *choices: str) -> str:
+    """One of the choices, of which the start is enough; "quit"; or nothing, after a bare Enter."""
+    sys.stdout.flush()
+    hint = "/".join(choice[0] for choice in choices)
+    while True:
+        line = textwrap.fill(f"{safe(question)} [{hint}]", console(True).width - 3)
+        print(line, end=" ", file=sys.stderr, flush=True)
+        typed = sys.stdin.readline()
+        if not typed:
+            raise UsageError("Nothing was done.")
+        if not (typed := typed.strip().lower()):
+            return ""
+        if chosen := [choice for choice in (*choices, "quit") if choice.startswith(typed)]:
+            return chosen[0]
+
+
 def confirm(question: str, answer: str = "") -> None:
     """Go on only after a yes, or after `answer` was typed."""
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not has_terminal():
         raise UsageError("Nothing was done: there is no terminal to ask in.", "Add --yes to go on.")
     sys.stdout.flush()
     hint = f"Type {answer} to go on:" if answer else "[y/N]"
@@ -159,6 +186,10 @@ def finish(problems: Sequence[object], *, failed: bool = False) -> None:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def await_a_decision(passages: int) -> str:
+    return f"{count(passages, 'passage awaits', 'passages await')} a decision"
 
 
 def size(amount: float | None) -> str:

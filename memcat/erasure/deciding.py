@@ -19,6 +19,7 @@ def decide(plan: Plan, to_erase: bool, again: bool) -> None:
     _identify(plan.targets)
     if job.review:
         job.review.apply(plan.targets, job.workspace.vault.fingerprint)
+    job.answers.apply(plan.targets, job.workspace.vault.fingerprint)
     for each in plan.targets:
         each.obstacle = each.obstacle or _own_obstacle(each)
     _spare_kept_passages(plan.targets)
@@ -101,6 +102,7 @@ def _takes(target: Target, kept: Target) -> bool:
 
 def _identify(targets: Sequence[Target]) -> None:
     """An id outlasts edits elsewhere in the file, but never passes to another copy of its text."""
+    targets = [each for each in targets if not each.hit.id]
     for each in targets:
         hit, parts = each.hit, each.record.parts
         moves = parts and parts[0].layout.note

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
+from memcat.erasure.open_reviews import OpenReview
 from memcat.erasure.review import Review
 from memcat.erasure.selector import Selector, Target
+from memcat.erasure.undecided import Answers, undecided
 from memcat.model import Hit, Limit, Problem, Skipped, Store
 from memcat.workspace import Inventory, Narrowing, Workspace
 
@@ -32,6 +34,10 @@ class Job:
     # By agent, the conversations whose unsearchable leftovers have yet to go.
     owed: dict[str, set[str]] = field(default_factory=dict)
     resumed: dict[str, int] = field(default_factory=dict)  # earlier requests' ids, and whose
+    answers: Answers = field(default_factory=Answers)  # on possible and shared passages
+    strict: bool = False  # an undecided passage makes it incomplete
+    reviewing: OpenReview | None = None  # what it decides on, if it follows a purge
+    amends: dict[str, Any] | None = None  # the receipt of that purge
 
 
 @dataclass
@@ -64,6 +70,11 @@ class Plan:
     def erasable(self) -> list[Target]:
         """One that is in use may be free by the time the purge gets to it."""
         return [each for each in self.targets if each.hit.status in ("erase", "in-use")]
+
+    @property
+    def undecided(self) -> list[Target]:
+        """The possible and shared passages that would stay, and that nobody has answered for."""
+        return undecided(self.targets, self.erasable, self.job.answers)
 
     @property
     def problems(self) -> list[Problem]:

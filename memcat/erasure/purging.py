@@ -12,9 +12,11 @@ from memcat.catalog.private import open_lock_file
 from memcat.catalog.suppressions import Suppression
 from memcat.erasure import open_requests
 from memcat.erasure.applying import apply, mark_in_use
+from memcat.erasure.deciding import decide
 from memcat.erasure.people import People
 from memcat.erasure.plan import Job, Plan
-from memcat.erasure.receipt import Receipt, ReceiptWriter, new_receipt_id
+from memcat.erasure.receipt import UNDECIDED, Receipt, ReceiptWriter, new_receipt_id
+from memcat.erasure.remainder import Remainder, earlier_reviews
 from memcat.erasure.search import search
 from memcat.erasure.selector import RecordKey, Target
 from memcat.erasure.unsettled import Unsettled
@@ -37,11 +39,21 @@ class Purged:
 
 def plan_purge(job: Job) -> Plan:
     """Changes nothing."""
+    for person in range(job.selector.receipts):
+        for review in earlier_reviews(job, person):
+            job.answers.kept_before |= {p.key: p.kept for p in review.places if p.kept}
     plan = search(job, to_erase=True)
     mark_in_use(plan.erasable)
     if isinstance(job.selector, People):
         plan.user_files = list(user_files(plan, job.selector))
     return plan
+
+
+def take_answers(plan: Plan) -> None:
+    """Settle a plan anew once its job has more answers, as holds and related changes follow."""
+    plan.targets = [each for each in plan.targets if each.hit.rule != "leftover"]
+    decide(plan, to_erase=True, again=False)
+    mark_in_use(plan.erasable)
 
 
 def purge(job: Job) -> Purged:
@@ -53,15 +65,16 @@ def carry_out(plan: Plan) -> Purged:
     job = plan.job
     ids = [new_receipt_id() for _ in range(job.selector.receipts)]
     with _only_purge(job), ExitStack() as plans:
-        _begin(plan, ids)
+        remainder = Remainder(plan, ids)
+        _begin(plan, ids, remainder)
         try:
-            tried, last = _erase(plan, plans)
-            return Purged(_end(plan, tried, last, ids), last.hits)
+            tried, last = _erase(plan, plans, remainder)
+            return Purged(_end(plan, tried, last, ids, remainder), last.hits)
         except (OSError, UsageError) as error:
             raise _unrecorded(job.workspace, error) from None
 
 
-def _erase(plan: Plan, plans: ExitStack) -> tuple[list[Target], Plan]:
+def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Target], Plan]:
     """What went to the sources, and the last search."""
     job, last, unsettled = plan.job, plan, Unsettled(plan.job.workspace)
     tried: list[Target] = []
@@ -69,6 +82,8 @@ def _erase(plan: Plan, plans: ExitStack) -> tuple[list[Target], Plan]:
     for _ in range(1 if job.review else _ROUNDS):
         if not ((targets := last.erasable) or is_stale or _was_disturbed(last)):
             break
+        if last is not plan:
+            remainder.add(last)
         apply(targets, job.progress, unsettled)
         tried += targets
         # Leftovers that went are not asked for again: an agent's log refills all the time.
@@ -118,7 +133,7 @@ def _was_disturbed(plan: Plan) -> bool:
     return any(problem.code == "changed" for problem in plan.read_problems)
 
 
-def _begin(plan: Plan, ids: list[str]) -> None:
+def _begin(plan: Plan, ids: list[str], remainder: Remainder) -> None:
     """All that a rerun needs is on disk before the first write."""
     job = plan.job
     job.owed = plan.debts(failed_only=False)
@@ -127,6 +142,7 @@ def _begin(plan: Plan, ids: list[str]) -> None:
         for person, receipt_id in enumerate(ids):
             open_requests.save(job, person, receipt_id)
             job.workspace.ledger.append(Entry(job.selector.action, "intent", receipt_id))
+        remainder.save()
         _suppress(plan)
         assert job.workspace.vault.public_key
     except OSError as error:
@@ -184,16 +200,21 @@ def _still_there(target: Target) -> Problem:
     return Problem("remains", store, path, reason, step, retryable=True)
 
 
-def _end(first: Plan, tried: list[Target], last: Plan, ids: list[str]) -> list[Receipt]:
+def _end(
+    first: Plan, tried: list[Target], last: Plan, ids: list[str], remainder: Remainder
+) -> list[Receipt]:
     job = first.job
     # Before a request is closed, so that a rerun still has cause to do this.
     if tried or job.resumed:
         _forget_stores(first, last)
+    remainder.drop_erased(tried, last)
+    remainder.save()
     writer = ReceiptWriter(first, tried, last)
     receipts = []
     for person, receipt_id in enumerate(ids):
-        receipt = writer.write(person, receipt_id)
-        if receipt["status"] == "complete":
+        receipt = writer.write(person, receipt_id, remainder.reviews[person].places)
+        # To decide on a passage needs no name, so that alone keeps no request open.
+        if all(problem["code"] == UNDECIDED for problem in receipt["problems"]):
             open_requests.close(job.workspace, receipt_id)
         else:
             open_requests.save(job, person, receipt_id)

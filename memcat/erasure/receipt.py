@@ -14,6 +14,7 @@ from memcat.catalog.chain import Entry
 from memcat.catalog.private import write_private
 from memcat.erasure.masking import mask_people, masked
 from memcat.erasure.person import Person, identifiers_of
+from memcat.erasure.places import Place
 from memcat.erasure.plan import Plan
 from memcat.erasure.review import passage_key
 from memcat.erasure.selector import Target
@@ -23,7 +24,8 @@ from memcat.workspace import Workspace
 
 Receipt = dict[str, Any]
 FORMAT = "memcat-receipt/1"
-_COUNTS = ("hits", "erased", "remaining", "possible", "kept")
+_COUNTS = ("hits", "erased", "remaining", "possible", "shared", "kept")
+UNDECIDED = "undecided"  # the code of the problem that --strict makes of undecided passages
 ALWAYS = (
     Limit(
         "unnamed", "Remarks that never name the person, or use an identifier that was not given."
@@ -43,6 +45,18 @@ def receipt_path(workspace: Workspace, receipt_id: str) -> Path:
     return workspace.data_dir / "receipts" / f"{receipt_id}.json"
 
 
+def awaiting(receipt: Receipt) -> int:
+    """How many passages were undecided when it was signed."""
+    if "machines" in receipt:
+        return int(receipt.get("undecided", 0))
+    return int(receipt["totals"]["possible"] + receipt["totals"].get("shared", 0))
+
+
+def undecided_problem(passages: int, receipt_id: str = "RECEIPT") -> Problem:
+    reason = f"Possible or shared passages that await a decision: {passages:,}."
+    return Problem(UNDECIDED, None, None, reason, f"Decide with `memcat review {receipt_id}`.")
+
+
 class ReceiptWriter:
     """`first` is the plan, `tried` what went to the sources, and `last` the final search."""
 
@@ -55,9 +69,13 @@ class ReceiptWriter:
         matcher = Matcher(identifiers_of(erased))
         self._mask = cache(lambda text: mask_people(self._job.selector.mask(text), erased, matcher))
 
-    def write(self, person: int, receipt_id: str) -> Receipt:
+    def write(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
+        """`places` are the passages that await a decision, or were decided to stay."""
         workspace = self._job.workspace
-        receipt = workspace.vault.sign(masked(to_json(self._draft(person, receipt_id)), self._mask))
+        draft = to_json(self._draft(person, receipt_id, places))
+        if self._job.amends and self._job.reviewing:
+            draft = _amending(draft, self._job.amends, self._job.reviewing.receipts[-1])
+        receipt = workspace.vault.sign(masked(draft, self._mask))
         write_private(receipt_path(workspace, receipt_id), json.dumps(receipt, indent=2).encode())
         touched = {s["id"]: s["outcome"] for s in receipt["stores"] if s["outcome"] != "clean"}
         entry = Entry(self._job.selector.action, receipt["status"], receipt_id)
@@ -65,12 +83,19 @@ class ReceiptWriter:
         workspace.ledger.append(entry)
         return receipt
 
-    def _draft(self, person: int, receipt_id: str) -> Receipt:
+    def _draft(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
         job, last = self._job, self._last
         unsure = self._unconfirmed(person)
         problems = [*self._unread(), *last.obstacles(person)]
         problems += [each.obstacle for each in unsure if each.obstacle]
-        stores = self._store_lines(person, unsure, problems)
+        kept = self._kept(person, places)
+        staying = [(p.store, "shared" if p.shared else "possible") for p in places if not p.kept]
+        if job.strict and staying:
+            problems.append(undecided_problem(len(staying), receipt_id))
+        staying += [(line["store"], "kept") for line in kept]
+        stores = self._store_lines(person, unsure, problems, staying)
+        totals = {name: sum(line[name] for line in stores) for name in _COUNTS}
+        totals.update(Counter(name for _, name in staying))  # also in stores that were not searched
         superseded = [
             earlier
             for earlier, whose in job.resumed.items()
@@ -84,9 +109,9 @@ class ReceiptWriter:
             "created": timestamp(),
             "scope": self._scope(person),
             "status": "incomplete" if problems else "complete",
-            "totals": {name: sum(line[name] for line in stores) for name in _COUNTS},
+            "totals": totals,
             "stores": stores,
-            "kept": self._kept(person),
+            "kept": kept,
             "skipped": list(dict.fromkeys([*self._first.skipped, *last.skipped])),
             "problems": list(dict.fromkeys(problems)),
             "limits": list(dict.fromkeys([*limits, *self._first.limits, *last.limits, *ALWAYS])),
@@ -110,12 +135,16 @@ class ReceiptWriter:
         earlier = (p for p in self._first.read_problems if p.store in remote and not p.path)
         # Once a project's own records are gone, nothing shows that it shared the rest.
         shared = (p for p in self._first.read_problems if p.code == "shared")
-        return [*shared, *earlier, *self._last.read_problems]
+        changed = (p for p in self._first.read_problems if p.code == "passage-changed")
+        return [*shared, *changed, *earlier, *self._last.read_problems]
 
     def _unconfirmed(self, person: int) -> list[Target]:
         """Changes that failed or wait, although the last search no longer shows their target."""
         left = {each.key for each in self._left[person] if each.is_wanted}
+        # A possible passage that was to go may have nothing left by which a search finds it.
+        answered = (each for each in self._found[person] if each.hit.id in self._job.answers.erase)
         latest = {each.key: each for each in self._tried[person]}
+        latest |= {each.key: each for each in answered if each.hit.status == "held"}
         return [
             each
             for key, each in latest.items()
@@ -123,13 +152,19 @@ class ReceiptWriter:
         ]
 
     def _store_lines(
-        self, person: int, unsure: list[Target], problems: list[Problem]
+        self,
+        person: int,
+        unsure: list[Target],
+        problems: list[Problem],
+        staying: list[tuple[str, str]],
     ) -> list[dict[str, Any]]:
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         outcomes: dict[str | None, set[str]] = defaultdict(set)
         for each in self._found[person]:
-            name = "hits" if each.is_wanted else each.hit.status
-            counts[each.hit.store][name] += 1
+            if each.is_wanted:
+                counts[each.hit.store]["hits"] += 1
+        for store_id, name in staying:
+            counts[store_id][name] += 1
         remaining = [*(each for each in self._left[person] if each.is_wanted), *unsure]
         for each in remaining:
             counts[each.hit.store]["remaining"] += 1
@@ -143,18 +178,31 @@ class ReceiptWriter:
             outcomes[problem.store].add(problem.code if problem.code in WORST_FIRST else "failed")
         return [_line(store, counts[id], outcomes[id]) for id, store in self._stores.items()]
 
-    def _kept(self, person: int) -> list[dict[str, Any]]:
+    def _kept(self, person: int, places: Sequence[Place]) -> list[dict[str, Any]]:
         fingerprint = self._job.workspace.vault.fingerprint
-        return [
-            {
-                "hit": hit.id,
-                "store": hit.store,
-                "path": hit.path,
-                "reason": hit.reason,
-                "fingerprint": passage_key(hit.store, hit.text, fingerprint),
-            }
+        lines = [
+            (hit.id, hit.store, hit.path, hit.reason, passage_key(hit.store, hit.text, fingerprint))
             for hit in (each.hit for each in self._found[person] if each.hit.status == "kept")
         ]
+        lines += [(p.id, p.store, p.path, p.kept, p.key) for p in places if p.kept]
+        names = ("hit", "store", "path", "reason", "fingerprint")
+        earlier = self._job.amends["kept"] if self._job.amends else []
+        kept = [*earlier, *(dict(zip(names, line, strict=True)) for line in lines)]
+        return list({line["hit"]: line for line in kept}.values())
+
+
+def _amending(draft: Receipt, purge: Receipt, supersedes: str) -> Receipt:
+    """A review repeats no search for the person, so what the purge could not do still stands."""
+    problems = [each for each in purge["problems"] if each["code"] != UNDECIDED] + draft["problems"]
+    limits = purge["limits"] + [each for each in draft["limits"] if each not in purge["limits"]]
+    return draft | {
+        "scope": purge["scope"],
+        "status": "incomplete" if problems else "complete",
+        "problems": problems,
+        "skipped": purge["skipped"],
+        "limits": limits,
+        "supersedes": supersedes,
+    }
 
 
 def _by_person(targets: Iterable[Target]) -> dict[int, list[Target]]:

@@ -11,12 +11,13 @@ from pathlib import Path
 from memcat.catalog.vault import is_signed_by
 from memcat.erasure.masking import MASK
 from memcat.erasure.open_requests import OpenRequest, open_requests
+from memcat.erasure.open_reviews import review_of
 from memcat.erasure.people import People
 from memcat.erasure.person import Person
 from memcat.erasure.plan import Job, Plan, Progress
 from memcat.erasure.projects import Projects
 from memcat.erasure.purging import carry_out
-from memcat.erasure.receipt import FORMAT, Receipt
+from memcat.erasure.receipt import FORMAT, Receipt, awaiting
 from memcat.erasure.review import Review
 from memcat.erasure.search import search
 from memcat.erasure.selector import Selector
@@ -35,6 +36,8 @@ class Verification:
     hits: list[Hit] = field(default_factory=list)
     home: str | None = None  # the one that was searched
     settled_by: str | None = None  # the id of a new receipt that supersedes it
+    undecided: int = 0  # passages that await a decision now
+    reviewed_in: str | None = None  # the id of the latest receipt, if that is another
 
 
 def signature_faults(receipt: Receipt, workspace: Workspace, key: str | None) -> list[str]:
@@ -75,12 +78,21 @@ def look_again(
     if person and "machines" in receipt:
         raise UsageError("No search here can speak for a fleet.", "Open a new `memcat request`.")
     result = Verification(True, receipt["status"])
-    request = next((each for each in open_requests(workspace) if each.id == receipt["id"]), None)
+    review = review_of(workspace, receipt["id"])
+    if review:
+        result.undecided = len(review.awaiting)
+        result.reviewed_in = review.receipts[-1] if review.receipts[-1] != receipt["id"] else None
+    else:
+        result.undecided = awaiting(receipt)
+    purges = (receipt["id"], review.purge if review and receipt["action"] == "review" else "")
+    request = next((each for each in open_requests(workspace) if each.id in purges), None)
     selector = _selector(receipt, workspace, person, request)
     if selector is None:
         return result
     result.home = str(workspace.env.home)
     job = Job(workspace, selector, _narrowing(receipt, request), _kept(receipt), progress)
+    if review:
+        job.answers.kept_before = {place.key: place.kept for place in review.places if place.kept}
     with search(job, to_erase=bool(request)) as plan:
         result.hits = [each.hit for each in plan.targets if each.is_wanted]
         result.problems = plan.read_problems + _still_pending(receipt, plan)

@@ -9,10 +9,12 @@ from memcat.cli import options, output
 
 
 def command(
+    subjects: options.PlainSubjects = None,
     subject: options.Subjects = None,
     subject_file: options.SubjectFile = None,
     exclude: options.Namesakes = None,
     ids: options.StoreIds = None,
+    no_follow: options.NoFollow = False,
     export: Annotated[
         Path | None,
         Option(metavar="FILE", help="Write an access report to send: .html, .json or .csv."),
@@ -30,7 +32,7 @@ def command(
 ) -> None:
     """Show all that any agent knows about one person. Changes nothing.
 
-    Example: memcat find --subject "Ada Lovelace" --subject ada@example.com
+    Example: memcat find "Ada Lovelace" ada@example.com
     """
     from memcat.api import Found
     from memcat.cli.plan_views import print_found
@@ -39,15 +41,15 @@ def command(
     from memcat.erasure.plan import Job
     from memcat.erasure.search import search
 
-    person = options.person_of(subject, subject_file, exclude, ids)
+    person = options.person_of([*(subjects or ()), *(subject or ())], subject_file, exclude, ids)
     workspace = options.open_workspace(config, data_dir, home, crawl)
     narrowing = options.narrowing_of(workspace, store, project, client, local)
     if export:
         from memcat.erasure import access_report
 
         access_report.check_format(export)
-    bar = Bar()
-    with bar.shown(), search(Job(workspace, People([person]), narrowing, progress=bar)) as plan:
+    job = Job(workspace, People([person], follow=not no_follow), narrowing, progress=(bar := Bar()))
+    with bar.shown(), search(job) as plan:
         found = Found.of(plan, plan.read_problems)
     if export:
         hits, stores, complete = found.hits, found.stores, not found.problems

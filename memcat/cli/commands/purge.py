@@ -18,6 +18,7 @@ class Extent(StrEnum):
 
 
 def command(
+    subjects: options.PlainSubjects = None,
     subject: options.Subjects = None,
     subject_file: options.SubjectFile = None,
     exclude: options.Namesakes = None,
@@ -39,6 +40,10 @@ def command(
     ] = Extent.passage,
     include_possible: Annotated[
         bool, Option("--include-possible", help="Erase possible hits too.")
+    ] = False,
+    no_follow: options.NoFollow = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Be incomplete while any passage is undecided.")
     ] = False,
     allow_short: Annotated[
         bool, Option("--allow-short", help="Go on with a subject too short to be safe.")
@@ -62,10 +67,11 @@ def command(
 ) -> None:
     """Erase a person, or all that came from a project or client. There is no undo.
 
-    Shows the plan, asks, erases, searches again and signs a receipt. With a subject, --project
-    and --client only narrow the search.
+    Shows the plan, asks, erases, searches again and signs a receipt. With --yes, possible and
+    shared passages stay for `memcat review`. With a subject, --project and --client only narrow
+    the search.
 
-    Example: memcat purge --subject "Ada Lovelace" --subject ada@example.com --receipt ada.html
+    Example: memcat purge "Ada Lovelace" ada@example.com --receipt ada.html
     """
     from memcat.cli.erasing import erase
     from memcat.erasure.people import People
@@ -74,6 +80,7 @@ def command(
     from memcat.erasure.projects import Projects
     from memcat.erasure.request_files import read_requests
 
+    subject = [*subjects, *(subject or ())] if subjects else subject
     by_subject = any(given is not None for given in (subject, subject_file, ids))
     if sum(map(bool, (by_subject, requests, finding))) > 1:
         raise UsageError("Only one of --subject, --requests and --finding goes.", "Purge in turn.")
@@ -92,7 +99,8 @@ def command(
     elif people:
         for person in people if not allow_short else ():
             person.refuse_if_too_short()
-        job = Job(workspace, People(people, extent.value, include_possible), narrowing)
+        selector = People(people, extent.value, include_possible, follow=not no_follow)
+        job = Job(workspace, selector, narrowing)
     elif finding:
         from memcat.audit.selector import finding_selector
 
@@ -108,7 +116,7 @@ def command(
         raise UsageError("Nothing to erase was named.", step)
     if suppress and not isinstance(job.selector, People):
         raise UsageError("--suppress is about a person.", "Add --subject.")
-    job.suppress = suppress
+    job.suppress, job.strict = suppress, strict
     erase(
         job,
         dry_run=dry_run,

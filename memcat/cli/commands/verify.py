@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -57,8 +57,10 @@ def command(
     elif faults:
         output.say(f"Not valid. {' '.join(faults)}", "bold red")
     else:
-        output.say(f"The signature is valid. The receipt says: {result.status}.", "green")
-        if result.gone:
+        output.say(f"The signature is valid. The receipt says: {_claim(document)}.", "green")
+        if result.gone and result.undecided:
+            output.say(f"A new search of {result.home} finds no certain hit.", "bold")
+        elif result.gone:
             output.say(f"A new search of {result.home} finds nothing.", "bold green")
         elif result.hits:
             output.say(
@@ -68,5 +70,20 @@ def command(
                 output.say(path, indent=2)
         if result.settled_by:
             output.say(f"The receipt {result.settled_by} now supersedes it.")
+        elif result.reviewed_in:
+            output.say(f"The latest receipt for this person is {result.reviewed_in}.")
+        if result.undecided:
+            output.say(f"{output.await_a_decision(result.undecided)}.", "bold yellow")
+        if result.undecided and "machines" not in document:
+            output.say(f"To decide: memcat review {document['id']}")
         output.print_problems(result.problems)
     output.finish(result.problems, failed=not result.valid or result.gone is False)
+
+
+def _claim(receipt: dict[str, Any]) -> str:
+    from memcat.erasure.receipt import awaiting
+
+    if receipt["status"] != "complete" or not awaiting(receipt):
+        return str(receipt["status"])
+    erased = output.count(receipt["totals"]["erased"], "hit")
+    return f"{erased} erased, {output.count(awaiting(receipt), 'passage')} undecided"

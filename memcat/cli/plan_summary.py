@@ -1,0 +1,134 @@
+"""A plan on one screen: who the person is taken to be, what goes, and what is undecided."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memcat.api import Found
+from memcat.cli.output import count, print_gaps, print_problems, say, short_path
+from memcat.cli.passage_views import importance, namesake_warning, things_known
+from memcat.cli.questions import groups_of
+from memcat.erasure.folding import Folded
+from memcat.erasure.following import Known
+from memcat.erasure.plan import Plan
+from memcat.model import NOTE_KINDS, Hit
+
+_SCREEN = 21  # lines; a question and the shell's prompt make it 24
+_A_LOT = 400  # characters
+
+
+class Section(NamedTuple):
+    title: str
+    lines: list[str]
+    style: str = "bold"
+
+
+def print_summary(plan: Plan, found: Found) -> None:
+    wanted = [hit for hit in found.hits if hit.status != "possible"]
+    sections = [
+        who_section(found.identifiers),
+        *_what_goes(wanted),
+        _undecided(plan, found.home),
+    ]
+    sections = [section for section in sections if section.lines or section.title]
+    notes = list(filter(None, [namesake_warning(wanted), _what_stays(found, wanted)]))
+    home = short_path(found.home, plan.job.workspace.env.home)
+    say(f"Searched {count(len(found.stores), 'store')} of {home}. --all shows everything.", "dim")
+    room = _SCREEN - 1 - len(sections) - 2 * len(notes)
+    for section, most in zip(sections, _shares(sections, room), strict=True):
+        print_section(section, most)
+    for note in notes:
+        say(note, "yellow")
+    print_gaps(found.skipped)
+    print_problems(found.problems)
+
+
+def who_section(identifiers: Sequence[Known]) -> Section:
+    given = ", ".join(each.text for each in identifiers if each.source == "given")
+    lines = [f"{given} (given)"] if given else []
+    lines += [
+        f"{each.text} ({each.source}: {each.evidence})"
+        for each in identifiers
+        if each.source != "given"
+    ]
+    return Section("The person is taken to be:" if lines else "", lines)
+
+
+def print_section(section: Section, most: int | None = None) -> None:
+    """With `most`, it takes no more lines than that under its title."""
+    lines = section.lines
+    if most is not None and len(lines) > most:
+        lines = [*lines[: most - 1], f"and {len(lines) - most + 1:,} more"]
+    if section.title:
+        say(section.title, section.style)
+    for line in lines:
+        say(line, indent=2, one_line=most is not None)
+
+
+def amount(hits: Sequence[Hit]) -> str:
+    """Such as "23 passages (171 hits with their copies)"."""
+    passages = len(things_known(hits))
+    if passages in (0, len(hits)):
+        return count(len(hits), "passage" if passages else "hit")
+    return f"{count(passages, 'passage')} ({len(hits):,} hits with their copies)"
+
+
+def _what_goes(wanted: list[Hit]) -> list[Section]:
+    if not wanted:
+        return [Section("Nothing certain was found, so nothing goes.", [])]
+    passages = sorted(things_known(wanted), key=importance)
+    large = sorted(filter(_is_large, passages), key=lambda passage: -len(passage.text))
+    stores = count(len({hit.store for hit in wanted}), "store")
+    sections = [
+        Section(
+            f"To erase: {amount(wanted)} in {stores}.",
+            [passage.text for passage in passages if not _is_large(passage)],
+        )
+    ]
+    if large:
+        lines = [f"{_size(passage)}: {passage.text}" for passage in large]
+        sections.append(Section("Of those, these take a lot of text with them:", lines))
+    return sections
+
+
+def _is_large(passage: Folded) -> bool:
+    return len(passage.text) >= _A_LOT or _goes_whole(passage) is not None
+
+
+def _goes_whole(passage: Folded) -> Hit | None:
+    return next((h for h in passage.hits if h.action == "delete" and h.kind != "cache"), None)
+
+
+def _size(passage: Folded) -> str:
+    words = count(len(passage.text.split()), "word")
+    if hit := _goes_whole(passage):
+        return f"a whole {'note' if hit.kind in NOTE_KINDS else 'record'}, {words}"
+    return words
+
+
+def _undecided(plan: Plan, home: str) -> Section:
+    targets = plan.undecided
+    title = f"Undecided: {count(len(targets), 'passage')}, which only you can judge."
+    lines = [f"{group.title} ({len(group.targets):,})" for group in groups_of(targets, home)]
+    return Section(title if targets else "", lines, "bold yellow")
+
+
+def _what_stays(found: Found, wanted: list[Hit]) -> str:
+    waiting = Counter(hit.status for hit in wanted if hit.status != "erase")
+    parts = [f"{count(number, 'hit')} {status}" for status, number in waiting.items()]
+    if found.kept:
+        parts.append(f"{count(len(found.kept), 'hit')} kept")
+    if notes := sum(bool(limit.store or limit.path) for limit in found.limits):
+        parts.append(f"{count(notes, 'place')} that a purge does not reach")
+    return f"Also: {', '.join(parts)}." if parts else ""
+
+
+def _shares(sections: Sequence[Section], room: int) -> list[int]:
+    """Hands out the lines in turn, so that a long section crowds out no other."""
+    shares = [min(2, len(section.lines)) for section in sections]
+    while sum(shares) < min(room, sum(len(section.lines) for section in sections)):
+        wanting = (n for n, section in enumerate(sections) if shares[n] < len(section.lines))
+        shares[min(wanting, key=shares.__getitem__)] += 1
+    return shares
