@@ -3,42 +3,36 @@
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
 
 from memcat.erasure.conversations import around_hits
 from memcat.erasure.copies import is_file_argument, owner_by_name, quoted_notes, tool_texts
 from memcat.erasure.echoes import Echoes, Phrase
+from memcat.erasure.excerpt_targets import echo, excerpt_target, needed_as_it_is
 from memcat.erasure.identity import Identities, Owners
-from memcat.erasure.person import Person
+from memcat.erasure.passage_targets import NAMESAKE, SegmentPassages, Who
 from memcat.erasure.selector import Target, target
 from memcat.formats import segments, text_of
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
-from memcat.formats.mentions import passages_of
 from memcat.formats.segment import Segment
 from memcat.model import NOTE_KINDS, Certainty, Extent, Problem
 from memcat.passages.markdown import Markdown, body_start, front_matter
-from memcat.passages.model import Cast, Passage
 from memcat.passages.others import other_people
 from memcat.passages.titles import Subject, called_by_one_name, subject_of
 from memcat.records import Part, Prefilter, Record, Source
 from memcat.subject import Matcher
 
-NAMESAKE = "It carries an identifier given with --not."
 _LONGEST_TEXT = 64 << 10
 _OPAQUE = re.compile(r"(?i)\.(?:png|jpe?g|gif|webp|heic|tiff?|pdf|mp[34]|m4a|wav|mov)\Z")
 
 
 @dataclass
 class Examiner:
-    people: Sequence[Person]
     extent: Extent
-    cast: Cast
-    namesakes: Matcher | None
+    who: Who
     identities: Identities
     triggers: Prefilter
     echoes: Echoes
@@ -47,13 +41,16 @@ class Examiner:
 
     @property
     def matcher(self) -> Matcher:
-        return self.cast.matcher
+        return self.who.matcher
 
     def examine(self, source: Source, record: Record) -> Iterator[Target | Problem]:
         owners = self.identities.owners(source, record)
         if owners.own:
             for person in owners.own:
-                yield from _whole(source, record, "owner", person)
+                for each in _whole(source, record, "owner", person):
+                    self.who.describe_whole(each, each.hit.text)
+                    each.is_by_name = False
+                    yield each
             return
         found: list[Target] = []
         for part in record.parts:
@@ -62,7 +59,6 @@ class Examiner:
             except Unreadable as error:
                 yield error.problem(source.store.id, record.path)
         found += self._in_name(source, record)
-        found = _without_stray_names(found)
         if self.extent != "mention" and not record.summary and record.editing != "residue":
             found = self._as_their_note(source, record, found) or found
         for each in found:
@@ -82,23 +78,21 @@ class Examiner:
         first = len(found)
         calls: dict[int, Phrase] = {}
         for segment in segments(part, self.triggers):
-            passages = passages_of(segment, self.cast, identifier_only=self.extent == "mention")
+            passages = SegmentPassages(
+                self.who, source, record, part, segment, identifier_only=self.extent == "mention"
+            )
             going: list[tuple[int, int]] = []
             if self.extent != "mention" and (note := self._note_in(segment)):
                 self.visited.add((note.person, record.conversation))
                 if is_file_argument(segment):
                     calls[segment.byte_at(0)] = note
-            may_quote = passages and self.extent != "mention"
+            may_quote = passages.matches and self.extent != "mention"
             for copy in quoted_notes(segment, self.matcher) if may_quote else ():
                 found.append(self._copy(source, record, part, *copy))
                 going += [edit[:2] for edit in copy.passage.edits] * found[-1].is_wanted
-            quoted = list(going)
-            for passage in passages:
-                match = passage.match
-                if any(start <= match.start and match.end <= end for start, end in quoted):
-                    continue
-                found.append(self._target(source, record, part, segment, passage))
-                if found[-1].is_wanted:
+            for each, passage in passages.targets(taken=list(going)):
+                found.append(each)
+                if each.is_wanted:
                     going += [edit[:2] for edit in passage.edits]
             for phrase, line in self.echoes.find(segment, going, record.path):
                 found.append(echo(source, record, part, phrase, line))
@@ -114,25 +108,6 @@ class Examiner:
             found[first:] = [*(t for t in found[first:] if not _repeats(t, each)), each]
         _keep_inside_kept(found[first:])
 
-    def _target(
-        self, source: Source, record: Record, part: Part, segment: Segment, passage: Passage
-    ) -> Target:
-        match, excerpt = passage.match, Excerpt(segment, passage.span, passage.edits)
-        found = _in_passage(source, record, part, excerpt, match.rule, passage.certainty)
-        found.person, found.reason = match.person, passage.reason
-        if passage.shared:
-            found.hit.shared = True
-            found.shared_cuts = Excerpt(segment, passage.span, passage.shared).cuts(part)
-        if match.rule in ("lone-name", "initials"):
-            found.short_name = segment.text[match.start : match.end]
-        found.is_by_name = match.kind == "name" and all(
-            each.kind == "name" or each.certainty != "certain" or each.person != match.person
-            for each in self.matcher.find(found.hit.text)
-        )
-        if self._names_namesake(found.hit.text, found.person):
-            found.keep(NAMESAKE)
-        return found
-
     def _note_in(self, segment: Segment) -> Phrase | None:
         """A person's note that the segment has the path of, be it still on disk or not."""
         if (known := self.echoes.file_in(segment)) or not is_file_argument(segment):
@@ -143,10 +118,10 @@ class Examiner:
     def _copy(
         self, source: Source, record: Record, part: Part, person: int, passage: Excerpt, text: str
     ) -> Target:
-        found = _in_passage(source, record, part, passage, "derived", "certain")
+        found = excerpt_target(source, record, part, passage, "derived", "certain")
         found.person, found.note_text = person, text
-        found.is_by_name = all(match.kind == "name" for match in self.matcher.find(text))
-        if self._names_namesake(found.hit.text, person):
+        self.who.describe_whole(found, text)
+        if self.who.has_namesake(found.hit.text, person):
             found.keep(NAMESAKE)
         return found
 
@@ -159,10 +134,10 @@ class Examiner:
             each.person, each.is_by_name = match.person, match.kind == "name"
             if match.certainty != "certain":
                 each.doubt(match.rule)
-            if self._names_namesake(record.name, match.person):
+            if self.who.has_namesake(record.name, match.person):
                 each.keep(NAMESAKE)
             if record.fixed_name and each.hit.action == "rename":
-                each.obstacle = _needed(source, record, "its name")
+                each.obstacle = needed_as_it_is(source, record, "its name")
             yield each
 
     def _as_their_note(self, source: Source, record: Record, found: list[Target]) -> list[Target]:
@@ -185,12 +160,13 @@ class Examiner:
         if how == "names" and (not is_file or self._holds_others_facts(text)):
             return []
         whole = list(_whole(source, record, "title", person))
-        if self._names_namesake(text, person):
+        if self.who.has_namesake(text, person):
             if any(each.is_wanted and not each.is_by_name for each in own):
                 return []  # it has both people's addresses, so each passage is judged alone
             for each in whole:
                 each.keep(NAMESAKE)
         for each in whole:
+            self.who.describe_whole(each, text)
             each.is_by_name = all(other.is_by_name for other in own)
         return whole + [each for each in found if each.person != person and not each.derived_from]
 
@@ -224,34 +200,6 @@ class Examiner:
         lines = text[body_start(text) :].split("\n")
         return any(other_people(line) and not self.matcher.find(line) for line in lines)
 
-    def _names_namesake(self, text: str, person: int) -> bool:
-        matches = self.namesakes.find(text) if self.namesakes else ()
-        return any(match.person == person and match.certainty == "certain" for match in matches)
-
-
-def echo(source: Source, record: Record, part: Part, phrase: Phrase, passage: Excerpt) -> Target:
-    found = _in_passage(source, record, part, passage, "derived", "certain")
-    found.person, found.derived_from = phrase.person, phrase.note
-    found.needs_company = phrase.reach == "conversation"
-    return found
-
-
-def _in_passage(
-    source: Source, record: Record, part: Part, passage: Excerpt, rule: str, certainty: Certainty
-) -> Target:
-    segment = passage.segment
-    where: dict[str, Any] = {"line": segment.line_at(passage.span[0])}
-    if key := ".".join(filter(None, [part.field * (not part.name), segment.path])):
-        where["field"] = sys.intern(key)  # a name can have 100,000 hits
-    cuts = tuple(passage.cuts(part))
-    found = target(source, record, passage.text, rule, cuts=cuts, where=where, certainty=certainty)
-    if segment.style == "fixed" and found.hit.action == "edit":
-        found.obstacle = _needed(source, record, f"the field {key}" if key else "it")
-    elif segment.style == "archive" and found.hit.action == "edit":
-        reason, step = "It is inside an archive.", "Delete the archive, or repack it without that."
-        found.obstacle = Problem("unsupported", source.store.id, record.path, reason, step)
-    return found
-
 
 def _whole(
     source: Source, record: Record, rule: str, person: int, certainty: Certainty = "certain"
@@ -262,22 +210,6 @@ def _whole(
         where = {"line": 1} if part and part.name else {"field": part.field} if part else None
         body = text[body_start(text) :].strip() or text
         yield target(source, record, body, rule, where=where, certainty=certainty, person=person)
-
-
-def _needed(source: Source, record: Record, what: str) -> Problem:
-    projects = record.projects or source.store.projects
-    project = f'"{projects[0]}"' if len(projects) == 1 else "PATH"
-    reason = f"The person is named in {what}, which the agent needs as it is."
-    step = f"Erase that project's data with: memcat purge --project {project}"
-    if source.store.remote:
-        step = "Delete the record whole with --extent document, or at the vendor."
-    return Problem("fixed-field", source.store.id, record.path, reason, step)
-
-
-def _without_stray_names(found: list[Target]) -> list[Target]:
-    """A lone first or last name counts only in a document with a certain hit."""
-    named = {each.person for each in found if each.is_wanted and not each.derived_from}
-    return [each for each in found if each.hit.rule != "lone-name" or each.person in named]
 
 
 def _repeats(found: Target, copy: Target) -> bool:

@@ -24,7 +24,7 @@ class Owners:
 
 class Identities:
     def __init__(self, people: Sequence[Person], matcher: Matcher | None = None) -> None:
-        self._people = people
+        self.people = people
         self._matcher = matcher or Matcher(identifiers_of(people))
         self.linked: list[set[tuple[str, str]]] = [set() for _ in people]  # store id, owner id
         self.accounts: list[list[Account]] = [[] for _ in people]  # the linked ones
@@ -34,12 +34,12 @@ class Identities:
     def link(self, source: Source) -> None:
         """Read the store's accounts. An address or an id links one; a name only suggests it."""
         store, known = source.store, self._by_store[source.store.id]
-        for number, person in enumerate(self._people):
+        for number, person in enumerate(self.people):
             given = [owner for name, owner in person.ids if name in (store.id, store.name)]
             self.linked[number].update((store.id, owner) for owner in given)
         for account in source.accounts():
             judged = [self._judge(value) for value in (account.id, *account.identifiers) if value]
-            for number in range(len(self._people)):
+            for number in range(len(self.people)):
                 values = {(store.id, value) for value in (account.id, *account.identifiers)}
                 if any(number in each.own for each in judged) or values & self.linked[number]:
                     self.linked[number].add((store.id, account.id))
@@ -53,7 +53,7 @@ class Identities:
                 known[owner].own.add(number)
 
     def wanted_in(self, source: Source) -> frozenset[str]:
-        given = (identifier.text for person in self._people for identifier in person.identifiers)
+        given = (identifier.text for person in self.people for identifier in person.identifiers)
         known = self._by_store[source.store.id]
         return frozenset([*given, *(id for id, o in known.items() if o.own or o.same_name)])
 
@@ -76,7 +76,7 @@ class Identities:
                 judged.named_id[match.person] = value
             elif match.kind != "id" or _is_all_of(value, match.start, match.end):
                 judged.own.add(match.person)
-        for number, person in enumerate(self._people):
+        for number, person in enumerate(self.people):
             if any(other.same_as(value) for other in person.exclude):
                 judged.excluded.add(number)
         return judged

@@ -8,7 +8,10 @@ from contextlib import suppress
 from memcat.erasure.echoes import is_in_reach
 from memcat.formats import text_of
 from memcat.model import Kind
+from memcat.passages.others import people_named
 from memcat.records import Hint, Record, Source
+
+_MOST_READ = 256 << 10  # characters; more notes would add time, and few people
 
 
 def text_if_there(record: Record) -> str:
@@ -32,3 +35,14 @@ def note_texts(
             if kind in (None, record.kind) and (not near or is_in_reach(record.path, near)):
                 with suppress(Exception):
                     yield record, text_of(record.parts[0])
+
+
+def people_in_notes(sources: Iterable[Source]) -> frozenset[str]:
+    """The folded names of those whom the notes show to be people."""
+    names: set[str] = set()
+    room = _MOST_READ
+    for _, text in note_texts(sources):
+        names.update(people_named(text[:room]))
+        if (room := room - len(text)) <= 0:
+            break
+    return frozenset(names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -19,20 +20,25 @@ from memcat.erasure.echoes import (
     references_to,
     weakened,
 )
-from memcat.erasure.examining import NAMESAKE, Examiner
-from memcat.erasure.following import Known
+from memcat.erasure.examining import Examiner
+from memcat.erasure.following import Known, Trail, key_of, sources_of
 from memcat.erasure.identity import Identities
+from memcat.erasure.known_matcher import FOLLOWED, SUGGESTED, KnownMatcher
 from memcat.erasure.masking import mask_people
-from memcat.erasure.notes import note_texts, text_if_there
-from memcat.erasure.person import Person, identifiers_of
+from memcat.erasure.notes import note_texts, people_in_notes, text_if_there
+from memcat.erasure.passage_targets import NAMESAKE, Who
+from memcat.erasure.person import Person
 from memcat.erasure.selector import Selector, Target
+from memcat.erasure.short_name_reach import ShortNameReach
+from memcat.erasure.sightings import note_in_trails
 from memcat.model import Extent, Problem, UsageError
 from memcat.passages.markdown import front_matter
 from memcat.passages.model import Cast
 from memcat.passages.sentences import is_in_path, sentence_around
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
-from memcat.subject import Matcher, Triggers
+from memcat.subject import Identifier, Matcher, Triggers
 from memcat.workspace import Workspace
+from memcat.workspace.owner import own_identifiers
 from memcat.workspace.threads import side_by_side
 
 
@@ -47,21 +53,12 @@ class People(Selector):
         self.people, self.extent, self.include_possible = people, extent, include_possible
         self.follow = follow and extent != "mention"
         self.receipts = len(people)
-        self.matcher = Matcher(identifiers_of(people))
-        self.names = Triggers(identifiers_of(people))
-        self.identities = Identities(people, self.matcher)
-        excluded = [person.exclude for person in people]
-        namesakes = Matcher(excluded) if any(excluded) else None
-        self._by_name = Examiner(
-            people,
-            extent,
-            Cast(identifiers_of(people), self.matcher),
-            namesakes,
-            self.identities,
-            self.names,
-            Echoes(()),
-        )
-        self._examiner = self._by_name
+        self._trails = [Trail(person) for person in people]
+        self._known: list[list[Known]] = []
+        self._others: frozenset[str] | None = None
+        self._linked_earlier: list[set[tuple[str, str]]] = [set() for _ in people]
+        self._reach = ShortNameReach()
+        self._take_up_identifiers()
         self._phrases: dict[Phrase, None] = {}
         self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
         self._documents: dict[str, int] = {}  # conversations that go whole
@@ -79,6 +76,8 @@ class People(Selector):
                 }
                 for each in who.identifiers
             ],
+            "follow": self.follow,
+            "followed_identifiers": sum(each.source == FOLLOWED for each in self._known[person]),
             "store_ids": len(who.ids),
             "namesake_identifiers": len(who.exclude),
             "extent": self.extent,
@@ -88,16 +87,29 @@ class People(Selector):
 
     def identifiers(self, person: int) -> list[Known]:
         """Who memcat takes the person to be, and why."""
-        return [Known(each.text, each.kind, "given") for each in self.people[person].identifiers]
+        return self._known[person]
+
+    def as_known(self, person: int, *, trust_name: bool = True) -> Person:
+        """With the identifiers that were followed."""
+        known = self._trails[person].known(trust_name=trust_name)
+        sure = [Identifier(each.text, each.kind) for each in known if each.source != SUGGESTED]
+        return replace(self.people[person], identifiers=sure)
 
     def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> Iterable[Problem]:
+        self._env, self._sources = workspace.env, sources
         self._refuse_unknown_stores(workspace, sources)
+        if self._others is None:
+            self._meet_the_home()
+        # Notes are small and say much, so following them first mostly saves a second search.
+        notes = self._in_notes()
+        while self._follow(notes):
+            notes = self._in_notes()
         problems = side_by_side(self._link, sources, lambda source: source.store.remote)
         if self.extent != "mention":
-            self._phrases |= dict.fromkeys(self._derive_phrases(sources))
-        self._sources, echoes = sources, Echoes(self._phrases)
+            self._phrases |= dict.fromkeys(self._derive_phrases(notes))
+        echoes = Echoes(self._phrases)
         if echoes.literals != self._examiner.echoes.literals:
-            triggers = Triggers(identifiers_of(self.people), echoes.literals)
+            triggers = Triggers(self.matcher.sought, echoes.literals)
             self._examiner = replace(self._by_name, triggers=triggers, echoes=echoes)
         return filter(None, problems)
 
@@ -117,6 +129,7 @@ class People(Selector):
             yield found
 
     def conclude(self, targets: list[Target]) -> list[Target]:
+        targets = self._with_short_names_in_reach(targets)
         self._conversations |= {
             (each.person, each.conversation)
             for each in targets
@@ -130,7 +143,9 @@ class People(Selector):
         ]
 
     def learn(self, targets: Sequence[Target]) -> bool:
-        """The lines of earlier versions of their notes, and the links to their other files."""
+        """Further identifiers, the lines of earlier versions of their notes, and the links to
+        their other files."""
+        has_followed = self._follow(targets)
         known = {phrase.text for phrase in self._phrases}
         notes = {phrase.note for phrase in self._phrases}
         phrases: list[Phrase] = []
@@ -146,7 +161,7 @@ class People(Selector):
             texts = (text for _, text in note_texts(self._sources))
             phrases = weakened(phrases, texts, from_notes=False)
         self._phrases |= dict.fromkeys([*references, *phrases])
-        return bool(references or phrases)
+        return has_followed or bool(references or phrases)
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
         if self.extent == "document" and (documents := self._whole_conversations(targets)):
@@ -174,7 +189,7 @@ class People(Selector):
 
     def mask(self, text: str) -> str:
         ids = [owner for linked in self.identities.linked for _, owner in linked]
-        return mask_people(text, self.people, self.matcher, ids)
+        return mask_people(text, self.identities.people, self.matcher, ids)
 
     def request(self, person: int) -> dict[str, Any]:
         return {
@@ -182,6 +197,9 @@ class People(Selector):
             "person": self.people[person].saved(),
             "extent": self.extent,
             "include_possible": self.include_possible,
+            "follow": self.follow,
+            "identifiers": self._trails[person].saved(),
+            "reach": self._reach.saved(person),
             "linked": sorted(self.identities.linked[person]),
             "phrases": [[p.text, p.reach, p.note] for p in self._phrases if p.person == person],
             "conversations": sorted(name for who, name in self._conversations if who == person),
@@ -196,7 +214,12 @@ class People(Selector):
         person = next((n for n, own in enumerate(self.people) if own.covers(earlier)), None)
         if person is None:
             return None
-        self.identities.linked[person] |= {(store, owner) for store, owner in request["linked"]}
+        self._linked_earlier[person] |= {(store, owner) for store, owner in request["linked"]}
+        self.identities.linked[person] |= self._linked_earlier[person]
+        self._reach.restore(person, request.get("reach", ()))
+        if self.follow:
+            self._trails[person].restore(request.get("identifiers", ()))
+            self._take_up_identifiers()
         self._conversations |= {(person, name) for name in request["conversations"]}
         if self.extent != "mention":
             for text, reach, note in request["phrases"]:
@@ -206,6 +229,54 @@ class People(Selector):
         if self.extent == "document":
             self._documents |= dict.fromkeys(request["documents"], person)
         return person
+
+    def _meet_the_home(self) -> None:
+        self._others = people_in_notes(self._sources)
+        owners = {key_of(Identifier(text, "email")) for text in own_identifiers(self._env)}
+        for trail in self._trails:
+            trail.owners = owners
+        self._known = []
+        self._take_up_identifiers()
+
+    def _follow(self, targets: Iterable[Target]) -> bool:
+        """Whether these targets change who the people are taken to be."""
+        if not self.follow:
+            return False
+        note_in_trails(self._trails, targets, self.identities.accounts, self._env)
+        return self._take_up_identifiers()
+
+    def _take_up_identifiers(self) -> bool:
+        known, before = [trail.known() for trail in self._trails], self._known
+        self._known = known
+        if before and sources_of(known) == sources_of(before):
+            return False
+        self.matcher = KnownMatcher(known)
+        self.names = Triggers(self.matcher.sought)
+        excluded = [person.exclude for person in self.people]
+        namesakes = Cast(excluded, Matcher(excluded)) if any(excluded) else None
+        cast = Cast(self.matcher.sure, self.matcher, self._others or frozenset())
+        people = [self.as_known(person) for person in range(len(self.people))]
+        self.identities = Identities(people, self.matcher)
+        self.identities.linked = [set(linked) for linked in self._linked_earlier]
+        who = Who(cast, self.matcher, namesakes, self.follow)
+        self._by_name = Examiner(self.extent, who, self.identities, self.names, Echoes(()))
+        self._examiner = self._by_name
+        return True
+
+    def _with_short_names_in_reach(self, targets: list[Target]) -> list[Target]:
+        self._reach.extend(targets, self._env)
+        if self.extent != "mention":
+            unread = self._reach.unread(self._sources, targets, self.names, self._env)
+            for source, record in list(unread):
+                with suppress(*FAILURES):  # the search itself has met and reported it
+                    found = [t for t in self.select(source, record) if isinstance(t, Target)]
+                    targets += [each for each in found if each.hit.rule == "lone-name"]
+        return [
+            each
+            for each in targets
+            if not (each.short_name and each.hit.rule == "lone-name")
+            or self._reach.has(each, self._env)
+        ]
 
     def _widen(self, found: Target) -> None:
         if found.hit.status == "possible" and self.include_possible:
@@ -230,29 +301,28 @@ class People(Selector):
             return as_problem(error, source.store.id)
         return None
 
-    def _derive_phrases(self, sources: Sequence[Source]) -> list[Phrase]:
+    def _derive_phrases(self, in_notes: Sequence[Target]) -> list[Phrase]:
         phrases: list[Phrase] = []
         references: list[Phrase] = []
         agents, deleted = set(), set()
-        for source in sources:
-            for found in self._in_notes(source):
-                record, person = found.record, found.person
-                self._widen(found)
-                if found.hit.status == "kept" and found.hit.rule == "title":
-                    self._kept_notes.add((found.hit.store, PurePath(record.path).name))
-                if not found.is_wanted or not _removes_lines(found) or record.path in deleted:
-                    continue
-                text = found.hit.text
-                agents.add(source.store.agent)
-                if found.hit.action == "delete":
-                    text = text_if_there(record)
-                    deleted.add(record.path)
-                    references += self._references(found, front_matter(text).get("name", ""))
-                    name = PurePath(record.path).name
-                    references.append(Phrase(name, "file", person, record.path))
-                if lines := [line for line in lines_of(text) if not self._goes_by_name(line)]:
-                    phrases += phrases_of(lines, "conversation", person, record.path)
-        notes = note_texts(source for source in sources if source.store.agent in agents)
+        for found in in_notes:
+            record, person = found.record, found.person
+            self._widen(found)
+            if found.hit.status == "kept" and found.hit.rule == "title":
+                self._kept_notes.add((found.hit.store, PurePath(record.path).name))
+            if not found.is_wanted or not _removes_lines(found) or record.path in deleted:
+                continue
+            text = found.hit.text
+            agents.add(found.source.store.agent)
+            if found.hit.action == "delete":
+                text = text_if_there(record)
+                deleted.add(record.path)
+                references += self._references(found, front_matter(text).get("name", ""))
+                name = PurePath(record.path).name
+                references.append(Phrase(name, "file", person, record.path))
+            if lines := [line for line in lines_of(text) if not self._goes_by_name(line)]:
+                phrases += phrases_of(lines, "conversation", person, record.path)
+        notes = note_texts(source for source in self._sources if source.store.agent in agents)
         texts = {record.path: text for record, text in notes} if phrases or references else {}
         return [*kept_near(references, texts), *weakened(phrases, texts.values())]
 
@@ -263,18 +333,18 @@ class People(Selector):
             if other.path != path:
                 yield from references_to(path, name, other.path, text, note.person)
 
-    def _in_notes(self, source: Source) -> Iterator[Target]:
+    def _in_notes(self) -> list[Target]:
         """Whatever goes wrong here, the search itself meets and reports."""
-        try:
-            notes = list(source.notes(Hint(self.names)))
-        except FAILURES:
-            return
-        for record in notes:
-            try:
-                examined = list(self._by_name.examine(source, record))
-            except FAILURES:
-                continue
-            yield from (found for found in examined if isinstance(found, Target))
+        targets: list[Target] = []
+        for source in self._sources:
+            notes = []
+            with suppress(*FAILURES):
+                notes = list(source.notes(Hint(self.names)))
+            for record in notes:
+                with suppress(*FAILURES):
+                    found = list(self._by_name.examine(source, record))
+                    targets += [each for each in found if isinstance(each, Target)]
+        return targets
 
     def _goes_by_name(self, line: str) -> bool:
         """Whether the rule for sentences would erase all of this line in any conversation."""

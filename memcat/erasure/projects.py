@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from memcat.erasure.echoes import Echoes, Phrase, is_setting, lines_of, phrases_of, weakened
-from memcat.erasure.examining import echo
+from memcat.erasure.excerpt_targets import echo
 from memcat.erasure.notes import note_texts, text_if_there
 from memcat.erasure.selector import Selector, Target
 from memcat.erasure.wholes import Verdict, WholeSelector

@@ -42,7 +42,7 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
         plan.skipped += plan.inventory.skipped
         activity = "Looking again" if again else "Searching"
         plan.targets = _narrowed(plan, _run(plan, selector, activity))
-        if selector.learn(plan.targets):
+        while selector.learn(plan.targets):
             plan.targets = _narrowed(plan, _run(plan, selector, activity))
         if further := selector.follow_up(plan.targets):
             plan.targets += _run(plan, further, activity)

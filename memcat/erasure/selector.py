@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from memcat.erasure.following import Sighting
 from memcat.model import Action, Certainty, Hit, Problem, Skipped, Status, well_formed
 from memcat.passages.model import Reason
 from memcat.records import Cut, Hint, Record, Source
@@ -33,10 +34,13 @@ class Target:
     reason: Reason | None = None  # why this much text goes, if it is a passage
     shared_cuts: Sequence[Cut] = ()  # would take all of a shared sentence, not only the identifier
     short_name: str = ""  # as written, if nothing more of the person stands in the passage
+    identifier: Cut | None = None  # the bytes of the match that led to it
+    sighting: Sighting | None = None  # the further identifiers that it gives for the person
+    contested: str = ""  # the key of a followed identifier that it shows to be another's
 
     @property
     def key(self) -> RecordKey:
-        return self.hit.store, self.record.path, repr(self.record.where)
+        return key_of(self.source, self.record)
 
     @property
     def conversation(self) -> str:
@@ -56,6 +60,10 @@ class Target:
 
     def keep(self, reason: str) -> None:
         self.hit.status, self.hit.reason = "kept", reason
+
+
+def key_of(source: Source, record: Record) -> RecordKey:
+    return source.store.id, record.path, repr(record.where)
 
 
 def target(

@@ -14,7 +14,6 @@ from memcat.fleet.facts import report_of
 from memcat.fleet.joining import connect, enrol
 from memcat.fleet.link import Link
 from memcat.fleet.messages import REFUSALS, CheckIn, Instructions, Order, Report
-from memcat.fleet.own_user import own_identifiers
 from memcat.fleet.scope import laptop_scope
 from memcat.fleet.sent import SentLog
 from memcat.fleet.settings import EnrolSettings, system_settings
@@ -22,6 +21,7 @@ from memcat.fleet.transport import Rejected
 from memcat.model import Problem
 from memcat.records import SourceError
 from memcat.workspace import Workspace, scan
+from memcat.workspace.owner import own_identifiers
 
 _WHAT_THE_OWNER_CAN_DO = {
     "report-only": "To let approved erasures run: memcat enroll --allow-erase",

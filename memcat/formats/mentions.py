@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from memcat.formats.segment import Segment
 from memcat.passages.model import Cast, Edit, Passage, Span, Text
 from memcat.passages.reading import identifiers_alone, passages_in
+from memcat.subject import Match
 
 
-def passages_of(segment: Segment, cast: Cast, *, identifier_only: bool = False) -> list[Passage]:
+def passages_of(
+    segment: Segment,
+    cast: Cast,
+    matches: Sequence[Match] | None = None,
+    *,
+    identifier_only: bool = False,
+) -> list[Passage]:
+    """`matches` are the cast's in the segment, if they are known."""
     string, style = segment.text, segment.style
-    if not (matches := cast.matcher.find(string)):
+    if not (matches := cast.matcher.find(string) if matches is None else matches):
         return []
     if style == "number":
         whole = Edit(0, len(string), "0")

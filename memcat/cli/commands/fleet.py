@@ -28,8 +28,8 @@ Search = Annotated[
 def status(config: Config = None, data_dir: DataDir = None, as_json: Json = False) -> None:
     """Show whether this laptop is enrolled, and what its owner allows."""
     from memcat.fleet.enrolment import load_enrolment
-    from memcat.fleet.own_user import own_identifiers
     from memcat.fleet.sent import SentLog
+    from memcat.workspace.owner import own_identifiers
 
     workspace = open_workspace(config, data_dir)
     enrolment = load_enrolment(workspace)

@@ -1,0 +1,47 @@
+"""Keeps one passage out of a larger one that goes: a held person's, a namesake's, a kept one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from memcat.erasure.selector import Target
+from memcat.records import Cut
+
+
+def split_off(target: Target, protected: Iterable[Cut], text: str) -> Target | None:
+    """Takes the protected bytes out of the target's cuts, and returns them as a target that shows
+    `text`. It is the target itself if nothing else is left of it, and None if none was in it."""
+    inside: list[Cut] = []
+    outside = list(target.cuts)
+    for stretch in protected:
+        inside += [piece for cut in outside if (piece := _within(cut, stretch))]
+        outside = [piece for cut in outside for piece in _around(cut, stretch)]
+    if not inside:
+        return None
+    if not outside or _touch(inside, target.identifier):
+        return target
+    target.cuts = outside
+    part = replace(target, hit=replace(target.hit, text=text), cuts=inside)
+    part.sighting, part.identifier, part.shared_cuts = None, None, ()
+    return part
+
+
+def _within(cut: Cut, stretch: Cut) -> Cut | None:
+    start, end = max(cut.start, stretch.start), min(cut.end, stretch.end)
+    return (
+        cut._replace(start=start, end=end) if cut.field == stretch.field and start < end else None
+    )
+
+
+def _around(cut: Cut, stretch: Cut) -> list[Cut]:
+    if not _within(cut, stretch):
+        return [cut]
+    pieces = (cut._replace(end=stretch.start), cut._replace(start=stretch.end))
+    # A gap too short for the mark, such as a line ending, holds nothing.
+    return [piece for piece in pieces if piece.end - piece.start > len(cut.replacement) // 2]
+
+
+def _touch(cuts: Sequence[Cut], identifier: Cut | None) -> bool:
+    """The rest may not go while the name stays, or it would read as if nothing had been there."""
+    return identifier is not None and any(_within(cut, identifier) for cut in cuts)
