@@ -64,7 +64,7 @@ class Examiner:
         for each in found:
             _weigh_owner(each, owners)
         if found and self.extent != "mention":
-            found += around_hits(source, record, found, self.cast, self.triggers)
+            found += around_hits(source, record, found, self.who.cast, self.triggers)
         yield from found
         for person, owner in (owners.same_name | owners.named_id).items():
             if person not in owners.excluded:

@@ -160,3 +160,7 @@ def _traits(sighting: Sighting) -> dict[str, frozenset[str]]:
 def sources_of(people: Sequence[Sequence[Known]]) -> list[dict[str, str]]:
     """All that a search depends on, which the evidence is no part of."""
     return [{_key(each): each.source for each in known} for known in people]
+
+
+def followed_in(people: Sequence[Sequence[Known]]) -> list[set[str]]:
+    return [{_key(each) for each in known if each.source == "followed"} for known in people]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import PurePath
@@ -11,20 +11,23 @@ from memcat.catalog.holds import Hold
 from memcat.erasure.identity import Identities
 from memcat.erasure.origins import origins_of
 from memcat.erasure.person import Person, identifiers_of
+from memcat.erasure.protecting import split_off
 from memcat.erasure.selector import Target
 from memcat.formats import segments
+from memcat.formats.mentions import passages_of
 from memcat.formats.segment import Segment
 from memcat.model import Problem
 from memcat.passages.markdown import Markdown
-from memcat.records import FAILURES, Part, Record, Source, as_problem
+from memcat.passages.model import Cast
+from memcat.records import FAILURES, Cut, Part, Record, Source, as_problem
 from memcat.subject import Matcher, Triggers
 from memcat.workspace import Workspace
 
-Place = tuple[str, int, int, int]  # a field, a span of its bytes, and the held person named there
+Place = tuple[Cut, int, str]  # the bytes of a passage, the held person it is about, and its text
 
 
 def apply_holds(
-    workspace: Workspace, targets: Sequence[Target], people: Sequence[Person], *, whole: bool
+    workspace: Workspace, targets: list[Target], people: Sequence[Person], *, whole: bool
 ) -> None:
     """`people` are those being erased, if any."""
     holds = workspace.holds.active()
@@ -33,9 +36,9 @@ def apply_holds(
     check = _Check(workspace, holds, people)
     spreading: dict[str, Hold] = {}
     notes: dict[PurePath, Hold] = {}
-    for each in targets:
+    for each in list(targets):
         try:
-            hold = check.hold_on(each) if each.hit.status != "kept" else None
+            hold = check.hold_on(each, targets.append) if each.hit.status != "kept" else None
         except FAILURES as error:
             each.obstacle = as_problem(error, each.hit.store, each.record.path)
             continue
@@ -89,7 +92,8 @@ class _Check:
         self._named_in = lru_cache(maxsize=4096)(self._find_named)
         self._erased = [self._hold_on_person(person) for person in erased]
 
-    def hold_on(self, target: Target) -> Hold | None:
+    def hold_on(self, target: Target, add: Callable[[Target], None]) -> Hold | None:
+        """`add` is given a held passage that can stay while the target around it goes."""
         store = target.source.store
         for hold in self._holds:
             if hold.kind == "store" and hold.store in (store.id, store.name):
@@ -101,7 +105,7 @@ class _Check:
                 return hold
         if self._erased and self._erased[target.person]:
             return self._erased[target.person]
-        person = self._held_person(target) if self._people else None
+        person = self._held_person(target, add) if self._people else None
         return None if person is None else self._on_people[person]
 
     def _hold_on_person(self, person: Person) -> Hold | None:
@@ -117,7 +121,7 @@ class _Check:
             clients.update(config.clients_of(origin.projects) if origin.projects else unknown)
         return clients
 
-    def _held_person(self, target: Target) -> int | None:
+    def _held_person(self, target: Target, add: Callable[[Target], None]) -> int | None:
         record, source = target.record, target.source
         if record.owners and source not in self._linked:
             self._identities.link(source)
@@ -126,13 +130,19 @@ class _Check:
         for person in (*owners.own, *owners.same_name, *owners.named_id):
             return person
         titles = () if record.summary else (record.title, record.name)
-        for text in (target.hit.text, *titles):
+        is_edit = target.hit.action == "edit"
+        for text in titles if is_edit else (target.hit.text, *titles):
             if (named := self._named_in(text)) is not None:
                 return named
-        for field, start, end, person in self._places(record):
-            cuts = (cut for cut in target.cuts if cut.field == field)
-            if target.hit.action == "delete" or any(c.start < end and start < c.end for c in cuts):
+        for stretch, person, text in self._places(record):
+            if target.hit.action == "delete":
                 return person
+            held = split_off(target, [stretch], text) if is_edit else None
+            if held is target:
+                return person
+            if held:
+                held.keep(f"The legal hold {self._on_people[person].id} covers it.")
+                add(held)
         return None
 
     def _find_named(self, text: str) -> int | None:
@@ -146,18 +156,22 @@ class _Check:
                 for segment in segments(afresh, self._triggers):
                     for person, span in self._spans(segment):
                         start, end = map(segment.byte_at, span)
-                        places.append((part.field, start, end, person))
+                        text = segment.text[slice(*span)].strip()
+                        places.append((Cut(part.field, start, end, b""), person, text))
         return places
 
     def _spans(self, segment: Segment) -> Iterator[tuple[int, tuple[int, int]]]:
-        """In a note, all that stands under their name is theirs."""
-        matches = [m for m in self._matcher.find(segment.text) if m.rule != "lone-name"]
+        """Their passages. In a note, all that stands under their name is theirs too."""
+        matches = self._matcher.find(segment.text)
+        cast = Cast(identifiers_of(self._people), self._matcher)
+        for passage in passages_of(segment, cast, matches):
+            if passage.certainty == "certain" or passage.match.rule != "lone-name":
+                yield passage.match.person, passage.span
+        matches = [match for match in matches if match.rule != "lone-name"]
         markdown = Markdown(segment.text) if matches and segment.style == "note" else None
         for match in matches:
-            span = match.start, match.end
             if markdown and (block := markdown.block_at(match.start)).kind != "code":
-                span = (0, len(segment.text)) if block.kind == "front" else block.whole
-            yield match.person, span
+                yield match.person, (0, len(segment.text)) if block.kind == "front" else block.whole
 
     @cached_property
     def _triggers(self) -> Triggers:

@@ -144,7 +144,8 @@ class SegmentPassages:
         return [each for each in passages if each.match.certainty == "certain" and _is_own(each)]
 
     def _bytes(self, span: Span) -> Cut:
-        return Cut(self.part.field, *map(self.segment.byte_at, span), b"")
+        start, end = map(self.segment.byte_at, span)
+        return Cut(self.part.field, start, end, b"")
 
 
 def _is_own(passage: Passage) -> bool:

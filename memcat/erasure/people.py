@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from memcat.erasure.attached import SameFiles, TheirFile, going_files
+from memcat.erasure.attached import SameFiles, going_files
 from memcat.erasure.documents import Documents, goes_whole
 from memcat.erasure.echoes import (
     Echoes,
@@ -21,7 +21,7 @@ from memcat.erasure.echoes import (
     weakened,
 )
 from memcat.erasure.examining import Examiner
-from memcat.erasure.following import Known, Trail, key_of, sources_of
+from memcat.erasure.following import Known, Trail, followed_in, key_of, sources_of
 from memcat.erasure.identity import Identities
 from memcat.erasure.known_matcher import FOLLOWED, SUGGESTED, KnownMatcher
 from memcat.erasure.masking import mask_people
@@ -56,14 +56,10 @@ class People(Selector):
         self._trails = [Trail(person) for person in people]
         self._known: list[list[Known]] = []
         self._others: frozenset[str] | None = None
-        self._linked_earlier: list[set[tuple[str, str]]] = [set() for _ in people]
-        self._reach = ShortNameReach()
+        self._resumed: list[tuple[int, dict[str, Any]]] = []
+        self._examiner: Examiner
+        self._start_afresh()
         self._take_up_identifiers()
-        self._phrases: dict[Phrase, None] = {}
-        self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
-        self._documents: dict[str, int] = {}  # conversations that go whole
-        self._files: dict[str, TheirFile] = {}  # their pictures and documents, by digest
-        self._kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
         who = self.people[person]
@@ -214,21 +210,33 @@ class People(Selector):
         person = next((n for n, own in enumerate(self.people) if own.covers(earlier)), None)
         if person is None:
             return None
-        self._linked_earlier[person] |= {(store, owner) for store, owner in request["linked"]}
-        self.identities.linked[person] |= self._linked_earlier[person]
-        self._reach.restore(person, request.get("reach", ()))
+        self._resumed.append((person, request))
+        self._restore(person, request)
         if self.follow:
             self._trails[person].restore(request.get("identifiers", ()))
             self._take_up_identifiers()
+        return person
+
+    def _start_afresh(self) -> None:
+        self._linked: list[set[tuple[str, str]]] = [set() for _ in self.people]
+        self._phrases: dict[Phrase, None] = {}
+        self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
+        self._documents: dict[str, int] = {}  # conversations that go whole
+        self._kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
+        self._files: dict[str, TheirFile] = {}  # their pictures and documents, by digest
+        self._reach = ShortNameReach()
+        for person, request in self._resumed:
+            self._restore(person, request)
+
+    def _restore(self, person: int, request: dict[str, Any]) -> None:
+        self._linked[person] |= {(store, owner) for store, owner in request["linked"]}
+        self._reach.restore(person, request.get("reach", ()))
         self._conversations |= {(person, name) for name in request["conversations"]}
         if self.extent != "mention":
             for text, reach, note in request["phrases"]:
                 self._phrases[Phrase(text, reach, person, note)] = None
-            for digest, sample, text in request.get("files", ()):
-                self._files[digest] = TheirFile(digest, sample, text, person)
         if self.extent == "document":
             self._documents |= dict.fromkeys(request["documents"], person)
-        return person
 
     def _meet_the_home(self) -> None:
         self._others = people_in_notes(self._sources)
@@ -250,6 +258,8 @@ class People(Selector):
         self._known = known
         if before and sources_of(known) == sources_of(before):
             return False
+        if before and not all(map(set.issubset, followed_in(before), followed_in(known))):
+            self._start_afresh()  # what was derived through that identifier may be another's
         self.matcher = KnownMatcher(known)
         self.names = Triggers(self.matcher.sought)
         excluded = [person.exclude for person in self.people]
@@ -257,7 +267,7 @@ class People(Selector):
         cast = Cast(self.matcher.sure, self.matcher, self._others or frozenset())
         people = [self.as_known(person) for person in range(len(self.people))]
         self.identities = Identities(people, self.matcher)
-        self.identities.linked = [set(linked) for linked in self._linked_earlier]
+        self.identities.linked = self._linked
         who = Who(cast, self.matcher, namesakes, self.follow)
         self._by_name = Examiner(self.extent, who, self.identities, self.names, Echoes(()))
         self._examiner = self._by_name

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memcat.erasure.selector import Target
+from memcat.model import short_hash
 from memcat.records import Cut
 
 
@@ -22,7 +23,9 @@ def split_off(target: Target, protected: Iterable[Cut], text: str) -> Target | N
     if not outside or _touch(inside, target.identifier):
         return target
     target.cuts = outside
-    part = replace(target, hit=replace(target.hit, text=text), cuts=inside)
+    part = replace(
+        target, hit=replace(target.hit, id=short_hash(target.hit.id, text), text=text), cuts=inside
+    )
     part.sighting, part.identifier, part.shared_cuts = None, None, ()
     return part
 

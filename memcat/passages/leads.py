@@ -96,10 +96,11 @@ def leads_in_prose(text: str, cast: Cast, person: int, *, is_theirs: bool = True
         lead = _lead(text[start:end], sort_of(label), label, cast, person)
         if lead is None:
             continue
-        is_listed = not label and between.strip() in (",", "and", "&") and lead.sort == "email"
-        if (
-            is_beside and not (is_listed and not _resembles(lead.identifier.text, cast, person))
-        ) or (is_claimed and not (is_anothers(between) or other_people(between, cast.others))):
+        if not label and lead.sort == "email" and between.strip() in (",", "and", "&"):
+            is_beside = _resembles(lead.identifier.text, cast, person)  # or the next in a list
+        if is_anothers(between) or other_people(between, cast.others):
+            is_claimed = False
+        if is_beside or is_claimed:
             yield lead
         elif not other_people(clause, cast.others):
             yield lead._replace(doubt=lead.doubt or UNLABELLED)

@@ -108,7 +108,9 @@ def _selector(workspace: Workspace, saved: OpenRequest) -> Selector:
     request = saved.request
     if request["kind"] == "subject":
         person = Person.parse(**request["person"])
-        return People([person], request["extent"], request["include_possible"])
+        return People(
+            [person], request["extent"], request["include_possible"], request.get("follow", False)
+        )
     if request["kind"] == "finding":
         return finding_selector(workspace, [text[0] for text in request["texts"]], saved.limits())
     return Projects(saved.limits(), asked_at=request["asked_at"])
