@@ -162,5 +162,10 @@ def sources_of(people: Sequence[Sequence[Known]]) -> list[dict[str, str]]:
     return [{_key(each): each.source for each in known} for known in people]
 
 
-def followed_in(people: Sequence[Sequence[Known]]) -> list[set[str]]:
-    return [{_key(each) for each in known if each.source == "followed"} for known in people]
+def has_withdrawn(before: Sequence[Sequence[Known]], now: Sequence[Sequence[Known]]) -> bool:
+    """Whether an identifier that was followed no longer is."""
+    return any(
+        source == "followed" and new.get(key) != source
+        for old, new in zip(sources_of(before), sources_of(now), strict=False)
+        for key, source in old.items()
+    )

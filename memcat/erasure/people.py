@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from memcat.erasure.attached import SameFiles, going_files
+from memcat.erasure.attached import SameFiles, TheirFile, going_files
 from memcat.erasure.documents import Documents, goes_whole
 from memcat.erasure.echoes import (
     Echoes,
@@ -21,7 +21,7 @@ from memcat.erasure.echoes import (
     weakened,
 )
 from memcat.erasure.examining import Examiner
-from memcat.erasure.following import Known, Trail, followed_in, key_of, sources_of
+from memcat.erasure.following import Known, Trail, has_withdrawn, key_of, sources_of
 from memcat.erasure.identity import Identities
 from memcat.erasure.known_matcher import FOLLOWED, SUGGESTED, KnownMatcher
 from memcat.erasure.masking import mask_people
@@ -141,7 +141,10 @@ class People(Selector):
     def learn(self, targets: Sequence[Target]) -> bool:
         """Further identifiers, the lines of earlier versions of their notes, and the links to
         their other files."""
+        before = self._known
         has_followed = self._follow(targets)
+        if has_withdrawn(before, self._known):
+            return True  # so some of these targets are not theirs
         known = {phrase.text for phrase in self._phrases}
         notes = {phrase.note for phrase in self._phrases}
         phrases: list[Phrase] = []
@@ -235,6 +238,8 @@ class People(Selector):
         if self.extent != "mention":
             for text, reach, note in request["phrases"]:
                 self._phrases[Phrase(text, reach, person, note)] = None
+            for digest, sample, text in request.get("files", ()):
+                self._files[digest] = TheirFile(digest, sample, text, person)
         if self.extent == "document":
             self._documents |= dict.fromkeys(request["documents"], person)
 
@@ -258,7 +263,7 @@ class People(Selector):
         self._known = known
         if before and sources_of(known) == sources_of(before):
             return False
-        if before and not all(map(set.issubset, followed_in(before), followed_in(known))):
+        if has_withdrawn(before, known):
             self._start_afresh()  # what was derived through that identifier may be another's
         self.matcher = KnownMatcher(known)
         self.names = Triggers(self.matcher.sought)
