@@ -119,7 +119,7 @@ def is_east_asian_name(first: str, second: str) -> bool:
 def gender_of(given_name: str) -> Gender | None:
     """None if the name is unknown, or is given to anyone."""
     is_female, is_male = (
-        given_name in _read("de es fr it nl pl pt ru tr en-ca", "person.json", "names", gender)
+        given_name in _read(_NAMED_IN, "person.json", "names", gender)
         for gender in ("female", "male")
     )
     if is_female == is_male:

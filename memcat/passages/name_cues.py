@@ -107,7 +107,7 @@ _NO_LONE_PERSON = re.compile(r"\b(?:[Ii]n|near|[Tt]he|an?|using|via|[Uu]ses?) \Z
 _VERSION = re.compile(r" v?\d+\.\d")
 _MONTHS = frozenset({"jan", "mar", "april", "may", "mai", "june", "juni", "juli", "august"})
 _DATE_BEFORE = re.compile(
-    r"(?:\d(?:\.|st|nd|rd|th)?|\b(?:in|im|en|of|since|seit|until|till|last|next|this|early|late"
+    r"(?:\d(?:st|nd|rd|th)?|\b(?:am|vom|dem|zum) \d\d?\.|\b(?:in|im|en|of|since|seit|until|till|last|next|this|early|late"
     r"|mid|during|before|after|by|from|ab|bis))[ -]\Z",
     re.I,
 )
@@ -123,15 +123,19 @@ def before(pattern: re.Pattern[str], text: str, start: int) -> bool:
 def is_thing(text: str, start: int, end: int) -> bool:
     """Whether a name here is that of a place, a firm, an illness or a month."""
     name = text[start:end]
-    if _THING_AFTER.match(text, end) or _THING_WITHIN.search(name):
-        return True
-    if before(_THING_BEFORE, text, start) or before(_WHERE, text, start):
+    if is_named_after_somebody(text, start, end) or before(_WHERE, text, start):
         return True
     if " " not in name:
         return is_date(text, start, end)
     if _LANDSCAPE.search(name) and before(_LOCATED, text, start):
         return True
     return is_place_or_company(key(name))
+
+
+def is_named_after_somebody(text: str, start: int, end: int) -> bool:
+    """Victoria Station, St Mary's or Parkinson's disease."""
+    is_followed = _THING_AFTER.match(text, end) or _THING_WITHIN.search(text, start, end)
+    return bool(is_followed) or before(_THING_BEFORE, text, start)
 
 
 def is_date(text: str, start: int, end: int) -> bool:

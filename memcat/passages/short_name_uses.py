@@ -1,0 +1,222 @@
+"""How a short name is used where it stands, judged by its neighbours alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from memcat.passages import lexicon, name_cues
+from memcat.passages.capitalised_names import can_be_surname
+from memcat.passages.lexicon import key
+from memcat.passages.model import Text
+from memcat.passages.name_cues import before
+from memcat.subject import Match
+from memcat.subject.decoding import Decoded
+from memcat.subject.names import Name
+from memcat.subject.vocabulary import (
+    FEMALE_TITLES,
+    HONORIFICS,
+    MALE_TITLES,
+    PARTICLES,
+    is_everyday_word,
+)
+
+Use = Literal[
+    "name",  # it stands for somebody, and nothing here says who
+    "unclear",  # in a path, an id or code, or perhaps a word
+    "word",  # an ordinary word, or part of a thing's name
+    "relative",  # probably somebody else with that name
+    "another",  # part of somebody else's name
+]
+
+_NEAR = 80
+_NAME = r"[^\W\d_]+(?:['’](?!s\b)[^\W\d_]+)?"
+_NEXT = re.compile(
+    rf"(?:-|[ \xa0](?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}(?:[A-Z]\. (?=[A-Z]))?)"
+    rf"(?P<word>(?:[ae]l-)?{_NAME})(?![\w@])"
+)
+_PREVIOUS = re.compile(rf"(?:\\[nrt])?+(?P<word>{_NAME})(?P<gap>\.? |-| [A-Z]\. )\Z")
+# In German, a noun follows the subject: "Seit Mai hat Nora Asthma".
+_GERMAN_VERB = re.compile(
+    r"\b(?:hat|hatte|ist|war|nimmt|bekommt|braucht|sucht|macht|dass|weil|ob) (?:(?:Frau|Herr) )?\Z"
+)
+_LAST_NAME_FIRST = re.compile(rf"(?:\A|[\n\"'(|;:] ?)(?P<word>{_NAME}), \Z")
+_GIVEN_NAME_LAST = re.compile(rf", (?P<word>{_NAME})")
+_VALUE_ENDS = re.compile(r" ?(?:[\r\n\"'()|;<]|\Z)")
+_CELL_AFTER = re.compile(rf"(?:[,;\t]| *[|│] *|[\"'], ?[\"'])(?P<word>{_NAME})")
+_CELL_BEFORE = re.compile(rf"(?P<word>{_NAME})(?:[,;\t]| *[|│] *|[\"'], ?[\"'])\Z")
+_LABEL_END = r"\\?[\"'*]{0,2}\s{0,24}[:=>|│][\s\\\"'*]{0,24}"
+_GIVEN_LABEL = rf"(?:(?:first|given|fore).?name|vorname|pr[ée]nom|\bfirst){_LABEL_END}"
+_SURNAME_LABEL = rf"(?:(?:last|family|sur).?name|nachname|\bsn|\blast){_LABEL_END}"
+_LABELS = {"given": _GIVEN_LABEL, "surname": _SURNAME_LABEL}
+_LABEL_BEFORE = {part: re.compile(rf"{label}\Z", re.I) for part, label in _LABELS.items()}
+_LABELLED = {part: re.compile(rf"{label}({_NAME})", re.I) for part, label in _LABELS.items()}
+
+_JOINED_BEFORE = re.compile(r"(?:[\d$@#=]|[^\W_]_|[A-Za-z]|\w[.-]|[/\\]|::)(?<!\\[nrt])\Z")
+_JOINED_AFTER = re.compile(r"[A-Za-z\d@(=/]|[_.-][^\W_]|::|\\(?![nrt\"'])")
+_COMMENT_OR_STRING = re.compile(r"(?:#|//|--|/\*|[\"'])[^\n]*\Z")
+
+_RELATIVE = re.compile(rf"\b{name_cues.KIN},? (?:\w+\.? )?\Z", re.I)
+_FAMILY_BEFORE = re.compile(
+    r"\b(?:[Ff]ami(?:lie|lle|lia|glia)|(?:Mrs?|Herr|Frau)\.? (?:and|und|&) \w{2,4}\.?) \Z"
+)
+_FAMILY_AFTER = re.compile(r" (?:family|household|brothers|sisters|twins|[JS]r)\b")
+_ARTICLE = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Dd]ie|[Ll]es|[Ll]os) \Z")
+_DETERMINER = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Tt]his|[Oo]ur|[Yy]our|[Mm]y|[Ee]ach|[Nn]o) \Z")
+_OBJECT = re.compile(
+    r" (?:the|an?|it|this|that|these|those|all|any|each|every|them|him|her|us|me|you|I|we|they|he"
+    r"|she|my|your|our|their|as|of|up|out|be|do|not|there|\d+)\b"
+)
+# "Mark enjoys" and "Mark tickets" look alike, until the word after.
+_VERB = re.compile(
+    r" (?:is|was|can|did|does|went|got|hat|ist|est|and [A-Z]\w+"
+    r"|[a-z]{2,}(?:ed|s) (?:an?|the|his|her|their|that|to|for|about|with|[a-z]+ing|[A-Z]\w+))\b"
+)
+
+
+def use_of(text: Text, match: Match, names: Sequence[Name]) -> Use:
+    """`names` are the person's."""
+    left = Decoded(text.string[max(match.start - _NEAR, 0) : match.start]).text
+    written = Decoded(text.string[match.start : match.end]).text
+    right = Decoded(text.string[match.end : match.end + _NEAR]).text
+    around, start, end = left + written + right, len(left), len(left + written)
+    own = {key(word) for name in names for word in name.words}
+    if name_cues.is_named_after_somebody(around, start, end):
+        return "unclear" if right.startswith(("'s", "’s")) else "word"  # Nora's Hospital Visit
+    use = _among_names(left, written, right, match, own) or _in_fields(text, match, own)
+    if use:
+        return use
+    if "@" in written or _is_in_code(left, right, text):
+        return "unclear"
+    if _is_a_relative(left, written, right, match, names):
+        return "relative"
+    if is_everyday_word(key(written)) or name_cues.is_month(written):
+        return _as_word_or_name(around, start, end)
+    if match.part == "initials" and match.rule == "lone-name" and before(_DETERMINER, left, start):
+        return "word"
+    return "unclear" if name_cues.is_thing(around, start, end) else "name"
+
+
+def is_half_of_the_name(text: Text, given: Match, surname: Match) -> bool:
+    """Whether two matches are the name in two labelled fields, or in neighbouring cells."""
+    first, second = sorted((given, surname), key=lambda match: match.start)
+    cell = _CELL_AFTER.match(text.string, first.end)
+    if cell and cell.start("word") == second.start:
+        return True
+    between = text.string[first.end : second.start]
+    return (
+        len(between) < 2 * _NEAR
+        and all(before(_LABEL_BEFORE[m.part], text.string, m.start) for m in (given, surname))
+        and not any(label.search(between) for label in _LABELLED.values())
+        and not re.search(r"[{}]|\n\s*\n", between)
+    )
+
+
+def _among_names(left: str, written: str, right: str, match: Match, own: set[str]) -> Use | None:
+    following, previous = _NEXT.match(right), _PREVIOUS.search(left)
+    if following and key(following["word"]) not in own:
+        word = following["word"]
+        if len(word) == 1 and word.isupper() and word != "I" and right[2:3] == ".":
+            return None if any(each.startswith(key(word)) for each in own) else "another"
+        if len(word) > 1 and word.isupper() == written.isupper() and can_be_surname(word):
+            is_noun = _GERMAN_VERB.search(left) and not lexicon.is_surname(key(word))
+            if written[0].isupper() and (match.rule == "lone-name" or right[0] == "-"):
+                return "unclear" if is_noun or written.isupper() else "another"
+    if not previous or not previous["word"][0].isupper():
+        return None
+    word = key(previous["word"])
+    if word in own or word in HONORIFICS or (previous["gap"] == ". " and len(word) > 1):
+        return None
+    if len(word) == 1:
+        return "another" if previous["gap"] == ". " and match.part == "surname" else None
+    if lexicon.is_only_a_given_name(word):
+        return "another"
+    if match.part == "surname" and can_be_surname(previous["word"]):
+        # At the start of a sentence it may be any word.
+        is_name = name_cues.is_mid_sentence(left, previous.start("word"))
+        return "another" if is_name or previous["gap"] == "-" else "relative"
+    return None
+
+
+def _in_fields(text: Text, match: Match, own: set[str]) -> Use | None:
+    """Half a name, with the other half of somebody else's in the next field."""
+    string, start, end = text.string, match.start, match.end
+    part, other = ("surname", "given") if match.part == "surname" else ("given", "surname")
+    if before(_LABEL_BEFORE[part], string, start):
+        if part == "given":
+            halves = _LABELLED[other].findall(string, end, end + _NEAR)[:1]
+        else:
+            halves = _LABELLED[other].findall(string, max(start - _NEAR, 0), start)[-1:]
+        return "another" if halves and key(halves[0]) not in own else "unclear"
+    low = max(start - _NEAR, 0)
+    if part == "given":
+        beside = _CELL_AFTER.match(string, end)
+        if not beside and _VALUE_ENDS.match(string, end):
+            beside = _LAST_NAME_FIRST.search(string[low:start])
+        is_half = beside and _is_surname(beside["word"], own)
+    else:
+        beside = _CELL_BEFORE.search(string, low, start) or _GIVEN_NAME_LAST.match(string, end)
+        is_whole = beside and (beside.end() == start or _VALUE_ENDS.match(string, beside.end()))
+        is_half = beside and is_whole and _is_given_name(beside["word"], own)
+    return "relative" if is_half else None
+
+
+def _is_surname(written: str, own: set[str]) -> bool:
+    word = key(written)
+    if word in own or not written.istitle() or lexicon.is_only_a_given_name(word):
+        return False
+    return can_be_surname(written)
+
+
+def _is_given_name(written: str, own: set[str]) -> bool:
+    return written.istitle() and key(written) not in own and lexicon.is_given_name(key(written))
+
+
+def _is_in_code(left: str, right: str, text: Text) -> bool:
+    if _JOINED_BEFORE.search(left) or _JOINED_AFTER.match(right):
+        return True
+    if left.endswith("`") or right.startswith("`"):
+        return True
+    return text.style == "code" and not _COMMENT_OR_STRING.search(left)
+
+
+def _is_a_relative(
+    left: str, written: str, right: str, match: Match, names: Sequence[Name]
+) -> bool:
+    if match.part == "given":
+        return False
+    if _RELATIVE.search(left):
+        return True
+    if match.part != "surname":
+        return False
+    is_plural = not any(key(written).endswith(key(name.words[-1])) for name in names)
+    if is_plural and _ARTICLE.search(left):
+        return True
+    if _FAMILY_BEFORE.search(left) or _FAMILY_AFTER.match(right):
+        return True
+    previous = _PREVIOUS.search(left)
+    title = key(previous["word"]) if previous else ""
+    if title not in FEMALE_TITLES | MALE_TITLES:
+        return False
+    opposite = "male" if title in FEMALE_TITLES else "female"
+    return all(lexicon.gender_of(key(name.given[0])) == opposite for name in names)
+
+
+def _as_word_or_name(around: str, start: int, end: int) -> Use:
+    """For a name that is an ordinary word too: Mark, Will, May, Baker."""
+    previous = _PREVIOUS.search(around[:start])
+    if previous and key(previous["word"]) in HONORIFICS:
+        return "name"
+    if name_cues.is_date(around, start, end) or before(_DETERMINER, around, start):
+        return "word"
+    if name_cues.is_surely_a_person(around, start, end):
+        return "name"
+    if name_cues.is_mid_sentence(around, start):
+        is_clear = around[start:end].istitle() and not name_cues.is_month(around[start:end])
+        if is_clear and not name_cues.is_used_as_a_thing(around, start, end):
+            return "name"
+    elif _OBJECT.match(around, end):
+        return "word"
+    acts = name_cues.is_treated_as_a_person(around, start, end) or _VERB.match(around, end)
+    return "name" if acts else "unclear"
