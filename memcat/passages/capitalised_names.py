@@ -14,22 +14,24 @@ from memcat.passages.model import Span
 from memcat.subject.vocabulary import (
     HONORIFICS,
     PARTICLES,
+    WORDS_AS_GIVEN_NAMES,
     is_never_a_name,
     ordinary_words,
     things_named_like_people,
 )
 
-_CAPITAL = f"[{''.join(filter(str.isupper, map(chr, (*range(0x530), *range(0x1E00, 0x1F00)))))}]"
 _LETTER = r"[A-Za-zÀ-ÖØ-öø-\u02af\u0370-\u052f\u1e00-\u1eff]"
-_WORD = (
-    rf"(?:[ae]l-|d['’])?{_CAPITAL}{_LETTER}*+"
-    rf"(?:(?:-|(?<!{_LETTER}{{3}})['’](?!(?:s|ll|d|m|ve|re|t)\b)){_LETTER}++)?"
+# A pattern can rule out only the plainest small letters. `_runs` checks the rest.
+_WORDS = re.compile(
+    r"(?:(?<![^\W\u3040-\ud7a3])|(?<=\\[nrt]))(?:[ae]l-|d['’])?"
+    r"(?P<first>[A-ZÀ-ÖØ-Þ\u0100-\u042f\u1e00-\u1eff])"
+    rf"(?:['’](?=[A-Z]))?{_LETTER}*+(?:-{_LETTER}++)?+(?![0-9_])"
 )
-_WORDS = re.compile(rf"(?:(?<!{_LETTER})(?<![0-9_])|(?<=\\[nrt])){_WORD}(?![0-9_]|{_LETTER})")
 _GAP = re.compile(rf"[ \xa0](?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}")
 _CAMEL_CASE = re.compile(r"(?!(?:Ma?c|De|Di|La|Le|Van|Jo)[A-Z]).*[a-z][A-Z]")
-_ARTICLE = re.compile(f"(?:[ae]l-|d['’]){_CAPITAL}")
+_ARTICLE = re.compile("(?:[ae]l-|d['’])[A-Z]")
 _LIST_GAP = re.compile(r"(?: \([^()\n]{1,30}\))?(?:[,;] |,? (?P<last>and|und|et|y|e|en|i|и|&) )")
+_QUESTION = re.compile(r"[^.!\n]{0,80}\?")
 _IN_A_PATH = re.compile(r"[/\\.=$]\w")
 _LONGEST_NAME = 4  # words
 
@@ -89,6 +91,8 @@ def can_be_surname(written: str) -> bool:
 def _runs(text: str) -> Iterator[list[Word]]:
     run: list[Word] = []
     for found in _WORDS.finditer(text):
+        if not found["first"].isupper():
+            continue
         if run and not _are_neighbours(text, run[-1], found.start()):
             yield run
             run = []
@@ -200,22 +204,19 @@ def _is_lone_name(text: str, word: Word, known: Known, is_alone: bool) -> bool:
         return is_speaker and lexicon.is_only_a_given_name(word.key)
     if _IN_A_PATH.match(text, max(start - 1, 0)) and not text.endswith(".", 0, start):
         return False
-    if word.key in known.parts or _is_given(word):
-        return not name_cues.is_used_as_a_thing(text, start, end)
-    if word.key in things_named_like_people():
-        return False
-    if not lexicon.is_given_name(word.key):
-        return not lexicon.is_word(word.key) and name_cues.is_surely_a_person(text, start, end)
     if name_cues.is_used_as_a_thing(text, start, end):
         return False
-    if name_cues.is_surely_a_person(text, start, end):
+    if word.key in known.parts:
         return True
-    if lexicon.is_word(word.key) and word.key not in ordinary_words():
-        return False
-    if name_cues.is_treated_as_a_person(text, start, end):
-        return True
-    stands_out = is_alone and name_cues.is_mid_sentence(text, start)
-    return stands_out and word.key in ordinary_words() and not name_cues.is_month(word.key)
+    if _is_given(word):
+        return not lexicon.is_rare_given_name(word.key) or name_cues.has_a_role(text, start, end)
+    if word.key not in WORDS_AS_GIVEN_NAMES:
+        is_name = lexicon.is_given_name(word.key) and word.key not in things_named_like_people()
+        can_be = is_name or not lexicon.is_word(word.key)
+        return can_be and name_cues.is_surely_a_person(text, start, end)
+    if is_alone:
+        return name_cues.is_name_rather_than_word(text, start, end)
+    return name_cues.is_treated_as_a_person(text, start, end)  # Ask Mark
 
 
 def _is_given(word: Word) -> bool:
@@ -232,17 +233,25 @@ def _is_full_name(text: str, words: list[Word], known: Known) -> bool:
         is_name = last.key in known.parts or lexicon.is_surname(last.key)
         is_likely = is_name or name_cues.is_mid_sentence(text, first.start)
         return is_initial and is_likely and not lexicon.is_word(last.key)
-    if first.written.isupper() and not last.written.isupper():
-        return len(first.key) > 3 and _is_given(last)  # DUPONT Marie
+    if first.written.isupper():  # DUPONT Marie or MARIE DUPONT, but not ESMA XSD
+        if not last.written.isupper():
+            return len(first.key) > 3 and _is_given(last)
+        if len(last.key) < 5 and not lexicon.is_surname(last.key):
+            return False
     if _is_given(first) or first.key in known.parts:
         return True
     if lexicon.is_east_asian_name(first.key, words[1].key):
         return True
-    if lexicon.is_given_name(first.key) and first.key not in things_named_like_people():
-        is_usual = first.key in ordinary_words() or not lexicon.is_word(first.key)
-        if lexicon.is_surname(last.key) or (is_usual and not lexicon.is_word(last.key)):
-            return is_usual or not lexicon.is_word(last.key)
-    return _is_unusual(first) and name_cues.is_surely_a_person(text, first.start, last.end)
+    if first.key in WORDS_AS_GIVEN_NAMES:
+        is_question = first.key in ("will", "may") and _QUESTION.match(text, last.end)
+        if lexicon.is_surname(last.key) or not (is_question or lexicon.is_word(last.key)):
+            return True
+    elif lexicon.is_given_name(first.key) and not lexicon.is_word(last.key):
+        # Too short to count alone, or a place too: Ida, Florence.
+        is_plausible = lexicon.is_surname(last.key) or not lexicon.is_word(first.key)
+        return is_plausible or name_cues.is_surely_a_person(text, first.start, last.end)
+    can_be = _is_unusual(first) or lexicon.is_given_name(first.key)
+    return can_be and name_cues.is_surely_a_person(text, first.start, last.end)
 
 
 def _is_unusual(word: Word) -> bool:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,8 +20,9 @@ from memcat.subject.letters import bare, fold
 
 Gender = Literal["female", "male"]
 
-_NAMED_IN = "ar ar-dz cs da de de-ch el en es es-mx fa fi fr hr hu it ja ko nl pl pt ru sv tr uk zh"
-_WRITTEN_IN = "de en es fr it nl pt"
+_LATIN = ("en", "de", "de-ch", "es", "es-mx", "fr", "it", "pt", "nl", "pl", "cs", "sv", "tr", "hr")
+# By the first letter of each script, so that only the lists that a text needs are read.
+_LOCALES = (("\u0600", ("ar", "ar-dz", "fa")), ("\u0400", ("ru", "uk")), ("\u0370", ("el",)))
 _PINYIN = (
     "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])"
     "(?:[iu]?ang|i?ong|[ei]ng|[iu]?an|[eiu]n|i?ao|u?ai|[eu]i|ou|i[aeu]|u[aeo]|[aeiou])"
@@ -44,45 +46,61 @@ def _strings(data: Any) -> Iterator[str]:
 
 
 @cache
-def _read(locales: str, file: str, *path: str) -> frozenset[str]:
+def _read(locale: str, file: str, *path: str) -> frozenset[str]:
     spec = find_spec("mimesis")
     assert spec and spec.origin
-    entries: set[str] = set()
-    for locale in locales.split():
-        data = json.loads(
-            Path(spec.origin).with_name("datasets").joinpath(locale, file).read_bytes()
-        )
-        for step in path:
-            data = data.get(step, {})
-        entries.update(_strings(data))
-    return frozenset(key("\n".join(entries)).split("\n"))
+    data = json.loads((Path(spec.origin).parent / "datasets" / locale / file).read_bytes())
+    for step in path:
+        data = data.get(step, {})
+    return frozenset(key("\n".join(_strings(data))).split("\n"))
+
+
+def _locales_for(word: str) -> tuple[str, ...]:
+    return next((locales for first, locales in _LOCALES if word >= first), _LATIN)
+
+
+def _is_listed(word: str, locales: Iterable[str], *where: str) -> bool:
+    return any(word in _read(locale, *where) for locale in locales)
+
+
+@lru_cache(maxsize=4096)
+def _spread(word: str) -> int:
+    """In how many countries it is a given name, up to two."""
+    if word in vocabulary.given_names() or word in vocabulary.regional_given_names():
+        return 2
+    if _WEST_AFRICAN_NAME.fullmatch(word):
+        return 1
+    places = (each for each in _locales_for(word) if is_local_name(each, "names", word))
+    return len(list(islice(places, 2)))
 
 
 def is_given_name(word: str) -> bool:
-    return (
-        word in vocabulary.given_names()
-        or word in vocabulary.regional_given_names()
-        or word in _read(_NAMED_IN, "person.json", "names")
-        or bool(_WEST_AFRICAN_NAME.fullmatch(word))
-    )
+    return _spread(word) > 0
+
+
+def is_rare_given_name(word: str) -> bool:
+    """One country's name may be another's word: Stale, Veto."""
+    return _spread(word) == 1
 
 
 def is_surname(word: str) -> bool:
-    return word in _read(_NAMED_IN, "person.json", "surnames")
+    return _is_listed(word, _locales_for(word), "person.json", "surnames")
 
 
 def is_local_name(locale: str, part: Literal["names", "surnames"], word: str) -> bool:
     return word in _read(locale, "person.json", part)
 
 
+@lru_cache(maxsize=4096)
 def is_word(word: str) -> bool:
     """Whether it is an ordinary word or a product too, whatever else it is."""
     if vocabulary.is_everyday_word(word) or word in vocabulary.things_named_like_people():
         return True
     if word in vocabulary.given_names() or word in vocabulary.regional_given_names():
         return False
-    words = _read(_WRITTEN_IN, "text.json", "words")
-    return word in words or (len(word) > 5 and word.removesuffix("s") in words)
+    if len(word) > 5 and _is_listed(word.removesuffix("s"), ["en"], "text.json", "words"):
+        return True
+    return _is_listed(word, ["en", "de", "es", "fr", "it", "pt"], "text.json", "words")
 
 
 @lru_cache(maxsize=4096)
@@ -101,7 +119,7 @@ def is_only_a_given_name(word: str) -> bool:
 def is_place_or_company(name: str) -> bool:
     return (
         name in vocabulary.things_named_like_people()
-        or name in _read("de en en-gb es fr it", "address.json", "city")
+        or _is_listed(name, ["en", "en-gb", "de", "es", "fr", "it"], "address.json", "city")
         or name in _read("en", "address.json", "country", "name")
         or name in _read("en", "finance.json", "company", "name")
     )
@@ -118,8 +136,9 @@ def is_east_asian_name(first: str, second: str) -> bool:
 
 def gender_of(given_name: str) -> Gender | None:
     """None if the name is unknown, or is given to anyone."""
+    locales = [each for each in _locales_for(given_name) if each != "en"]  # which mixes them up
     is_female, is_male = (
-        given_name in _read(_NAMED_IN, "person.json", "names", gender)
+        _is_listed(given_name, ["en-ca", *locales], "person.json", "names", gender)
         for gender in ("female", "male")
     )
     if is_female == is_male:

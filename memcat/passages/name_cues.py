@@ -104,10 +104,21 @@ _WHERE = re.compile(
     + r"|arbeitet bei|travaille chez|(?:habite|vit) à|(?:vive|trabaja) en) \Z"
 )
 _NO_LONE_PERSON = re.compile(r"\b(?:[Ii]n|near|[Tt]he|an?|using|via|[Uu]ses?) \Z")
-_VERSION = re.compile(r" v?\d+\.\d")
+_VERSION = re.compile(r" v?\d+[.(]\d")
+_PREPOSITION = re.compile(r"\b(?:with|to|from|by|for|and|mit|von|avec|con|com|met|z|с) \Z")
+_PREDICATE = re.compile(
+    r" (?:is|was|can|hat|ist|est|es|è|a|ha|[a-z]{2,}(?:ed|s) (?:an?|the|to|on))\b"
+)
+_PREDICATE_OF_A_NAME = re.compile(
+    r" (?:is|was|can|did|does|went|got|hat|ist|est|and [A-Z]\w+"
+    r"|[a-z]{2,}(?:ed|s) (?:an?|the|his|her|their|that|about|[a-z]+ing))\b"
+)
+_VERB_ENDING = re.compile(r" [a-z]{2,}(?:ed|[^s]s)\b")
+_OFTEN_BEFORE_A_NOUN = frozenset({"art", "bill", "chase", "grant", "hope", "mark", "max", "summer"})
 _MONTHS = frozenset({"jan", "mar", "april", "may", "mai", "june", "juni", "juli", "august"})
 _DATE_BEFORE = re.compile(
-    r"(?:\d(?:st|nd|rd|th)?|\b(?:am|vom|dem|zum) \d\d?\.|\b(?:in|im|en|of|since|seit|until|till|last|next|this|early|late"
+    r"(?:\d(?:st|nd|rd|th)?|\b(?:am|vom|dem|zum) \d\d?\."
+    r"|\b(?:in|im|en|of|since|seit|until|till|last|next|this|early|late"
     r"|mid|during|before|after|by|from|ab|bis))[ -]\Z",
     re.I,
 )
@@ -169,6 +180,27 @@ def is_surely_a_person(text: str, start: int, end: int) -> bool:
 def is_treated_as_a_person(text: str, start: int, end: int) -> bool:
     """Evidence that is enough for a given name which is also a word."""
     return bool(_ACTS.match(text, end)) or before(_ADDRESSED, text, start)
+
+
+def has_a_role(text: str, start: int, end: int) -> bool:
+    """Whether it is a sentence's subject or object. That is enough for a rare given name."""
+    if _PREDICATE.match(text, end) or before(_PREPOSITION, text, start):
+        return True
+    if _COLON.match(text, end) and before(_LINE_START, text, start):
+        return True
+    return is_treated_as_a_person(text, start, end) or is_surely_a_person(text, start, end)
+
+
+def is_name_rather_than_word(text: str, start: int, end: int) -> bool:
+    """For a usual name that is a word too: "Rose runs ops", but not "Mark tickets as done"."""
+    word = text[start:end].lower()
+    if is_surely_a_person(text, start, end) or is_treated_as_a_person(text, start, end):
+        return True
+    if word in _MONTHS or _DATE_AFTER.match(text, end) or not text[start:end].istitle():
+        return False
+    if is_mid_sentence(text, start) or _PREDICATE_OF_A_NAME.match(text, end):
+        return True
+    return word not in _OFTEN_BEFORE_A_NOUN and bool(_VERB_ENDING.match(text, end))
 
 
 def follows_label_for_people(text: str, start: int) -> bool:

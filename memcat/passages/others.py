@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from memcat.passages.capitalised_names import capitalised_names, known_people, name_shaped
 from memcat.passages.lexicon import is_word, key
 from memcat.passages.model import Span, Text
-from memcat.passages.uncased_names import uncased_names
 from memcat.subject import Match
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import fold, is_unspaced
@@ -38,6 +37,7 @@ _NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
 _HONORIFIC_SUFFIX = re.compile(
     "さん|さま|様|氏|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|님|씨"
 )
+_UNCASED = re.compile("[\u0590-\u097f\u3040-\ud7a3]")
 _NEAR = 120
 
 
@@ -108,8 +108,12 @@ def _people(text: str, known: frozenset[str], sought: frozenset[str]) -> list[Sp
     text = decoded.text
     people = known_people(known)
     names = _last_name_first(text, capitalised_names(text, people, sought))
-    spans = _merged([*names, *uncased_names(text, people.names), *_addresses(text)])
-    return [decoded.span(start, end) for start, end in spans]
+    spans = [*names, *_addresses(text)]
+    if not text.isascii() and _UNCASED.search(text):
+        from memcat.passages.uncased_names import uncased_names  # its patterns compile slowly
+
+        spans += uncased_names(text, people.names)
+    return [decoded.span(start, end) for start, end in _merged(spans)]
 
 
 def _addresses(text: str) -> Iterator[Span]:

@@ -20,6 +20,7 @@ from memcat.subject.vocabulary import (
     MALE_TITLES,
     PARTICLES,
     is_everyday_word,
+    is_never_a_name,
 )
 
 Use = Literal[
@@ -68,11 +69,6 @@ _OBJECT = re.compile(
     r" (?:the|an?|it|this|that|these|those|all|any|each|every|them|him|her|us|me|you|I|we|they|he"
     r"|she|my|your|our|their|as|of|up|out|be|do|not|there|\d+)\b"
 )
-# "Mark enjoys" and "Mark tickets" look alike, until the word after.
-_VERB = re.compile(
-    r" (?:is|was|can|did|does|went|got|hat|ist|est|and [A-Z]\w+"
-    r"|[a-z]{2,}(?:ed|s) (?:an?|the|his|her|their|that|to|for|about|with|[a-z]+ing|[A-Z]\w+))\b"
-)
 
 
 def use_of(text: Text, match: Match, names: Sequence[Name]) -> Use:
@@ -120,7 +116,10 @@ def _among_names(left: str, written: str, right: str, match: Match, own: set[str
         if len(word) == 1 and word.isupper() and word != "I" and right[2:3] == ".":
             return None if any(each.startswith(key(word)) for each in own) else "another"
         if len(word) > 1 and word.isupper() == written.isupper() and can_be_surname(word):
-            is_noun = _GERMAN_VERB.search(left) and not lexicon.is_surname(key(word))
+            capitalises_nouns = _GERMAN_VERB.search(left) or _is_title_case(
+                right[following.end() :]
+            )
+            is_noun = capitalises_nouns and not lexicon.is_surname(key(word))
             if written[0].isupper() and (match.rule == "lone-name" or right[0] == "-"):
                 return "unclear" if is_noun or written.isupper() else "another"
     if not previous or not previous["word"][0].isupper():
@@ -137,6 +136,12 @@ def _among_names(left: str, written: str, right: str, match: Match, own: set[str
         is_name = name_cues.is_mid_sentence(left, previous.start("word"))
         return "another" if is_name or previous["gap"] == "-" else "relative"
     return None
+
+
+def _is_title_case(rest: str) -> bool:
+    """As after the second word of "Nora Chemo Schedule"."""
+    following = _NEXT.match(rest)
+    return bool(following and following["word"].istitle() and is_never_a_name(following["word"]))
 
 
 def _in_fields(text: Text, match: Match, own: set[str]) -> Use | None:
@@ -210,13 +215,8 @@ def _as_word_or_name(around: str, start: int, end: int) -> Use:
         return "name"
     if name_cues.is_date(around, start, end) or before(_DETERMINER, around, start):
         return "word"
-    if name_cues.is_surely_a_person(around, start, end):
-        return "name"
-    if name_cues.is_mid_sentence(around, start):
-        is_clear = around[start:end].istitle() and not name_cues.is_month(around[start:end])
-        if is_clear and not name_cues.is_used_as_a_thing(around, start, end):
-            return "name"
-    elif _OBJECT.match(around, end):
+    if not name_cues.is_mid_sentence(around, start) and _OBJECT.match(around, end):
         return "word"
-    acts = name_cues.is_treated_as_a_person(around, start, end) or _VERB.match(around, end)
-    return "name" if acts else "unclear"
+    if name_cues.is_used_as_a_thing(around, start, end):
+        return "unclear"
+    return "name" if name_cues.is_name_rather_than_word(around, start, end) else "unclear"

@@ -10,7 +10,6 @@ from memcat.passages.model import Span
 
 _HAN = "[\u3400-\u9fff々]"
 _RUN = re.compile(f"{_HAN}+|[ァ-ー]+|[가-힣]+")
-_UNCASED = re.compile("[\u0590-\u097f\u3040-\ud7a3]")
 _HONORIFIC = re.compile(
     "さん|さま|様(?![々子式])|氏(?!名)|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|老師|医生|经理|經理"
     "| ?(?:[과부팀사]장|선생|교수|대리)?님| 씨|씨(?=[가는와의께])"
@@ -34,8 +33,6 @@ _LONGEST_NAME = 6  # characters
 
 
 def uncased_names(text: str, known: frozenset[str]) -> Iterator[Span]:
-    if text.isascii() or not _UNCASED.search(text):
-        return
     yield from (found.span() for found in _TITLED.finditer(text))
     for pair in _ARABIC_PAIR.finditer(text):
         # Most Arabic names are ordinary words too, so one alone shows nothing.

@@ -25,6 +25,13 @@ EAST_ASIAN_SURNAMES = _words(
     "pan park peng pham phan shen song sun tan tang tran vu wang wong wu xiao xie xu yang yao ye "
     "yoon yu yuan zeng zhang zhao zheng zhou zhu"
 )
+# Of the words that are names too, those that are usual as given names.
+WORDS_AS_GIVEN_NAMES = _words(
+    "amber april art august bill bob carol chase christian chuck cliff cole crystal daisy dale "
+    "dawn dean don drew earl faith flora frank gene glen grace grant guy hazel heather holly hope "
+    "hunter iris ivy jack jade jay joy june kit lance lily mark mason max may melody miles nick "
+    "olive pat pearl penny ray rob robin rose ross sandy sue summer taylor victor violet wade will"
+)
 SUFFIXES = _words("jr sr ii iii iv phd md esq mba")
 PARTICLES = _words(
     "van von der den de del della di da dos das du la le ter ten zu bin ibn bint al el"

@@ -39,6 +39,7 @@ def text_of(string, *people, style="note", others=()):
         "Spotkanie z «Piotrem» jutro.",
         "Встреча с «Иваном Петровым» завтра.",
         "«Mark» approved it.",
+        "«Rose» runs ops. «Bob» wrote the importer. Ask «Bill».",
         "We left the keys with «Grace» yesterday.",
         "«Will Thackeray» is away.",
         "Ask «Ludwig van Rossem» on Monday.",
@@ -85,6 +86,9 @@ def test_somebody_is_named_on_evidence(case):
         "Mark the invoice as paid. Will it work? Grant access in May.",
         "Due on 3 Jan, or in April or June.",
         "Claude runs Jenkins, Cassandra and Django on Ruby 3.3.",
+        "Will Zorvex scale? Page Redesign, Major Overhaul and ESMA XSD are next.",
+        "Mark tickets as done, under Art 5. Beste Grüße",
+        "Stale locks pile up.",
         "We use MS Teams and Visual Studio Code.",
         "Date Of Birth: unknown\nBlood Type: rare\nNext Steps: I will call",
         "Write to billing@example.com or noreply@example.com, and tell @here.",
@@ -103,13 +107,13 @@ def test_capital_letters_are_no_evidence(text):
     [
         "«Quenby Aldersgate» has the keys.",
         "«Aldersgate» has the keys, not «Quenby».",
-        "«Summer Page» has the keys. Page two is blank.",
+        "«Brook Page» has the keys. Page two is blank.",
         "契約は«鬼塚蘭丸»が担当する。",
     ],
 )
 def test_a_person_elsewhere_is_one_here(case):
     text = unmarked(case)
-    known = frozenset({"quenby aldersgate", "summer page", "鬼塚蘭丸"})
+    known = frozenset({"quenby aldersgate", "brook page", "鬼塚蘭丸"})
     assert marked(text, other_people(text, known)) == case
     assert other_people(text) != other_people(text, known)
 

@@ -65,6 +65,7 @@ def test_certain_where_the_person_is_named_in_full(case):
         "Margaret Whitlock filed ‹WHITLOCK›-12 from ‹margaret›-laptop.",
         "Margaret Whitlock rang.\n7,‹Margaret›,Abara,paid\n‹Margaret› is moving.",
         'Margaret Whitlock rang. It is in "‹Whitlock›, Peter".',
+        "Margaret Whitlock rang.\n\n## ‹Margaret› Chemo Schedule",
         "Margaret Whitlock rief an. Seit Mai hat ‹Margaret› Asthma.",
     ],
 )
