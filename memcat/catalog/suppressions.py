@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,7 @@ class Suppression:
     narrowing: dict[str, Any] = field(default_factory=dict)  # `watch` erases no wider than this
     created: str = field(default_factory=timestamp)
     id: str = ""
+    follow: bool = True  # whether `watch` follows further identifiers
 
 
 class Suppressions:
@@ -32,12 +34,17 @@ class Suppressions:
             for row in rows
         ]
 
-    def add(self, person: Suppression) -> Suppression:
-        """The same person again replaces the earlier entry."""
+    def add(self, person: Suppression, followed: Sequence[str] = ()) -> Suppression:
+        """The same subjects again replace the earlier entry. What was `followed` from them is kept
+        from one to the next, as the purge destroys the evidence."""
         same = json.dumps([sorted(map(str.casefold, person.subjects)), person.home])
         person.id = f"person-{self._vault.fingerprint(same)[:8]}"
+        earlier = (text for each in self.active() if each.id == person.id for text in each.subjects)
+        person.subjects = list(dict.fromkeys([*person.subjects, *earlier, *followed]))
         secret = {"subjects": person.subjects, "exclude": person.exclude, "home": person.home}
-        sealed = self._vault.encrypt(secret | {"narrowing": person.narrowing})
+        sealed = self._vault.encrypt(
+            secret | {"narrowing": person.narrowing, "follow": person.follow}
+        )
         with self._database.write() as connection:
             row = (person.id, sealed, person.created)
             connection.execute("REPLACE INTO suppressions VALUES (?, ?, ?)", row)

@@ -14,6 +14,7 @@ from memcat.erasure.excerpt_targets import echo, excerpt_target, needed_as_it_is
 from memcat.erasure.identity import Identities, Owners
 from memcat.erasure.passage_targets import NAMESAKE, SegmentPassages, Who
 from memcat.erasure.selector import Target, target
+from memcat.erasure.table_rows import in_own_row
 from memcat.formats import segments, text_of
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
@@ -58,6 +59,8 @@ class Examiner:
                 self._search(source, record, part, found)
             except Unreadable as error:
                 yield error.problem(source.store.id, record.path)
+        if found and self.extent != "mention":
+            found = in_own_row(self.who, source, record, found)
         found += self._in_name(source, record)
         if self.extent != "mention" and not record.summary and record.editing != "residue":
             found = self._as_their_note(source, record, found) or found

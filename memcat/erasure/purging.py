@@ -168,9 +168,11 @@ def _suppress(plan: Plan) -> None:
         subjects = [each.text for each in person.identifiers if by_name or each.kind != "name"]
         if subjects:
             exclude = [each.text for each in person.exclude]
-            job.workspace.suppressions.add(
-                Suppression(subjects, exclude, job.workspace.home_key, asdict(job.narrowing))
-            )
+            erased = Suppression(subjects, exclude, job.workspace.home_key, asdict(job.narrowing))
+            erased.follow = selector.follow
+            known = selector.as_known(number, trust_name=by_name).identifiers
+            followed = [each.text for each in known if each not in person.identifiers]
+            job.workspace.suppressions.add(erased, followed)
 
 
 def _kept(plan: Plan) -> Iterator[Target]:

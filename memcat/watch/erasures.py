@@ -53,7 +53,8 @@ class Erasures:
             if self._is_due(erased.id) or self._may_name(erased.id, person, changed):
                 narrowing = Narrowing.restored(erased.narrowing | {"local": True})
                 self._waiting[erased.id] = []
-                yield from self._run(erased.id, Job(workspace, People([person]), narrowing))
+                selector = People([person], follow=erased.follow)
+                yield from self._run(erased.id, Job(workspace, selector, narrowing))
 
     def expire(self, workspace: Workspace) -> Iterator[Receipt]:
         enrolment = load_enrolment(workspace)
