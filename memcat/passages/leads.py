@@ -34,7 +34,7 @@ _PRONOUN = (
 _FILLER = re.compile(
     rf"(?:{_PRONOUN}|s|the|an?|and|or|is|are|was|has|have|uses|with|at|on|via|by|under|now|also|new"
     r"|old|own|current|private|personal|work|home|direct|primary|second|preferred|best|can|be|reach"
-    r"|reached|reachable|call|text|write|to|mailto|address|line|number|no|nr|#|id|e|of|date|bank"
+    r"|you|please|reached|reachable|call|text|write|to|mailto|address|line|number|no|nr|#|id|e|of|date|bank"
     r"|ist|lautet|und|unter|erreichbar|nummer|adresse|est|et|au|numéro|de|es|y|número|il|è|en)"
 )
 _PRONOUN_WORD = re.compile(rf"\b(?:{_PRONOUN})\b")

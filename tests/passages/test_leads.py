@@ -37,9 +37,9 @@ def shown(leads):
         ("Inès Bäcker (@admin) is away.", ["@admin?"]),
         ("Inès Bäcker looks after customer no. K-500112.", ["K-500112?"]),
         ("Inès Bäcker lives with Pavel Novák. Her mobile is 0171 5550142.", ["0171 5550142?"]),
+        ("To: Inès Bäcker, pn@example.com", ["pn@example.com?"]),
         # Not theirs
         ("Inès Bäcker wrote to shop@example.com.", []),
-        ("To: Inès Bäcker, pn@example.com", []),
         (f"Inès Bäcker is ill. Her husband's mobile is {PHONE}.", []),
         (f"Inès Bäcker asked for our phone number, {PHONE}.", []),
         (f"Inès Bäcker\n- Emergency contact phone: {PHONE}", []),
