@@ -50,8 +50,11 @@ class Known:
     names: frozenset[str]
     parts: frozenset[str]  # the words of their names that mean nothing else
 
+    def __or__(self, other: Known) -> Known:
+        return Known(self.names | other.names, self.parts | other.parts)
 
-@lru_cache(maxsize=8)
+
+@lru_cache(maxsize=32)
 def known_people(folded_names: frozenset[str]) -> Known:
     names = frozenset(map(key, folded_names))
     words = {word for name in names for word in name.split()} - PARTICLES

@@ -79,8 +79,8 @@ def is_given_name(word: str) -> bool:
 
 
 def is_rare_given_name(word: str) -> bool:
-    """One country's name may be another's word: Stale, Veto."""
-    return _spread(word) == 1
+    """One country's short name may well be another's word: Stale, Veto."""
+    return len(word) < 6 and _spread(word) == 1
 
 
 def is_surname(word: str) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
-from memcat.passages.capitalised_names import capitalised_names, known_people, name_shaped
+from memcat.passages.capitalised_names import Known, capitalised_names, known_people, name_shaped
 from memcat.passages.lexicon import is_word, key
 from memcat.passages.model import Span, Text
 from memcat.subject import Match
@@ -39,14 +40,20 @@ _HONORIFIC_SUFFIX = re.compile(
 )
 _UNCASED = re.compile("[\u0590-\u097f\u3040-\ud7a3]")
 _NEAR = 120
+_PAGE = 8000  # characters
 
 
 def other_people(text: str, known: frozenset[str] = frozenset()) -> list[Span]:
     """The spans of `text` that name somebody, sorted and not overlapping.
 
-    `known` has the folded full names of people elsewhere. A part of one counts too.
+    `known` has the folded full names of people elsewhere. A part of one counts too, and so does
+    a part of a full name in the text itself.
     """
-    return _people(text, known, frozenset())
+    people = known_people(known)
+    spans = _people(text, people)
+    if named_here := frozenset(_full_names(text, spans)) - known:
+        return _people(text, people | known_people(named_here))
+    return spans
 
 
 def possible_people(text: str) -> list[Span]:
@@ -58,7 +65,11 @@ def possible_people(text: str) -> list[Span]:
 
 def people_named(text: str) -> Iterator[str]:
     """The folded full names that `text` shows to be people."""
-    for start, end in other_people(text):
+    return _full_names(text, _people(text, known_people(frozenset())))
+
+
+def _full_names(text: str, spans: Iterable[Span]) -> Iterator[str]:
+    for start, end in spans:
         name = Decoded(text[start:end]).text
         if "@" in name or "," in name:
             continue
@@ -90,9 +101,10 @@ def others_in(text: Text, start: int, end: int, person: int | None = None) -> li
         for match in near
         if match.kind == "name" and match.certainty == "certain"
     )
+    page = start - start % _PAGE
+    known = _known_with(text.string[max(page - _PAGE, 0) : page + 2 * _PAGE], text.cast.others)
     spans = [
-        (start + low, start + high)
-        for low, high in _people(text.string[start:end], text.cast.others, sought)
+        (start + low, start + high) for low, high in _people(text.string[start:end], known, sought)
     ]
     spans += [
         (match.start, match.end)
@@ -103,10 +115,15 @@ def others_in(text: Text, start: int, end: int, person: int | None = None) -> li
     return [part for span in _merged(spans) for part in _not_theirs(text, span, own)]
 
 
-def _people(text: str, known: frozenset[str], sought: frozenset[str]) -> list[Span]:
+@lru_cache(maxsize=4)
+def _known_with(pages: str, known: frozenset[str]) -> Known:
+    """Whoever is named in full nearby is as good as known."""
+    return known_people(known) | known_people(frozenset(people_named(pages)))
+
+
+def _people(text: str, people: Known, sought: frozenset[str] = frozenset()) -> list[Span]:
     decoded = Decoded(text)
     text = decoded.text
-    people = known_people(known)
     names = _last_name_first(text, capitalised_names(text, people, sought))
     spans = [*names, *_addresses(text)]
     if not text.isascii() and _UNCASED.search(text):

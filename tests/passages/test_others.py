@@ -39,6 +39,8 @@ def text_of(string, *people, style="note", others=()):
         "Spotkanie z «Piotrem» jutro.",
         "Встреча с «Иваном Петровым» завтра.",
         "«Mark» approved it.",
+        "«Jolanda» enjoys sailing.",
+        "«Maria Aldersgate» rang. «Aldersgate» paints.",
         "«Rose» runs ops. «Bob» wrote the importer. Ask «Bill».",
         "We left the keys with «Grace» yesterday.",
         "«Will Thackeray» is away.",
@@ -147,6 +149,11 @@ def test_what_merely_looks_like_a_name_is_possible():
 def test_the_person_is_not_somebody_else(case):
     text = text_of(unmarked(case), "Nora Whitlock")
     assert marked(text.string, others_in(text, 0, len(text.string))) == case
+
+
+def test_somebody_named_in_full_nearby_is_known_in_a_stretch():
+    text = text_of("Attendees: Quenby Aldersgate\n\nQuenby paints.", "Nora Whitlock")
+    assert others_in(text, 30, 44) == [(30, 36)]
 
 
 def test_in_a_batch_each_is_somebody_else_to_the_other():
