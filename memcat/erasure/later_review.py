@@ -11,7 +11,7 @@ from memcat.erasure.open_reviews import OpenReview, review_of
 from memcat.erasure.places import Place
 from memcat.erasure.plan import Plan, Progress
 from memcat.erasure.purging import carry_out, plan_purge
-from memcat.erasure.receipt import FORMAT, Receipt, awaiting, receipt_path
+from memcat.erasure.receipt import FORMAT, NOT_FOUND, Receipt, awaiting, receipt_path
 from memcat.erasure.remainder import is_gone, job_for
 from memcat.erasure.review import Review
 from memcat.erasure.undecided import Answers
@@ -70,11 +70,12 @@ class LaterReview:
     def plan(self, answers: Answers | None = None) -> Plan:
         """Changes nothing."""
         answers = answers or Answers()
-        job = job_for(self.review.places, self.workspace, self.progress)
+        job = job_for(self.review.places, self.workspace, self.progress, self.review.stores)
         assert isinstance(job.selector, Chosen)
         job.selector.erasing = answers.erase
         answers.keep |= {place.id: place.kept for place in self.review.places if place.kept}
         job.answers, job.strict = answers, self.review.strict
+        job.owed = {agent: set(names) for agent, names in self.review.owed.items()}
         job.reviewing, job.amends = self.review, self.purge
         job.review = Review(strict=False)  # one round: nothing goes but what was shown
         return plan_purge(job)
@@ -103,8 +104,8 @@ class LaterReview:
             if each.state == "gone":
                 reason = "An undecided passage was gone before it was reviewed."
                 plan.limits.append(Limit("passage-gone", reason, each.store, each.path))
-            elif each.state == "changed" and each.id in plan.job.answers.erase:
-                plan.read_problems.append(_changed(each))
+            elif each.id in plan.job.answers.erase:
+                plan.read_problems.append(_not_found(each))
         return carry_out(plan).receipts[0]
 
 
@@ -115,9 +116,13 @@ def _state(place: Place, plan: Plan) -> str:
     return "changed" if plan.job.selector.has_changed(place) else "unread"
 
 
-def _changed(passage: Missing) -> Problem:
+def _not_found(passage: Missing) -> Problem:
+    if passage.state == "unread":
+        reason = f"The passage {passage.id} was not erased, as its store was not found or read."
+        step = "Give the --config and --crawl of the purge, and run again."
+        return Problem(NOT_FOUND, passage.store, passage.path, reason, step, retryable=True)
     reason = (
         f"The passage {passage.id} was changed or removed since the purge, so it was not erased."
     )
     step = f"Check the file yourself, then close it with --keep {passage.id} --reason TEXT."
-    return Problem("passage-changed", passage.store, passage.path, reason, step)
+    return Problem(NOT_FOUND, passage.store, passage.path, reason, step)

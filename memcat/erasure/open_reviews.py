@@ -21,6 +21,9 @@ class OpenReview:
     narrowing: dict[str, Any]
     strict: bool = False
     places: list[Place] = field(default_factory=list)
+    # All stores of the places' agents, since a change in one may call for a change in another.
+    stores: list[str] = field(default_factory=list)
+    owed: dict[str, list[str]] = field(default_factory=dict)  # `Job.owed`, as a review left it
 
     @property
     def awaiting(self) -> list[Place]:

@@ -50,6 +50,7 @@ class Place:
     prints: list[Print] = field(default_factory=list)  # as the purge will leave it, and as it was
     contents: list[str] = field(default_factory=list)  # instead, of a record that would go whole
     name_span: list[int] = field(default_factory=list)  # what would go of that record's name
+    is_remote: bool = False
     is_fixed: bool = False  # memcat cannot edit it
     kept: str = ""  # the reason, once somebody has decided so
 
@@ -130,6 +131,7 @@ def _place(target: Target, change: Change, marks: Marks, mask: Callable[[str], s
         names.append(replace(record, path=record.path.removesuffix(record.name) + change.rename))
     place.records = [marks.record(each) for each in names]
     place.families = [marks.family(target.source, each) for each in names]
+    place.is_remote = target.source.store.remote
     code = target.obstacle.code if target.obstacle else ""
     place.is_fixed = code in ("fixed-field", "unsupported")
     return place

@@ -95,7 +95,7 @@ def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Tar
     for each in last.erasable:
         if not each.obstacle:
             each.block(_still_there(each))
-    if job.resumed or job.selector.whole:  # else they are another request's
+    if job.resumed or job.reviewing or job.selector.whole:  # else they are another request's
         last.read_problems += unsettled.problems
     return tried, last
 

@@ -26,6 +26,7 @@ Receipt = dict[str, Any]
 FORMAT = "memcat-receipt/1"
 _COUNTS = ("hits", "erased", "remaining", "possible", "shared", "kept")
 UNDECIDED = "undecided"  # the code of the problem that --strict makes of undecided passages
+NOT_FOUND = "passage-not-found"  # a review was to erase it
 ALWAYS = (
     Limit(
         "unnamed", "Remarks that never name the person, or use an identifier that was not given."
@@ -135,8 +136,8 @@ class ReceiptWriter:
         earlier = (p for p in self._first.read_problems if p.store in remote and not p.path)
         # Once a project's own records are gone, nothing shows that it shared the rest.
         shared = (p for p in self._first.read_problems if p.code == "shared")
-        changed = (p for p in self._first.read_problems if p.code == "passage-changed")
-        return [*shared, *changed, *earlier, *self._last.read_problems]
+        lost = (p for p in self._first.read_problems if p.code == NOT_FOUND)
+        return [*shared, *lost, *earlier, *self._last.read_problems]
 
     def _unconfirmed(self, person: int) -> list[Target]:
         """Changes that failed or wait, although the last search no longer shows their target."""
@@ -193,7 +194,8 @@ class ReceiptWriter:
 
 def _amending(draft: Receipt, purge: Receipt, supersedes: str) -> Receipt:
     """A review repeats no search for the person, so what the purge could not do still stands."""
-    problems = [each for each in purge["problems"] if each["code"] != UNDECIDED] + draft["problems"]
+    problems = [each for each in purge["problems"] if each["code"] != UNDECIDED]
+    problems += [each for each in draft["problems"] if each not in problems]
     limits = purge["limits"] + [each for each in draft["limits"] if each not in purge["limits"]]
     return draft | {
         "scope": purge["scope"],

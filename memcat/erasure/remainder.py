@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from memcat.erasure.chosen import Chosen
+from memcat.erasure.masking import MASK
 from memcat.erasure.open_reviews import OpenReview, open_reviews, save
 from memcat.erasure.places import Marks, Place, places_of
 from memcat.erasure.plan import Job, Plan, Progress
@@ -41,6 +43,8 @@ class Remainder:
 
     def save(self) -> None:
         for review in self.reviews:
+            if self._job.reviewing:
+                review.owed = {agent: sorted(names) for agent, names in self._job.owed.items()}
             save(self._job.workspace, review)
 
     def _review(self, plan: Plan, person: int, receipt_id: str) -> OpenReview:
@@ -57,6 +61,9 @@ class Remainder:
             places = self._places([each for each in own if each in self._open], self._going)
             inherited = self._inherited([place for each in earlier for place in each.places], own)
             review.places = list({p.id: p for p in (*inherited, *places.values())}.values())
+            own_stores = {place.store for place in review.places}
+            agents = {store.agent for store in plan.stores if store.id in own_stores}
+            review.stores = [s.id for s in plan.stores if s.agent in agents and not s.remote]
         for place in review.places:
             place.kept = job.answers.keep.get(place.id, place.kept)
         return review
@@ -101,18 +108,21 @@ def earlier_reviews(job: Job, person: int) -> list[OpenReview]:
     ]
 
 
-def job_for(places: Sequence[Place], workspace: Workspace, progress: Progress) -> Job:
+def job_for(places: Sequence[Place], workspace: Workspace, progress: Progress, more_stores: Sequence[str] = ()) -> Job:
     """A search for these places, which calls no vendor that has none of them."""
     selector = Chosen(places, Marks(workspace.vault.fingerprint))
-    narrowing = Narrowing(store_ids=tuple(sorted({place.store for place in places})))
+    narrowing = Narrowing(store_ids=tuple(sorted({*more_stores, *(place.store for place in places)})))
     return Job(workspace, selector, narrowing, progress=progress)
 
 
 def is_gone(place: Place, plan: Plan) -> bool:
     """Of a place that was not found. What could not be read is never taken for gone."""
     assert isinstance(plan.job.selector, Chosen)
-    is_unread = any(problem.store in (None, place.store) for problem in plan.read_problems)
-    return not is_unread and not plan.job.selector.has_changed(place)
+    if any(problem.store in (None, place.store) for problem in plan.read_problems):
+        return False
+    if place.store not in {store.id for store in plan.stores}:
+        return not (place.is_remote or MASK in place.path or os.path.lexists(place.path))
+    return not plan.job.selector.has_changed(place)
 
 
 def _who(job: Job, person: int) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 from memcat.audit import audit
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
-from memcat.erasure.receipt import Receipt
+from memcat.erasure.receipt import Receipt, awaiting
 from memcat.fleet.syncing import sync, takes_part
 from memcat.model import Problem, UsageError, timestamp, to_json
 from memcat.records import as_problem
@@ -162,6 +162,8 @@ def _event(name: str, **fields: object) -> Event:
 
 def _erased(receipt: Receipt) -> Event:
     facts = {"receipt": receipt["id"], "status": receipt["status"]}
+    if undecided := awaiting(receipt):
+        facts |= {"undecided": undecided, "next": f"memcat review {receipt['id']}"}
     return _event(receipt["action"], **facts, erased=receipt["totals"]["erased"])
 
 

@@ -20,6 +20,7 @@ def command(
     reason: Annotated[str, Option(metavar="TEXT", help="Why it is kept, for the receipt.")] = "",
     yes: options.Yes = False,
     receipt_file: options.ReceiptFile = None,
+    crawl: options.Crawl = None,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -39,11 +40,11 @@ def command(
 
     if receipt_file:
         check_writable(receipt_file)
-    workspace = options.open_workspace(config, data_dir, home)
+    workspace = options.open_workspace(config, data_dir, home, crawl)
     document, _ = read_receipt(receipt, workspace)
     LaterReview.check(document, workspace)
     if home is None and (other := home_of(document, workspace)) and os.path.isdir(other):
-        workspace = options.open_workspace(config, data_dir, Path(other))
+        workspace = options.open_workspace(config, data_dir, Path(other), crawl)
     later = LaterReview.of(document, workspace, bar := Bar())
     answers = later.answers(erase or (), keep or (), reason) if erase or keep else None
     review(later, answers, bar, yes=yes, as_json=as_json, receipt_file=receipt_file)

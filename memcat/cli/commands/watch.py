@@ -83,8 +83,9 @@ def _print(event: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print(json.dumps(event))
     else:
-        facts = (
-            f"{k}={v}" for k, v in event.items() if k not in ("event", "time") and v is not None
-        )
+        hidden = ["event", "time"]
+        if event.get("undecided") and event["status"] == "complete":
+            hidden.append("status")
+        facts = (f"{k}={v}" for k, v in event.items() if k not in hidden and v is not None)
         output.say(" ".join([event["time"], event["event"], *facts]))
     sys.stdout.flush()
