@@ -8,7 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from memcat.cli.output import count, say, table
+from memcat.cli.output import await_a_decision, count, say, table
 
 Item = dict[str, Any]
 
@@ -123,7 +123,18 @@ def print_receipt(receipt: Item, file: Path | None) -> None:
     totals, is_complete = receipt["totals"], receipt["status"] == "complete"
     summary = f"{totals['finished']:,} of {totals['machines']:,} machines and stores finished"
     counts = f"{count(totals['erased'], 'hit')} erased, {totals['kept']:,} kept"
-    say(f"Receipt: {receipt['status']}. {summary}; {counts}.", "green" if is_complete else "red")
+    undecided = receipt.get("undecided", 0)
+    if undecided and is_complete:
+        say(f"Receipt: {summary}; {counts}.", "yellow")
+    else:
+        say(
+            f"Receipt: {receipt['status']}. {summary}; {counts}.", "green" if is_complete else "red"
+        )
+    if undecided:
+        say(f"Of those kept, {await_a_decision(undecided)}. To decide, open a new request, or:")
+        for machine in receipt["machines"][:_MOST_MACHINES]:
+            if local := machine["receipts"] and machine["receipts"][-1]["local_receipt"]:
+                say(f"On {machine['name']}: memcat review {local}", indent=2)
     unfinished = [machine for machine in receipt["machines"] if machine["reason"]]
     for machine in unfinished[:_MOST_MACHINES]:
         say(f"{machine['name']} [{machine['outcome']}]: {machine['reason']}", indent=2)

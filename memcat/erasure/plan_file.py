@@ -19,8 +19,8 @@ from memcat.workspace import Narrowing, Workspace
 FORMAT = "memcat-plan/1"
 _HOW = (
     'To keep a hit, set its "keep" to true and give a "reason". To erase a possible one, set its '
-    '"keep" to false. Then run: memcat purge --plan FILE. This file names the person, so delete it '
-    "afterwards."
+    '"keep" to false. To erase all of a shared sentence, set its "whole" to true. Then run: '
+    "memcat purge --plan FILE. This file names the person, so delete it afterwards."
 )
 _ONLY_POSSIBLE = "It is only a possible hit."
 _AGAIN = "Make one with `memcat purge --subject … --dry-run --plan FILE`."
@@ -66,6 +66,7 @@ def read_plan(path: Path, workspace: Workspace, named: list[Person], narrowing: 
         selector = People(people, document["extent"], bool(document["include_possible"]))
         review = _review(path, document["hits"], workspace)
         job = Job(workspace, selector, Narrowing.restored(document["narrowing"]), review)
+        job.answers.erase = {str(hit["id"]) for hit in document["hits"] if _is_whole(path, hit)}
         home = document["home"]
     except (KeyError, TypeError, ValueError, AttributeError):
         raise UsageError(f"{path} is not a plan, or has lost a field.", _AGAIN) from None
@@ -83,7 +84,16 @@ def _line(hit: Hit) -> dict[str, Any]:
     facts = {
         name: value for name, value in to_json(hit).items() if name not in ("status", "reason")
     }
-    return {"id": hit.id, "keep": is_kept, "reason": reason} | facts
+    whole = {"whole": False} if hit.shared else {}
+    return {"id": hit.id, "keep": is_kept, "reason": reason} | whole | facts
+
+
+def _is_whole(path: Path, hit: dict[str, Any]) -> bool:
+    whole = hit.get("whole", False)
+    if not isinstance(whole, bool) or (whole and hit["keep"]):
+        step = 'Set it to true or false, and to true only where "keep" is false.'
+        raise UsageError(f'{path}: "whole" of hit {hit["id"]} cannot be followed.', step)
+    return whole
 
 
 def _parse(path: Path) -> Any:

@@ -108,10 +108,17 @@ def earlier_reviews(job: Job, person: int) -> list[OpenReview]:
     ]
 
 
-def job_for(places: Sequence[Place], workspace: Workspace, progress: Progress, more_stores: Sequence[str] = ()) -> Job:
+def job_for(
+    places: Sequence[Place],
+    workspace: Workspace,
+    progress: Progress,
+    more_stores: Sequence[str] = (),
+) -> Job:
     """A search for these places, which calls no vendor that has none of them."""
     selector = Chosen(places, Marks(workspace.vault.fingerprint))
-    narrowing = Narrowing(store_ids=tuple(sorted({*more_stores, *(place.store for place in places)})))
+    narrowing = Narrowing(
+        store_ids=tuple(sorted({*more_stores, *(place.store for place in places)}))
+    )
     return Job(workspace, selector, narrowing, progress=progress)
 
 

@@ -12,6 +12,7 @@ from memcat.fleet.messages import REFUSALS
 from memcat.model import WORST_FIRST
 
 FORMAT = "memcat-fleet-receipt/1"
+ONLY_POSSIBLE = "Only a possible match."  # the reason for which a passage stays until one decides
 
 Document = dict[str, Any]
 
@@ -50,7 +51,9 @@ def notes(machines: Sequence[Document], kind: str, *, has_former_laptops: bool) 
     codes = {code for each in machines for last in each["receipts"][-1:] for code in last["limits"]}
     codes |= {"former-laptops"} if has_former_laptops else set()
     codes -= {limit.code for limit in ALWAYS}
+    left = (kept for machine in machines for kept in machine["kept"] if kind == "erasure")
     return {
+        "undecided": sum(kept["hits"] for kept in left if kept["reason"] == ONLY_POSSIBLE),
         "skipped": [{"machine": each["id"], "reason": each["reason"]} for each in unfinished],
         "problems": [problem for machine in unfinished for problem in _problems(machine)],
         "limits": [{"code": limit.code, "reason": limit.reason} for limit in ALWAYS]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memcat.catalog.vault import Vault
@@ -15,6 +15,7 @@ from memcat.erasure.plan import Job, Plan
 from memcat.erasure.purging import carry_out, plan_purge
 from memcat.erasure.review import Review
 from memcat.erasure.search import search
+from memcat.erasure.undecided import Answers, is_shared
 from memcat.fleet.facts import passages_of, problem_details, store_facts
 from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order, Refusal
 from memcat.fleet.requester import Requester
@@ -25,6 +26,7 @@ from memcat.workspace import Workspace
 
 _KEPT = "The company's reviewer kept it; the combined receipt says why."
 _TAG = "fleet_request"
+_WHOLE = "-whole"  # after the id of a shared hit, it stands for all of the sentence
 
 
 @dataclass
@@ -101,11 +103,26 @@ def _plan(machine: Machine, order: Order, job: Job) -> Answer:
             "stores": [{"id": s, "outcome": o, "found": found[s]} for s, o in outcomes.items()],
             "namesakes": len(plan.kept),
         }
+        if order.kind == "erasure":
+            hits += [_whole_sentence(each.hit) for each in plan.undecided if is_shared(each)]
         return _answer(machine, order, plan, _undecided(hits, order), plan.read_problems, facts)
+
+
+def _whole_sentence(shared: Hit) -> Hit:
+    """Offered as one more possible passage, which any server lets a reviewer include or keep."""
+    text = f"All of this shared sentence, not only the name: {shared.text}"
+    return replace(shared, id=shared.id + _WHOLE, text=text, certainty="possible", shared=False)
+
+
+def _sentences_among(ids: Sequence[str]) -> set[str]:
+    return {each.removesuffix(_WHOLE) for each in ids if each.endswith(_WHOLE)}
 
 
 def _erase(machine: Machine, order: Order, job: Job, allowance: int | None) -> Answer:
     job.review = Review(set(order.approved), dict.fromkeys(order.kept, _KEPT))
+    job.answers = Answers(
+        _sentences_among(order.approved), dict.fromkeys(_sentences_among(order.kept), _KEPT)
+    )
     with _reviewed_plan(job, job.review, order) as plan:
         passages = passages_of([each.hit for each in plan.erasable if each.hit.rule != "leftover"])
         if allowance is not None and len(passages) > allowance:

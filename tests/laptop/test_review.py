@@ -61,7 +61,11 @@ def test_nothing_says_complete_until_all_is_decided(cli, note, tmp_path):
     shown = cli("purge", NAME, ADDRESS, "--yes", "--receipt", page)
     receipt_id = re.search(r"memcat review (\S+)", shown)[1]
 
-    for text in (shown, cli("verify", page, "-s", NAME, "-s", ADDRESS), page.read_text().split("<pre")[0]):
+    for text in (
+        shown,
+        cli("verify", page, "-s", NAME, "-s", ADDRESS),
+        page.read_text().split("<pre")[0],
+    ):
         assert not re.search(r"(?i)(?<![.\"])\bcomplete\b", text)
         assert "a decision" in text
         assert f"memcat review {receipt_id}" in text
@@ -262,6 +266,25 @@ def test_bad_usage_changes_nothing(cli, note, arguments):
 
     assert note.read_text() == before
     assert len(ids(cli, receipt)) == 2
+
+
+def test_a_saved_plan_can_have_a_shared_sentence_erased_whole(cli, note, tmp_path):
+    cli("purge", NAME, ADDRESS, "--dry-run", "--plan", path := tmp_path / "plan.json")
+    path.write_text(path.read_text().replace('"whole": false', '"whole": true'))
+
+    totals = cli("purge", "--plan", path, "--yes", "--json")["totals"]
+
+    assert rest_of(note) == NOTE.replace(f"- {SHARED}\n", "")
+    assert (totals["shared"], totals["possible"]) == (0, 1)
+
+
+def test_a_batch_says_whose_passages_await_a_decision(cli, note, tmp_path):
+    requests = write(tmp_path / "people.csv", f"reference,name\nA-1,{NAME}\nA-2,Zed Quill\n")
+
+    shown = cli("purge", "--requests", requests, "--yes")
+
+    assert shown.count("Complete") == 1
+    assert re.findall(r"To decide on (\S+): memcat review", shown) == ["A-1"]
 
 
 def at_a_terminal(memcat, *arguments, typed):

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, Row, func, select, update
 
 from memcat.catalog.vault import is_signed_by
+from memcat.fleet.combined import ONLY_POSSIBLE
 from memcat.fleet.envelope import Signature
 from memcat.fleet.messages import Answer, MachineReceipt, Order, Passage
 from memcat.model import WORST_FIRST, short_hash
@@ -25,7 +26,6 @@ from memcat.server.fleet.tables import passages, receipts, requests, tasks
 
 PILOT_PATIENCE = 3600  # seconds until a pilot that went silent gives up its place
 ANSWERABLE = (WAITING, ERASING, REFUSED, INCOMPLETE)
-_ONLY_POSSIBLE = "Only a possible match."
 
 
 def open_requests(connection: Connection, machine: str) -> list[str]:
@@ -146,7 +146,7 @@ def _order(backend: Backend, machine: Row[Any], task: Row[Any], person: dict[str
         decided = select(passages).filter_by(request=task.request, machine=machine.id, approved=1)
         with backend.database.read() as connection:
             for row in connection.execute(decided):
-                left = "passed_over" if row.reason == _ONLY_POSSIBLE else "kept"
+                left = "passed_over" if row.reason == ONLY_POSSIBLE else "kept"
                 ids = backend.vault.decrypt(row.sealed)["hits"]
                 hits["approved" if row.decision == INCLUDE else left] += ids
     own = f"{machine.name}=" if machine.kind == machines.STORE else "="
@@ -202,7 +202,7 @@ def _passage_row(backend: Backend, receipt: MachineReceipt, passage: Passage) ->
         "machine": receipt.machine,
         "id": f"passage-{short_hash(receipt.request, receipt.machine, *sorted(passage.hits))}",
         "decision": INCLUDE if is_certain else KEEP,
-        "reason": "" if is_certain else _ONLY_POSSIBLE,
+        "reason": "" if is_certain else ONLY_POSSIBLE,
         "hits": len(passage.hits),
         "approved": 0,
         "sealed": backend.vault.encrypt(passage.plain()),
