@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from memcat.erasure.selector import Target
 from memcat.erasure.wholes import Verdict, WholeSelector
 from memcat.records import Hint, Portion, Record, Source
 
@@ -12,6 +15,28 @@ def goes_whole(record: Record, source: Source) -> bool:
     if is_shared or record.name.endswith("MEMORY.md"):
         return False
     return record.kind in ("memory", "transcript") or bool(record.conversation)
+
+
+def names_them(found: Target) -> bool:
+    """An index line is loaded into every conversation, which does not make each one theirs."""
+    return found.is_wanted and (found.hit.rule != "derived" or bool(found.note_text))
+
+
+def whole_conversations(targets: Sequence[Target]) -> dict[str, int]:
+    """Each with its person. One that a namesake's passage shares, or that others build on, loses
+    only passages."""
+    shared = {
+        each.record.conversation
+        for each in targets
+        if each.hit.status == "kept" or (each.record.summary and each.hit.kind == "transcript")
+    }
+    shared.add("")
+    conversations: dict[str, int] = {}
+    for each in filter(names_them, targets):
+        record = each.record
+        if record.kind == "transcript" and record.conversation not in shared:
+            conversations.setdefault(record.conversation, each.person)
+    return conversations
 
 
 class Documents(WholeSelector):

@@ -5,36 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 from memcat.erasure.attached import SameFiles, TheirFile, going_files
-from memcat.erasure.documents import Documents, goes_whole
+from memcat.erasure.documents import Documents, goes_whole, names_them, whole_conversations
 from memcat.erasure.echoes import (
     Echoes,
-    Phrase,
-    is_setting,
-    kept_near,
-    lines_of,
-    phrases_of,
-    references_to,
-    weakened,
 )
 from memcat.erasure.examining import Examiner
 from memcat.erasure.following import Known, Trail, has_withdrawn, key_of, sources_of
 from memcat.erasure.identity import Identities
 from memcat.erasure.known_matcher import FOLLOWED, SUGGESTED, KnownMatcher
 from memcat.erasure.masking import mask_people
-from memcat.erasure.notes import note_texts, people_in_notes, text_if_there
+from memcat.erasure.note_copies import NoteCopies
+from memcat.erasure.notes import people_in_notes
 from memcat.erasure.passage_targets import NAMESAKE, Who
 from memcat.erasure.person import Person
 from memcat.erasure.selector import Selector, Target
 from memcat.erasure.short_name_reach import ShortNameReach
 from memcat.erasure.sightings import note_in_trails
 from memcat.model import Extent, Problem, UsageError
-from memcat.passages.markdown import front_matter
 from memcat.passages.model import Cast
-from memcat.passages.sentences import is_in_path, sentence_around
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.subject import Identifier, Matcher, Triggers
 from memcat.workspace import Workspace
@@ -102,8 +93,8 @@ class People(Selector):
             notes = self._in_notes()
         problems = side_by_side(self._link, sources, lambda source: source.store.remote)
         if self.extent != "mention":
-            self._phrases |= dict.fromkeys(self._derive_phrases(notes))
-        echoes = Echoes(self._phrases)
+            self._copies.read_notes(notes, sources, self.matcher)
+        echoes = Echoes(self._copies.phrases)
         if echoes.literals != self._examiner.echoes.literals:
             triggers = Triggers(self.matcher.sought, echoes.literals)
             self._examiner = replace(self._by_name, triggers=triggers, echoes=echoes)
@@ -115,76 +106,29 @@ class People(Selector):
     def select(self, source: Source, record: Record) -> Iterator[Target | Problem]:
         for found in self._examiner.examine(source, record):
             if isinstance(found, Target):
-                if found.is_by_name and any(
-                    name in found.hit.text or found.derived_from.endswith(name)
-                    for store, name in self._kept_notes
-                    if store == found.hit.store
-                ):
+                if found.is_by_name and self._copies.is_of_a_kept_note(found):
                     found.keep(NAMESAKE)
                 self._widen(found)
             yield found
 
     def conclude(self, targets: list[Target]) -> list[Target]:
         targets = self._with_short_names_in_reach(targets)
-        self._conversations |= {
-            (each.person, each.conversation)
-            for each in targets
-            if each.is_wanted and not each.needs_company
-        }
-        company = self._conversations | self._examiner.visited
-        return [
-            each
-            for each in targets
-            if not each.needs_company or (each.person, each.conversation) in company
-        ]
+        return self._copies.in_company(targets, self._examiner.visited)
 
     def learn(self, targets: Sequence[Target]) -> bool:
-        """Further identifiers, the lines of earlier versions of their notes, and the links to
-        their other files."""
         before = self._known
         has_followed = self._follow(targets)
         if has_withdrawn(before, self._known):
             return True  # so some of these targets are not theirs
-        known = {phrase.text for phrase in self._phrases}
-        notes = {phrase.note for phrase in self._phrases}
-        phrases: list[Phrase] = []
-        references: list[Phrase] = []
-        for each in filter(lambda each: each.is_wanted, targets):
-            for line in lines_of(each.note_text) if each.note_text else ():
-                if not (line in known or is_setting(line) or self._goes_by_name(line)):
-                    known.add(line)
-                    phrases += phrases_of([line], "conversation", each.person, each.derived_from)
-            if each.hit.rule == "title" and each.record.name and each.record.path not in notes:
-                references += self._references(each, "")
-        if phrases:
-            texts = (text for _, text in note_texts(self._sources))
-            phrases = weakened(phrases, texts, from_notes=False)
-        self._phrases |= dict.fromkeys([*references, *phrases])
-        return has_followed or bool(references or phrases)
+        return self._copies.learn(targets, self._sources, self.matcher) or has_followed
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
-        if self.extent == "document" and (documents := self._whole_conversations(targets)):
-            return documents
+        if self.extent == "document":
+            self._documents = whole_conversations(targets) | self._documents
+            if self._documents:
+                return Documents(self._documents)
         self._files |= {each.file.digest: each.file for each in going_files(targets)}
         return SameFiles(self._files.values(), targets) if self._files else None
-
-    def _whole_conversations(self, targets: Sequence[Target]) -> Selector | None:
-        # One that a namesake's passage shares, or that others build on, loses only passages.
-        shared = {
-            each.record.conversation
-            for each in targets
-            if each.hit.status == "kept" or (each.record.summary and each.hit.kind == "transcript")
-        }
-        shared.add("")
-        for each in targets:
-            record = each.record
-            if (
-                _names_them(each)
-                and record.kind == "transcript"
-                and record.conversation not in shared
-            ):
-                self._documents.setdefault(record.conversation, each.person)
-        return Documents(self._documents) if self._documents else None
 
     def mask(self, text: str) -> str:
         ids = [owner for linked in self.identities.linked for _, owner in linked]
@@ -200,8 +144,7 @@ class People(Selector):
             "identifiers": self._trails[person].saved(),
             "reach": self._reach.saved(person),
             "linked": sorted(self.identities.linked[person]),
-            "phrases": [[p.text, p.reach, p.note] for p in self._phrases if p.person == person],
-            "conversations": sorted(name for who, name in self._conversations if who == person),
+            **self._copies.saved(person),
             "files": [list(file[:3]) for file in self._files.values() if file.person == person],
             "documents": sorted(name for name, who in self._documents.items() if who == person),
         }
@@ -222,10 +165,8 @@ class People(Selector):
 
     def _start_afresh(self) -> None:
         self._linked: list[set[tuple[str, str]]] = [set() for _ in self.people]
-        self._phrases: dict[Phrase, None] = {}
-        self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
+        self._copies = NoteCopies()
         self._documents: dict[str, int] = {}  # conversations that go whole
-        self._kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
         self._files: dict[str, TheirFile] = {}  # their pictures and documents, by digest
         self._reach = ShortNameReach()
         for person, request in self._resumed:
@@ -234,10 +175,8 @@ class People(Selector):
     def _restore(self, person: int, request: dict[str, Any]) -> None:
         self._linked[person] |= {(store, owner) for store, owner in request["linked"]}
         self._reach.restore(person, request.get("reach", ()))
-        self._conversations |= {(person, name) for name in request["conversations"]}
         if self.extent != "mention":
-            for text, reach, note in request["phrases"]:
-                self._phrases[Phrase(text, reach, person, note)] = None
+            self._copies.restore(person, request)
             for digest, sample, text in request.get("files", ()):
                 self._files[digest] = TheirFile(digest, sample, text, person)
         if self.extent == "document":
@@ -298,7 +237,7 @@ class People(Selector):
             found.hit.status = "erase"
         if (
             self.extent == "document"
-            and _names_them(found)
+            and names_them(found)
             and goes_whole(found.record, found.source)
         ):
             found.hit.action, found.obstacle = "delete", None
@@ -316,38 +255,6 @@ class People(Selector):
             return as_problem(error, source.store.id)
         return None
 
-    def _derive_phrases(self, in_notes: Sequence[Target]) -> list[Phrase]:
-        phrases: list[Phrase] = []
-        references: list[Phrase] = []
-        agents, deleted = set(), set()
-        for found in in_notes:
-            record, person = found.record, found.person
-            self._widen(found)
-            if found.hit.status == "kept" and found.hit.rule == "title":
-                self._kept_notes.add((found.hit.store, PurePath(record.path).name))
-            if not found.is_wanted or not _removes_lines(found) or record.path in deleted:
-                continue
-            text = found.hit.text
-            agents.add(found.source.store.agent)
-            if found.hit.action == "delete":
-                text = text_if_there(record)
-                deleted.add(record.path)
-                references += self._references(found, front_matter(text).get("name", ""))
-                name = PurePath(record.path).name
-                references.append(Phrase(name, "file", person, record.path))
-            if lines := [line for line in lines_of(text) if not self._goes_by_name(line)]:
-                phrases += phrases_of(lines, "conversation", person, record.path)
-        notes = note_texts(source for source in self._sources if source.store.agent in agents)
-        texts = {record.path: text for record, text in notes} if phrases or references else {}
-        return [*kept_near(references, texts), *weakened(phrases, texts.values())]
-
-    @staticmethod
-    def _references(note: Target, name: str) -> Iterator[Phrase]:
-        path = note.record.path
-        for other, text in note_texts([note.source], near=path):
-            if other.path != path:
-                yield from references_to(path, name, other.path, text, note.person)
-
     def _in_notes(self) -> list[Target]:
         """Whatever goes wrong here, the search itself meets and reports."""
         targets: list[Target] = []
@@ -359,23 +266,6 @@ class People(Selector):
                 with suppress(*FAILURES):
                     found = list(self._by_name.examine(source, record))
                     targets += [each for each in found if isinstance(each, Target)]
+        for each in targets:
+            self._widen(each)
         return targets
-
-    def _goes_by_name(self, line: str) -> bool:
-        """Whether the rule for sentences would erase all of this line in any conversation."""
-        return any(
-            match.certainty == "certain"
-            and sentence_around(line, match.start, match.end) == (0, len(line))
-            and not is_in_path(line, match.start, match.end)
-            for match in self.matcher.find(line)
-        )
-
-
-def _names_them(found: Target) -> bool:
-    """An index line is loaded into every conversation, which does not make each one theirs."""
-    return found.is_wanted and (found.hit.rule != "derived" or bool(found.note_text))
-
-
-def _removes_lines(found: Target) -> bool:
-    is_removed = not found.hit.shared and any(not cut.replacement for cut in found.cuts)
-    return found.hit.action == "delete" or is_removed

@@ -89,7 +89,7 @@ def test_an_unfinished_purge_remembers_what_it_followed(memcat, home, claude):
     memcat("purge", *HER, "--yes", expect=3)
     assert "gout" in left(home) and "Bäcker" not in left(home)
 
-    memcat("hold", "release", hold.get("id") or hold["hold"]["id"])
+    memcat("hold", "release", hold["holds"][0]["id"])
     memcat("purge", *HER, "--yes")
 
     assert "gout" not in left(home) and HIM in left(home)

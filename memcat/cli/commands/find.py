@@ -48,12 +48,13 @@ def command(
         from memcat.erasure import access_report
 
         access_report.check_format(export)
-    job = Job(workspace, People([person], follow=not no_follow), narrowing, progress=(bar := Bar()))
-    with bar.shown(), search(job) as plan:
+    people, bar = People([person], follow=not no_follow), Bar()
+    with bar.shown(), search(Job(workspace, people, narrowing, progress=bar)) as plan:
         found = Found.of(plan, plan.read_problems)
     if export:
         hits, stores, complete = found.hits, found.stores, not found.problems
-        report = access_report.build_report(person.identifiers, hits, stores, complete=complete)
+        identifiers = people.as_known(0).identifiers
+        report = access_report.build_report(identifiers, hits, stores, complete=complete)
         access_report.write_report(export, report)
     if as_json:
         output.print_json(vars(found))
