@@ -48,7 +48,7 @@ class Known:
     """People elsewhere."""
 
     names: frozenset[str]
-    parts: frozenset[str]  # the words of their names that mean nothing else
+    parts: frozenset[str]  # their given names and surnames, unless those are words too
 
     def __or__(self, other: Known) -> Known:
         return Known(self.names | other.names, self.parts | other.parts)
@@ -57,7 +57,7 @@ class Known:
 @lru_cache(maxsize=32)
 def known_people(folded_names: frozenset[str]) -> Known:
     names = frozenset(map(key, folded_names))
-    words = {word for name in names for word in name.split()} - PARTICLES
+    words = {word for name in names for word in (name.partition(" ")[0], name.rpartition(" ")[2])}
     return Known(names, frozenset(w for w in words if len(w) > 2 and not lexicon.is_word(w)))
 
 
@@ -215,6 +215,8 @@ def _is_lone_name(text: str, word: Word, known: Known, is_alone: bool) -> bool:
         return not lexicon.is_rare_given_name(word.key) or name_cues.has_a_role(text, start, end)
     if word.key not in WORDS_AS_GIVEN_NAMES:
         is_name = lexicon.is_given_name(word.key) and word.key not in things_named_like_people()
+        if is_name and len(word.key) < 4 and not lexicon.is_word(word.key):
+            return name_cues.has_a_role(text, start, end)
         can_be = is_name or not lexicon.is_word(word.key)
         return can_be and name_cues.is_surely_a_person(text, start, end)
     if is_alone:
@@ -243,7 +245,9 @@ def _is_full_name(text: str, words: list[Word], known: Known) -> bool:
             return False
     if _is_given(first) or first.key in known.parts:
         return True
-    if lexicon.is_east_asian_name(first.key, words[1].key):
+    if first.key in things_named_like_people() and not lexicon.is_surname(last.key):
+        return False
+    if lexicon.is_east_asian_name(first.key, words[1].key) or _has_unlisted_given_name(words):
         return True
     if first.key in WORDS_AS_GIVEN_NAMES:
         is_question = first.key in ("will", "may") and _QUESTION.match(text, last.end)
@@ -255,6 +259,16 @@ def _is_full_name(text: str, words: list[Word], known: Known) -> bool:
         return is_plausible or name_cues.is_surely_a_person(text, first.start, last.end)
     can_be = _is_unusual(first) or lexicon.is_given_name(first.key)
     return can_be and name_cues.is_surely_a_person(text, first.start, last.end)
+
+
+def _has_unlisted_given_name(words: list[Word]) -> bool:
+    """A known surname after a word that no list has. Two surnames are more likely a firm."""
+    first, last = words[0].key, words[-1].key
+    if len(words) > 2 or lexicon.is_word(first) or lexicon.is_word(last):
+        return False
+    if not lexicon.is_surname(last) or lexicon.is_surname(first):
+        return False
+    return not lexicon.is_place_or_company(first) and not first.endswith(("ed", "ing", "ly"))
 
 
 def _is_unusual(word: Word) -> bool:

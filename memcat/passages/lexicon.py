@@ -20,7 +20,7 @@ from memcat.subject.letters import bare, fold
 
 Gender = Literal["female", "male"]
 
-_LATIN = ("en", "de", "de-ch", "es", "es-mx", "fr", "it", "pt", "nl", "pl", "cs", "sv", "tr", "hr")
+_LATIN = ("en", "de", "de-ch", "es", "fr", "it", "pt", "nl", "pl", "cs", "sv", "tr", "hu", "fi")
 # By the first letter of each script, so that only the lists that a text needs are read.
 _LOCALES = (("\u0600", ("ar", "ar-dz", "fa")), ("\u0400", ("ru", "uk")), ("\u0370", ("el",)))
 _PINYIN = (
@@ -28,8 +28,10 @@ _PINYIN = (
     "(?:[iu]?ang|i?ong|[ei]ng|[iu]?an|[eiu]n|i?ao|u?ai|[eu]i|ou|i[aeu]|u[aeo]|[aeiou])"
 )
 _CHINESE_GIVEN_NAME = re.compile(f"{_PINYIN}(?:-?{_PINYIN})?")
+_KOREAN_GIVEN_NAME = re.compile("[a-z]{2,5}-[a-z]{2,5}")
 # Yoruba and Igbo names are phrases, too many to list, that begin alike.
 _WEST_AFRICAN_NAME = re.compile(r"(?:oluwa|chukwu|ade[bdfgjkwy]|ola[bdjnwy]|ayo[bdm])\w{3,}")
+_SURNAME_ENDING = re.compile(r"\w{3,}(?:[oe]va|enko|[sc]k[ia]|poulos|escu|nathan|manian|zadeh)")
 _CASE_ENDING = re.compile("(?:owi|em|ie|om|[aeisuy]|ом|ем|ои|еи|[аеиуыюя])$")
 
 
@@ -84,6 +86,8 @@ def is_rare_given_name(word: str) -> bool:
 
 
 def is_surname(word: str) -> bool:
+    if word in vocabulary.regional_surnames() or _SURNAME_ENDING.fullmatch(word):
+        return True
     return _is_listed(word, _locales_for(word), "person.json", "surnames")
 
 
@@ -128,9 +132,12 @@ def is_place_or_company(name: str) -> bool:
 def is_east_asian_name(first: str, second: str) -> bool:
     """Whether two words in Latin letters are such a name, in either order."""
     for family, given in ((first, second), (second, first)):
-        is_given = _CHINESE_GIVEN_NAME.fullmatch(given) or is_given_name(given.partition("-")[0])
-        if family in vocabulary.EAST_ASIAN_SURNAMES and is_given:
-            return not vocabulary.is_never_a_name(given)
+        if family not in vocabulary.EAST_ASIAN_SURNAMES or vocabulary.is_never_a_name(given):
+            continue
+        if _CHINESE_GIVEN_NAME.fullmatch(given) or _KOREAN_GIVEN_NAME.fullmatch(given):
+            return True
+        if is_given_name(given):
+            return True
     return False
 
 

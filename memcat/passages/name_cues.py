@@ -21,6 +21,9 @@ KIN = _any(
     "marito moglie figli[oa] fratello sorella filh[oa] zoon dochter broer mąż żona syn córka "
     "муж жена сын дочь брат сестра"
 )
+HONORIFIC_SUFFIX = re.compile(
+    "さん|さま|様|氏|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|님|씨"
+)
 _ROLE = _any(
     "colleague co-?worker friend boss neighbou?r landlord landlady therapist nurse doctor lawyer "
     "solicitor teacher coach intern roommate kolleg(?:e|in) freund(?:in)? chefin nachbar(?:in)? "
@@ -101,9 +104,11 @@ _WHERE = re.compile(
         "shop(?:s|ped) account analyst director engineer"
     )
     + r" (?:at|in|near)|(?:moved?|moving|flew|fl(?:y|ies|ying)|trip|travel\w*) to"
-    + r"|arbeitet bei|travaille chez|(?:habite|vit) à|(?:vive|trabaja) en) \Z"
+    + r"|arbeitet bei|travaille chez|(?:habite|vit|travaille|née?) à"
+    + r"|(?:vive|trabaja|nació) en|(?:e|im)?migrated (?:from \w+ )?to) \Z",
+    re.I,
 )
-_NO_LONE_PERSON = re.compile(r"\b(?:[Ii]n|near|[Tt]he|an?|using|via|[Uu]ses?) \Z")
+_NO_LONE_PERSON = re.compile(r"\b(?:[Ii]n|near|[Tt]he|an?|eine?|une?|una|using|via|[Uu]ses?) \Z")
 _VERSION = re.compile(r" v?\d+[.(]\d")
 _PREPOSITION = re.compile(r"\b(?:with|to|from|by|for|and|mit|von|avec|con|com|met|z|с) \Z")
 _PREDICATE = re.compile(
@@ -113,6 +118,7 @@ _PREDICATE_OF_A_NAME = re.compile(
     r" (?:is|was|can|did|does|went|got|hat|ist|est|and [A-Z]\w+"
     r"|[a-z]{2,}(?:ed|s) (?:an?|the|his|her|their|that|about|[a-z]+ing))\b"
 )
+_COPULA = re.compile(r"\b(?:[Ss]?[Hh]e|[Tt]hey) (?:is|was|are|were) \Z")
 _VERB_ENDING = re.compile(r" [a-z]{2,}(?:ed|[^s]s)\b")
 _OFTEN_BEFORE_A_NOUN = frozenset({"art", "bill", "chase", "grant", "hope", "mark", "max", "summer"})
 _MONTHS = frozenset({"jan", "mar", "april", "may", "mai", "june", "juni", "juli", "august"})
@@ -123,6 +129,10 @@ _DATE_BEFORE = re.compile(
     re.I,
 )
 _DATE_AFTER = re.compile(r"[ ,.-]{1,2}\d")
+_TAKES_AN_OBJECT = re.compile(
+    r"\b(?:hat|hatte|ist|war|nimmt|bekommt|braucht|sucht|macht|dass|weil|ob"
+    r"|g[ai]ve[sn]?|prescribed|bought|offered|sold|taught) (?:(?:Frau|Herr|Mrs?|Ms) )?\Z"
+)
 _MID_SENTENCE = re.compile(r"\b[^\W\dA-Z_]+,? \Z")
 
 
@@ -140,7 +150,8 @@ def is_thing(text: str, start: int, end: int) -> bool:
         return is_date(text, start, end)
     if _LANDSCAPE.search(name) and before(_LOCATED, text, start):
         return True
-    return is_place_or_company(key(name))
+    has_article = text.endswith((" a ", " an "), 0, start)  # a Mercedes Vito
+    return is_place_or_company(key(name.split()[0] if has_article else name))
 
 
 def is_named_after_somebody(text: str, start: int, end: int) -> bool:
@@ -196,6 +207,8 @@ def is_name_rather_than_word(text: str, start: int, end: int) -> bool:
     word = text[start:end].lower()
     if is_surely_a_person(text, start, end) or is_treated_as_a_person(text, start, end):
         return True
+    if before(_COPULA, text, start):  # He is Christian.
+        return False
     if word in _MONTHS or _DATE_AFTER.match(text, end) or not text[start:end].istitle():
         return False
     if is_mid_sentence(text, start) or _PREDICATE_OF_A_NAME.match(text, end):
@@ -205,6 +218,11 @@ def is_name_rather_than_word(text: str, start: int, end: int) -> bool:
 
 def follows_label_for_people(text: str, start: int) -> bool:
     return before(_PEOPLE_LABEL, text, start)
+
+
+def may_precede_an_object(text: str, start: int) -> bool:
+    """Whether a thing may follow the name: "Seit Mai hat Nora Asthma", "we gave Nora Prozac"."""
+    return before(_TAKES_AN_OBJECT, text, start)
 
 
 def is_mid_sentence(text: str, start: int) -> bool:

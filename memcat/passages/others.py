@@ -10,6 +10,7 @@ from functools import lru_cache
 from memcat.passages.capitalised_names import Known, capitalised_names, known_people, name_shaped
 from memcat.passages.lexicon import is_word, key
 from memcat.passages.model import Span, Text
+from memcat.passages.name_cues import HONORIFIC_SUFFIX, may_precede_an_object
 from memcat.subject import Match
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import fold, is_unspaced
@@ -35,9 +36,6 @@ _APPOSITION = re.compile(
 )
 _SAME_PERSON = ("lone-name", "initials", "other-address")
 _NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
-_HONORIFIC_SUFFIX = re.compile(
-    "さん|さま|様|氏|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|님|씨"
-)
 _UNCASED = re.compile("[\u0590-\u097f\u3040-\ud7a3]")
 _NEAR = 120
 _PAGE = 8000  # characters
@@ -71,10 +69,10 @@ def people_named(text: str) -> Iterator[str]:
 def _full_names(text: str, spans: Iterable[Span]) -> Iterator[str]:
     for start, end in spans:
         name = Decoded(text[start:end]).text
-        if "@" in name or "," in name:
+        if "@" in name or "," in name or may_precede_an_object(text, start):
             continue
         if is_unspaced(name):
-            name = _HONORIFIC_SUFFIX.split(name)[0].strip()
+            name = HONORIFIC_SUFFIX.split(name)[0].strip()
             if len(name) > 2:
                 yield fold(name)
             continue
@@ -191,7 +189,7 @@ def _not_theirs(text: Text, span: Span, own: list[Match]) -> list[Span]:
             for name in other_people(text.string[low:high], text.cast.others)
             if " " in text.string[low + name[0] : low + name[1]]
         ]
-    rest = _HONORIFIC_SUFFIX.sub("", " ".join(text.string[low:high] for low, high in rests))
+    rest = HONORIFIC_SUFFIX.sub("", " ".join(text.string[low:high] for low, high in rests))
     is_longer = any(len(w) > 1 and key(w) not in HONORIFICS for w in _NAME_WORD.findall(rest))
     return [span] if is_longer else []
 

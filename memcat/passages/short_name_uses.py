@@ -13,6 +13,7 @@ from memcat.passages.model import Text
 from memcat.passages.name_cues import before
 from memcat.subject import Match
 from memcat.subject.decoding import Decoded
+from memcat.subject.letters import is_unspaced
 from memcat.subject.names import Name
 from memcat.subject.vocabulary import (
     FEMALE_TITLES,
@@ -27,7 +28,7 @@ Use = Literal[
     "name",  # it stands for somebody, and nothing here says who
     "unclear",  # in a path, an id or code, or perhaps a word
     "word",  # an ordinary word, or part of a thing's name
-    "relative",  # probably somebody else with that name
+    "perhaps-another",  # a relative, or beside what may be the rest of another name
     "another",  # part of somebody else's name
 ]
 
@@ -38,10 +39,7 @@ _NEXT = re.compile(
     rf"(?P<word>(?:[ae]l-)?{_NAME})(?![\w@])"
 )
 _PREVIOUS = re.compile(rf"(?:\\[nrt])?+(?P<word>{_NAME})(?P<gap>\.? |-| [A-Z]\. )\Z")
-# In German, a noun follows the subject: "Seit Mai hat Nora Asthma".
-_GERMAN_VERB = re.compile(
-    r"\b(?:hat|hatte|ist|war|nimmt|bekommt|braucht|sucht|macht|dass|weil|ob) (?:(?:Frau|Herr) )?\Z"
-)
+_NAME_CHARACTER = re.compile("[\u3400-\u9fff]")
 _LAST_NAME_FIRST = re.compile(rf"(?:\A|[\n\"'(|;:] ?)(?P<word>{_NAME}), \Z")
 _GIVEN_NAME_LAST = re.compile(rf", (?P<word>{_NAME})")
 _VALUE_ENDS = re.compile(r" ?(?:[\r\n\"'()|;<]|\Z)")
@@ -78,15 +76,19 @@ def use_of(text: Text, match: Match, names: Sequence[Name]) -> Use:
     right = Decoded(text.string[match.end : match.end + _NEAR]).text
     around, start, end = left + written + right, len(left), len(left + written)
     own = {key(word) for name in names for word in name.words}
+    if is_unspaced(written):
+        return _without_spaces(left, written, right, match)
     if name_cues.is_named_after_somebody(around, start, end):
         return "unclear" if right.startswith(("'s", "’s")) else "word"  # Nora's Hospital Visit
-    use = _among_names(left, written, right, match, own) or _in_fields(text, match, own)
-    if use:
+    is_one_word = match.rule == "lone-name" or right.startswith("-")
+    if is_one_word and (use := _with_next_word(left, written, right, own)):
+        return use
+    if use := _with_previous_word(left, match, own) or _in_fields(text, match, own):
         return use
     if "@" in written or _is_in_code(left, right, text):
         return "unclear"
     if _is_a_relative(left, written, right, match, names):
-        return "relative"
+        return "perhaps-another"
     if is_everyday_word(key(written)) or name_cues.is_month(written):
         return _as_word_or_name(around, start, end)
     if match.part == "initials" and match.rule == "lone-name" and before(_DETERMINER, left, start):
@@ -109,19 +111,39 @@ def is_half_of_the_name(text: Text, given: Match, surname: Match) -> bool:
     )
 
 
-def _among_names(left: str, written: str, right: str, match: Match, own: set[str]) -> Use | None:
-    following, previous = _NEXT.match(right), _PREVIOUS.search(left)
-    if following and key(following["word"]) not in own:
-        word = following["word"]
-        if len(word) == 1 and word.isupper() and word != "I" and right[2:3] == ".":
-            return None if any(each.startswith(key(word)) for each in own) else "another"
-        if len(word) > 1 and word.isupper() == written.isupper() and can_be_surname(word):
-            capitalises_nouns = _GERMAN_VERB.search(left) or _is_title_case(
-                right[following.end() :]
-            )
-            is_noun = capitalises_nouns and not lexicon.is_surname(key(word))
-            if written[0].isupper() and (match.rule == "lone-name" or right[0] == "-"):
-                return "unclear" if is_noun or written.isupper() else "another"
+def _without_spaces(left: str, written: str, right: str, match: Match) -> Use:
+    """In Chinese, Japanese and Korean, where the given name follows the surname with no gap."""
+    if match.part != "surname":
+        surnames = (("ja", left[-2:]), ("zh", left[-1:]), ("ko", left[-1:]))
+        if any(
+            each and lexicon.is_local_name(locale, "surnames", each) for locale, each in surnames
+        ):
+            return "perhaps-another"
+    if name_cues.HONORIFIC_SUFFIX.match(right.lstrip(" ")):
+        return "name"
+    if len(written) == 1:
+        return "unclear"
+    is_continued = match.part == "surname" and _NAME_CHARACTER.match(right)
+    return "perhaps-another" if is_continued else "name"
+
+
+def _with_next_word(left: str, written: str, right: str, own: set[str]) -> Use | None:
+    following = _NEXT.match(right)
+    if not following or not written[0].isupper() or key(following["word"]) in own:
+        return None
+    word, rest = following["word"], right[following.end() :]
+    if len(word) == 1:
+        is_initial = word.isupper() and word != "I" and rest.startswith(".")
+        is_own = any(each.startswith(key(word)) for each in own)
+        return "another" if is_initial and not is_own else None
+    if word.isupper() != written.isupper() or not can_be_surname(word):
+        return None
+    may_be_noun = name_cues.may_precede_an_object(left, len(left)) or _is_title_case(rest)
+    return "perhaps-another" if may_be_noun and not lexicon.is_surname(key(word)) else "another"
+
+
+def _with_previous_word(left: str, match: Match, own: set[str]) -> Use | None:
+    previous = _PREVIOUS.search(left)
     if not previous or not previous["word"][0].isupper():
         return None
     word = key(previous["word"])
@@ -134,7 +156,7 @@ def _among_names(left: str, written: str, right: str, match: Match, own: set[str
     if match.part == "surname" and can_be_surname(previous["word"]):
         # At the start of a sentence it may be any word.
         is_name = name_cues.is_mid_sentence(left, previous.start("word"))
-        return "another" if is_name or previous["gap"] == "-" else "relative"
+        return "another" if is_name or previous["gap"] == "-" else "perhaps-another"
     return None
 
 
@@ -164,7 +186,7 @@ def _in_fields(text: Text, match: Match, own: set[str]) -> Use | None:
         beside = _CELL_BEFORE.search(string, low, start) or _GIVEN_NAME_LAST.match(string, end)
         is_whole = beside and (beside.end() == start or _VALUE_ENDS.match(string, beside.end()))
         is_half = beside and is_whole and _is_given_name(beside["word"], own)
-    return "relative" if is_half else None
+    return "perhaps-another" if is_half else None
 
 
 def _is_surname(written: str, own: set[str]) -> bool:

@@ -188,7 +188,7 @@ class _Person:
         """Where each part of the name stands for somebody else."""
         places: dict[str, list[int]] = defaultdict(list)
         for match in self._matches:
-            if self._uses.get(match) in ("another", "relative"):
+            if self._uses.get(match) in ("another", "perhaps-another"):
                 places[match.part].append(match.start)
             elif match.rule == "longer-name":
                 places["given"].append(match.start)

@@ -54,6 +54,11 @@ def regional_given_names() -> frozenset[str]:
     return _read("regional-given-names.txt")
 
 
+def regional_surnames() -> frozenset[str]:
+    """Common surnames of the same regions."""
+    return _read("regional-surnames.txt")
+
+
 def things_named_like_people() -> frozenset[str]:
     """Products, firms and places: claude, cassandra, florence. An underscore is a space."""
     return _read("things.txt")

@@ -39,6 +39,7 @@ def text_of(string, *people, style="note", others=()):
         "Spotkanie z «Piotrem» jutro.",
         "Встреча с «Иваном Петровым» завтра.",
         "«Mark» approved it.",
+        "«Ritesh Sharma», then «Aigerim Sadykova», later «Sun-hee Park». «Bo» is out.",
         "«Jolanda» enjoys sailing.",
         "«Maria Aldersgate» rang. «Aldersgate» paints.",
         "«Rose» runs ops. «Bob» wrote the importer. Ask «Bill».",
@@ -90,6 +91,7 @@ def test_somebody_is_named_on_evidence(case):
         "Claude runs Jenkins, Cassandra and Django on Ruby 3.3.",
         "Will Zorvex scale? Page Redesign, Major Overhaul and ESMA XSD are next.",
         "Mark tickets as done, under Art 5. Beste Grüße",
+        "He is Christian, drives a Mercedes Vito and emigrated to Adelaide.",
         "Stale locks pile up.",
         "We use MS Teams and Visual Studio Code.",
         "Date Of Birth: unknown\nBlood Type: rare\nNext Steps: I will call",
@@ -122,6 +124,7 @@ def test_a_person_elsewhere_is_one_here(case):
 
 def test_only_full_names_are_collected():
     text = "Dr. Zoë Müller met Mr Vexley, Maria and bo@example.org at Goldman Sachs. 鬼塚蘭丸さん"
+    text += " Seit Mai hat Maria Asthma."
     assert list(people_named(text)) == ["zoe müller", "鬼塚蘭丸"]
 
 

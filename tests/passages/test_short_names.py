@@ -66,6 +66,7 @@ def test_certain_where_the_person_is_named_in_full(case):
         "Margaret Whitlock rang.\n7,‹Margaret›,Abara,paid\n‹Margaret› is moving.",
         'Margaret Whitlock rang. It is in "‹Whitlock›, Peter".',
         "Margaret Whitlock rang.\n\n## ‹Margaret› Chemo Schedule",
+        "Margaret Whitlock rang. We gave ‹Margaret› Sertraline.",
         "Margaret Whitlock rief an. Seit Mai hat ‹Margaret› Asthma.",
     ],
 )
@@ -102,6 +103,20 @@ def test_never_the_person_in_another_name(case):
     ],
 )
 def test_a_name_that_is_a_word_too(person, case):
+    assert judged(case, person) == case
+
+
+@pytest.mark.parametrize(
+    ("person", "case"),
+    [
+        ("鬼塚 蘭丸", "鬼塚蘭丸と会った。«鬼塚»さんは病気だ。«蘭丸»も来た。"),
+        ("鬼塚 蘭丸", "鬼塚蘭丸と‹鬼塚›太郎さんに会った。‹鬼塚›さんは病気だ。"),
+        ("鬼塚 蘭丸", "鬼塚蘭丸と田中‹蘭丸›さんに会った。"),
+        ("Иван Петров", "Звонил Иван Петров. «Иван» болен."),
+        ("Jean-Luc van Dam", "Jean-Luc van Dam a appelé. «Jean-Luc» est malade."),
+    ],
+)
+def test_other_scripts_and_compound_names(person, case):
     assert judged(case, person) == case
 
 
