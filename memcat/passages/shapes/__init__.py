@@ -1,9 +1,10 @@
-"""Records in text."""
+"""Records in text. Each shape is read into one tree of fields, and one rule decides over it.
 
-from collections.abc import Callable
+brackets, tags, rows, lines, pairs    text to trees
+labels, owners                        whose a record is
+rule, blanking                        what goes, and the edits that take it
+"""
 
-from memcat.passages.model import Passage, Text
+from memcat.passages.shapes.rule import in_records
 
-
-def in_records(text: Text, read: Callable[[Text], list[Passage]]) -> list[Passage]:
-    return []
+__all__ = ["in_records"]
