@@ -55,7 +55,7 @@ def erase(
 def _ask(plan: Plan, name_to_type: str) -> None:
     job = plan.job
     if not job.review and (undecided := plan.undecided):
-        answers = questions.ask(undecided, job.workspace.env.home)
+        answers = questions.ask(undecided, job.workspace.env)
         job.answers.erase |= answers.erase
         job.answers.keep |= answers.keep
         take_answers(plan)

@@ -155,7 +155,9 @@ def choose(question: str, *choices: str) -> str:
     sys.stdout.flush()
     hint = "/".join(choice[0] for choice in choices)
     while True:
-        line = textwrap.fill(f"{safe(question)} [{hint}]", console(True).width - 3)
+        line = textwrap.fill(
+            f"{safe(question)} [{hint}]", console(True).width - 3, break_on_hyphens=False
+        )
         print(line, end=" ", file=sys.stderr, flush=True)
         typed = sys.stdin.readline()
         if not typed:

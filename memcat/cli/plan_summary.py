@@ -30,17 +30,18 @@ def print_summary(plan: Plan, found: Found) -> None:
     sections = [
         who_section(found.identifiers),
         *_what_goes(wanted),
-        _undecided(plan, found.home),
+        _undecided(plan),
+        _what_stays(found, wanted),
     ]
     sections = [section for section in sections if section.lines or section.title]
-    notes = list(filter(None, [namesake_warning(wanted), _what_stays(found, wanted)]))
+    warning = namesake_warning(wanted)
     home = short_path(found.home, plan.job.workspace.env.home)
     say(f"Searched {count(len(found.stores), 'store')} of {home}. --all shows everything.", "dim")
-    room = _SCREEN - 1 - len(sections) - 2 * len(notes)
+    room = _SCREEN - 1 - len(sections) - (2 if warning else 0)
     for section, most in zip(sections, _shares(sections, room), strict=True):
         print_section(section, most)
-    for note in notes:
-        say(note, "yellow")
+    if warning:
+        say(warning, "yellow")
     print_gaps(found.skipped)
     print_problems(found.problems)
 
@@ -68,33 +69,42 @@ def print_section(section: Section, most: int | None = None) -> None:
 
 
 def amount(hits: Sequence[Hit]) -> str:
-    """Such as "23 passages (171 hits with their copies)"."""
+    """Such as "23 passages (171 with their copies)"."""
     passages = len(things_known(hits))
     if passages in (0, len(hits)):
         return count(len(hits), "passage" if passages else "hit")
-    return f"{count(passages, 'passage')} ({len(hits):,} hits with their copies)"
+    return f"{count(passages, 'passage')} ({len(hits):,} with their copies)"
 
 
 def _what_goes(wanted: list[Hit]) -> list[Section]:
     if not wanted:
         return [Section("Nothing certain was found, so nothing goes.", [])]
-    passages = sorted(things_known(wanted), key=importance)
+    passages = sorted(things_known(wanted), key=lambda each: (_is_shared(each), importance(each)))
     large = sorted(filter(_is_large, passages), key=lambda passage: -len(passage.text))
     stores = count(len({hit.store for hit in wanted}), "store")
     sections = [
         Section(
             f"To erase: {amount(wanted)} in {stores}.",
-            [passage.text for passage in passages if not _is_large(passage)],
+            [_line(passage) for passage in passages if not _is_large(passage)],
         )
     ]
     if large:
         lines = [f"{_size(passage)}: {passage.text}" for passage in large]
-        sections.append(Section("Of those, these take a lot of text with them:", lines))
+        sections.append(Section("Of those, these go whole or take a lot of text with them:", lines))
     return sections
 
 
+def _is_shared(passage: Folded) -> bool:
+    return all(hit.shared and hit.action == "edit" for hit in passage.hits)
+
+
+def _line(passage: Folded) -> str:
+    return f"only the identifier in: {passage.text}" if _is_shared(passage) else passage.text
+
+
 def _is_large(passage: Folded) -> bool:
-    return len(passage.text) >= _A_LOT or _goes_whole(passage) is not None
+    is_long = len(passage.text) >= _A_LOT and not _is_shared(passage)
+    return is_long or _goes_whole(passage) is not None
 
 
 def _goes_whole(passage: Folded) -> Hit | None:
@@ -108,21 +118,21 @@ def _size(passage: Folded) -> str:
     return words
 
 
-def _undecided(plan: Plan, home: str) -> Section:
-    targets = plan.undecided
-    title = f"Undecided: {count(len(targets), 'passage')}, which only you can judge."
-    lines = [f"{group.title} ({len(group.targets):,})" for group in groups_of(targets, home)]
-    return Section(title if targets else "", lines, "bold yellow")
+def _undecided(plan: Plan) -> Section:
+    if not (targets := plan.undecided):
+        return Section("", [])
+    title = f"Undecided: {amount([each.hit for each in targets])}."
+    groups = groups_of(targets, plan.job.workspace.env)
+    return Section(title, [group.title for group in groups], "bold yellow")
 
 
-def _what_stays(found: Found, wanted: list[Hit]) -> str:
-    waiting = Counter(hit.status for hit in wanted if hit.status != "erase")
-    parts = [f"{count(number, 'hit')} {status}" for status, number in waiting.items()]
-    if found.kept:
-        parts.append(f"{count(len(found.kept), 'hit')} kept")
-    if notes := sum(bool(limit.store or limit.path) for limit in found.limits):
-        parts.append(f"{count(notes, 'place')} that a purge does not reach")
-    return f"Also: {', '.join(parts)}." if parts else ""
+def _what_stays(found: Found, wanted: list[Hit]) -> Section:
+    reasons = Counter(hit.reason for hit in (*wanted, *found.kept) if hit.status != "erase")
+    lines = [f"{count(number, 'hit')}: {reason}" for reason, number in reasons.items()]
+    for limit in found.limits:
+        if place := limit.path or limit.store:
+            lines.append(f"{short_path(place, found.home)}: {limit.reason}")
+    return Section("Stays:" if lines else "", lines)
 
 
 def _shares(sections: Sequence[Section], room: int) -> list[int]:

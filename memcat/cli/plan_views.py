@@ -42,8 +42,9 @@ def print_found(found: Found, *, as_plan: bool = False, everything: bool = False
     say(f"{summary}; {len(possible):,} possible." if possible else f"{summary}.", "bold")
     if warning := namesake_warning(wanted):
         say(warning, "yellow")
-    if found.suggestions:
-        options = (f"{each.option} {shlex.quote(each.value)}" for each in found.suggestions)
+    followed = {each.text for each in found.identifiers if each.source == "followed"}
+    if suggestions := [each for each in found.suggestions if each.value not in followed]:
+        options = (f"{each.option} {shlex.quote(each.value)}" for each in suggestions)
         say(f"Seen beside the person; add what is theirs: {' '.join(options)}", "cyan")
     print_gaps(found.skipped, found.limits)
     print_problems(found.problems)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from memcat.cli.output import choose, count, say, short_path
 from memcat.cli.passage_views import place_of
+from memcat.env import Env
 from memcat.erasure.selector import Target
 from memcat.erasure.undecided import Answers, is_shared
 from memcat.model import NOTE_KINDS
@@ -23,16 +24,16 @@ _BY_REASON = {
 
 @dataclass
 class Group:
-    """Passages that are undecided for the same cause, in the same kind of place."""
+    """Passages that are undecided for the same cause, in one project."""
 
     cause: str
-    noun: str
     origin: str
     targets: list[Target] = field(default_factory=list)
 
     @property
     def title(self) -> str:
-        places = count(len({each.conversation for each in self.targets}), self.noun)
+        nouns = Counter(noun for noun, _ in set(map(_document, self.targets)))
+        places = " and ".join(count(number, noun) for noun, number in sorted(nouns.items()))
         return f"{self.cause} in {places} of {self.origin}"
 
     def by_text(self) -> dict[str, list[Target]]:
@@ -42,24 +43,26 @@ class Group:
         return copies
 
 
-def groups_of(targets: Sequence[Target], home: object) -> list[Group]:
+def groups_of(targets: Sequence[Target], env: Env) -> list[Group]:
     """The largest first."""
     groups: dict[tuple[object, ...], Group] = {}
     for each in targets:
         store = each.source.store
         projects = each.record.projects or store.projects
-        origin = short_path(projects[0], home) if len(projects) == 1 else store.name or store.agent
-        facts = (_cause(each), _noun(each), origin)
+        origin = store.name or store.agent
+        if len(projects) == 1:
+            origin = short_path(env.rebase(projects[0]), env.home)
+        facts = (_cause(each), origin)
         groups.setdefault((each.person, *facts), Group(*facts)).targets.append(each)
     return sorted(groups.values(), key=lambda group: -len(group.targets))
 
 
-def ask(targets: Sequence[Target], home: object) -> Answers:
+def ask(targets: Sequence[Target], env: Env) -> Answers:
     """What gets no answer stays undecided."""
     answers = Answers()
     say(err=True)
     say("Enter leaves a question for `memcat review`, and q leaves all the rest.", "dim", err=True)
-    for group in groups_of(targets, home):
+    for group in groups_of(targets, env):
         say(err=True)
         for text in list(group.by_text())[:_EXAMPLES]:
             say(text, indent=2, err=True, one_line=True)
@@ -67,12 +70,12 @@ def ask(targets: Sequence[Target], home: object) -> Answers:
             say("The name goes either way. To erase takes the whole sentence.", "dim", 2, err=True)
         choice = choose(f"{group.title}: erase, keep, or look at each?", "erase", "keep", "look")
         if choice == "look":
-            choice = _ask_each(group, answers, home)
+            choice = _ask_each(group, answers, env.home)
         else:
             _note(answers, choice, group.targets)
         if choice == "quit":
             break
-    print(file=sys.stderr)
+    say(err=True)
     return answers
 
 
@@ -110,9 +113,13 @@ def _cause(target: Target) -> str:
     return f"'{target.short_name}'" if target.short_name else "Possible mentions"
 
 
-def _noun(target: Target) -> str:
-    if target.source.store.remote or "table" in target.record.where:
-        return "record"
-    if target.hit.kind in NOTE_KINDS:
-        return "other note" if target.short_name and not is_shared(target) else "note"
-    return "conversation" if target.hit.kind == "transcript" else "file"
+def _document(target: Target) -> tuple[str, object]:
+    """What a person would call the thing that holds the passage, and which one it is."""
+    record = target.record
+    if target.hit.kind == "transcript" and record.conversation:
+        return "conversation", record.conversation
+    if target.source.store.remote or "table" in record.where:
+        return "record", target.key
+    if target.hit.kind not in NOTE_KINDS:
+        return "file", record.path
+    return "other note" if target.short_name and not is_shared(target) else "note", record.path

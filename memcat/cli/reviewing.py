@@ -10,6 +10,7 @@ from memcat.cli.erasing import report
 from memcat.cli.output import count, say, short_path
 from memcat.cli.passage_views import place_of
 from memcat.cli.progress import Bar
+from memcat.env import Env
 from memcat.erasure.later_review import LaterReview, Missing
 from memcat.erasure.selector import Target
 from memcat.erasure.undecided import Answers
@@ -65,12 +66,12 @@ def _show_or_ask(later: LaterReview, bar: Bar, *, may_ask: bool, as_json: bool) 
     else:
         say("No passage awaits a decision.", "bold")
     if targets and may_ask and output.has_terminal():
-        answers = questions.ask(targets, home)
+        answers = questions.ask(targets, later.workspace.env)
         if answers.erase or answers.keep:
             return answers
         say("Nothing was decided.")
     else:
-        _print_undecided(targets, home)
+        _print_undecided(targets, later.workspace.env)
     _print_missing(missing, home)
     if targets or missing:
         say(f"To decide: memcat review {latest} --erase ID|all")
@@ -80,13 +81,13 @@ def _show_or_ask(later: LaterReview, bar: Bar, *, may_ask: bool, as_json: bool) 
     return None
 
 
-def _print_undecided(targets: Sequence[Target], home: object) -> None:
-    for group in questions.groups_of(targets, home):
+def _print_undecided(targets: Sequence[Target], env: Env) -> None:
+    for group in questions.groups_of(targets, env):
         say()
         say(f"{group.title}:", "bold yellow")
         for hit in (each.hit for each in group.targets):
             say(hit.text, indent=2)
-            say(f"{hit.id} · {place_of(hit, '', home)}", "dim", 6)
+            say(f"{hit.id} · {place_of(hit, '', env.home)}", "dim", 6)
     if targets:
         say()
 

@@ -118,7 +118,9 @@ def _selector(
             earlier = Person.parse(erased.subjects, erased.exclude)
             person.exclude += earlier.exclude * earlier.covers(Person(person.identifiers))
         extent: Extent = "mention" if scope.get("extent") == "mention" else "passage"
-        return People([person], extent, scope.get("include_possible", False))
+        return People(
+            [person], extent, scope.get("include_possible", False), scope.get("follow", False)
+        )
     return (
         Projects(request.limits(), request.request["asked_at"])
         if request and request.request["kind"] == "origin"

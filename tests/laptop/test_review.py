@@ -341,5 +341,10 @@ def test_a_long_plan_fits_one_screen(memcat, claude):
 
     assert len(shown) <= 23
     assert max(map(len, shown)) <= 80
-    for title in ("taken to be", "To erase: 49 passages", "a lot of text", "Undecided: 24"):
+    for title in (
+        "taken to be",
+        "To erase: 49 passages",
+        "a lot of text",
+        "Undecided: 1 passage (24 with",
+    ):
         assert title in "\n".join(shown)
