@@ -49,6 +49,7 @@ class People(Selector):
         self._others: frozenset[str] | None = None
         self._resumed: list[tuple[int, dict[str, Any]]] = []
         self._examiner: Examiner
+        self._documents: dict[str, int]  # conversations that go whole
         self._start_afresh()
         self._take_up_identifiers()
 
@@ -166,7 +167,7 @@ class People(Selector):
     def _start_afresh(self) -> None:
         self._linked: list[set[tuple[str, str]]] = [set() for _ in self.people]
         self._copies = NoteCopies()
-        self._documents: dict[str, int] = {}  # conversations that go whole
+        self._documents = {}
         self._files: dict[str, TheirFile] = {}  # their pictures and documents, by digest
         self._reach = ShortNameReach()
         for person, request in self._resumed:

@@ -5,7 +5,7 @@ Hooks read that copy, and so do commands while the database is out of reach.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -74,8 +74,8 @@ class SharedSuppressions(Suppressions):
             return self.synchronise(shared)
         return super().active()
 
-    def add(self, person: Suppression) -> Suppression:
-        super().add(person)
+    def add(self, person: Suppression, followed: Sequence[str] = ()) -> Suppression:
+        super().add(person, followed)
         # An unreachable database leaves the purge incomplete, and the rerun comes here again.
         with suppress(UsageError), _shared(self._workspace) as shared:
             shared.put([person])
