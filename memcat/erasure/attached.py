@@ -60,10 +60,13 @@ class AttachedFiles:
     def __init__(self, source: Source, cast: Cast) -> None:
         self._source, self._cast = source, cast
         self._recent: deque[tuple[Message, Sequence[Target]]] = deque(maxlen=_RECENT_HITS)
+        self._previous: list[tuple[_Place, bool]] = []  # the last message's, and whether each goes
 
     def read(
         self, record: Record, part: Part, message: Message, hits: Sequence[Target]
     ) -> Iterator[Target]:
+        if hits and self._previous:
+            yield from self._by_later_labels(message, hits)
         attachments = attachments_in(message)
         found: list[Attached] = []
         for each in attachments:
@@ -79,6 +82,10 @@ class AttachedFiles:
         # The agent's own copy may be in doubt where the picture is not. `SameFiles` takes it.
         going = {each.file.digest for each in going_files(found)}
         yield from (each for each in found if each.is_wanted or each.file.digest not in going)
+        self._previous = [
+            (_Place(record, part, each), bool(going) and each.digest in going)
+            for each in attachments
+        ]
         if hits and len(message.data) <= 8 * _LONGEST_CAPTION:
             self._recent.append((message, hits))
 
@@ -91,6 +98,16 @@ class AttachedFiles:
             return
         if verdict := self._by_caption(caption, strings_of(caption), hits, len(places) == 1):
             yield from (_attached(self._source, place, verdict) for place in places)
+
+    def _by_later_labels(self, message: Message, hits: Sequence[Target]) -> Iterator[Target]:
+        """A message of nothing but labels says which files the pictures before it came from."""
+        texts = [string for string in strings_of(message) if string.key in SPEECH_KEYS]
+        if len(texts) != len(self._previous):
+            return
+        for label, (place, goes) in zip(texts, self._previous, strict=True):
+            is_label = _LABEL.fullmatch(message.segment(label).text)
+            if is_label and not goes and (verdict := self._by_name(message, [label], hits)):
+                yield _attached(self._source, place, verdict)
 
     def _by_name(
         self, message: Message, strings: Iterable[String], hits: Sequence[Target]

@@ -45,18 +45,22 @@ def _is_lead(found: Target, part: Part) -> bool:
 
 
 def _near(part: Part, leads: list[Target]) -> Iterator[tuple[Message, list[Target]]]:
-    """Each message with a hit or soon after one, with its hits. One is in memory at a time."""
+    """Each message with a hit, just before one or soon after one, with its hits."""
     if not leads:
         return
     leads = sorted(leads, key=lambda each: each.cuts[0].start)
     position, distance = 0, _REACH
+    skipped: Message | None = None
     for message in messages(part):
         first = position
         while position < len(leads) and leads[position].cuts[0].start < message.end:
             position += 1
         inside = [each for each in leads[first:position] if each.cuts[0].start >= message.start]
         distance = 0 if inside else distance + 1
-        if distance <= _REACH:
+        if inside and skipped:
+            yield skipped, []
+        skipped = message if distance > _REACH else None
+        if not skipped:
             yield message, inside
         elif position == len(leads):
             return

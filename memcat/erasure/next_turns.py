@@ -27,6 +27,7 @@ class NextTurns:
         self._is_asked = False  # the last turn was a question about them
         self._misses = 0
         self._judged: dict[str, list[Span]] = {}  # agents write a turn several times
+        self._unchecked: list[str] = []  # lines not yet read for other people, which is slow
 
     @property
     def is_open(self) -> bool:
@@ -68,18 +69,20 @@ class NextTurns:
         if lead.is_wanted or self._lead:
             self._lead = lead if lead.is_wanted else self._lead
             self._is_asked = lead.hit.text.endswith("?") and not lead.hit.shared
-            self._misses, self._judged = 0, {}
+            self._misses, self._judged, self._unchecked = 0, {}, []
 
     def _judge(self, speech: Speech) -> list[Span]:
         """The lines of a turn that may be about them, up to one that names somebody else."""
         spans: list[Span] = []
         for line in _LINE.finditer(speech.text, 0, _LONGEST_READ):
-            is_answer = self._is_asked and not spans
-            if other_people(line[0], self._cast.others):
-                self._lead = None
-                break
+            self._unchecked.append(line[0])
+            is_answer = self._is_asked and speech.role == "assistant" and not spans
             if is_answer or refers_back(line[0]):
+                if other_people("\n".join(self._unchecked), self._cast.others):
+                    self._lead = None
+                    break
                 spans.append(line.span())
+                self._unchecked = []
         self._is_asked = bool(spans) and speech.text[: spans[-1][1]].endswith("?")
         self._misses = 0 if spans else self._misses + 1
         if not spans and (speech.role == "user" or self._misses >= _PATIENCE):

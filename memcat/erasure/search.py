@@ -45,7 +45,8 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
         while selector.learn(plan.targets):
             plan.targets = _narrowed(plan, _run(plan, selector, activity))
         if further := selector.follow_up(plan.targets):
-            plan.targets += _run(plan, further, activity)
+            more = _run(plan, further, activity)
+            plan.targets += more if further.whole else _narrowed(plan, more)
         decide(plan, to_erase, again)
     except BaseException:
         plan.inventory.close()

@@ -67,6 +67,11 @@ PICTURES = {
         [[text("/a/chart.png"), image(CHART), text("/a/ines_baecker.png"), image(), text(HIM)]],
         ["possible", "certain"],
     ),
+    "pasted from her file": (
+        [[text("What is this?"), image()], [text("[Image: source: /a/ines-baecker.png]")]],
+        ["certain"],
+    ),
+    "before talk of her file": ([[text("A chart."), image()], "Delete ines-baecker.png"], []),
     "her file is read": (
         [call("t1", file_path="/a/ines-baecker.png"), result("t1", [image()])],
         ["certain"],
@@ -133,6 +138,14 @@ def test_the_copies_of_her_picture_go_and_other_pictures_stay(memcat, home, clau
     assert parsed(rollout)
 
 
+def test_a_purge_of_one_project_leaves_the_copy_in_another(memcat, home, codex):
+    block = {"type": "input_image", "image_url": URL}
+    _, own = codex.thread("shop", {"role": "user", "content": [text(f"ID of {NAME}."), block]})
+    _, other = codex.thread("blog", {"role": "user", "content": [block]})
+    purge(memcat, "--project", home / "shop")
+    assert [SCAN in path.read_text(encoding="utf-8") for path in (own, other)] == [False, True]
+
+
 def test_only_the_identifier_goes_when_asked_for(memcat, claude):
     path = claude.conversation("shop", [text(f"ID of {NAME}."), image()])
     purge(memcat, "--extent", "mention")
@@ -149,6 +162,8 @@ TURNS = {
         "assistant: She said no, but it is done.",
     ],
     "an answer to a question": [f"user: Where does {NAME} live?", "assistant? In Delft."],
+    "a question left open": [f"assistant: Shall I ring {NAME}?", "user: Rename the branch."],
+    "after somebody else": [CALLED, f"assistant: {HIM}", "user: Is he in today?"],
     "after a look": [CALLED, "assistant: Let me check.", "assistant? I see that she moved."],
     "german": [CALLED, "user? Wo wohnt sie jetzt?"],
     "french": [CALLED, "user? Où habite-t-elle ?"],
