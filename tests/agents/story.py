@@ -24,11 +24,9 @@ def purge(sandbox, expect=0):
     return sandbox.memcat("purge", *SUBJECT, "--yes", "--json", expect=expect).json
 
 
-def her_traces(sandbox):
+def her_traces(sandbox, needles=HER_TRACES):
     """In all of the machine but the user's own projects, so in memcat's files too."""
-    return traces(
-        sandbox.root, *HER_TRACES, skip=["dev/work", "tmp/node-compile-cache", "tmp/.bun-*"]
-    )
+    return traces(sandbox.root, *needles, skip=["dev/work", "tmp/node-compile-cache", "tmp/.bun-*"])
 
 
 def heard_of_her(model):

@@ -8,6 +8,7 @@ import zlib
 from dataclasses import dataclass
 
 PROMPT, RESULT, ANSWER = "prompt", "tool result", "answer"
+_PICTURE_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 
 
 @dataclass
@@ -37,6 +38,33 @@ def unseal(blob):
         return zlib.decompress(base64.b64decode(blob, validate=True)[::-1]).decode()
     except (ValueError, zlib.error):
         raise Refusal("The encrypted content could not be verified.") from None
+
+
+def pictures_in(value):
+    """The base64 of each picture in a request. One that is no picture is refused."""
+    if isinstance(value, list):
+        for item in value:
+            yield from pictures_in(item)
+    elif isinstance(value, dict):
+        if (data := _picture_data(value)) is not None:
+            try:
+                is_picture = base64.b64decode(data, validate=True).startswith(_PICTURE_STARTS)
+            except ValueError:
+                is_picture = False
+            if not is_picture:
+                raise Refusal("The image data does not represent a valid image.")
+            yield data
+        yield from pictures_in([item for key, item in value.items() if key != "tools"])
+
+
+def _picture_data(block):
+    if block.get("type") == "image":
+        return block.get("source", {}).get("data", "")
+    if block.get("type") == "input_image":
+        return block.get("image_url", "").partition(";base64,")[2]
+    if block.get("mimeType", "").startswith("image/"):
+        return block.get("data", "")
+    return None
 
 
 def _id(prefix):

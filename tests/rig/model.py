@@ -8,10 +8,10 @@ assert "Save a note" in model.heard()
 import json
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.rig.dialects import ANSWER, BY_ROUTE_ENDING, RESULT, Call, Refusal
+from tests.rig.dialects import ANSWER, BY_ROUTE_ENDING, RESULT, Call, Refusal, pictures_in
 
 __all__ = ["DEFAULT_ANSWER", "URL", "Call", "Model", "Request"]
 
@@ -27,6 +27,7 @@ class Request:
     prompt: str  # what the user said since the model's last answer
     results: list[str]  # what tools returned since then
     reasoning: list[str]  # earlier thinking that was sent back, decrypted
+    pictures: list[str] = field(default_factory=list)  # as base64
 
     @property
     def text(self):
@@ -86,6 +87,7 @@ class Model:
         request = Request(route, body, "\n".join(prompts), results, [])
         self.requests.append(request)
         request.reasoning.extend(dialect.reasoning(body))
+        request.pictures.extend(pictures_in(body))
         for fits, steps, thinking in self._rules:
             if fits(request):
                 # A request without tools is a side job, such as making up a title.
