@@ -1,23 +1,26 @@
-"""The home that the real agents wrote, where ../shared is at hand."""
+"""The homes that the real agents wrote, where ../shared is at hand."""
 
 import tarfile
 
 import pytest
 
+from memcat import find
+from memcat.subject import Triggers, engines
+from memcat.subject.skim.search import Skim
 from tests.support.needs import SHARED
 from tests.support.traces import changed, snapshot, traces
 
-ARCHIVE = SHARED / "homes/laptop.tar.gz"
 ZOE = ("--subject", "Zoë Müller", "--subject", "zoe.mueller@example.com")
 USER_FILES = ["work/*/customers.csv", "work/*/big.log", "work/*/.git"]
 HIS = ("signs off releases", "approves acme refunds", "owns the globex rate limiter")
 
-pytestmark = pytest.mark.skipif(not ARCHIVE.exists(), reason="needs ../shared")
+pytestmark = pytest.mark.skipif(not SHARED.exists(), reason="needs ../shared")
 
 
 @pytest.fixture
-def dev(tmp_path):
-    with tarfile.open(ARCHIVE) as archive:
+def dev(tmp_path, request):
+    name = getattr(request, "param", "laptop")
+    with tarfile.open(SHARED / f"homes/{name}.tar.gz") as archive:
         archive.extractall(tmp_path, filter="fully_trusted")
     return tmp_path / "dev"
 
@@ -49,6 +52,34 @@ def test_purge_leaves_no_trace_of_her_and_all_of_him(memcat, dev):
 
     assert memcat.json("purge", *ZOE, "--yes", "--home", dev)["totals"]["erased"] == 0
     assert changed(after, snapshot(dev)) == []
+
+
+@pytest.mark.parametrize("dev", ["laptop", "busy"], indirect=True)
+def test_her_number_is_followed_on_the_fastest_engine(dev, monkeypatch):
+    searches, offsets = set(), Triggers.offsets
+
+    def noting_the_search(triggers, data):
+        if triggers.words:
+            searches.add(triggers._people.candidates._search)
+        return offsets(triggers, data)
+
+    monkeypatch.setattr(Triggers, "offsets", noting_the_search)
+    found = find(ZOE[1::2], home=dev)
+
+    assert [each.source for each in found.identifiers if "901820" in each.text] == ["followed"]
+    if engines.fastest() == "skim":
+        assert {type(search) for search in searches} == {Skim}
+
+
+@pytest.mark.parametrize("dev", ["busy"], indirect=True)
+def test_a_busy_home_loses_her_facts_and_her_passport(memcat, dev):
+    his = places(dev, *HIS, "approves refunds")
+
+    assert memcat.json("purge", *ZOE, "--yes", "--home", dev)["status"] == "complete"
+
+    needles = ("Müller", "mueller", "medical leave", "901820", "iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB")
+    assert traces(dev, *needles, skip=["work", ".codex/worktrees"]) == []
+    assert places(dev, *HIS, "approves refunds") == his
 
 
 def test_ending_a_project_keeps_the_other(memcat, dev):
