@@ -77,7 +77,7 @@ def use_of(text: Text, match: Match, names: Sequence[Name]) -> Use:
     around, start, end = left + written + right, len(left), len(left + written)
     own = {key(word) for name in names for word in name.words}
     if is_unspaced(written):
-        return _without_spaces(left, written, right, match)
+        return _without_spaces(left, written, right, names)
     if name_cues.is_named_after_somebody(around, start, end):
         return "unclear" if right.startswith(("'s", "’s")) else "word"  # Nora's Hospital Visit
     is_one_word = match.rule == "lone-name" or right.startswith("-")
@@ -111,20 +111,21 @@ def is_half_of_the_name(text: Text, given: Match, surname: Match) -> bool:
     )
 
 
-def _without_spaces(left: str, written: str, right: str, match: Match) -> Use:
-    """In Chinese, Japanese and Korean, where the given name follows the surname with no gap."""
-    if match.part != "surname":
-        surnames = (("ja", left[-2:]), ("zh", left[-1:]), ("ko", left[-1:]))
-        if any(
-            each and lexicon.is_local_name(locale, "surnames", each) for locale, each in surnames
-        ):
-            return "perhaps-another"
+def _without_spaces(left: str, written: str, right: str, names: Sequence[Name]) -> Use:
+    """In Chinese, Japanese and Korean, the surname comes first and no gap follows it."""
+    is_surname = any(name.words[0] == written for name in names)
+    if not is_surname and _ends_in_a_surname(left):
+        return "perhaps-another"
     if name_cues.HONORIFIC_SUFFIX.match(right.lstrip(" ")):
         return "name"
     if len(written) == 1:
         return "unclear"
-    is_continued = match.part == "surname" and _NAME_CHARACTER.match(right)
-    return "perhaps-another" if is_continued else "name"
+    return "perhaps-another" if is_surname and _NAME_CHARACTER.match(right) else "name"
+
+
+def _ends_in_a_surname(left: str) -> bool:
+    endings = (("ja", left[-2:]), ("zh", left[-1:]), ("ko", left[-1:]))
+    return any(lexicon.is_local_name(locale, "surnames", ending) for locale, ending in endings)
 
 
 def _with_next_word(left: str, written: str, right: str, own: set[str]) -> Use | None:
