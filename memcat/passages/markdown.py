@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from memcat.passages.sentences import Span
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _FRONT_MATTER = re.compile(
     r"\ufeff?---[ \t]*\r?\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL
 )
-_HEADING = re.compile(r"\ufeff? {0,3}(#{1,6})[ \t\xa0]")
-_UNDERLINE = re.compile(r" {0,3}(=+|-+)\s*\Z")
-_BULLET = re.compile(r"\ufeff?([ \t\xa0]*)(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]")
-_FENCE = re.compile(r"[ \t]*(```|~~~)")
-_TABLE_RULE = re.compile(r"[\s:-]*+\|[\s|:]*+-[\s|:-]*+\Z")
-_RULE = re.compile(r"\s*(?:[-*_=]{3,}|</?[\w-]+>|<!--.*-->)\s*\Z")
+_BULLET = re.compile(r"[\ufeff \t\xa0>]*+(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]")
+_MARGIN = re.compile(r"\ufeff?(?: {0,3}> ?)*+([ \t\xa0]*)")
+_LONE_TAG = re.compile(r"\s*+(?:</?(?!pre|script|style)[\w-]+(?: [^<>]*+)?>|<!--.*-->)\s*\Z")
+_VERBATIM_HTML = re.compile(r"\s*<(?:!--|pre|script|style)", re.IGNORECASE)
+_WINDOW = 1000  # lines parsed at once, since the parser's tokens are many times the text's size
 
 LineKind = Literal["front", "code", "blank", "rule", "heading", "row", "bullet", "text"]
 
@@ -48,7 +53,10 @@ class Markdown:
         self.lines: list[str] = re.findall(r"[^\r\n]*+(?:\r?\r?\n|\r)|[^\r\n]+", text)
         self.starts = [0, *accumulate(map(len, self.lines))]
         self.levels: dict[int, int] = {}  # of the headings, by line
-        self.kinds = self._classify()
+        self.kinds: list[LineKind] = ["text"] * len(self.lines)
+        self._paragraphs: set[int] = set()  # their first lines
+        self._limits: dict[int, int] = {}  # where the quote or bullet around a heading ends
+        self._classify()
         self._headings = list(self.levels)
         self._latest: Block | None = None
 
@@ -91,6 +99,15 @@ class Markdown:
             line += 1
         return self.block_at(self.starts[line]) if line < len(self.lines) else None
 
+    def blocks_under(self, block: Block) -> Iterator[Block]:
+        """Those directly in a heading's section, or under a bullet or a label."""
+        position = block.own[1]
+        while position < block.whole[1]:
+            child = self.block_at(position)
+            position = child.whole[1]
+            if child.kind != "blank":
+                yield child
+
     def sections(self) -> list[tuple[int, Span]]:
         """Each heading's level, and its section."""
         return [
@@ -108,13 +125,16 @@ class Markdown:
         """Whether a line of text belongs to the paragraph or bullet on the line above."""
         if self.kinds[line - 1] == "bullet":
             return self.lines[line][0] in " \t" or self.lines[line][0].islower()
-        return self.kinds[line - 1] == "text"
+        return self.kinds[line - 1] == "text" and line not in self._paragraphs
 
     def _section_end(self, heading: int) -> int:
+        limit = self._limits.get(heading, len(self.lines))
         for index in range(bisect_right(self._headings, heading), len(self._headings)):
-            if self.levels[self._headings[index]] <= self.levels[heading]:
-                return self._headings[index]
-        return len(self.lines)
+            line = self._headings[index]
+            is_beside = self._limits.get(line, limit) == limit
+            if line >= limit or (is_beside and self.levels[line] <= self.levels[heading]):
+                return min(line, limit)
+        return limit
 
     def _children_end(self, bullet: int, end: int) -> int:
         for line in range(end, len(self.lines)):
@@ -135,37 +155,89 @@ class Markdown:
         return end
 
     def _indent(self, line: int) -> int:
-        expanded = self.lines[line].expandtabs(4)
-        return len(expanded) - len(expanded.lstrip())
+        margin = _MARGIN.match(self.lines[line])
+        return len(margin[1].expandtabs(4)) if margin else 0
 
-    def _classify(self) -> list[LineKind]:
-        kinds: list[LineKind] = []
-        header_end, fence = body_start(self.text), ""
-        for number, line in enumerate(self.lines):
-            above = kinds[-1] if kinds else "blank"
-            opening = _FENCE.match(line)
-            kind: LineKind = "text"
-            if self.starts[number] < header_end:
-                kind = "front"
-            elif fence or opening:
-                kind = "code"
-                if opening and fence in ("", opening[1]):
-                    fence = "" if fence else opening[1]
-            elif not line.strip():
-                kind = "blank"
-            elif heading := _HEADING.match(line):
-                kind, self.levels[number] = "heading", len(heading[1])
-            elif above == "text" and kinds[-2:-1] != ["text"] and _UNDERLINE.match(line):
-                kind, kinds[-1], self.levels[number - 1] = "rule", "heading", 1 + ("-" in line)
-            elif _RULE.match(line):
-                kind = "rule"
-            elif (
-                line.lstrip().startswith("|")
-                or (above == "row" and "|" in line)
-                or ("|" in line and _TABLE_RULE.match(line))
-            ):
-                kind = "row"
-            elif _BULLET.match(line):
-                kind = "bullet"
-            kinds.append(kind)
-        return kinds
+    def _classify(self) -> None:
+        body = bisect_right(self.starts, body_start(self.text)) - 1
+        self.kinds[:body] = ["front"] * body
+        for token, first, end, limit in _blocks(self.lines, body):
+            self._mark(token, first, end)
+            if token.type == "heading_open" and limit is not None:
+                self._limits[first] = limit
+        for number in range(body, len(self.lines)):
+            if self.kinds[number] == "text":
+                self.kinds[number] = _loose_kind(self.lines[number])
+
+    def _mark(self, token: Token, first: int, end: int) -> None:
+        line = self.lines[first]
+        if token.type == "heading_open":
+            if end - first > 1:
+                self.kinds[end - 1] = "rule"
+            if end - first <= 2:  # a longer paragraph over dashes was not meant as a heading
+                self.kinds[first], self.levels[first] = "heading", int(token.tag[1])
+        elif token.type == "hr":
+            self.kinds[first] = "rule"
+        elif token.type == "table_open":
+            for number in range(first, end):
+                if "|" in self.lines[number]:
+                    self.kinds[number] = "row"
+        elif token.type == "paragraph_open":
+            self._paragraphs.add(first)
+        elif (
+            token.type == "fence"
+            or (token.type == "code_block" and not _BULLET.match(line))
+            or (token.type == "html_block" and _VERBATIM_HTML.match(line))
+        ):
+            self.kinds[first:end] = ["code"] * (end - first)
+
+
+def _loose_kind(line: str) -> LineKind:
+    """Notes are not strict: they have `•` for a bullet, and rows with no head."""
+    if not line.strip("> \t\r\n\xa0"):
+        return "blank"
+    if _LONE_TAG.match(line):
+        return "rule"
+    if line.lstrip().startswith("|"):
+        return "row"
+    return "bullet" if _BULLET.match(line) else "text"
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+
+
+def _blocks(lines: list[str], start: int) -> Iterator[tuple[Token, int, int, int | None]]:
+    """Each token with its first line, its end, and the end of the quote or item around it."""
+    size = _WINDOW
+    while start < len(lines):
+        tokens = _parser().parse("".join(map(_for_parser, lines[start : start + size])))
+        placed = [
+            (token, start + token.map[0], start + token.map[1]) for token in tokens if token.map
+        ]
+        resume = start + size
+        if resume < len(lines):
+            # The last block may go on past the window, so the next window begins with it.
+            outermost = (first for token, first, _ in placed if _is_outermost(token))
+            resume = max(outermost, default=resume)
+        ends: dict[int, int] = {}
+        for token, first, end in placed:
+            ends[token.level] = end
+            if first < resume:
+                yield token, first, end, ends.get(token.level - 1)
+        size = _WINDOW if resume > start else 2 * size
+        start = resume
+
+
+def _is_outermost(token: Token) -> bool:
+    return token.level == 0 or (token.level == 1 and token.type == "list_item_open")
+
+
+def _for_parser(line: str) -> str:
+    """A tag on its own line, which agents wrap Markdown in, would hide the lines under it."""
+    if _LONE_TAG.match(line):
+        return "\n"
+    return line.lstrip("\ufeff").rstrip("\r\n").replace("\xa0", " ") + "\n"

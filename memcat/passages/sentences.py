@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from memcat.passages.abbreviations import ends_sentence
+
 Span = tuple[int, int]
 
 # What a tool, a diff or a list puts before a line's own text.
@@ -12,22 +14,18 @@ LINE_PREFIX = re.compile(
     r"\ufeff?[ \t]*(?:\d+(?:\t|→|\| ?|: ))?[ \t]*(?:[-+](?![\d\s]))?"
     r"(?:(?:[-*+•>]|#{1,6}|//|\d{1,3}[.)])[ \t\xa0]+)*(?:\[[ xX]\] )?"
 )
-_ABBREVIATION = r"(?<!\b[A-Z])" + "".join(
-    rf"(?<!\b{word})"
-    for word in ("Dr", "Mr", "Ms", "Mrs", "St", "Jr", "Prof", "vs", "Nr", r"e\.g", r"i\.e")
-)
 _BORDER = re.compile(
-    rf"""(?P<stop>(?:{_ABBREVIATION}\.|[!?…])[.!?]*+["'”’)*_]*+(?=\s|$|\\n)|[。！？])
+    r"""(?P<stop>(?<![.!?…])[.!?…]++["'”’»“)*_]*+(?=\s|$|\\n)|[。！？｡]++[」』）”]*+)
     |(?P<newline>\r?\n|\r|\u2028|\u2029)
-    |\\++[rn]                                   # a newline that is still escaped
-    |</?[A-Za-z][\w:-]*+(?:\s[^<>\n]{{0,200}})?/?>  # a tag
-    |\\*+"\s*+:\s*+\\*+"|\\*+"(?=[}}\]])     # the edges of a JSON string
-    |\\*+",\s*+\\*+"(?=[\w-]+\\*+"\s*:)
-    |(?<=[{{\[])\\*+"
+    |(?<!\\)\\++[rn]                                   # a newline that is still escaped
+    |</?[A-Za-z][\w:-]*+(?:\s[^<>\n]{0,200})?/?>  # a tag
+    |(?<!\\)\\*+"\s*+:\s*+\\*+"|(?<!\\)\\*+"(?=[}\]])     # the edges of a JSON string
+    |(?<!\\)\\*+",\s*+\\*+"(?=[\w-]+\\*+"\s*:)
+    |(?<=[{\[])\\*+"
     |\x00""",
     re.VERBOSE,
 )
-_PRONOUN = re.compile(r"[*_(\"“]*(?:she|he|they|her|his|their)\b(?![-/=_.])", re.IGNORECASE)
+_LABELLED = re.compile(r"[\w-]+ ?[:=]")
 _QUOTED = re.compile(r'"[^"\n]*"')
 _ENTITY = re.compile(r"&#?\w{2,8};")  # its semicolon parts no cells
 _DELIMITERS = (re.compile(r"\t"), re.compile(r"\|"), re.compile(r",(?! )"), re.compile(r";(?! )"))
@@ -49,43 +47,56 @@ def after_prefix(text: str, line_start: int, limit: int) -> int:
     return prefix.end() if prefix else line_start
 
 
-def sentence_around(text: str, start: int, end: int, within: Span | None = None) -> Span:
+def sentence_around(
+    text: str, start: int, end: int, within: Span | None = None, *, is_paragraph: bool = False
+) -> Span:
+    """With `is_paragraph`, `within` is one of Markdown, whose lines may break anywhere."""
     floor, ceiling = within or (0, len(text))
     low, high = max(floor, start - _REACH), min(ceiling, end + _REACH)
     near = text.rfind("\n", low, start)
-    if near >= 0 and not _is_wrap(text, near):
+    if near >= 0 and not _is_wrap(text, near, is_paragraph):
         low = near + 1
     elif low > floor:
         low = text.find(" ", low, start) + 1 or start
-    for border in _BORDER.finditer(text, low, start + 1):
-        if border.end() <= start and not (border["newline"] and _is_wrap(text, border.end() - 1)):
+    for border in _borders(text, low, start + 1, is_paragraph):
+        if border.end() <= start:
             low = border.end()
     if low == 0 or text[low - 1] == "\n":
         low = after_prefix(text, low, start)
     while low < start and text[low].isspace():
         low += 1
-    for border in _BORDER.finditer(text, end, min(len(text), high + 1)):
-        if not (border["newline"] and _is_wrap(text, border.end() - 1)):
-            high = min(high, border.end() if border["stop"] else border.start())
-            break
-    else:
-        if high < ceiling:
-            high = max(end, text.rfind(" ", end, high))
+    if closing := next(_borders(text, end, high + 1, is_paragraph), None):
+        high = min(high, closing.end() if closing["stop"] else closing.start())
+    elif high < ceiling:
+        high = max(end, text.rfind(" ", end, high))
     while high > end and text[high - 1].isspace():
         high -= 1
     return low, high
 
 
-def continuations(text: str, end: int, within: Span | None = None) -> Iterator[Span]:
-    """The sentences after `end` that go on with "she", "he" or "they"."""
-    ceiling = within[1] if within else len(text)
-    while (start := _next_words(text, end, ceiling)) and starts_with_pronoun(text, start):
-        end = sentence_around(text, start, start + 1, (start, ceiling))[1]
-        yield start, end
+def sentences_in(text: str, span: Span, *, is_paragraph: bool = False) -> Iterator[Span]:
+    """Without the line prefixes, tags and blanks between them."""
+    position, ceiling = span
+    while position < ceiling:
+        if position == 0 or text[position - 1] == "\n":
+            position = after_prefix(text, position, ceiling)
+        if position == ceiling or text[position].isspace():
+            position += 1
+        elif border := _BORDER.match(text, position, ceiling):
+            position = border.end()
+        else:
+            rest = (position, ceiling)
+            end = sentence_around(text, position, position + 1, rest, is_paragraph=is_paragraph)[1]
+            yield position, end
+            position = end
 
 
-def starts_with_pronoun(text: str, position: int) -> bool:
-    return bool(_PRONOUN.match(text, position))
+def _borders(text: str, start: int, end: int, is_paragraph: bool) -> Iterator[re.Match[str]]:
+    for border in _BORDER.finditer(text, start, end):
+        if border["newline"] and _is_wrap(text, border.end() - 1, is_paragraph):
+            continue
+        if not border["stop"] or ends_sentence(text, *border.span()):
+            yield border
 
 
 def is_row(text: str, line: Span, *, alone: bool = True) -> bool:
@@ -129,26 +140,14 @@ def _cells_text(text: str, line: Span) -> str:
     return _ENTITY.sub("e", cells)
 
 
-def _next_words(text: str, position: int, ceiling: int) -> int | None:
-    """Where the next sentence starts, past blanks, at most one empty line, and line prefixes."""
-    for _ in range(3):
-        while position < ceiling and text[position] in " \t\r":
-            position += 1
-        if text.startswith("\\n", position):
-            position += 2
-        elif text.startswith("\n", position):
-            position = after_prefix(text, position + 1, ceiling)
-        else:
-            break
-    return position if position < ceiling else None
-
-
-def _is_wrap(text: str, newline: int) -> bool:
+def _is_wrap(text: str, newline: int, is_paragraph: bool) -> bool:
     """Whether a line break falls inside a sentence, as in hard-wrapped prose."""
     before = text[max(0, newline - 200) : newline].rpartition("\n")[2].rstrip()
+    after = text[newline + 1 : newline + 400].lstrip(" ")
+    if is_paragraph and before and after[:1].islower() and not _LABELLED.match(after):
+        return True
     if not _WRAP_WIDTH <= len(before) < 200 or not (before[-1].isalpha() or before[-1] == ","):
         return False
-    after = text[newline + 1 : newline + 400].lstrip(" ")
     letters = sum(character.isalpha() or character == " " for character in before)
     if letters < 0.85 * len(before) or not after[:1].isalpha():
         return False
