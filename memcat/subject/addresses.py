@@ -58,7 +58,9 @@ class AddressRule(Rule):
         local = len(re.findall(r"[^\W_]+", self._local))
         # A picture has pluses and no blanks, so there a slash has to end the gap.
         gap = r"(?:[^a-z0-9/+][^ ]*|\+[^ /]*)(?: [ >]*[^ >][^ ]*){0,2}(?: [ >]*)?"
-        return token_clues(tokens[: local + 1], [self._head, self._tail], gap, among=local)
+        clues = token_clues(tokens[: local + 1], [self._head, self._tail], gap, among=local)
+        clues.phrases.append(self.address[: max(len(self._local), 9)])
+        return clues
 
     def is_whole(self, folded: str) -> bool:
         folded = folded.removeprefix("mailto:").strip("<>")

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from memcat.subject.byte_spellings import any_of, literal
 from memcat.subject.clues import ODD_STARTS, Check, Clues, Family, Trigger, stem, tail_start, wide
+from memcat.subject.context import is_amid_base64
 from memcat.subject.disturbances import disturbed, rare_escapes, word_end
 from memcat.subject.engines import Engine, Search, compile_at_length, compile_skim
 from memcat.subject.lettering import lettered
 from memcat.subject.numbers import spaced_digits
+from memcat.subject.transport_clues import MARKS, in_base64
 from memcat.subject.word_check import WordCheck
 
 # Some patterns look past a word, and Vectorscan 5.4.12 can miss a match in a buffer's last bytes.
 _PADDING = b"\n" * 64
 # The skim suits a person or two. For more, its tables take too long to make.
-_MOST_STEMS, _MOST_PATTERNS = 12, 96
+_MOST_STEMS, _MOST_PATTERNS = 24, 192
 
 
 class Candidates:
@@ -33,7 +35,8 @@ class Candidates:
 
         shared = [Trigger("plain", each, Check.NONE) for clue in clues for each in clue.patterns]
         if stems or numbers:
-            shared += [*rare_escapes("".join(stems + numbers)), *spaced_digits(numbers)]
+            shared += [*rare_escapes("".join(stems + numbers)), *spaced_digits(numbers), *MARKS]
+        shared += in_base64({phrase for clue in clues for phrase in clue.phrases})
         skim = None
         if engine == "skim" and 0 < len(shared) <= _MOST_PATTERNS and len(stems) <= _MOST_STEMS:
             skim = compile_skim(_tags([*shared, *_closely(stems, alone)]), padded=True)
@@ -45,9 +48,12 @@ class Candidates:
         judged, holds_word = range(0), False
         for end, check in self._search(data):
             position = end - 2 if end > 1 else 0  # a pattern's last byte may lie past the word
-            if check and position not in judged:
+            if check is Check.BASE64:
+                found.add(position)
+                continue
+            if check and (check is Check.REJOIN or position not in judged):
                 holds_word, judged = self._check.around(data, position, check)
-            if holds_word or not check:
+            if (holds_word or not check) and not is_amid_base64(data, position):
                 found.add(min(position, len(data) - 1))
         return found
 

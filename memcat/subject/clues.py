@@ -21,7 +21,7 @@ ODD_STARTS = (r"[\x80-\xff%&*\x1b]", r'[\\\x80-\xff][^"nt]')
 COLOUR = r"\[[0-9;]*[mk]"
 
 #: Families are scanned apart: Hyperscan is fastest on a few patterns that start alike.
-Family = Literal["plain", "odd", "escape", "star", "digits"]
+Family = Literal["plain", "odd", "escape", "star", "digits", "base64"]
 
 _AS_ASCII = str.maketrans("äöüåßþ", "aouast")
 
@@ -32,6 +32,8 @@ class Check(IntEnum):
     NONE = 0  # it counts anywhere
     DECODE = 1
     GLANCE = 2  # it ends near the word's disturbance, so with no escape there, nothing is decoded
+    REJOIN = 3  # it ends just after a break, and the two halves may make the word
+    BASE64 = 4  # it counts anywhere, even amid what looks like a picture
 
 
 class Trigger(NamedTuple):
@@ -46,6 +48,7 @@ class Clues:
     guarded: list[str] = field(default_factory=list)  # look for these only when disturbed
     patterns: list[str] = field(default_factory=list)  # for guarded words that are plain
     numbers: list[str] = field(default_factory=list)  # digits that gaps may separate
+    phrases: list[str] = field(default_factory=list)  # in lower case; look for them in base64
 
     def add_pair(self, firsts: Iterable[str], gap: str, seconds: Iterable[str]) -> None:
         """Two words that are too common to look for alone."""

@@ -8,8 +8,10 @@ from contextlib import suppress
 from typing import Literal
 
 from memcat.subject.letters import fold
+from memcat.subject.transport import LAYERS
 
 MAX_LAYERS = 12
+_MAX_PACKINGS = 2  # an API gives a mail in base64, and the mail has encodings of its own
 
 # The patterns here compile on first use: the guard hook loads this module for every tool call.
 
@@ -73,8 +75,25 @@ class Decoded:
         self.doubts: set[Doubt] = set()
         self._kept = kept
         self._layers: list[list[_Edit]] = []
-        if not written.isascii() and re.search(_STRAY_BYTE, written):
-            self.text = written.translate(_STRAY_BYTES)
+        self._peel()
+
+    def unpacked(self) -> "Decoded | None":
+        """A further reading with the layers of `transport` taken off, if it has any.
+
+        Each character of a run of base64 or of encoded words maps back to the whole run.
+        """
+        other = Decoded("", self._kept)
+        other.text, other._layers = self.text, list(self._layers)
+        for pattern, read in LAYERS:
+            other._replace(pattern, read)
+        if len(other._layers) == len(self._layers):
+            return None
+        other._peel()
+        return other
+
+    def _peel(self) -> None:
+        if not self.text.isascii() and re.search(_STRAY_BYTE, self.text):
+            self.text = self.text.translate(_STRAY_BYTES)
         for _ in range(MAX_LAYERS):
             may_escape = "\\" in self.text or "%" in self.text or "&" in self.text
             if not (may_escape and self._replace(_ESCAPE, self._unescape)):
@@ -163,9 +182,13 @@ def compose(text: str) -> str:
 
 
 def readings(written: str) -> Iterator[Decoded]:
-    """The text decoded, and decoded again with caution where that differs."""
+    """The text decoded. Where that differs, also unpacked, and decoded with caution."""
     decoded = Decoded(written)
     yield decoded
+    unpacked: Decoded | None = decoded
+    for _ in range(_MAX_PACKINGS):
+        if unpacked := unpacked and unpacked.unpacked():
+            yield unpacked
     for doubt in sorted(decoded.doubts):
         yield Decoded(written, [doubt])
     if len(decoded.doubts) > 1:

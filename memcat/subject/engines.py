@@ -19,7 +19,7 @@ Search = Callable[[bytes], list[tuple[int, Any]]]
 Engine = Literal["skim", "hyperscan", "re"]
 
 # Past either of these, the skim stops at so many bytes that Hyperscan is faster.
-_MOST_SKIMMED_PATTERNS, _MOST_SKIMMED_SHARE = 32, 0.04
+_MOST_SKIMMED_PATTERNS, _MOST_SKIMMED_SHARE = 32, 0.15
 _LITERAL_START = re.compile(r"(?:(?:[a-z0-9]|\\x[0-9a-f]{2})(?![*+?{]))*")
 
 

@@ -69,9 +69,10 @@ class Identifier:
 
     def same_as(self, value: str) -> bool:
         """Whether the whole of `value` is this identifier, in any case or spelling."""
-        from memcat.subject.rules import rule_for
+        from memcat.subject.rules import rules_for
 
         value = value.strip()
         if len(value) > 64 * MAX_LENGTH:
             return False
-        return rule_for(self).is_whole(Decoded(value).folded.strip())
+        folded = Decoded(value).folded.strip()
+        return any(rule.is_whole(folded) for rule in rules_for(self, short_names=False))

@@ -40,7 +40,9 @@ class IdRule(Rule):
         return [self._whole, *(re.compile(re.escape(head)) for head in self.keys[1:])]
 
     def clues(self) -> Clues:
-        return token_clues([[token] for token in self._tokens], self.keys[1:], _RAW_JOINT)
+        clues = token_clues([[token] for token in self._tokens], self.keys[1:], _RAW_JOINT)
+        clues.phrases.append(self._id)
+        return clues
 
     def is_whole(self, folded: str) -> bool:
         return folded == self._id or self._whole.fullmatch(folded.lstrip("@#")) is not None

@@ -1,7 +1,7 @@
 """The exact matcher: where, and how surely, a string names one of several people."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memcat.subject.context import Window
 from memcat.subject.decoding import readings
@@ -36,7 +36,8 @@ class Matcher:
         self._has_address = [any(i.kind == "email" for i in known) for known in people]
 
     def find(self, text: str) -> list[Match]:
-        return _without_overlaps(list(self._matches(text)))
+        matches = list(self._matches(text))
+        return _without_overlaps([*matches, *_packed_together(matches)])
 
     def _matches(self, text: str) -> Iterator[Match]:
         for decoded in readings(text):
@@ -50,6 +51,15 @@ class Matcher:
                             ("possible", "other-address") if known else ("certain", "exact")
                         )
                     yield Match(*decoded.span(start, end), person, kind, certainty, rule, part)
+
+
+def _packed_together(matches: list[Match]) -> Iterator[Match]:
+    """A given name and a surname in one run of base64, whose fields no later step can see."""
+    given = {(match.start, match.end, match.person) for match in matches if match.part == "given"}
+    for match in matches:
+        is_with_given = match.part == "surname" and (match.start, match.end, match.person) in given
+        if is_with_given and match.rule == "lone-name":
+            yield replace(match, rule="encoded", part="")
 
 
 def _without_overlaps(matches: list[Match]) -> list[Match]:

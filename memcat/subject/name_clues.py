@@ -5,7 +5,9 @@ import unicodedata
 
 from memcat.subject.byte_spellings import any_of, literal
 from memcat.subject.clues import ODD, ODD_STARTS, STEM_LENGTH, Clues, plainly, stem, wide
-from memcat.subject.letters import fold, forms, is_unspaced
+from memcat.subject.endings import stems
+from memcat.subject.letters import SPELLED_OUT, bare, fold, forms, is_unspaced
+from memcat.subject.name_patterns import NamePatterns, in_both_orders
 from memcat.subject.names import Name
 from memcat.subject.vocabulary import is_everyday_word
 
@@ -13,14 +15,18 @@ _SEPARATOR = r"[ ._+\-]"
 _ODD = r"(?:[\x80-\xff%&*\x1b]|\\[\\uxe0-3])"
 # Up to five words. Its first byte is none that base64 has, since a picture has no blank to end it.
 _FEW_WORDS = r"(?:[^a-z0-9+/][^ ]*(?: [^a-z]*[a-z][^ ]*){0,4}(?: [^a-z]*)?)?"
+_LOST_LETTER = r"(?:\?|\xef\xbf\xbd|\\+ufffd)+"
 _WORD_END = "(?-i:[^a-z])"
 _VALUE_END = r"(?:[^a-z0-9+/ .]| [^a-z0-9]| [a-z_]+[=:])"
 
 
-def name_clues(name: Name, slugs: list[str]) -> Clues:
+def name_clues(name: Name, patterns: NamePatterns) -> Clues:
     """Every match has the whole surname, or the given name and the start of what follows it."""
-    given, surname = longest_spellings(name.given), longest_spellings(name.surname)
-    clues = Clues()
+    given, surname = longest_spellings(name.given), longest_spellings(name.bare_surname)
+    clues = Clues(phrases=_phrases(name))
+    if patterns.damaged_words:
+        words = [word.replace("?", _LOST_LETTER) for word in patterns.damaged_words]
+        clues.add_pattern(any_of([in_both_orders(words)]))
     if not surname:
         clues.words += given
         return clues
@@ -36,8 +42,10 @@ def name_clues(name: Name, slugs: list[str]) -> Clues:
         # The surname at the end of a value, since the given name may be some fields away.
         for start in filter(str.isascii, map(stem, forms(name.surname[-1]))):
             clues.add_pattern(capitalised(start), _VALUE_END)
+    if not is_unspaced("".join(name.words)):
+        _add_inflected(clues, name)
     covered = tuple(clues.words)
-    for slug in slugs:
+    for slug in patterns.slugs:
         if not any(word in slug for word in covered):
             pieces = re.split("[-_]", slug[-6:])
             clues.add_pattern(wide(r"\-_").join(literal(piece.encode()) for piece in pieces))
@@ -86,6 +94,31 @@ def is_distinctive(spellings: list[str]) -> bool:
         not stem(word).isascii() or (len(word) > 4 and not is_everyday_word(word))
         for word in spellings
     )
+
+
+def _phrases(name: Name) -> list[str]:
+    """One word of the name if it is long enough to tell in base64, or else both."""
+    given, surname = max(name.given, key=len), max(name.bare_surname, key=len, default="")
+    if len(surname.encode()) > 5 and not is_everyday_word(surname):
+        texts = [surname]
+    elif not surname or (len(given.encode()) > 5 and not is_everyday_word(given)):
+        texts = [given]
+    else:
+        texts = [" ".join(name.given + name.surname), f"{surname}, {given}"]
+    spelled_out = str.maketrans(SPELLED_OUT)
+    return [
+        spelling
+        for text in texts
+        for spelling in (text.lower(), bare(fold(text)), fold(text).translate(spelled_out))
+    ]
+
+
+def _add_inflected(clues: Clues, name: Name) -> None:
+    surname = stems(name.surname[-1])
+    if is_distinctive(surname):
+        clues.words += surname
+    else:
+        clues.add_pair(stems(name.given[-1]), "[a-z]{0,4}" + _FEW_WORDS, surname)
 
 
 def _add_common_given_name(clues: Clues, name: Name, given: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
+from memcat.subject.endings import GIVEN_NAME_ENDING, SURNAME_ENDING, stem_pattern, stems
 from memcat.subject.letters import BARE, fold, form_pattern, forms, is_unspaced, word_pattern
 from memcat.subject.names import Name
 from memcat.subject.rule import prefixes
@@ -13,8 +14,8 @@ from memcat.subject.vocabulary import PARTICLES
 
 _NEVER = "(?!)"
 _SPACE = r"(?:[ \t]|\\++t)"
-_TAG = r"</?(?:b|i|u|em|strong|mark|span|td)(?: [^<> ]{1,60})?>"
-_EMPHASIS = rf"(?:[*_~`]|{_TAG}){{0,6}}+"
+_TAG = r"</?(?:b|i|u|em|strong|mark|span|td)(?: [^<> ]{1,60}(?: [^<> ]{1,60})?)?>"
+_EMPHASIS = rf"(?:[*_~`]|==|{_TAG}){{0,6}}+"
 _LINE_END = r"(?:\\++(?![nr])|<br ?/?>)?(?:\r|\\++r)?(?:\n|\\++n)|\r|<br ?/?>"
 # What a quote, comment, diff or tool puts at the start of a line.
 _MARGIN = (
@@ -22,12 +23,18 @@ _MARGIN = (
 )
 _WRAP = rf"{_SPACE}{{0,8}}+(?:{_LINE_END}){_MARGIN}"
 _COLUMNS = r"""\\*+["'][,;] \\*+["']|(?:\\*+["'])?[,;](?:\\*+["'])?| {0,24}+\| {0,24}+"""
+# What stands for a blank in a regular expression, a LIKE pattern or a shell word.
+_ANY_BLANK = r"""(?:\\++[sW]|\.|\[[ _.\\s\-]{1,8}\])[*+?]?|%|\\*+["'] \\*+["']"""
+_HIGHLIGHTED = r"\]{1,2} \[{1,2}|>{2,3} <{2,3}|<{2,3} >{2,3}|» «"
 _JOINT = (
-    rf"{_EMPHASIS}(?:{_WRAP}|{_COLUMNS}|(?:\\*+[ +]|\\++t|\t){{1,24}}+|\\*+[.\-_'][\-_]?)?"
+    rf"{_EMPHASIS}(?:{_WRAP}|{_COLUMNS}|{_ANY_BLANK}|{_HIGHLIGHTED}|"
+    rf"(?:\\*+[ +]|\\++t|\t){{1,24}}+|\\*+[.\-_'][\-_]?)?"
     rf"{_EMPHASIS}"
 )
-_COMMA = rf"(?:{_EMPHASIS},[+_\-]?)?{_JOINT}"
-_INNER = rf"[*_]{{0,3}}+(?:-?{_WRAP}|\\*+['\-.+ ][ +']?|{_SPACE})?[*_]{{0,3}}+"
+_COMMA = rf"(?:{_EMPHASIS}\\*+,[+_\-]?|\^|<<)?{_JOINT}"  # also as HL7 and passports write it
+# Shells and SQL wrap an apostrophe in further quotes, and a narrow encoding loses a curly one.
+_APOSTROPHE = r"""[\\"]*+'[\\"']{0,24}+|[`?\ufffd]{1,3}+"""
+_INNER = rf"[*_]{{0,3}}+(?:-?{_WRAP}|{_APOSTROPHE}|\\*+['\-.+ ][ +']?|{_SPACE})?[*_]{{0,3}}+"
 _VOWEL = re.compile("[aou]e(?=.)|[aeiou]")
 
 
@@ -65,6 +72,10 @@ class NamePatterns:
                 fold(word)[:size] + " " for word in ends for size in range(1, min(len(word), 4))
             ]
         self.keys += self.slugs
+        self.damaged_words = _without_accented_letters(name)
+        self.keys += [max(re.split("[?.]", word), key=len) for word in self.damaged_words[-1:]]
+        if name.surname and not self._unspaced:
+            self.keys += stems(name.surname[-1])
 
     def _compile(self, pattern: str, wanted: bool = True) -> re.Pattern[str]:
         return re.compile(pattern if wanted and self._name.surname else _NEVER)
@@ -81,6 +92,27 @@ class NamePatterns:
             return re.compile(self._given)
         dot = r"\.?" if len(self._name.given[-1]) <= 2 else ""
         return re.compile(f"{self._given}{dot}{_JOINT}{self._middles}{self._surname}")
+
+    @cached_property
+    def with_particles_moved(self) -> re.Pattern[str]:
+        """`Hoolt, Pieter van der` and `Pieter v.d. Hoolt`."""
+        particles = self._name.particles
+        if not particles:
+            return re.compile(_NEVER)
+        surname = part_pattern(self._name.bare_surname)
+        short = "".join(rf"(?:{_word(word)}|{_initial(word)}[./]?) ?" for word in particles)
+        return re.compile(
+            f"{surname}{_COMMA}{self._given},? {self._middles}{part_pattern(particles)}"
+            f"|{self._given} {short}{surname}"
+        )
+
+    @cached_property
+    def damaged(self) -> re.Pattern[str]:
+        """`Zo? M?ller`, where a narrow encoding lost the accented letters."""
+        if not self.damaged_words:
+            return re.compile(_NEVER)
+        words = [word.replace("?", "[?\ufffd]{1,3}") for word in self.damaged_words]
+        return re.compile(in_both_orders(words))
 
     @cached_property
     def backward(self) -> re.Pattern[str]:
@@ -100,17 +132,35 @@ class NamePatterns:
         return self._compile(pattern, not self._unspaced)
 
     @cached_property
-    def without_surname(self) -> re.Pattern[str]:
-        """`José García` for José García López."""
-        middle = [word for word in self._name.middle if len(word) > 1][:1]
-        return self._compile(f"{self._given} {part_pattern(tuple(middle))}", bool(middle))
+    def shortened(self) -> re.Pattern[str]:
+        """`José García` for José García López, and `Pieter Hoolt` for Pieter van der Hoolt."""
+        choices = [f"{self._given} {_word(word)}" for word in self._name.middle if word[1:]][:1]
+        if self._name.particles:
+            surname = part_pattern(self._name.bare_surname)
+            choices += [f"{self._given} {surname}", f"{surname}, {self._given}"]
+        return self._compile("|".join(choices), bool(choices))
 
     @cached_property
     def inflected(self) -> re.Pattern[str]:
-        """`Ивану Петрову`: Cyrillic names take endings."""
-        cyrillic = re.search("[а-я]", self._given) is not None
-        ending = "[аеиоуыюяь][мхюи]?"
-        return self._compile(f"{self._given}(?:{ending})? {self._surname}{ending}", cyrillic)
+        """`Otto Rehms`, `Ивану Петрову`, and `Anny Nowak`, whose surname stays as it is."""
+        name = self._name
+        if not name.surname or self._unspaced:
+            return re.compile(_NEVER)
+        given = _inflected(name.given, GIVEN_NAME_ENDING)
+        surname = _inflected(name.surname, SURNAME_ENDING)
+        choices = [f"(?:{self._given}|{given}) {surname}"]
+        if fold(name.given[-1]).endswith(("a", "а", "я")):
+            choices.append(f"{given} {self._surname}")
+        return re.compile(f"(?:{'|'.join(choices)})(?![^\\W\\d_])")
+
+    @cached_property
+    def _stems(self) -> re.Pattern[str]:
+        given, surname = self._name.given[-1:], self._name.surname
+        return re.compile(r"\w{0,4} .{0,40}".join(map(stem_pattern, given + surname[-1:])))
+
+    def may_be_inflected(self, folded: str) -> bool:
+        """A quick test, since the whole pattern is slow to compile."""
+        return self._stems.search(folded) is not None
 
     @cached_property
     def initials(self) -> re.Pattern[str]:
@@ -191,10 +241,33 @@ class NamePatterns:
         forward, backward = self.orders(folded)
         if forward:
             yield self.forward
-            yield from (self.with_middle, self.inflected)
+            yield self.with_middle
+        if self.may_be_inflected(folded):
+            yield self.inflected
         if backward:
             yield self.backward
-        yield from (self.slug, self.without_surname, self.initials, self.head, self.tail)
+        yield from (self.slug, self.damaged, self.with_particles_moved, self.shortened)
+        yield from (self.initials, self.head, self.tail)
+
+
+def _inflected(words: tuple[str, ...], ending: str) -> str:
+    return (
+        "".join(rf"{_word(word)}[ '\-]?" for word in words[:-1]) + stem_pattern(words[-1]) + ending
+    )
+
+
+def in_both_orders(words: list[str]) -> str:
+    """A pattern for text and bytes alike, from those of a given name and a surname."""
+    return "|".join(r"[ ,._+\-]{1,2}".join(order) for order in (words, words[::-1]))
+
+
+def _without_accented_letters(name: Name) -> list[str]:
+    """The given name and the surname with a `?` for each, if they have some and most is left."""
+    parts = [".".join(words).lower() for words in (name.given, name.surname) if words]
+    words = [re.sub(r"[^\0-\x7f]", "?", part) for part in parts]
+    lost, length = "".join(words).count("?"), len("".join(words))
+    is_legible = 0 < lost <= length / 2 and all(word.strip("?.") for word in words)
+    return words if is_legible else []
 
 
 def _slugs(name: Name) -> list[str]:

@@ -13,6 +13,7 @@ from memcat.subject.name_clues import lone_name_clues, name_clues
 from memcat.subject.name_patterns import NamePatterns
 from memcat.subject.names import split_name
 from memcat.subject.rule import Found, Part, Rule, Span, around_keys, occurrences
+from memcat.subject.second_surnames import second_surname
 from memcat.subject.vocabulary import TITLES, given_names, is_everyday_word, ordinary_words
 
 # A string this long that stops inside a name was probably cut; a shorter one is just a value.
@@ -38,7 +39,7 @@ class NameRule(Rule):
         return self._patterns.cores(folded)
 
     def clues(self) -> Clues:
-        return name_clues(self.name, self._patterns.slugs)
+        return name_clues(self.name, self._patterns)
 
     def lone_clues(self) -> Clues:
         return lone_name_clues(self._patterns.lone_words)
@@ -78,15 +79,15 @@ class NameRule(Rule):
             rival = _starting_in(span, forward)
             if not rival or _starting_in(rival, backward):
                 yield self._judge_backward(window, *span)
-        for found in words(patterns.slug):
-            yield Found(*found.span())
+        for pattern in (patterns.slug, patterns.damaged, patterns.with_particles_moved):
+            yield from (Found(*found.span()) for found in words(pattern))
         for found in words(patterns.with_middle) if in_order else ():
             middle = window.decoded.text[slice(*found.span("middle"))]
             if not middle.islower() or " " not in found[0]:
                 yield _possible(window, *found.span(), "longer-name")
-        for found in words(patterns.inflected) if in_order else ():
-            yield Found(*found.span(), "possible", "longer-name")
-        for found in words(patterns.without_surname):
+        if patterns.may_be_inflected(window.decoded.folded):
+            yield from self._inflected(window, within)
+        for found in words(patterns.shortened):
             yield _possible(window, *found.span(), "longer-name")
         for found in words(patterns.initials):
             written = window.decoded.text[found.start() : found.end()]
@@ -94,6 +95,13 @@ class NameRule(Rule):
                 yield _possible(window, *found.span(), "initials", "initials")
         yield from self._lone(window, within)
         yield from self._cut_short(window, within)
+
+    def _inflected(self, window: Window, within: list[Span]) -> Iterator[Found]:
+        for found in _words(window, within, self._patterns.inflected):
+            written = window.decoded.text[found.start() : found.end()]
+            is_prose = self._has_ordinary(self.name.given) and not written.istitle()
+            if not (is_prose or self._patterns.forward.fullmatch(found[0])):
+                yield Found(*found.span(), "possible", "inflected")
 
     def _lone(self, window: Window, within: list[Span]) -> Iterator[Found]:
         for found in _words(window, within, self._patterns.lone):
@@ -126,6 +134,8 @@ class NameRule(Rule):
                 return Found(start, end, "possible", "ordinary-words")
         if spaced and (longer := _longer_name(window, start, end)):
             return Found(*longer, "possible", "longer-name")
+        if " " in written and (second := second_surname(self.name.given[0], window.after(end))):
+            return Found(start, end + len(second), "possible", "longer-name")
         if re.search(r"\n[-*] \w", written) and window.before(start, 2) in ("- ", "* "):
             return Found(start, end, "possible", "longer-name")  # two items of a list
         return Found(start, end)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from memcat.subject.decoding import compose
 from memcat.subject.letters import fold, is_letter
@@ -20,6 +21,15 @@ class Name:
     def words(self) -> tuple[str, ...]:
         return self.given + self.middle + self.surname
 
+    @property
+    def particles(self) -> tuple[str, ...]:
+        """The `van der` that starts a surname."""
+        return tuple(takewhile(lambda word: word.lower() in PARTICLES, self.surname[:-1]))
+
+    @property
+    def bare_surname(self) -> tuple[str, ...]:
+        return self.surname[len(self.particles) :]
+
 
 def split_name(text: str) -> Name:
     sections = [_groups(section) for section in re.split("[,，]", compose(text))]
@@ -30,7 +40,10 @@ def split_name(text: str) -> Name:
         sections.pop()
     if len(sections) > 1:
         given = _without_title([group for groups in sections[1:] for group in groups], keep=1)
-        return Name(given[0], sum(given[1:], ()), sum(_without_title(sections[0], keep=1), ()))
+        surname = _without_title(sections[0], keep=1)
+        while len(given) > 1 and _is_in(given[-1], PARTICLES):  # Beek, Ludwig van
+            surname = [given.pop(), *surname]
+        return Name(given[0], sum(given[1:], ()), sum(surname, ()))
     groups = _without_title(sections[0], keep=2)
     while len(groups) > 2 and _is_in(groups[-1], SUFFIXES):
         groups.pop()

@@ -22,10 +22,13 @@ def rule_for(identifier: Identifier) -> Rule:
 
 
 def rules_for(identifier: Identifier, short_names: bool = True) -> list[Rule]:
-    """Its own rule and, for a name, the one for nicknames and bare initials."""
+    """Its own rule, and those for a name's short names or a phone number's other forms."""
+    rule = rule_for(identifier)
+    if isinstance(rule, PhoneRule):
+        return [rule, *(rule_for(Identifier(form, "phone")) for form in rule.other_forms())]
     if short_names and identifier.kind == "name":
-        return [rule_for(identifier), _short_name_rule(identifier.text)]
-    return [rule_for(identifier)]
+        return [rule, _short_name_rule(identifier.text)]
+    return [rule]
 
 
 @lru_cache(maxsize=4096)

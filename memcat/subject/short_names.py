@@ -83,7 +83,9 @@ class ShortNameRule(Rule):
     def clues(self) -> Clues:
         """The name's own rule finds the surname where it is disturbed, or rare enough."""
         clues = Clues()
-        if self._other_given_names and not is_distinctive(longest_spellings(self._name.surname)):
+        if self._other_given_names and not is_distinctive(
+            longest_spellings(self._name.bare_surname)
+        ):
             endings = any_of(word[-2:] for word in self._other_given_names)
             clues.add_pattern(endings, " ", plainly(forms(self._name.surname[0])))
         return clues

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from memcat.subject.candidates import Candidates
-from memcat.subject.context import is_amid_base64
 from memcat.subject.decoding import readings
 from memcat.subject.engines import Engine, Search, compile_search, fastest
 from memcat.subject.identifier import Identifier
@@ -49,7 +48,6 @@ class Triggers:
     def offsets(self, data: bytes) -> list[int]:
         """A byte inside each possible match, lone names included, in order."""
         found = self._people.candidates.offsets(data) | self._people.lone_names.offsets(data)
-        found = {offset for offset in found if not is_amid_base64(data, offset)}
         found.update(end - 1 for end, _ in self._phrases(data))
         return sorted(found)
 
@@ -69,7 +67,7 @@ class _People:
     def are_in(self, data: bytes) -> bool:
         covered = -1
         for offset in sorted(self.candidates.offsets(data)):
-            if offset <= covered or is_amid_base64(data, offset):
+            if offset <= covered:
                 continue
             covered = offset + _REACH // 2
             stretch = data[max(offset - _REACH, 0) : covered + _REACH]

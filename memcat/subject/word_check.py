@@ -19,7 +19,8 @@ _ESCAPED = re.compile(
     rb"%[0-9a-fuA-F]|&[#a-zA-Z]|\\[uUxe0-3\\]|[a-z0-9][a-zA-Z0-9];|#[0-9xX]|[\[0-9;][mK]|\x1b\["
     rb"|\xc3[\x82-\xb4][\x80-\xc2\xc5\xc6\xcb\xe2]"
 )
-_ODD = re.compile(r'[^\x00-\x7f]|[%&*\x1b]|\\[^"nt]')
+_ODD = re.compile(r'[^\x00-\x7f]|[%&*\x1b]|\\[^"nt]|=[C-F]')
+_BREAK = re.compile(rb"-(?:[\r\n]|\\+[rn])+ *|</?[a-z]+>")
 _BESIDE = 8
 _DROPPED = dict.fromkeys(map(ord, UNSEEN + "*"))
 _LEGACY_AS_ASCII = "".join(stem(fold(char)) for char in CHAR_OF_BYTE).encode("ascii", "replace")
@@ -42,6 +43,9 @@ class WordCheck:
 
     def around(self, data: bytes, position: int, check: Check) -> tuple[bool, range]:
         """The answer, and the positions that it holds for."""
+        if check is Check.REJOIN:
+            near = _BREAK.sub(b"", data[max(position - 64, 0) : position + 48])
+            return bool(_ESCAPED.search(near)) or self._is_in_unescaped(near), range(0)
         start = data.rfind(b" ", position - _ORDINARY_REACH, position) + 1
         end = data.find(b" ", position, position + _ORDINARY_REACH)
         if start and end > 0:
