@@ -84,8 +84,9 @@ class Decoded:
         """
         other = Decoded("", self._kept)
         other.text, other._layers = self.text, list(self._layers)
-        for pattern, read in LAYERS:
-            other._replace(pattern, read)
+        for marks, pattern, read in LAYERS:
+            if any(mark in other.text for mark in marks):
+                other._replace(pattern, read)
         if len(other._layers) == len(self._layers):
             return None
         other._peel()

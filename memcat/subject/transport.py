@@ -1,12 +1,13 @@
 """What mail and APIs do to text on its way: encoded words, base64, quoted-printable, wrapping.
 
-Each layer is a pattern and a function that reads what it found. `transport_clues` has their
-triggers.
+`transport_clues` has the triggers for these layers.
 """
 
 import binascii
 import re
 from collections.abc import Callable
+from string import ascii_uppercase
+from typing import NamedTuple
 
 _LINE_END = r"(?:\r?\n|(?:\\++r)?\\++n)"
 _ENCODED_WORD = r"=\?[\w\-*]{1,40}+\?[bBqQ]\?[^?\s]{0,998}+\?="
@@ -78,12 +79,18 @@ def _drop(found: re.Match[str]) -> str:
     return ""
 
 
+class Layer(NamedTuple):
+    marks: tuple[str, ...]  # without one of them in the text, the pattern need not be compiled
+    pattern: str
+    read: Callable[[re.Match[str]], str]
+
+
 #: In the order in which they come off.
-LAYERS: tuple[tuple[str, Callable[[re.Match[str]], str]], ...] = (
-    (_ENCODED_WORDS, _read_encoded_words),
-    (_BASE64, _read_base64),
-    (_SOFT_BREAK, _drop),
-    (_QUOTED_BYTES, _read_quoted_bytes),
-    (_HYPHENATION, _drop),
-    (_HIGHLIGHT, _drop),
+LAYERS = (
+    Layer(("=?",), _ENCODED_WORDS, _read_encoded_words),
+    Layer(tuple(ascii_uppercase), _BASE64, _read_base64),
+    Layer(("=\n", "=\r", "=\\"), _SOFT_BREAK, _drop),
+    Layer(("=C", "=D", "=E", "=F", "=3D", "=20"), _QUOTED_BYTES, _read_quoted_bytes),
+    Layer(("-\n", "-\r", "-\\"), _HYPHENATION, _drop),
+    Layer(("<",), _HIGHLIGHT, _drop),
 )

@@ -21,6 +21,7 @@ _ESCAPED = re.compile(
 )
 _ODD = re.compile(r'[^\x00-\x7f]|[%&*\x1b]|\\[^"nt]|=[C-F]')
 _BREAK = re.compile(rb"-(?:[\r\n]|\\+[rn])+ *|</?[a-z]+>")
+_ESCAPE_START = re.compile(rb'[%&*\x1b]|\\[^"nt]')
 _BESIDE = 8
 _DROPPED = dict.fromkeys(map(ord, UNSEEN + "*"))
 _LEGACY_AS_ASCII = "".join(stem(fold(char)) for char in CHAR_OF_BYTE).encode("ascii", "replace")
@@ -44,8 +45,8 @@ class WordCheck:
     def around(self, data: bytes, position: int, check: Check) -> tuple[bool, range]:
         """The answer, and the positions that it holds for."""
         if check is Check.REJOIN:
-            near = _BREAK.sub(b"", data[max(position - 64, 0) : position + 48])
-            return bool(_ESCAPED.search(near)) or self._is_in_unescaped(near), range(0)
+            near = data[max(position - 48, 0) : position + 32]
+            return self._is_in_joined(_BREAK.sub(b"", near)), range(0)
         start = data.rfind(b" ", position - _ORDINARY_REACH, position) + 1
         end = data.find(b" ", position, position + _ORDINARY_REACH)
         if start and end > 0:
@@ -61,6 +62,11 @@ class WordCheck:
         judge = self._remembered if end - start <= _LONGEST_REMEMBERED else self._is_in_token
         goes_on = end - position >= _REACH  # and a word may straddle its end
         return judge(data[start:end]), range(start, end - _REACH // 2 * goes_on)
+
+    def _is_in_joined(self, data: bytes) -> bool:
+        if data.isascii() and not _ESCAPE_START.search(data):
+            return bool(self._stems.found_in(data.decode().lower()))
+        return bool(self._stems.found_in(Decoded(data.decode("utf-8", "surrogateescape")).folded))
 
     def _is_in_unescaped(self, data: bytes) -> bool:
         """Binary data fires very often, so this spares it the decoding."""
