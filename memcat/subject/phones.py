@@ -21,10 +21,10 @@ _MOBILE_MARKS = {"52": "1", "54": "9"}
 # Where messengers write a country code without a plus.
 _IN_CHAT_ID = r"(?<=wa\.me/)|(?<=phone=)|(?=\d{8,15}(?::\d+)?@(?:s\.whatsapp\.net|c\.us))"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-# A date with something after it, an IP address, or an amount.
+# A date with something after it, an IP address (but four pairs are a Danish number), or an amount.
 _OTHER_LAYOUT = re.compile(
     r"(?:19|20)\d\d([-/.]?)(?:0[1-9]|1[0-2])\1(?:0[1-9]|[12]\d|3[01])(?:\D+\d+)+"
-    rf"|{_OCTET}(?:\.{_OCTET}){{3}}|\d{{5,}}\.\d\d?"
+    rf"|(?!(?:\d\d\.){{3}}\d\d\Z){_OCTET}(?:\.{_OCTET}){{3}}|\d{{5,}}\.\d\d?"
 )
 _OTHER_LABEL = re.compile(
     r"(?<![a-z])(?:build|order|invoice|version|release|timestamp|size|bytes|sku|serial|tracking)"

@@ -27,6 +27,7 @@ FILES = {
 SCRAPS = ["\\", "\\\\", "u", "x", "U", "{", "}", "%", "25", "&", "#", ";", "amp;", "uml;", "00"]
 SCRAPS += ["d83d", "dc", "C3", "bc", "3", "7", "Ã", "¼", "â", "€", "\udcc3", "\ud83d", "\u0308"]
 SCRAPS += ["\x1b[", "m", "*", "\u200b", "\u1161", "e", " ", "\n", "İ", "ß", "…", "@", "."]
+SCRAPS += ["=", "=?utf-8?q?", "=?x?b?", "?=", "=C3", "-\n", "<em>", "c29tZSB3b3Jkcw"]
 scraps = st.lists(st.sampled_from(SCRAPS) | st.characters(), max_size=30).map("".join)
 
 
