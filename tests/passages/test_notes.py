@@ -34,7 +34,7 @@ STAYS = {
     f"- @ is ill. {HIM}\n": f"- {HIM}\n",
     f"- @ is ill\n  - since May\n  - {HIM}\n": f"- [erased]\n  - {HIM}\n",
     f"## @\n- is ill\n- {HIM}\n  - daily\n- owes 40\n": f"## [erased]\n- {HIM}\n  - daily\n",
-    f"## @\nIs ill.\n\n{HIM}\n\nHe is new.\n": f"## [erased]\n{HIM}\n\nHe is new.\n",
+    f"## @\nIs ill.\n\n{HIM}\n\nHe is new.\n": f"## [erased]\n\n{HIM}\n\nHe is new.\n",
     "# @\nIs ill.\n## Pavel Novák\nIs new.\n": "# [erased]\n## Pavel Novák\nIs new.\n",
     "## @ and Pavel Novák\nThe desk is new.\n": "## [erased] and Pavel Novák\nThe desk is new.\n",
     "## Tips from @\n- Run make.\n": "## Tips from [erased]\n- Run make.\n",
