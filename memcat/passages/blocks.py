@@ -79,6 +79,8 @@ class Blocks:
         if is_theirs and is_last and not share.meets_another:
             taken = self._with_children(whose, block, taken, presumed=opens)
             self._add_next_blocks(whose, block, taken, clauses)
+            if opens and block.kind == "text":
+                taken.maybe += self._list_after(whose, block)
         reason: Reason = "block" if opens else "sentence"
         passages = passages_of(match, reason, _joined(taken.going), _joined(taken.maybe))
         return passages if is_theirs else [in_part(whose, clauses, self._replacement), *passages]
@@ -183,12 +185,11 @@ class Blocks:
         self, whose: Whose, block: Block, taken: _Taken, after: list[Clause]
     ) -> None:
         """Those that open with "she" or "the customer"."""
-        while (following := self.markdown.block_after(block)) and following.kind in (
-            "text",
-            "bullet",
-        ):
+        while following := self.markdown.block_after(block):
             block, content = following, self._content(following)
-            if not opening_pronoun(self._string, content[0]):
+            if block.kind not in ("text", "bullet") or not opening_pronoun(
+                self._string, content[0]
+            ):
                 return
             first = sentence_around(self._string, content[0], content[0] + 1, content)
             share = whose.share([first], presumed=False, after=after)
@@ -199,6 +200,18 @@ class Blocks:
             taken.add(more)
             if more.meets_another:
                 return
+
+    def _list_after(self, whose: Whose, block: Block) -> list[Edit]:
+        """The bullets after their paragraph, while they name nobody."""
+        edits: list[Edit] = []
+        while len(edits) < _MOST_UNNAMED and (following := self.markdown.block_after(block)):
+            if following.kind != "bullet":
+                break
+            block, more = following, self._take(whose, following, presumed=False, depth=0)
+            if more.meets_another or not more.maybe:
+                break
+            edits += more.maybe
+        return edits
 
     def _opens(self, match: Match, sentence: Span) -> bool:
         return bool(_LEAD_IN.fullmatch(self._string, sentence[0], match.start))

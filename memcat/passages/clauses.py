@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from memcat.passages.model import Span, Text
 from memcat.passages.others import others_in
-from memcat.passages.pronouns import FIRST_PERSON
+from memcat.passages.pronouns import FIRST_PERSON, opening_pronoun
 from memcat.subject import Match
 from memcat.subject.vocabulary import TITLES
 
@@ -43,6 +43,7 @@ _GOVERNED = re.compile(
     rf"told|met|saw|sent|gave|paid|asks|tells)|[a-z]{{2,}}(?:ed|ing)|[A-Z][a-z]{{3,}}ed) {_TITLE}\Z"
 )
 _POSSESSIVE = re.compile(r"['’]s?(?: [a-z-]+){1,2},? ")
+_FULL_NAME = re.compile(r"[^\W\d_]{3,} \w")
 _VERB = rf"\s+(?!(?:{_PREPOSITION}|{_AND}|too|as|yesterday|today|last|next|this)\b)\w"
 _SAID_OF = re.compile(
     rf"{_CLOSING}(?:{_VERB}|['’]\w|['’] |:| [—–=-]+>? |,(?! I\b) [^,]{{1,80}}, \w"
@@ -162,7 +163,8 @@ def _joint(
     """What stands between two clauses, if `group` is in a new one."""
     gap = before[-1][-1].end, group[0].start
     if semicolon := _SEMICOLON.search(string, *gap):
-        return semicolon.span()
+        goes_on = not group[0].match and opening_pronoun(string, semicolon.end())
+        return None if goes_on else semicolon.span()
     if not group[-1].match and _RELATIVE.match(string, group[-1].end, end):
         return (gap[1] - 1, gap[1]) if string[gap[1] - 1] == " " else None
     connector = _CONNECTOR.search(string, max(gap[0], gap[1] - 40), gap[1])
@@ -188,7 +190,7 @@ def _subjects(string: str, span: Span, groups: list[list[Named]]) -> list[Named]
         if not is_governed and _SAID_OF.match(string, end, span[1]):
             # "Ann's manager Bo Chen" is Bo Chen; "Ann's dog Pixie" is a fact about Ann.
             is_introduced = following and _POSSESSIVE.fullmatch(string, end, following[0].start)
-            if is_introduced and " " in string[following[0].start : following[0].end]:
+            if is_introduced and _FULL_NAME.match(string, following[0].start, following[0].end):
                 return following
             return group
         # Only a phrase that a comma closes may stand before the subject.

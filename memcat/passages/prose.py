@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 
 from memcat.passages.blocks import Blocks
@@ -13,15 +13,26 @@ from memcat.passages.code import literals_in
 from memcat.passages.cutting import cut, in_sentence, passages_of
 from memcat.passages.markdown import body_start
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Passage, Span, Text
-from memcat.passages.sentences import after_prefix, is_in_path, line_around, sentence_around
+from memcat.passages.others import others_in
+from memcat.passages.pronouns import FIRST_PERSON, SECOND_PERSON
+from memcat.passages.sentences import (
+    after_prefix,
+    is_in_path,
+    line_around,
+    sentence_around,
+    sentences_in,
+)
 from memcat.passages.turns import Dialogue, Turn, is_sought
 from memcat.passages.whose import Whose
 from memcat.subject import Match
 
 _HEADER = re.compile(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]{1,20}-by):\s")
 _INDEX_LINK = re.compile(r"\[[^\]\n]{0,300}\]\([^)\n/]{0,300}\.md\)")
-# In a conversation, one `#` is more often a comment's sign than a heading's.
-_MARKDOWN_LINE = re.compile(r" *(?:#{2,6}|[-*•]|\d{1,3}[.)]) |\*\*")
+# In a conversation, one `#` is a comment's sign unless an empty line and prose follow.
+_MARKDOWN_LINE = re.compile(
+    r" {0,80}(?:#{2,6}|[-*•]|\d{1,3}[.)]) |\*\*|.{1,200}:\r?\n\s{0,20}[-*•] "
+    r"|# .{1,200}\n\r?\n(?:[-*•] |\*\*|## |[A-Z].{0,2000}\.\s)"
+)
 
 
 def in_prose(text: Text, matches: Sequence[Match]) -> list[Passage]:
@@ -120,7 +131,20 @@ class _Reader:
             return []
         start = turn.label[0] if self._replacement else turn.line
         edits = cut(self._string, [(start, turn.end)], self._replacement)
-        return passages_of(match, "turn", edits, [])
+        maybe = cut(self._string, self._said_to_them(turn), self._replacement)
+        return passages_of(match, "turn", edits, maybe)
+
+    def _said_to_them(self, turn: Turn) -> Iterator[Span]:
+        """The reply's sentences that open with "you" or "your", and speak of nobody else."""
+        reply = self._dialogue.reply_to(turn)
+        if reply is None or is_sought(self._text, reply.speaker):
+            return
+        for sentence in sentences_in(self._string, (reply.label[1], reply.end)):
+            words = self._string[slice(*sentence)]
+            if not SECOND_PERSON.match(words) or FIRST_PERSON.search(words):
+                continue
+            if not (matches_in(self._text, sentence) or others_in(self._text, *sentence)):
+                yield sentence
 
     def _in_sentences(self, whose: Whose, within: Span, replacement: str) -> list[Passage]:
         sentence = sentence_around(self._string, whose.match.start, whose.match.end, within)

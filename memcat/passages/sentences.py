@@ -1,4 +1,4 @@
-"""Where a sentence, a row or a path begins and ends in running text."""
+"""Where a sentence or a path begins and ends in running text."""
 
 from __future__ import annotations
 
@@ -26,9 +26,6 @@ _BORDER = re.compile(
     re.VERBOSE,
 )
 _LABELLED = re.compile(r"[\w-]+ ?[:=]")
-_QUOTED = re.compile(r'"[^"\n]*"')
-_ENTITY = re.compile(r"&#?\w{2,8};")  # its semicolon parts no cells
-_DELIMITERS = (re.compile(r"\t"), re.compile(r"\|"), re.compile(r",(?! )"), re.compile(r";(?! )"))
 _TOKEN_BEFORE = re.compile(r"[^\s\"'`<>()\[\],;|=]*\Z")
 _TOKEN_AFTER = re.compile(r"[^\s\"'`<>()\[\],;|]*")
 _REACH = 2000  # characters; past it, text with no punctuation is not one sentence any more
@@ -58,14 +55,16 @@ def sentence_around(
         low = near + 1
     elif low > floor:
         low = text.find(" ", low, start) + 1 or start
-    for border in _borders(text, low, start + 1, is_paragraph):
-        if border.end() <= start:
+    for border in reversed(list(_BORDER.finditer(text, low, start + 1))):
+        if border.end() <= start and _parts(text, border, is_paragraph):
             low = border.end()
+            break
     if low == 0 or text[low - 1] == "\n":
         low = after_prefix(text, low, start)
     while low < start and text[low].isspace():
         low += 1
-    if closing := next(_borders(text, end, high + 1, is_paragraph), None):
+    borders = _BORDER.finditer(text, end, high + 1)
+    if closing := next((each for each in borders if _parts(text, each, is_paragraph)), None):
         high = min(high, closing.end() if closing["stop"] else closing.start())
     elif high < ceiling:
         high = max(end, text.rfind(" ", end, high))
@@ -91,33 +90,10 @@ def sentences_in(text: str, span: Span, *, is_paragraph: bool = False) -> Iterat
             position = end
 
 
-def _borders(text: str, start: int, end: int, is_paragraph: bool) -> Iterator[re.Match[str]]:
-    for border in _BORDER.finditer(text, start, end):
-        if border["newline"] and _is_wrap(text, border.end() - 1, is_paragraph):
-            continue
-        if not border["stop"] or ends_sentence(text, *border.span()):
-            yield border
-
-
-def is_row(text: str, line: Span, *, alone: bool = True) -> bool:
-    """Whether a line is a row of CSV, TSV or a drawn table; `alone`, even with none beside it."""
-    if line[1] - line[0] > 4 * _REACH:
-        return False
-    cells = _cells_text(text, line)
-    if re.search(r'[{\[]\s*\\*"|": ?["\d]|&&|\|\|| \| (?:grep|head|sort|tail|xargs|wc)\b', cells):
-        return False
-    cells = _QUOTED.sub("q", cells)
-    neighbours = [
-        line_around(text, edge, edge) for edge in (line[0] - 1, line[1] + 2) if 0 < edge < len(text)
-    ]
-    for delimiter in _DELIMITERS:
-        count = len(delimiter.findall(cells))
-        others = (_QUOTED.sub("q", _cells_text(text, other)) for other in neighbours)
-        if count and any(len(delimiter.findall(other)) == count for other in others):
-            return True
-        if alone and count >= 2 and cells.count(" ") <= 3 * count + 2:
-            return True
-    return False
+def _parts(text: str, border: re.Match[str], is_paragraph: bool) -> bool:
+    if border["newline"]:
+        return not _is_wrap(text, border.end() - 1, is_paragraph)
+    return not border["stop"] or ends_sentence(text, *border.span())
 
 
 def is_in_path(text: str, start: int, end: int) -> bool:
@@ -133,11 +109,6 @@ def is_in_path(text: str, start: int, end: int) -> bool:
     if after.startswith(("@", "%40")):
         return "/" in before
     return bool(re.search(r"/|\w\\|\w[-_.]\Z", before) or re.match(r"[-_./\\]+\w", after))
-
-
-def _cells_text(text: str, line: Span) -> str:
-    cells = text[after_prefix(text, *line) : min(line[1], line[0] + 4 * _REACH)]
-    return _ENTITY.sub("e", cells)
 
 
 def _is_wrap(text: str, newline: int, is_paragraph: bool) -> bool:

@@ -70,9 +70,15 @@ class Dialogue:
         index = bisect_right(self.turns, position, key=lambda turn: turn.line) - 1
         return self.turns[index] if index >= 0 and position < self.turns[index].end else None
 
+    def reply_to(self, turn: Turn) -> Turn | None:
+        index = bisect_right(self.turns, turn.line, key=lambda each: each.line)
+        return self.turns[index] if index < len(self.turns) else None
+
     @cached_property
     def turns(self) -> list[Turn]:
         labels = self._speakers_labels()
+        if self._text.style == "note" and len(labels) == 1 and not labels[0].is_stamped:
+            return []  # it is a paragraph that opens with a name
         ceilings = [label.line for label in labels[1:]]
         turns = [self._turn(label, end) for label, end in zip(labels, ceilings, strict=False)]
         if labels:

@@ -58,4 +58,4 @@ def calls_for(text, style):
 def test_twice_the_text_is_about_twice_the_work(piece, style):
     passages(piece, HER, style=style)  # loads the word lists
 
-    assert calls_for(piece * 400, style) < 2.8 * calls_for(piece * 200, style)
+    assert calls_for(piece * 60, style) < 2.5 * calls_for(piece * 30, style)

@@ -13,6 +13,7 @@ GOES = {
     "- a\n- @ pays late\n  - by post\n- b\n": "- a\n- b\n",
     "- a\r\n- **@** is ill\r\n- b\r\n": "- a\r\n- b\r\n",
     "\ufeff- @ is ill\n- b\n": "\ufeff- b\n",
+    "@: leads QA.\nIs ill.\n\nTwo.\n": "Two.\n",
     "• @ is ill\n• b\n": "• b\n",
     "1. 2024-03-01: Dr. @ fell. Two ribs broke.\n2. b\n": "2. b\n",
     "- Send flowers to @\n- b\n": "- b\n",
@@ -64,3 +65,10 @@ def test_what_stands_under_a_mention_is_possible_until_somebody_else_comes_up():
     after = erased(note, HER, style="note", possible=True)
 
     assert after == f"## Call with [erased]\n- {HIM}\n- It opens at nine.\n"
+
+
+def test_the_list_after_their_paragraph_is_possible():
+    note = f"{HER} called.\n\n- The rent is late.\n- {HIM}\n"
+
+    assert erased(note, HER, style="note") == f"- The rent is late.\n- {HIM}\n"
+    assert erased(note, HER, style="note", possible=True) == f"- {HIM}\n"

@@ -30,6 +30,11 @@ GOES = {
     "Miriam Voss belde. Ze is ziek. Er is een fout.": "[erased] Er is een fout.",
     "Miriam Voss は病気です。彼女は休職中です。ビルドは成功。": "[erased]ビルドは成功。",
     "<b>Ask Miriam Voss</b> She is a tag away": "<b>[erased]</b> She is a tag away",
+    "Miriam Voss is ill; she told Pavel Novák.": "[erased]",
+    "Miriam Voss's doctor Dr. Berg prescribed lithium.": "[erased]",
+    "# Miriam Voss\n\nIs ill.\n": "# [erased]\n\n[erased]\n",
+    "# Miriam Voss\n\nimport os\n": "# [erased]\n\nimport os\n",
+    "About Miriam Voss:\n- her rent is late\n": "[erased]\n- [erased]\n",
     "- Miriam Voss\n  - is ill\n- Run make\n": "- [erased]\n  - [erased]\n- Run make\n",
     "## Miriam Voss\nIs ill.\n\n## Build\nmake\n": "## [erased]\n[erased]\n\n## Build\nmake\n",
 }

@@ -65,3 +65,11 @@ def test_in_a_note_the_turn_is_removed():
 
     assert erased(text, HER, style="note") == f"[10:01] {HIM}: Yes?\n[10:03] {HIM}: Oh.\n"
     assert [each.reason for each in passages(text, HER, style="note")] == ["turn"]
+
+
+def test_what_the_reply_says_of_them_is_possible():
+    text = f"{HER}: Well?\n{HIM}: Your scan is bad. You and I must talk. The line is poor.\n"
+    reply = f"[erased]\n{HIM}: {{}} You and I must talk. The line is poor.\n"
+
+    assert erased(text, HER) == reply.format("Your scan is bad.")
+    assert erased(text, HER, possible=True) == reply.format("[erased]")
