@@ -16,7 +16,7 @@ from memcat.records import Record
 
 def decide(plan: Plan, to_erase: bool, again: bool) -> None:
     job = plan.job
-    _identify(plan.targets)
+    identify(plan.targets)
     if job.review:
         job.review.apply(plan.targets, job.workspace.vault.fingerprint)
     job.answers.apply(plan.targets, job.workspace.vault.fingerprint)
@@ -48,7 +48,7 @@ def _derived(plan: Plan) -> Iterator[Target]:
         if isinstance(item, Problem):
             plan.read_problems.append(item)
         else:
-            _identify([item])
+            identify([item])
             if review and item.hit.id in review.kept:
                 item.keep(review.kept[item.hit.id])
             yield item
@@ -100,14 +100,19 @@ def _takes(target: Target, kept: Target) -> bool:
     )
 
 
-def _identify(targets: Sequence[Target]) -> None:
+def passage_id(target: Target) -> str:
+    """Saved plans and approved orders hold these, so the recipe must stay."""
+    hit, parts = target.hit, target.record.parts
+    moves = parts and parts[0].layout.note
+    where = {k: v for k, v in hit.where.items() if k != "line"} if moves else hit.where
+    return short_hash(hit.store, hit.path, where, hit.text, hit.action)
+
+
+def identify(targets: Sequence[Target]) -> None:
     """An id outlasts edits elsewhere in the file, but never passes to another copy of its text."""
     targets = [each for each in targets if not each.hit.id]
     for each in targets:
-        hit, parts = each.hit, each.record.parts
-        moves = parts and parts[0].layout.note
-        where = {k: v for k, v in hit.where.items() if k != "line"} if moves else hit.where
-        hit.id = short_hash(hit.store, hit.path, where, hit.text, hit.action)
+        each.hit.id = passage_id(each)
     totals, seen = Counter(each.hit.id for each in targets), Counter[str]()
     for each in targets:
         if totals[key := each.hit.id] > 1:

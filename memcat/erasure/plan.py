@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from memcat.erasure.open_reviews import OpenReview
 from memcat.erasure.review import Review
@@ -12,6 +12,9 @@ from memcat.erasure.selector import Selector, Target
 from memcat.erasure.undecided import Answers, undecided
 from memcat.model import Hit, Limit, Problem, Skipped, Store
 from memcat.workspace import Inventory, Narrowing, Workspace
+
+if TYPE_CHECKING:
+    from memcat.erasure.earlier_rules import EarlierPassages
 
 
 class Progress:
@@ -35,6 +38,7 @@ class Job:
     owed: dict[str, set[str]] = field(default_factory=dict)
     resumed: dict[str, int] = field(default_factory=dict)  # earlier requests' ids, and whose
     answers: Answers = field(default_factory=Answers)  # on possible and shared passages
+    earlier: EarlierPassages | None = None  # if the review was of an earlier release's passages
     strict: bool = False  # an undecided passage makes it incomplete
     reviewing: OpenReview | None = None  # what it decides on, if it follows a purge
     amends: dict[str, Any] | None = None  # the receipt of that purge

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from memcat.catalog.private import write_private
+from memcat.erasure.earlier_rules import RULES, EarlierPassages, Listed
 from memcat.erasure.people import People
 from memcat.erasure.person import Person
 from memcat.erasure.plan import Job, Plan
@@ -32,12 +33,14 @@ def write_plan(path: Path, plan: Plan) -> None:
         raise UsageError("Only a person's plan can be reviewed.", "Give --subject with --plan.")
     document = {
         "format": FORMAT,
+        "rules": RULES,
         "how": _HOW,
         "created": timestamp(),
         "home": str(job.workspace.env.home),
         "people": [person.saved() | {"reference": person.reference} for person in selector.people],
         "extent": selector.extent,
         "include_possible": selector.include_possible,
+        "follow": selector.follow,
         "narrowing": asdict(job.narrowing),
         "hits": [_line(each.hit) for each in plan.targets],
     }
@@ -63,10 +66,13 @@ def read_plan(path: Path, workspace: Workspace, named: list[Person], narrowing: 
             Person.parse(each["subjects"], each["exclude"], each["ids"], each["reference"])
             for each in document["people"]
         ]
-        selector = People(people, document["extent"], bool(document["include_possible"]))
+        follow = bool(document.get("follow", True))
+        selector = People(people, document["extent"], bool(document["include_possible"]), follow)
         review = _review(path, document["hits"], workspace)
         job = Job(workspace, selector, Narrowing.restored(document["narrowing"]), review)
         job.answers.erase = {str(hit["id"]) for hit in document["hits"] if _is_whole(path, hit)}
+        if document.get("rules") != RULES:
+            job.earlier = EarlierPassages(selector, [_listed(h, review) for h in document["hits"]])
         home = document["home"]
     except (KeyError, TypeError, ValueError, AttributeError):
         raise UsageError(f"{path} is not a plan, or has lost a field.", _AGAIN) from None
@@ -86,6 +92,10 @@ def _line(hit: Hit) -> dict[str, Any]:
     }
     whole = {"whole": False} if hit.shared else {}
     return {"id": hit.id, "keep": is_kept, "reason": reason} | whole | facts
+
+
+def _listed(hit: dict[str, Any], review: Review) -> Listed:
+    return Listed.decided(str(hit["id"]), str(hit["text"]), bool(hit["shared"]), review)
 
 
 def _is_whole(path: Path, hit: dict[str, Any]) -> bool:

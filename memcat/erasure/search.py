@@ -47,6 +47,10 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
         if further := selector.follow_up(plan.targets):
             more = _run(plan, further, activity)
             plan.targets += more if further.whole else _narrowed(plan, more)
+        if job.earlier:
+            listed = _narrowed(plan, _run(plan, job.earlier, activity))
+            plan.targets = job.earlier.restate(plan.targets, listed)
+            plan.limits += job.earlier.limits
         decide(plan, to_erase, again)
     except BaseException:
         plan.inventory.close()

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from memcat.catalog.vault import is_signed_by
+from memcat.erasure.earlier_rules import EarlierPassages
 from memcat.erasure.masking import MASK
 from memcat.erasure.open_requests import OpenRequest, open_requests
 from memcat.erasure.open_reviews import review_of
@@ -18,7 +19,7 @@ from memcat.erasure.plan import Job, Plan, Progress
 from memcat.erasure.projects import Projects
 from memcat.erasure.purging import carry_out
 from memcat.erasure.receipt import FORMAT, Receipt, awaiting
-from memcat.erasure.review import Review
+from memcat.erasure.review import Review, passage_key
 from memcat.erasure.search import search
 from memcat.erasure.selector import Selector
 from memcat.formats.typed import read_typed_file
@@ -91,6 +92,7 @@ def look_again(
         return result
     result.home = str(workspace.env.home)
     job = Job(workspace, selector, _narrowing(receipt, request), _kept(receipt), progress)
+    job.earlier = _kept_by_earlier_rules(receipt, job)
     if review:
         job.answers.kept_before = {place.key: place.kept for place in review.places if place.kept}
     with search(job, to_erase=bool(request)) as plan:
@@ -146,6 +148,16 @@ def _kept(receipt: Receipt) -> Review | None:
         e["fingerprint"]: (counts[e["fingerprint"]], e["reason"]) for e in receipt.get("kept", ())
     }
     return Review(kept_passages=kept, strict=False) if kept else None
+
+
+def _kept_by_earlier_rules(receipt: Receipt, job: Job) -> EarlierPassages | None:
+    """The first release's receipts are those that do not say whether they followed."""
+    if "follow" in receipt["scope"] or not job.review or not isinstance(job.selector, People):
+        return None
+    kept, fingerprint = job.review.kept_passages, job.workspace.vault.fingerprint
+    return EarlierPassages(
+        job.selector, was_kept=lambda store, text: passage_key(store, text, fingerprint) in kept
+    )
 
 
 def _still_pending(receipt: Receipt, plan: Plan) -> list[Problem]:

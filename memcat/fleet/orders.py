@@ -9,6 +9,7 @@ from typing import Any
 
 from memcat.catalog.vault import Vault
 from memcat.erasure import open_requests
+from memcat.erasure.earlier_rules import EarlierPassages, Listed
 from memcat.erasure.folding import suggest
 from memcat.erasure.people import People
 from memcat.erasure.plan import Job, Plan
@@ -17,7 +18,7 @@ from memcat.erasure.review import Review
 from memcat.erasure.search import search
 from memcat.erasure.undecided import Answers, is_shared
 from memcat.fleet.facts import passages_of, problem_details, store_facts
-from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order, Refusal
+from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order, Passage, Refusal
 from memcat.fleet.requester import Requester
 from memcat.fleet.scope import Scope
 from memcat.model import Hit, Problem, UsageError, timestamp
@@ -39,8 +40,11 @@ class Machine:
     may_erase: bool = True
 
 
-def answer(machine: Machine, order: Order, allowance: int | None = None) -> Answer:
-    """`allowance` is how many more passages this request may erase here."""
+def answer(
+    machine: Machine, order: Order, allowance: int | None = None, earlier: Sequence[Passage] = ()
+) -> Answer:
+    """`allowance` is how many more passages this request may erase here. `earlier` are those that
+    this machine sent for it under an earlier release's rules, since an order holds only ids."""
     try:
         person = Requester.checked(order.subjects, order.namesakes, order.ids)
     except UsageError:
@@ -55,7 +59,10 @@ def answer(machine: Machine, order: Order, allowance: int | None = None) -> Answ
     try:
         if order.step == "plan":
             return _plan(machine, order, job)
-        return _erase(machine, order, job, allowance)
+        job.review = review = Review(set(order.approved), dict.fromkeys(order.kept, _KEPT))
+        if earlier:
+            job.earlier = EarlierPassages(selector, _listed(earlier, order, review))
+        return _erase(machine, order, job, review, allowance)
     except UsageError as error:
         problem = Problem("stopped", None, None, error.message, error.next_step, True)
     except Exception as error:
@@ -118,12 +125,23 @@ def _sentences_among(ids: Sequence[str]) -> set[str]:
     return {each.removesuffix(_WHOLE) for each in ids if each.endswith(_WHOLE)}
 
 
-def _erase(machine: Machine, order: Order, job: Job, allowance: int | None) -> Answer:
-    job.review = Review(set(order.approved), dict.fromkeys(order.kept, _KEPT))
+def _listed(passages: Sequence[Passage], order: Order, review: Review) -> list[Listed]:
+    decided = {*order.approved, *order.kept, *order.passed_over}
+    return [
+        Listed.decided(hit, passage.text, passage.shared, review)
+        for passage in passages
+        for hit in passage.hits
+        if hit in decided
+    ]
+
+
+def _erase(
+    machine: Machine, order: Order, job: Job, review: Review, allowance: int | None
+) -> Answer:
     job.answers = Answers(
         _sentences_among(order.approved), dict.fromkeys(_sentences_among(order.kept), _KEPT)
     )
-    with _reviewed_plan(job, job.review, order) as plan:
+    with _reviewed_plan(job, review, order) as plan:
         passages = passages_of([each.hit for each in plan.erasable if each.hit.rule != "leftover"])
         if allowance is not None and len(passages) > allowance:
             return _refusal(machine, order, "over-cap")

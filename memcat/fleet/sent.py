@@ -7,11 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from memcat.catalog.private import write_private
+from memcat.erasure.earlier_rules import RULES
 from memcat.fleet.enrolment import fleet_folder
+from memcat.fleet.messages import Passage
 from memcat.model import UsageError, timestamp
 from memcat.workspace import Workspace
 
-Sent = dict[str, Any]  # `time`, `action`, `delivered` and `body`
+Sent = dict[str, Any]  # `time`, `action`, `delivered`, `body` and `rules`
 
 
 class SentLog:
@@ -25,6 +27,7 @@ class SentLog:
 
     def add(self, action: str, body: dict[str, Any]) -> Sent:
         message = {"time": timestamp(), "action": action, "delivered": False, "body": body}
+        message["rules"] = RULES
         self.messages = [old for old in self.messages if not _supersedes(message, old)]
         self.messages.append(message)
         self._save()
@@ -38,6 +41,14 @@ class SentLog:
         """What was done for this order while the server was out of reach."""
         answers = (each for each in self.messages if _receipt(each).get("order") == order)
         return next((each for each in answers if _receipt(each)["erased"]), None)
+
+    def passages_by_earlier_rules(self, request: str) -> list[Passage]:
+        return [
+            Passage.model_validate(passage)
+            for each in self.messages
+            if each.get("rules") != RULES and _receipt(each).get("request") == request
+            for passage in each["body"]["passages"]
+        ]
 
     def erased_for(self, request: str) -> int:
         """How many passages."""

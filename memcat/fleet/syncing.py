@@ -141,7 +141,8 @@ class _Visit:
         )
         allowance = max(enrolment.limits.max_erase - self._log.erased_for(order.request), 0)
         self._record(order, "intent")
-        answer = orders.answer(laptop, order, allowance)
+        earlier = self._log.passages_by_earlier_rules(order.request)
+        answer = orders.answer(laptop, order, allowance, earlier)
         self._record(order, answer.receipt["refusal"] or answer.receipt["status"])
         return answer.plain()
 

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, Row, func, select, update
 
 from memcat.catalog.vault import is_signed_by
+from memcat.erasure.earlier_rules import RULES
 from memcat.fleet.combined import ONLY_POSSIBLE
 from memcat.fleet.envelope import Signature
 from memcat.fleet.messages import Answer, MachineReceipt, Order, Passage
@@ -56,6 +57,16 @@ def orders_for(
         if task.request in people
         and (task.step == "plan" or (not preview and _release(backend, machine, task)))
     ]
+
+
+def passages_by_earlier_rules(backend: Backend, machine: str, request: str) -> list[Passage]:
+    """For one of the server's own stores, whose plan an earlier release made."""
+    with backend.database.read() as connection:
+        if unseal(backend, connection, request, machine).get("rules") == RULES:
+            return []
+        query = select(passages.c.sealed).filter_by(request=request, machine=machine)
+        sealed = connection.scalars(query).all()
+    return [Passage.model_validate(backend.vault.decrypt(each)) for each in sealed]
 
 
 def check(backend: Backend, machine: Row[Any], answer: Answer) -> MachineReceipt:
@@ -217,6 +228,7 @@ def _keep_details(
         details = {
             "stores": earlier.get("stores", {}) | {s.id: s.plain() for s in answer.stores},
             "problems": [problem.plain() for problem in answer.problems],
+            "rules": earlier.get("rules") if earlier else RULES,  # of the server's first answer
         }
         seal(backend, connection, receipt.request, receipt.machine, details)
 

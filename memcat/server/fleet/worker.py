@@ -125,7 +125,8 @@ class StoreWorker:
         workspace, narrowing = _reach(machine, rules)
         for order in due:
             store = orders.Machine(machine.id, workspace, backend.vault, Scope(narrowing))
-            answer = orders.answer(store, order)
+            earlier = dispatch.passages_by_earlier_rules(backend, machine.id, order.request)
+            answer = orders.answer(store, order, earlier=earlier)
             has_erased |= bool(answer.receipt["erased"])
             try:
                 dispatch.accept(backend, machine, answer, dispatch.check(backend, machine, answer))
