@@ -106,11 +106,13 @@ class EarlierPassages(Selector):
     def restate(self, today: list[Target], earlier: list[Target]) -> list[Target]:
         """Today's targets with the earlier ones. What only today's take there is possible."""
         identify(today)
-        alike = {each.hit.id for each in today if self._is_as_listed(each)}
+        alike = {each.hit.id: each for each in today if self._is_as_listed(each)}
         by_record: dict[RecordKey, list[Target]] = defaultdict(list)
         for each in earlier:
             if each.hit.id not in alike:
                 by_record[each.key].append(each)
+            elif each.hit.shared:
+                alike[each.hit.id].cuts = each.cuts
         restated = [each for own in by_record.values() for each in own]
         for each in today:
             if each.hit.id in alike:

@@ -71,7 +71,7 @@ class Trail:
         learnt = {_key(each): each for each in self.earlier}
         anchors = {*map(_key, given), *(k for k, e in learnt.items() if e.source == "followed")}
         anchors -= self.contested - set(map(_key, given))
-        waiting = sorted(self.sightings.values(), key=lambda each: (each.place, each.leads[:1]))
+        waiting = sorted(self.sightings.values(), key=lambda each: (each.place, repr(each.leads)))
         doubted = self._namesakes(waiting, anchors) if trust_name else waiting
         sure = [each for each in waiting if each.has_name and each not in doubted]
         for _ in range(ROUNDS):

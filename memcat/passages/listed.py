@@ -46,7 +46,9 @@ def edits_of_stretch(text: str, style: str, span: Span, names: Sequence[Span]) -
     """Data keeps its syntax. Of a path or a header, a plan shows more than the identifier, but
     only that goes."""
     stretch = text[slice(*span)]
-    if style in ("prose", "identifier") and _DATA.fullmatch(stretch):
+    is_object = stretch.startswith("{") and stretch.endswith("}")
+    may_be_data = style in ("prose", "identifier") or (style == "code" and is_object)
+    if may_be_data and _DATA.fullmatch(stretch):
         return _values(text, span, names)
     if style == "code" and not _SYNTAX.search(stretch):
         return [Edit(*span, ERASED_WORD)]

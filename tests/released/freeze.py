@@ -3,6 +3,7 @@
     python -m tests.released.freeze COMMIT
 
 The result is in tests/released/COMMIT/. Never edit it, and never write it with other code.
+Its tokens last ten years, after which it must be written again.
 """
 
 import io
