@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import deque
+from bisect import bisect_left, bisect_right
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from memcat.erasure.selector import Selector, Target, target
 from memcat.formats.attachments import Attachment, attachments_in
 from memcat.formats.limits import Unreadable
-from memcat.formats.messages import SPEECH_KEYS, Message, String, messages, strings_of
+from memcat.formats.messages import SPEECH_KEYS, Bracket, Message, String, messages, strings_of
 from memcat.model import Certainty
 from memcat.passages.model import Cast
 from memcat.passages.others import other_people
@@ -20,6 +21,7 @@ from memcat.records import Hint, Part, Record, Source
 from memcat.subject import Triggers
 
 _RECENT_HITS = 16  # messages in which to look for the call that a picture answers
+_BETWEEN_BLOCKS = 32  # bytes of a comma and indentation
 _LONGEST_CAPTION = 8 << 10
 _REST_OF_FILE_NAME = re.compile(
     r"(?i)[\w()-]{0,60}(?: [\w()-]{1,30})?"
@@ -69,13 +71,17 @@ class AttachedFiles:
             yield from self._by_later_labels(message, hits)
         attachments = attachments_in(message)
         found: list[Attached] = []
+        counts = Counter(each.holder for each in attachments)
+        captions: dict[Bracket, _Verdict | None] = {}
         for each in attachments:
             inside = _between(hits, message, each.holder.start, each.holder.end)
-            is_alone = sum(other.holder is each.holder for other in attachments) == 1
+            is_alone = counts[each.holder] == 1
+            if each.holder not in captions:
+                captions[each.holder] = self._by_caption(message, each.beside, inside, is_alone)
             verdict = (
                 self._by_name(message, each.beside if is_alone else _labels_of(each), inside)
                 or self._by_call(each)
-                or self._by_caption(message, each.beside, inside, is_alone)
+                or captions[each.holder]
             )
             if verdict:
                 found.append(_attached(self._source, _Place(record, part, each), verdict))
@@ -148,7 +154,7 @@ class AttachedFiles:
         """
         if not hits:
             return None
-        own = [each for each in hits if each.is_wanted and not each.hit.shared]
+        own = [each for each in hits if _is_about_them(each)]
         texts = [message.segment(s).text for s in strings if s.key in SPEECH_KEYS]
         caption = _LABEL.sub(" ", "\n".join(text[:_LONGEST_CAPTION] for text in texts)).strip()
         rest, opens = caption, False
@@ -195,16 +201,30 @@ def _places_in(record: Record) -> Iterator[_Place]:
                 yield from (_Place(record, part, each) for each in attachments_in(message))
 
 
+def _is_about_them(found: Target) -> bool:
+    is_aside = found.hit.shared or found.reason in ("side-role", "field", "identifier")
+    return found.is_wanted and not is_aside
+
+
 def _labels_of(attachment: Attachment) -> list[String]:
     """Its own fields, and the words just before it."""
-    block = attachment.block
-    before = [s for s in attachment.beside if s.end < block.start and s.key in SPEECH_KEYS]
-    adjacent = [s for s in before[-1:] if block.start - s.parent.end < 32]
-    return adjacent + [s for s in attachment.beside if block.start < s.start < block.end]
+    block, beside = attachment.block, attachment.beside
+    first, last = (
+        bisect_left(beside, at, key=lambda s: s.start) for at in (block.start, block.end)
+    )
+    labels = beside[first:last]
+    if first and block.start - beside[first - 1].parent.end in range(_BETWEEN_BLOCKS):
+        labels += beside[first - 1].parent.strings.values()
+    return labels
 
 
-def _between(hits: Sequence[Target], message: Message, start: int, end: int) -> list[Target]:
-    return [each for each in hits if start <= each.cuts[0].start - message.start <= end]
+def _between(hits: Sequence[Target], message: Message, start: int, end: int) -> Sequence[Target]:
+    """`hits` are in order."""
+
+    def place(found: Target) -> int:
+        return found.cuts[0].start - message.start
+
+    return hits[bisect_left(hits, start, key=place) : bisect_right(hits, end, key=place)]
 
 
 def _attached(source: Source, place: _Place, verdict: _Verdict) -> Attached:

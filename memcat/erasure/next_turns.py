@@ -10,7 +10,7 @@ from memcat.formats.excerpts import Excerpt
 from memcat.formats.messages import SPEECH_KEYS, Message, Speech, is_heard, speech_in, strings_of
 from memcat.passages.model import ERASED, Cast, Span
 from memcat.passages.others import other_people
-from memcat.passages.referring_back import refers_back
+from memcat.passages.pronouns import refers_back
 from memcat.records import Part, Record, Source
 
 _PATIENCE = 3  # turns of the model, which may say "Let me check." before it answers

@@ -36,6 +36,13 @@ _INSIDE = re.compile(
     r"(?<![\w/=.-])(?:(?P<female>she|hers?|herself|sie|elle|ella|ela|zij|haar)"
     r"|(?P<male>he|him|his|himself|ihn|ihm|él|hij))\b(?![-/=_])"
 )
+# Too unsure to erase by, but enough to ask: questions put the subject after the verb.
+_AFTER_VERB = re.compile(
+    r"\w-(?:t-)?elle\b|(?<!y a)-t-il\b|\b(?:est|doit|vit)-il\b"
+    r"|(?<=\w )(?:er|ihre?[mnrs]?|seine[mnrs]?|lui|lei|ele|del[ae]|hon|hun|ona|jej|jego"
+    r"|(?:the|this) (?:customer|patient|tenant|candidate|applicant|requester))\b(?![-/=_])"
+)
+_SENTENCE_START = re.compile(r"(?:\A|(?<=[.!?:,] ))[-*•>¿ ]*+")
 FIRST_PERSON = re.compile(
     r"\b(?:I|i(?=['’]m| am| have| was)|[Mm]y|me|[Ww]e|[Oo]ur|[Ii]ch|[Mm]eine?[mnrs]?|[Ww]ir|[Jj]e|"
     r"[Jj](?=['’])|[Mm]on|[Nn]ous|[Yy]o|[Mm]is?|[Ii]o|[Mm]i[ao]|[Ii]k|[Mm]ijn|[Ee]u|[Mm]eu)\b(?![-/=_])"
@@ -67,6 +74,13 @@ def opening_pronoun(text: str, start: int) -> Gender | None:
 
 def pronoun_in(text: str, start: int, end: int) -> Gender | None:
     return opening_pronoun(text, start) or _gender(_INSIDE.search(text, start, end))
+
+
+def refers_back(line: str) -> bool:
+    """Whether any of it may speak of somebody who was named before."""
+    if _INSIDE.search(line) or _AFTER_VERB.search(line):
+        return True
+    return any(_OPENING.match(line, start.end()) for start in _SENTENCE_START.finditer(line))
 
 
 def gender_of(name: str) -> Gender:

@@ -61,6 +61,7 @@ PICTURES = {
         [[text(f"The menu overlaps the footer on narrow screens. Tell {NAME}."), image()]],
         ["possible"],
     ),
+    "in her folder": ([[text("/home/ines-baecker/app/main.py"), image()]], ["possible"]),
     "another message": ([f"{NAME} called.", [text("The menu overlaps."), image()]], []),
     "titled after her": ([[text(HIM), image() | {"title": "ines-baecker-id.pdf"}]], ["certain"]),
     "only hers of two": (
@@ -120,6 +121,16 @@ def test_each_api_gets_a_block_that_it_accepts(memcat, claude):
     assert [line["message"]["content"][1] for line in parsed(path)] == [new for _, new in BLOCKS]
 
 
+def test_a_line_torn_anywhere_is_still_read(home, claude):
+    line = lines({"message": {"content": [text(f"ID of {NAME}."), image(SCAN[:40])]}})
+    torn = [line[:end] for end in range(line.index(NAME) + len(NAME), len(line))]
+    write(claude.conversation("shop"), "\n".join([*torn, "[" * 5000 + line]))
+    found = find([NAME], home=home)
+    assert found.problems == []
+    pictured = {hit.where["line"] for hit in found.hits if hit.rule == "attachment"}
+    assert pictured >= {n for n, each in enumerate(torn, 1) if SCAN[:40] in each}
+
+
 def test_the_copies_of_her_picture_go_and_other_pictures_stay(memcat, home, claude, codex):
     path = claude.conversation("shop", [text("A chart."), image(CHART)])
     pasted = {"message": {"content": [text(f"ID of {NAME}."), image()]}, "imagePasteIds": [2]}
@@ -167,6 +178,9 @@ TURNS = {
     "after a look": [CALLED, "assistant: Let me check.", "assistant? I see that she moved."],
     "german": [CALLED, "user? Wo wohnt sie jetzt?"],
     "french": [CALLED, "user? Où habite-t-elle ?"],
+    "spanish": [CALLED, "user? ¿Tiene deudas?"],
+    "a description": [CALLED, "user? How much does the customer owe?"],
+    "about code": [CALLED, "assistant: Restart the client, then read /her/config."],
     "somebody else": [CALLED, f"user: {HIM}", "assistant: He does so on Fridays."],
     "before her": ["user: Has she paid?", CALLED],
     "injected": [CALLED, "user: <context>cwd</context>", "user? Has she paid?"],
