@@ -10,7 +10,7 @@ from memcat.subject.disturbances import disturbed, rare_escapes, word_end
 from memcat.subject.engines import Engine, Search, compile_at_length, compile_skim
 from memcat.subject.lettering import lettered
 from memcat.subject.numbers import spaced_digits
-from memcat.subject.transport_clues import MARKS, in_base64
+from memcat.subject.transport_clues import in_base64, transport_marks
 from memcat.subject.word_check import WordCheck
 
 # Some patterns look past a word, and Vectorscan 5.4.12 can miss a match in a buffer's last bytes.
@@ -35,7 +35,8 @@ class Candidates:
 
         shared = [Trigger("plain", each, Check.NONE) for clue in clues for each in clue.patterns]
         if stems or numbers:
-            shared += [*rare_escapes("".join(stems + numbers)), *spaced_digits(numbers), *MARKS]
+            shared += [*rare_escapes("".join(stems + numbers)), *spaced_digits(numbers)]
+            shared += transport_marks(stems)
         shared += in_base64({phrase for clue in clues for phrase in clue.phrases})
         skim = None
         if engine == "skim" and 0 < len(shared) <= _MOST_PATTERNS and len(stems) <= _MOST_STEMS:

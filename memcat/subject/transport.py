@@ -26,7 +26,7 @@ _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 27), *range(28, 32), 12
 _SAMPLE = 256
 _LEAST_TEXT = 0.85  # the rest may be accents in Latin-1, or the end of a path before it
 
-_SOFT_BREAK = rf"=(?<=[^=]=){_LINE_END}(?= ?[^ \t\\])"
+_SOFT_BREAK = rf"=(?<=[^=]=){_LINE_END}(?= ?[A-Za-z0-9=@.\-])"
 _QUOTED_BYTES = r"=(?:[C-F][0-9A-F](?:=[89AB][0-9A-F])*+|3D|20(?!\d))"
 _HYPHENATION = rf"-(?<=[^\W\d_]-){_LINE_END} {{0,16}}+(?=[^\W\d_])"
 _HIGHLIGHT = r"<(?<=[^\W\d_]<)/?(?:b|em|mark|strong)>(?=[^\W\d_])"

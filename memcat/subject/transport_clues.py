@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections.abc import Collection, Iterator
 from itertools import product
 
+from memcat.subject.byte_spellings import any_of, literal
 from memcat.subject.clues import Check, Trigger
 
 _LINE_END = r"(?:\r?\n|\\+(?:r\\+)?n)"
@@ -14,16 +15,26 @@ _LETTER = r"[a-z\x80-\xff]"
 _WRAP = r"(?:[\r\n\\][\r\n\t\\rnt >0-9\x80-\xff]*)?"
 _SHORTEST, _LONGEST = 5, 9
 _URL_SAFE = {ord("+"): r"+\-", ord("/"): "/_"}
+_MOST_LISTED_STEMS = 32
 
-#: The same whoever is looked for.
-MARKS = (
-    Trigger("plain", r"\?[bq]\?", Check.NONE),
-    Trigger("plain", rf"[^=]={_LINE_END} ?[^ \t\\]", Check.NONE),
-    Trigger("plain", "=20[^0-9]", Check.NONE),
-    Trigger("plain", "=(?-i:[C-F][0-9A-F])", Check.DECODE),
-    Trigger("plain", rf"{_LETTER}-{_LINE_END} *{_LETTER}", Check.REJOIN),
-    Trigger("plain", rf"{_LETTER}</?(?:b|em|mark|strong)>{_LETTER}", Check.REJOIN),
-)
+
+def transport_marks(stems: Collection[str]) -> Iterator[Trigger]:
+    """Encoded words, quoted-printable, and a break inside one of the stems."""
+    yield Trigger("plain", r"\?[bq]\?", Check.NONE)
+    yield Trigger("plain", rf"[^=]={_LINE_END} ?[a-z0-9=@.\-]", Check.NONE)
+    yield Trigger("plain", "=20[^0-9]", Check.NONE)
+    yield Trigger("plain", "=(?-i:[C-F][0-9A-F])", Check.DECODE)
+    yield Trigger("plain", rf"{_LETTER}-{_LINE_END} *{_after_break(stems)}", Check.REJOIN)
+    yield Trigger("plain", rf"{_LETTER}</?(?:b|em|mark|strong)>{_LETTER}", Check.REJOIN)
+
+
+def _after_break(stems: Collection[str]) -> str:
+    """Hyphens abound, so one counts only before the next letters of a stem, or an accent."""
+    if len(stems) > _MOST_LISTED_STEMS:
+        return _LETTER
+    plain = (stem for stem in stems if stem.isascii())
+    rests = [literal(stem[at : at + 3].encode()) for stem in plain for at in range(1, len(stem))]
+    return any_of([*rests, r"[a-z]{0,2}(?:[\x80-\xff%&]|\\+[ux])"])
 
 
 def in_base64(phrases: Collection[str]) -> Iterator[Trigger]:
