@@ -22,6 +22,7 @@ from memcat.subject import Match
 
 NAMESAKE = "It carries an identifier given with --not."
 _OF_RECORDS = ("record", "side-role", "field")
+_LONGEST_VALUE = 24  # characters; a longer one may be a sentence
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ class SegmentPassages:
             match = passage.match
             if any(start <= match.start and match.end <= end for start, end in taken):
                 continue
+            if match.rule == "lone-name" and self.segment.style == "fixed":
+                continue  # a branch or folder such as "ann-fix", on every line of a conversation
             found = self._target(passage)
             kept = self._namesakes_part(found, passage) if self.who.namesakes else None
             if kept:
@@ -106,7 +109,9 @@ class SegmentPassages:
             found.contested = self.who.matcher.key_at(text, match)
         first, last = (bisect_left(self.matches, at, key=lambda m: m.start) for at in passage.span)
         inside = [each for each in self.matches[first:last] if each.person == match.person]
-        self.who.describe(found, text, inside or [match], tuple(self._leads(passage, excerpt)))
+        self.who.describe(
+            found, text, inside or [match], tuple(dict.fromkeys(self._leads(passage, excerpt)))
+        )
         return found
 
     def _leads(self, passage: Passage, excerpt: Excerpt) -> Iterator[Lead]:
@@ -115,6 +120,10 @@ class SegmentPassages:
             return
         if passage.fields:
             yield from leads_in_fields(passage.fields, cast, person)
+            for start, end, _ in passage.edits:  # such as the text under a ticket's fields
+                if len(text := self.segment.text[start:end]) > _LONGEST_VALUE:
+                    leads = leads_in_prose(text, cast, person, is_theirs=False)
+                    yield from (lead for lead in leads if not lead.doubt)
         elif self.segment.style in ("note", "prose", "code"):
             is_theirs = passage.reason in ("section", "block", "turn")
             leads = leads_in_prose(excerpt.text, cast, person, is_theirs=is_theirs)

@@ -10,7 +10,7 @@ from memcat.env import Env
 from memcat.erasure.following import Sighting, Trail, key_of
 from memcat.erasure.selector import Target
 from memcat.model import UsageError
-from memcat.passages.labels import is_role_address
+from memcat.passages.identifier_labels import is_role_address
 from memcat.passages.leads import ROLE, Lead
 from memcat.records import Account
 from memcat.subject import Identifier

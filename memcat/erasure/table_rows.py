@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from memcat.erasure.passage_targets import NAMESAKE, Who
 from memcat.erasure.selector import Target, target
 from memcat.formats.segment import decode
-from memcat.passages.labels import sort_of
+from memcat.passages.identifier_labels import sort_of
 from memcat.passages.leads import leads_in_fields
 from memcat.passages.model import ERASED, Passage, Span, Text
 from memcat.passages.reading import passages_in

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memcat.model import UsageError
-from memcat.passages.labels import Sort, is_anothers, is_role_address, sort_of, words_of
+from memcat.passages.identifier_labels import Sort, is_anothers, is_role_address, sort_of, words_of
 from memcat.passages.model import Cast, Field, Span
 from memcat.passages.others import other_people
 from memcat.subject import Identifier, identifiers_in

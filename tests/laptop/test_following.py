@@ -123,10 +123,10 @@ def test_a_hold_keeps_its_own_passage_inside_her_section(memcat, home, claude):
     claude.note("a", "n.md", f"# Cases\n\n## {NAME}\n- Has gout.\n- Ticket K-500112 is open.\n")
     memcat("hold", "add", "--subject", "K-500112", "--reason", "A case")
 
-    receipt = memcat.json("purge", *HER, "--yes")
+    receipt = memcat.json("purge", *HER, "--yes", expect=3)
 
     assert "gout" not in left(home) and "K-500112 is open" in left(home)
-    assert ["legal hold" in each["reason"] for each in receipt["kept"]] == [True]
+    assert {each["code"] for each in receipt["problems"]} == {"held"}
 
 
 def test_a_held_persons_record_keeps_her_side_role(memcat, home, claude):
