@@ -23,7 +23,7 @@ _BULLET = re.compile(r"[\ufeff \t\xa0>]*+(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]")
 _MARGIN = re.compile(r"\ufeff?(?: {0,3}> ?)*+([ \t\xa0]*)")
 _LONE_TAG = re.compile(r"\s*+(?:</?(?!pre|script|style)[\w-]+(?: [^<>]*+)?>|<!--.*-->)\s*\Z")
 _VERBATIM_HTML = re.compile(r"\s*<(?:!--|pre|script|style)", re.IGNORECASE)
-_WINDOW = 1000  # lines parsed at once, since the parser's tokens are many times the text's size
+_WINDOW = 200  # lines parsed at once, since the parser's tokens are many times the text's size
 
 LineKind = Literal["front", "code", "blank", "rule", "heading", "row", "bullet", "text"]
 

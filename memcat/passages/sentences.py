@@ -84,7 +84,7 @@ def sentences_in(text: str, span: Span, *, is_paragraph: bool = False) -> Iterat
         elif border := _BORDER.match(text, position, ceiling):
             position = border.end()
         else:
-            rest = (position, ceiling)
+            rest = (position, min(ceiling, position + _REACH))
             end = sentence_around(text, position, position + 1, rest, is_paragraph=is_paragraph)[1]
             yield position, end
             position = end

@@ -29,3 +29,7 @@ def test_sentences(marked):
 
     assert [text[start:end] for start, end in spans] == marked.split("|")
     assert [sentence_around(text, end - 2, end - 1) for _, end in spans] == spans
+
+
+def test_text_with_no_blank_is_read_in_long_steps():
+    assert list(sentences_in("x" * 5000, (0, 5000))) == [(0, 2000), (2000, 4000), (4000, 5000)]
