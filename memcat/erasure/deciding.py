@@ -112,7 +112,9 @@ def identify(targets: Sequence[Target]) -> None:
     """An id outlasts edits elsewhere in the file, but never passes to another copy of its text."""
     targets = [each for each in targets if not each.hit.id]
     for each in targets:
-        each.hit.id = passage_id(each)
+        # The first release would read the plain id as leave to erase all of the sentence.
+        key = passage_id(each)
+        each.hit.id = short_hash(key, "shared") if each.hit.shared else key
     totals, seen = Counter(each.hit.id for each in targets), Counter[str]()
     for each in targets:
         if totals[key := each.hit.id] > 1:

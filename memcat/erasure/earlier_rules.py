@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memcat.erasure.deciding import identify, passage_id
+from memcat.erasure.documents import goes_whole
 from memcat.erasure.excerpt_targets import excerpt_target
 from memcat.erasure.known_matcher import FOLLOWED
 from memcat.erasure.people import People
@@ -98,7 +99,9 @@ class EarlierPassages(Selector):
         places = {self._stretches[each]: each for each in found}
         found = list(places.values())
         if not self._was_kept:
-            found = list(self._proved([*found, *self._wholes(source, record)]))
+            wholes = {passage_id(each): each for each in self._wholes(source, record)}
+            found = [each for each in found if passage_id(each) not in wholes]
+            found = list(self._proved([*found, *wholes.values()]))
         if found:
             self._matches[found[0].key] = certain
         return iter(found)
@@ -106,13 +109,11 @@ class EarlierPassages(Selector):
     def restate(self, today: list[Target], earlier: list[Target]) -> list[Target]:
         """Today's targets with the earlier ones. What only today's take there is possible."""
         identify(today)
-        alike = {each.hit.id: each for each in today if self._is_as_listed(each)}
+        alike = {each.hit.id for each in today if self._is_as_listed(each)}
         by_record: dict[RecordKey, list[Target]] = defaultdict(list)
         for each in earlier:
             if each.hit.id not in alike:
                 by_record[each.key].append(each)
-            elif each.hit.shared:
-                alike[each.hit.id].cuts = each.cuts
         restated = [each for own in by_record.values() for each in own]
         for each in today:
             if each.hit.id in alike:
@@ -175,6 +176,8 @@ class EarlierPassages(Selector):
                 excerpt = Excerpt(segment, span, edits)
                 found = excerpt_target(source, record, part, excerpt, rule, "certain")
                 found.hit.shared, found.person = shared, inside[0].person if inside else 0
+                if self._people.extent == "document" and inside and goes_whole(record, source):
+                    found.hit.action, found.obstacle = "delete", None
                 self._stretches[found] = _bytes(part, segment, span)
                 yield found
 
