@@ -98,12 +98,12 @@ class Remainder:
 
 def earlier_reviews(job: Job, person: int) -> list[OpenReview]:
     """Those of the same person that this job takes over. One that reached further stays."""
-    if not (who := _who(job, person)):
+    if not getattr(job.selector, "people", ()):
         return []
     return [
         review
         for review in open_reviews(job.workspace)
-        if review.is_about(who)
+        if review.is_about(_who(job, person))
         and job.narrowing in (Narrowing.restored(review.narrowing), Narrowing())
     ]
 

@@ -144,6 +144,7 @@ def test_a_conversation_grows_and_loses_its_signed_reasoning(cli, claude):
 
     assert (hit["text"], hit["where"]["line"]) == (LEFT, 2)
     assert parsed(transcript)[1]["message"]["content"] == 'Say "hi".\n[erased] Ship it.'
+    assert "c2lnbmVk" not in transcript.read_text()
 
 
 def test_a_compressed_file_and_a_renumbered_row(cli, memcat, home):
