@@ -48,12 +48,12 @@ def purge(**options):
 
 def rest_of(note):
     """Whether an emptied bullet stays is for the rules of passages to say."""
-    return note.read_text().replace("- [erased]\n", "")
+    return re.sub(r"(?m)^- (\[erased\])?\n", "", note.read_text())
 
 
 def ids(cli, receipt):
     hits = cli("review", receipt["id"], "--json")["hits"]
-    return {"shared" if hit["shared"] else "possible": hit["id"] for hit in hits}
+    return {"shared" if hit["certainty"] == "certain" else "possible": hit["id"] for hit in hits}
 
 
 def test_nothing_says_complete_until_all_is_decided(cli, note, tmp_path):
@@ -271,7 +271,10 @@ def test_bad_usage_changes_nothing(cli, note, arguments):
 
 def test_a_saved_plan_can_have_a_shared_sentence_erased_whole(cli, note, tmp_path):
     cli("purge", NAME, ADDRESS, "--dry-run", "--plan", path := tmp_path / "plan.json")
-    path.write_text(path.read_text().replace('"whole": false', '"whole": true'))
+    plan = json.loads(path.read_text())
+    [shared] = [hit for hit in plan["hits"] if hit["text"].endswith(SHARED)]
+    shared["whole"] = True
+    path.write_text(json.dumps(plan))
 
     totals = cli("purge", "--plan", path, "--yes", "--json")["totals"]
 
