@@ -8,8 +8,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
+from memcat.formats.jsondata import data_spans
 from memcat.formats.limits import MAX_NESTED_JSON, MEBIBYTE
 from memcat.formats.segment import Segment, Style, byte_positions, decode, plain_segment
 from memcat.formats.windows import border, windows
@@ -24,7 +24,6 @@ _ESCAPE = re.compile(
 _NUMBER = re.compile(rb"-?\d[\d.]*")
 _OPAQUE_KEYS = {b"signature", b"thinkingSignature", b"thoughtSignature", b"encrypted_content"}
 _BASE64 = re.compile(rb"[\w+/=\\-]{20,}")
-_SURROUNDINGS = 8 << 10
 _DEEPEST_PATH = 32
 
 Data = bytes | bytearray
@@ -41,11 +40,25 @@ class JsonText:
     nesting: int = 0
 
     def segments(self, offsets: Sequence[int]) -> Iterator[Segment]:
-        """The strings, and the stretches between strings, that these offsets fall in."""
+        """The data, strings and stretches between strings that these offsets fall in."""
+        tokens = TOKEN.finditer(self.data)
+        whole = dict(
+            data_spans(
+                self.data,
+                tokens,
+                offsets,
+                self.fixed,
+                is_data=self.is_data,
+                is_result=self.nesting > 0,
+            )
+        )
         keys: list[bytes] = []  # the current key of each open bracket
         index = previous_end = counted = 0
         for token in TOKEN.finditer(self.data):
             start, end = token.span()
+            if start < previous_end:
+                continue
+            end = whole.get(start, end)
             if offsets[index] < end:
                 if not self.nesting:
                     self.line += self.data.count(b"\n", counted, previous_end)
@@ -53,11 +66,15 @@ class JsonText:
                 inside, after = bisect_left(offsets, start, index), bisect_left(offsets, end, index)
                 if inside > index:
                     yield from self._between(previous_end, start, offsets[index:inside])
-                if after > inside and token.lastindex:
+                if start in whole:
+                    yield self._data(start, end, keys, previous_end)
+                elif after > inside and token.lastindex:
                     yield from self._string(token, keys, offsets[inside:after], previous_end)
                 if (index := after) == len(offsets):
                     return
             previous_end = end
+            if start in whole:
+                continue
             if token.lastindex == 2 and keys:
                 keys[-1] = bytes(token[1])
             elif token.lastindex is None:
@@ -84,8 +101,6 @@ class JsonText:
             if style == "prose" and self.nesting < MAX_NESTED_JSON and _is_json(text):
                 yield from self._nested(segment)
                 continue
-            if len(text) < 200 and (self.is_data or len(keys) > 1):
-                segment.surroundings = partial(self._surroundings, start - 1, end + 1)
             yield segment
 
     def _nested(self, outer: Segment) -> Iterator[Segment]:
@@ -116,12 +131,12 @@ class JsonText:
             else:
                 yield self._raw(low, high, "code" if re.search(rb"/[/*]", stretch) else "prose")
 
-    def _surroundings(self, start: int, end: int) -> tuple[Segment, int, int]:
-        low, high = max(0, start - _SURROUNDINGS), min(len(self.data), end + _SURROUNDINGS)
-        if low:
-            low = border(self.data, low, start, latest=False)
-        position = len(decode(self.data[low:start]))
-        return self._raw(low, high, "code"), position, position + len(decode(self.data[start:end]))
+    def _data(self, start: int, end: int, keys: list[bytes], after: int) -> Segment:
+        segment = self._raw(start, end, "prose")
+        segment.path = ".".join(decode(key) for key in keys[:_DEEPEST_PATH] if key)
+        segment.line += 0 if self.nesting else self.data.count(b"\n", after, start)
+        segment.is_json = True
+        return segment
 
     def _raw(self, start: int, end: int, style: Style) -> Segment:
         segment = plain_segment(self.data[start:end], start, self.line, style)

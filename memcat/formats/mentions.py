@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from memcat.formats.jsondata import Values
 from memcat.formats.segment import Segment
 from memcat.passages.model import Cast, Edit, Passage, Span, Text
 from memcat.passages.reading import identifiers_alone, passages_in
@@ -26,7 +27,12 @@ def passages_of(
         return [Passage(whole[:2], [whole], m, "identifier", m.certainty) for m in matches[:1]]
     if style == "note" or style == "prose" or style == "code":
         text = Text(string, style, matches, cast)
-        return identifiers_alone(text) if identifier_only else passages_in(text)
+        passages = identifiers_alone(text) if identifier_only else passages_in(text)
+        if segment.is_json:
+            values = Values(string)
+            for each in passages:
+                each.edits, each.shared = values.confined(each.edits), values.confined(each.shared)
+        return passages
     passages = identifiers_alone(Text(string, "prose", matches, cast))
     if style in ("binary", "archive"):
         for passage in passages:

@@ -96,10 +96,12 @@ def _read(
         return
     layout = part.layout
     if shape in ("json", "lines"):
+        is_cell = shape == "json" and not extension(part.name) and not layout.fixed
+        is_data = layout.note or is_cell
         whole = shape == "json" and offsets[-1] < _WHOLE_DOCUMENT - MEBIBYTE
         units = _whole(stream, offsets, _WHOLE_DOCUMENT) if whole else _lines(stream, offsets)
         for start, line, data, inside in units:
-            text = JsonText(data, start.__add__, line, triggers, layout.fixed, layout.note)
+            text = JsonText(data, start.__add__, line, triggers, layout.fixed, is_data)
             yield from text.segments([offset - start for offset in inside])
             yield from _wide_runs(data, start, line)
         return

@@ -27,8 +27,7 @@ class Segment:
     line: int  # where it starts
     path: str = ""  # of JSON keys
     spans_lines: bool = True  # a newline in `text` is one in the file
-    # For a JSON string that may be a field of data: the JSON text around it, and its span there.
-    surroundings: Callable[[], tuple[Segment, int, int]] | None = None
+    is_json: bool = False  # a piece of data with its brackets and quotes, which must stay valid
     _counted: tuple[int, int] = (0, 0)
 
     def line_at(self, position: int) -> int:
