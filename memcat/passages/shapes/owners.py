@@ -39,12 +39,18 @@ class Owners:
         self._has_name = any(known.kind == "name" for known in text.cast.people[person])
         self._is_others: dict[Node, bool] = {}
         self._joined: dict[Node, Match | None] = {}
+        self._roles: dict[Node, set[Role]] = {}
         self._first_other: dict[Node, int] = {}
 
     def matches_in(self, span: Span) -> list[Match]:
         low = bisect_left(self._matches, span[0] + 1, key=lambda match: match.end)
         high = bisect_left(self._matches, span[1], key=lambda match: match.start)
         return self._matches[low:high]
+
+    def roles_in(self, record: Node) -> set[Role]:
+        if record not in self._roles:
+            self._roles[record] = {child.role for child in record.children}
+        return self._roles[record]
 
     def stands_for_them(self, span: Span, match: Match) -> bool:
         """Whether a value is the person, as "Ann Lee (C-17)" is and "Call Ann Lee" is not."""

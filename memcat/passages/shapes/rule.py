@@ -165,9 +165,9 @@ class _Rule:
         if role in (*OWN, "about", "sender"):
             is_theirs = not owners.is_others(record)
         else:
-            is_theirs = record.kind == "row" and not _has_own_name(record)
+            is_theirs = record.kind == "row" and not owners.roles_in(record) & {*NAMES, "about"}
             is_theirs = is_theirs and owners.is_first_person_of(record, value)
-        if record.kind == "settings" and len({each.role for each in record.children} & {*OWN}) < 2:
+        if record.kind == "settings" and len(owners.roles_in(record) & {*OWN}) < 2:
             is_theirs = False
         if not is_theirs:
             return None, match
@@ -325,10 +325,6 @@ class _Rule:
                 self._settled.update(self._owners.matches_in(edit[:2]))
         span = (min(span[0], match.start), max(span[1], match.end))
         return Passage(span, sorted(set(edits)), match, reason, match.certainty)
-
-
-def _has_own_name(row: Node) -> bool:
-    return any(cell.role in (*NAMES, "about") for cell in row.children)
 
 
 def _listed(node: Node) -> Node:
