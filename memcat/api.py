@@ -16,7 +16,7 @@ from memcat.erasure.person import Person
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.projects import Projects
 from memcat.erasure.search import search
-from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError, to_json
+from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError
 from memcat.workspace import Narrowing, Scan, Workspace
 
 PathLike = str | os.PathLike[str]
@@ -46,16 +46,7 @@ class Found:
 def identifiers_in(job: Job) -> list[Known]:
     """Of all the people that a job has searched for."""
     selector = job.selector
-    if not isinstance(selector, People):
-        return []
     return [each for person in range(selector.receipts) for each in selector.identifiers(person)]
-
-
-def with_identifiers(receipt: dict[str, Any], job: Job) -> dict[str, Any]:
-    """For whoever asked. They are no part of what is signed or stored."""
-    if not isinstance(job.selector, People):
-        return receipt
-    return receipt | {"identifiers": to_json(identifiers_in(job))}
 
 
 def scan(
@@ -114,7 +105,6 @@ def purge(
 
     Returns the signed receipt, whose `status` is "complete" or "incomplete". Possible and shared
     passages stay for `memcat review`: `totals` counts them, and `strict` makes that incomplete.
-    For a person, the unsigned field `identifiers` is added. Leave it out of what you file.
     """
     workspace = Workspace.open(config, data_dir, home)
     narrowing = Narrowing.typed(workspace.env, _all(stores), _all(projects), _all(clients), local)
@@ -127,7 +117,7 @@ def purge(
         person.refuse_if_too_short()
     selector = People([person], extent, include_possible, follow)
     job = Job(workspace, selector, narrowing, suppress=suppress, strict=strict)
-    return with_identifiers(purging.purge(job).receipts[0], job)
+    return purging.purge(job).receipts[0]
 
 
 def _all(texts: Texts) -> list[str]:

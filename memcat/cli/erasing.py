@@ -6,7 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from memcat.api import Found, identifiers_in, with_identifiers
+from memcat.api import Found
 from memcat.cli import output, plan_summary, plan_views, questions
 from memcat.cli.progress import Bar
 from memcat.erasure.plan import Job, Plan
@@ -118,19 +118,14 @@ def report(
             failures.append(error)
     if not is_batch:
         if as_json:
-            output.print_json(with_identifiers(receipts[0], job))
+            output.print_json(receipts[0])
         else:
             plan_views.print_receipt(receipts[0], job.workspace.env.home, paths[0])
     elif as_json:
         problems = {repr(p): p for receipt in receipts for p in receipt["problems"]}
         status = "incomplete" if problems else "complete"
         output.print_json(
-            {
-                "status": status,
-                "receipts": receipts,
-                "problems": [*problems.values()],
-                "identifiers": identifiers_in(job),
-            }
+            {"status": status, "receipts": receipts, "problems": [*problems.values()]}
         )
     else:
         rows = [

@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 from memcat.erasure.person import Person
@@ -22,7 +23,7 @@ _CONTESTED = "it is somebody else's too"
 _OWNERS = "it is this machine's owner's"
 _NAMESAKE = "only the name leads to it, and that may be a namesake's"
 _TOO_MANY = "there are too many to follow"
-_MOST_FOLLOWED = 40
+_MOST_FOLLOWED, _MOST_DOUBTFUL = 100, 30
 
 
 @dataclass(frozen=True)
@@ -71,16 +72,16 @@ class Trail:
         learnt = {_key(each): each for each in self.earlier}
         anchors = {*map(_key, given), *(k for k, e in learnt.items() if e.source == "followed")}
         anchors -= self.contested - set(map(_key, given))
-        waiting = sorted(self.sightings.values(), key=lambda each: (each.place, repr(each.leads)))
-        doubted = self._namesakes(waiting, anchors) if trust_name else waiting
-        sure = [each for each in waiting if each.has_name and each not in doubted]
+        waiting = sorted(self.sightings.values(), key=_most_telling_first)
+        doubted = set(self._namesakes(waiting, anchors) if trust_name else waiting)
         for _ in range(ROUNDS):
-            sure += [each for each in waiting if _keys(each) & anchors]
-            waiting = [each for each in waiting if each not in sure]
-            for sighting in sure:
+            is_sure = [
+                bool(_keys(e) & anchors) or (e.has_name and e not in doubted) for e in waiting
+            ]
+            for sighting in compress(waiting, is_sure):
                 self._learn(learnt, sighting, "")
+            waiting = [each for each, sure in zip(waiting, is_sure, strict=True) if not sure]
             anchors |= {key for key, each in learnt.items() if each.source == "followed"}
-            sure = []
         for sighting in waiting:
             if sighting.has_name:
                 self._learn(learnt, sighting, _NAMESAKE)
@@ -98,12 +99,14 @@ class Trail:
             told = (*self.person.identifiers, *self.person.exclude)
             if lead.sort == "birth" or any(key == key_of(e) or e.same_as(text) for e in told):
                 continue
+            if lead.doubt and len(learnt) >= _MOST_DOUBTFUL:
+                continue  # such as a new ticket's number beside each mention
             why = lead.doubt or doubt or self._objection(key)
-            if sum(each.source == "followed" for each in learnt.values()) >= _MOST_FOLLOWED:
+            if len(learnt) >= _MOST_FOLLOWED:
                 why = why or _TOO_MANY
             if key not in learnt or (learnt[key].source == "suggested" and not why):
                 label = f"as their {lead.label}" if lead.label else "beside them"
-                evidence = f"{label} in {sighting.place}" + (f", but {why}" if why else "")
+                evidence = "; ".join(filter(None, [why, f"{label} in {sighting.place}"]))
                 source: Literal["followed", "suggested"] = "suggested" if why else "followed"
                 learnt[key] = Known(text, lead.identifier.kind, source, evidence)
 
@@ -113,7 +116,7 @@ class Trail:
     def _weighed(self, known: Known) -> Known:
         """What an earlier run followed may have turned out to be shared since."""
         if known.source == "followed" and (why := self._objection(_key(known))):
-            return Known(known.text, known.kind, "suggested", f"{known.evidence}, but {why}")
+            return Known(known.text, known.kind, "suggested", f"{why}; {known.evidence}")
         return known
 
     def _namesakes(self, sightings: list[Sighting], anchors: set[str]) -> list[Sighting]:
@@ -134,6 +137,11 @@ class Trail:
             if any(keys.isdisjoint(other) for other in values[trait])
         }
         return [each for each in by_name if each.place in places]
+
+
+def _most_telling_first(sighting: Sighting) -> tuple[bool, str, str]:
+    """The first to give an identifier is its evidence, and a note is the easiest to look up."""
+    return not sighting.place.endswith(".md"), sighting.place, repr(sighting.leads)
 
 
 def _key(known: Known) -> str:

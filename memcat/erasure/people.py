@@ -74,7 +74,6 @@ class People(Selector):
         }
 
     def identifiers(self, person: int) -> list[Known]:
-        """Who memcat takes the person to be, and why."""
         return self._known[person]
 
     def as_known(self, person: int, *, trust_name: bool = True) -> Person:

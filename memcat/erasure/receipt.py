@@ -6,13 +6,14 @@ import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import write_private
-from memcat.erasure.masking import mask_people, masked
+from memcat.erasure.masking import MASK, mask_people, masked
 from memcat.erasure.person import Person, identifiers_of
 from memcat.erasure.places import Place
 from memcat.erasure.plan import Plan
@@ -109,6 +110,7 @@ class ReceiptWriter:
             "action": job.selector.action,
             "created": timestamp(),
             "scope": self._scope(person),
+            "identifiers": [replace(each, text=MASK) for each in job.selector.identifiers(person)],
             "status": "incomplete" if problems else "complete",
             "totals": totals,
             "stores": stores,
@@ -199,6 +201,7 @@ def _amending(draft: Receipt, purge: Receipt, supersedes: str) -> Receipt:
     limits = purge["limits"] + [each for each in draft["limits"] if each not in purge["limits"]]
     return draft | {
         "scope": purge["scope"],
+        "identifiers": purge.get("identifiers", []),
         "status": "incomplete" if problems else "complete",
         "problems": problems,
         "skipped": purge["skipped"],

@@ -47,7 +47,6 @@ def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt, bool]
         receipt = json.loads(html.unescape(embedded[1]) if embedded else text)
         if not isinstance(receipt, dict) or not {"format", "id"} & receipt.keys():
             raise ValueError
-        receipt.pop("identifiers", None)  # `purge --json` prints them beside what is signed
     except (ValueError, RecursionError):
         step = "Give the .json or .html file that `memcat purge` wrote, or its id."
         raise UsageError(f"{path} is not a receipt.", step) from None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memcat.erasure.following import Sighting
+from memcat.erasure.following import Known, Sighting
 from memcat.model import Action, Certainty, Hit, Problem, Skipped, Status, well_formed
 from memcat.passages.model import Reason
 from memcat.records import Cut, Hint, Record, Source
@@ -101,6 +101,10 @@ class Selector:
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
         """What the receipt says was asked for. It must name no person."""
         raise NotImplementedError
+
+    def identifiers(self, person: int) -> list[Known]:
+        """Who memcat takes the person to be, and why."""
+        return []
 
     def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> Iterable[Problem]:
         """Called before each search."""

@@ -15,7 +15,7 @@ def test_the_plan_warns_of_another_address(memcat, claude):
     shown = memcat("purge", *HER, "--dry-run").text
 
     assert "stands beside an address that was not given" in shown
-    assert f"--subject {OTHER}" in shown
+    assert f"{OTHER} (suggested: only the name leads to it" in shown
 
 
 def test_not_keeps_the_namesakes_passages_note_and_index_line(memcat, claude):

@@ -77,7 +77,10 @@ def test_nothing_says_complete_until_all_is_decided(cli, note, tmp_path):
 def test_the_receipt_names_nobody_and_what_was_printed_verifies(cli, memcat, note, tmp_path):
     printed = cli("purge", NAME, "--subject", ADDRESS, "--yes", "--json")
 
-    assert [each["text"] for each in printed["identifiers"]][:2] == [NAME, ADDRESS]
+    assert [(each["text"], each["source"]) for each in printed["identifiers"]] == [
+        ("[person]", "given")
+    ] * 2
+    assert "cker" not in json.dumps(printed, ensure_ascii=False)
     assert (printed["status"], printed["totals"]["shared"]) == ("complete", 1)
     assert cli("verify", write(tmp_path / "r.json", json.dumps(printed)), "--json")["valid"]
     assert traces(memcat.data, "Bäcker", "baecker", "dialysis") == []
