@@ -58,6 +58,7 @@ BRACKETS = {
     "german": '{"Vorname": "«Ann»", "Nachname": "«Lee»", "Ort": "«Gent»"}',
     "french": '{"prénom": "«Ann»", "nom": "«Lee»", "ville": "«Gand»"}',
     "log line": "«10:02 INFO login» user=«ann.lee@example.org» ip=«10.1.2.3»\n10:03 INFO login user=bo@example.org ip=10.1.2.4",
+    "log with one pair": "request 1 user=bo@example.org ok\n«request 2» user=«ann.lee@example.org» «ok»",
     "log with quotes": 'level=«info» customer="«Ann Lee»" debt=«90→0»',
 }
 
@@ -185,6 +186,12 @@ def test_code_keeps_its_syntax_and_types(name):
 @pytest.mark.parametrize("name", NOTES)
 def test_a_note_loses_lines(name):
     check(NOTES[name], "note")
+
+
+def test_a_sentence_with_commas_is_no_row():
+    found = passages("Ann Lee's doctor, Dr. Berg, prescribed lithium.", *ANN)
+    assert found
+    assert not {each.reason for each in found} & {"field", "record", "side-role"}
 
 
 def test_the_rest_of_a_record_is_possible():

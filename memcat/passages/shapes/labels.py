@@ -91,14 +91,15 @@ def role_of(label: str) -> Role:
     roles = [_ROLES.get(word, "other") for word in words if word not in _ONLY_ALONE]
     if not roles:
         return "other"
-    for role in ("relative", "side"):
-        if role in roles:
-            return role
+    if "relative" in roles:
+        return "relative"
+    if "side" in roles:
+        return "side"
     if roles[0] == "recipient":
         return "recipient"
     for split in range(1, len(words)):
-        if role := _compound(words[:split], "".join(words[split:])):
-            return role
+        if compound := _compound(words[:split], "".join(words[split:])):
+            return compound
     if roles[0] == "contact" and words[0] != "address":
         return "contact"  # "phone (work)", "TEL;TYPE=cell"
     return "other"

@@ -109,6 +109,9 @@ class _Reader:
         label_group = "label" if line["label"] else "card" if line["card"] else None
         if self._is_aligned(line):
             indent = self._levels[-1].indent
+        if line["equals"] and " " in line["label"] and string[line.end("label")] == "=":
+            self._end_run()  # a log line with a pair in it
+            return
         # YAML may put a list's dashes right under its key.
         while self._levels and self._levels[-1].indent >= indent:
             level = self._levels[-1]

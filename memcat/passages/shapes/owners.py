@@ -105,7 +105,8 @@ class Owners:
                 )
                 if not is_one_of_theirs:
                     break
-                holder, role = holder.parent, holder.role
+                role = holder.role
+                holder = holder.parent
             if holder is None or holder.kind in ("list", "settings"):
                 break
             if role not in (*OWN, "about", "sender", "part", "value") or _is_author(record):

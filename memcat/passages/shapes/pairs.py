@@ -15,7 +15,7 @@ _PAIR = re.compile(
     rf"""(?<![^\s;|])(?P<key>{_KEY})=(?:"(?P<double>(?:[^"\\]|\\.)*+)"?|'(?P<single>[^']*+)'?"""
     rf"""|(?P<bare>[^\s;|,]++(?:[ ](?!{_KEY}=)[A-ZÀ-Þ\d][^\s;|,=]*+)*+))"""
 )
-_LOG_LINE = re.compile(r"\W?(?:\d|[A-Z]{3,}\b|[A-Z][a-z]{2} +\d)")
+_LOG_LINE = re.compile(r"\W?(?:\d|[A-Z]{3,}\b|[A-Za-z]+ +\d)")
 
 
 def records(string: str, style: Style) -> Iterator[Node]:

@@ -80,6 +80,9 @@ def _rows_at(string: str, start: int) -> list[Node]:
             continue
         titles = [_text(string, cell) for cell in first.children]
         is_titled = _is_header(string, first) and any(map(is_about_people, titles))
+        is_sentence = mark in ",;" and f"{mark} " in line and line.rstrip()[-1] in ".!?"
+        if is_sentence and is_titled:
+            continue
         if is_titled and mark != "|" and any(len(title.split()) > 4 for title in titles):
             is_titled = False
         if is_titled or _is_plainly_a_row(string, first, mark, line):
