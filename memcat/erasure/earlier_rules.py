@@ -88,7 +88,7 @@ class EarlierPassages(Selector):
         found: list[Target] = []
         certain: list[Cut] = []
         for part in record.parts:
-            for segment in segments(part, self._triggers):
+            for segment in segments(part, self._triggers, by_string=True):
                 matches = self._people.matcher.find(segment.text)
                 for match in matches:
                     if match.certainty == "certain" and match.rule not in _NEWLY_SURE:

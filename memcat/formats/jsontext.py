@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from memcat.formats.jsondata import data_spans
 from memcat.formats.limits import MAX_NESTED_JSON, MEBIBYTE
@@ -24,6 +25,7 @@ _ESCAPE = re.compile(
 _NUMBER = re.compile(rb"-?\d[\d.]*")
 _OPAQUE_KEYS = {b"signature", b"thinkingSignature", b"thoughtSignature", b"encrypted_content"}
 _BASE64 = re.compile(rb"[\w+/=\\-]{20,}")
+_SURROUNDINGS = 8 << 10
 _DEEPEST_PATH = 32
 
 Data = bytes | bytearray
@@ -38,10 +40,11 @@ class JsonText:
     fixed: frozenset[str] = frozenset()
     is_data: bool = False  # its root object is data, not one of the agent's own records
     nesting: int = 0
+    by_string: bool = False  # no data in one piece
 
     def segments(self, offsets: Sequence[int]) -> Iterator[Segment]:
         """The data, strings and stretches between strings that these offsets fall in."""
-        tokens = TOKEN.finditer(self.data)
+        tokens = [] if self.by_string else TOKEN.finditer(self.data)
         whole = dict(
             data_spans(
                 self.data,
@@ -101,6 +104,8 @@ class JsonText:
             if style == "prose" and self.nesting < MAX_NESTED_JSON and _is_json(text):
                 yield from self._nested(segment)
                 continue
+            if self.by_string and len(text) < 200 and (self.is_data or len(keys) > 1):
+                segment.surroundings = partial(self._surroundings, start - 1, end + 1)
             yield segment
 
     def _nested(self, outer: Segment) -> Iterator[Segment]:
@@ -117,6 +122,7 @@ class JsonText:
         inner = JsonText(
             data, byte_at, outer.line, self.triggers, frozenset(), True, self.nesting + 1
         )
+        inner.by_string = self.by_string
         if offsets := self.triggers.offsets(data):
             for segment in inner.segments(offsets):
                 segment.path = f"{outer.path}.{segment.path}".strip(".")
@@ -137,6 +143,13 @@ class JsonText:
         segment.line += 0 if self.nesting else self.data.count(b"\n", after, start)
         segment.is_json = True
         return segment
+
+    def _surroundings(self, start: int, end: int) -> tuple[Segment, int, int]:
+        low, high = max(0, start - _SURROUNDINGS), min(len(self.data), end + _SURROUNDINGS)
+        if low:
+            low = border(self.data, low, start, latest=False)
+        position = len(decode(self.data[low:start]))
+        return self._raw(low, high, "code"), position, position + len(decode(self.data[start:end]))
 
     def _raw(self, start: int, end: int, style: Style) -> Segment:
         segment = plain_segment(self.data[start:end], start, self.line, style)

@@ -54,8 +54,11 @@ def shape_of(name: str, head: bytes) -> Shape:
     return "json" if head.startswith(b'"') and _is_json_string(head) else "text"
 
 
-def segments(part: Part, triggers: Prefilter) -> Iterator[Segment]:
-    """Raises `Unreadable` after it has yielded all that it could read."""
+def segments(part: Part, triggers: Prefilter, *, by_string: bool = False) -> Iterator[Segment]:
+    """Raises `Unreadable` after it has yielded all that it could read.
+
+    `by_string` hands over no JSON data in one piece, which is how earlier releases' plans saw it.
+    """
     offsets, damage = part.offsets, None
     if offsets is None:
         found = candidates(part.content, triggers)
@@ -65,7 +68,7 @@ def segments(part: Part, triggers: Prefilter) -> Iterator[Segment]:
             damages: list[Unreadable] = []
             plain.chunks = _until_damaged(plain.chunks, damages)
             shape = shape_of(part.name, plain.head) if plain.editable else "binary"
-            for segment in _read(part, shape, plain.reader(), offsets, triggers):
+            for segment in _read(part, shape, plain.reader(), offsets, triggers, by_string):
                 if not plain.editable:
                     segment.style = "archive"
                 elif "" in part.layout.fixed:
@@ -91,17 +94,19 @@ def _read(
     stream: io.BufferedReader[Any],
     offsets: Sequence[int],
     triggers: Prefilter,
+    by_string: bool,
 ) -> Iterator[Segment]:
     if shape == "picture":
         return
     layout = part.layout
     if shape in ("json", "lines"):
         is_cell = shape == "json" and not extension(part.name) and not layout.fixed
-        is_data = layout.note or is_cell
+        is_data = layout.note or (is_cell and not by_string)
         whole = shape == "json" and offsets[-1] < _WHOLE_DOCUMENT - MEBIBYTE
         units = _whole(stream, offsets, _WHOLE_DOCUMENT) if whole else _lines(stream, offsets)
         for start, line, data, inside in units:
             text = JsonText(data, start.__add__, line, triggers, layout.fixed, is_data)
+            text.by_string = by_string
             yield from text.segments([offset - start for offset in inside])
             yield from _wide_runs(data, start, line)
         return

@@ -27,6 +27,8 @@ class Segment:
     line: int  # where it starts
     path: str = ""  # of JSON keys
     spans_lines: bool = True  # a newline in `text` is one in the file
+    # Only where JSON is read by string: the JSON text around this one, and its span there.
+    surroundings: Callable[[], tuple[Segment, int, int]] | None = None
     is_json: bool = False  # a piece of data with its brackets and quotes, which must stay valid
     _counted: tuple[int, int] = (0, 0)
 
