@@ -109,7 +109,13 @@ def is_wanted(record: Record, hint: Hint) -> bool:
     if triggers is None or is_owned(record, hint):
         return True
     names = as_bytes("\n".join([record.name, record.title, *record.owners]))
-    return triggers.fires(names) or any(fires(part.content, triggers) for part in record.parts)
+    # Together, as a name may stand in two cells.
+    short = (
+        p.content for p in record.parts if isinstance(p.content, bytes) and len(p.content) < 200
+    )
+    if triggers.fires(b"\n".join([names, *short])):
+        return True
+    return any(fires(part.content, triggers) for part in record.parts)
 
 
 class _NoText:

@@ -59,7 +59,7 @@ class Examiner:
                 self._search(source, record, part, found)
             except Unreadable as error:
                 yield error.problem(source.store.id, record.path)
-        if found and self.extent != "mention":
+        if self.extent != "mention":
             found = in_own_row(self.who, source, record, found)
         found += self._in_name(source, record)
         if self.extent != "mention" and not record.summary and record.editing != "residue":

@@ -21,8 +21,8 @@ _BOOKKEEPING = re.compile(r"(?i)(?:^|_)(?:u?u?id|key|at|on|time|timestamp|type|k
 
 def in_own_row(who: Who, source: Source, record: Record, found: Sequence[Target]) -> list[Target]:
     """The record's targets, with the cells of a row that is a person's own."""
-    cells = [part for part in record.parts if _is_plain_cell(part)]
-    if "table" not in record.where or record.conversation or len(cells) < 2:
+    is_row = "table" in record.where and not record.conversation
+    if not is_row or len(cells := list(filter(_is_plain_cell, record.parts))) < 2:
         return list(found)
     text, spans = _as_object(cells)
     matches = who.matcher.find(text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from memcat.plugin import (
@@ -79,6 +80,12 @@ class Rows:
         if fired - derived or not triggers:  # the derived cells follow the others
             parts, fired = [part for part in parts if part.field not in derived], fired - derived
         is_text = all(types[column] in _EDITABLE and column not in derived for column in fired)
+        for part in parts:
+            if part.field not in fired and (
+                types[part.field] not in _EDITABLE or part.field in derived
+            ):
+                # It cannot hold a mark, so it stays when the row's text goes.
+                part.layout = replace(part.layout, fixed=frozenset({""}))
         return parts, is_text and _VECTORS.isdisjoint(types.values())
 
     def apply(self, session: Session, change: Change) -> None:
