@@ -1,5 +1,5 @@
 """Where a short name may mean the person: in the conversations that name them in full, and in
-those projects' notes. In a pool, projects stay apart."""
+those projects' notes. In a pool, projects stay apart, and a note of no project is everybody's."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from memcat.erasure.selector import Target, key_of
 from memcat.model import NOTE_KINDS
 from memcat.records import FAILURES, Hint, Prefilter, Record, Source
 
-Place = tuple[str, str]  # "conversation" or "project", and which
+Place = tuple[str, str]  # "conversation", "project" or "store", and which
 
 
 class ShortNameReach:
@@ -23,8 +23,10 @@ class ShortNameReach:
 
     def extend(self, targets: Iterable[Target], env: Env) -> None:
         for each in filter(_names_them_in_full, targets):
+            places = self._places[each.person]
+            if not each.source.store.remote:  # a service holds the notes of many users
+                places.add(("store", each.source.store.id))
             for origin in origins_of(each, env):
-                places = self._places[each.person]
                 places.add(("conversation", origin.conversation or each.record.path))
                 if not origin.merged:
                     places.update(("project", project) for project in origin.projects)
@@ -35,6 +37,8 @@ class ShortNameReach:
             is_pooled = bool(target.record.portions and origin.projects)
             if target.hit.kind in NOTE_KINDS:
                 if any(("project", project) in places for project in origin.projects):
+                    return True
+                if not origin.projects and ("store", target.source.store.id) in places:
                     return True
                 if is_pooled:
                     continue
@@ -64,7 +68,8 @@ class ShortNameReach:
                     if ("conversation", row.conversation) in places:
                         yield source, row
         for source in sources:
-            if not any(("project", env.rebase(p)) in places for p in source.store.projects):
+            projects = {("project", env.rebase(each)) for each in source.store.projects}
+            if places.isdisjoint({("store", source.store.id), *projects}):
                 continue
             with suppress(*FAILURES):
                 for note in source.notes(Hint(short)):
