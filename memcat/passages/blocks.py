@@ -12,7 +12,7 @@ from memcat.passages.cutting import cut, edits_of, in_part, passages_of
 from memcat.passages.markdown import Block, Markdown
 from memcat.passages.model import ERASED, Edit, Passage, Reason, Span, Text
 from memcat.passages.others import others_in
-from memcat.passages.pronouns import opening_pronoun
+from memcat.passages.pronouns import opening_pronoun, pronoun_in
 from memcat.passages.sentences import after_prefix, sentence_around, sentences_in
 from memcat.passages.titles import subject_of
 from memcat.passages.whose import Whose
@@ -77,7 +77,8 @@ class Blocks:
         is_all = share.is_all and is_first and is_theirs and is_last
         taken = _Taken(*edits_of(string, share, self._replacement), is_all)
         if is_theirs and is_last and not share.meets_another:
-            taken = self._with_children(whose, block, taken, presumed=opens)
+            presumed = opens and not self._turns_to_a_list(block, share.going[-1])
+            taken = self._with_children(whose, block, taken, presumed=presumed)
             self._add_next_blocks(whose, block, taken, clauses)
             if opens and block.kind == "text":
                 taken.maybe += self._list_after(whose, block)
@@ -212,6 +213,12 @@ class Blocks:
                 break
             edits += more.maybe
         return edits
+
+    def _turns_to_a_list(self, block: Block, last: Span) -> bool:
+        """Whether a paragraph's last sentence heads a list without a word of the person."""
+        if block.kind != "text" or matches_in(self._text, last):
+            return False
+        return not pronoun_in(self._string, *last)
 
     def _opens(self, match: Match, sentence: Span) -> bool:
         return bool(_LEAD_IN.fullmatch(self._string, sentence[0], match.start))

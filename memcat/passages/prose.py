@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache, partial
 from memcat.passages.blocks import Blocks
 from memcat.passages.clauses import matches_in
 from memcat.passages.code import literals_in
+from memcat.passages.credits import is_commit_author
 from memcat.passages.cutting import cut, in_sentence, passages_of
 from memcat.passages.markdown import body_start
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Passage, Span, Text
@@ -110,6 +111,8 @@ class _Reader:
         if is_in_path(self._string, match.start, match.end):
             link = _INDEX_LINK.match(self._string, start)
             return not (link and match.end <= link.end())
+        if is_commit_author(self._string, self._line, match):
+            return True
         return self._line[1] - start < 300 and bool(_HEADER.match(self._string, start))
 
     def _in_code(self, match: Match) -> list[Passage]:

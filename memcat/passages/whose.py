@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from memcat.passages.clauses import ASIDE, Clause, clauses_of, is_in_list
+from memcat.passages.credits import credit_in
 from memcat.passages.model import Span, Text
 from memcat.passages.others import others_in
 from memcat.passages.pronouns import SECOND_PERSON, Gender, gender_of, opening_pronoun, pronoun_in
@@ -52,7 +53,7 @@ class Whose:
         return clauses_of(self.text, sentence, self.match.person, is_spoken=self.is_spoken)
 
     def owns(self, clause: Clause) -> bool:
-        return clause.is_theirs and not self._is_only_addressed(clause)
+        return clause.is_theirs and not (self._is_only_addressed(clause) or self._credit(clause))
 
     def parts(self, clauses: list[Clause]) -> tuple[list[Span], bool]:
         """What goes of a sentence that is not all theirs, and whether the rest is theirs too."""
@@ -61,6 +62,9 @@ class Whose:
             own = [match for match in clause.matches if self._is_alike(match)]
             if own and self.owns(clause):
                 parts.append(self._without_label(clause))
+            elif own and clause.is_theirs and (credit := self._credit(clause)):
+                parts.append(credit)
+                is_shared = True
             elif own:
                 parts += [self._list_item(clause, match) for match in own]
                 is_shared |= not (self._is_only_addressed(clause) or self._is_name_list(clause))
@@ -154,6 +158,9 @@ class Whose:
 
     def _is_alike(self, match: Match) -> bool:
         return match.certainty == self.match.certainty
+
+    def _credit(self, clause: Clause) -> Span | None:
+        return credit_in(self.text.string, clause.span, clause.matches)
 
     def _is_only_addressed(self, clause: Clause) -> bool:
         """As in "Thanks, Ann, the kids loved it", which says nothing of Ann."""

@@ -27,6 +27,8 @@ GOES = {
     "## @\n```\n# dose\n20 mg\n```\n## Build\n": "## Build\n",
     "<notes>\n## @\nIs ill.\n## Build\n</notes>\n": "<notes>\n## Build\n</notes>\n",
     "- [QA](miriam-voss.md) — who is ill\n- b\n": "- b\n",
+    "@ called. Her debts:\n- rent\n- gas\n": "",
+    "- The loan (owed by nobody) ruined @\n- b\n": "- b\n",
     "Use v2. Ask @ about her\nsick pay. Test it.\n": "Use v2. Test it.\n",
 }
 STAYS = {
@@ -49,6 +51,8 @@ STAYS = {
     "> # @\n> Is ill.\n\nTwo.\n": "\nTwo.\n",
     "Run /srv/miriam-voss/go.sh daily.\n": "Run /srv/erased/go.sh daily.\n",
     "---\ndescription: Tips by @\n---\nTwo.\n": "---\ndescription: erased\n---\nTwo.\n",
+    "@ said yes. Two products:\n1. The feed\n2. An app\n": "[erased]\n1. The feed\n2. An app\n",
+    "- Fixed the cache ([#7](https://x.test/7) by @)\n": "- Fixed the cache [erased]\n",
     "@ is ill.\n" + "Run make.\n" * 6: "Run make.\n" * 6,
 }
 

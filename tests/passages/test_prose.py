@@ -48,6 +48,11 @@ CLAUSES = {
     "Miriam Voss pays Pavel Novák, who runs the desk.": "[erased] Pavel Novák, who runs the desk.",
     "Pavel Novák sits by Miriam Voss. She is ill.": "Pavel Novák sits by [erased]. [erased]",
 }
+COMMITS = {
+    "4f2a9c1e Miriam Voss 2025-03-04 Trim the log": "4f2a9c1e [erased] 2025-03-04 Trim the log",
+    "^4f2a9c1 (Miriam Voss 2025-03-04 7) run()": "^4f2a9c1 ([erased] 2025-03-04 7) run()",
+    "4f2a9c1e Refund the insulin of Miriam Voss": "[erased]",
+}
 ONLY_THE_NAME = [
     "Pavel Novák took the desk over from Miriam Voss.",
     "Miriam Voss and Pavel Novák signed the lease.",
@@ -76,7 +81,7 @@ CODE = {
 }
 
 
-@pytest.mark.parametrize(("before", "after"), (GOES | CLAUSES).items())
+@pytest.mark.parametrize(("before", "after"), (GOES | CLAUSES | COMMITS).items())
 def test_their_sentences_and_clauses_go(before, after):
     assert erased(before, HER) == after
     assert passages(after, HER) == []

@@ -154,6 +154,8 @@ NOTES = {
     "side role": "- Status: open\n«- Reviewer: Ann Lee\n»- Due: May\n",
     "owner's cell": "| Task | Owner |\n|---|---|\n| Fix login | «Ann Lee→[erased]» |\n",
     "next section": "## Case\n«Customer: Ann Lee\nCity: Ghent\n\nIs ill.\n»## Build\nUse pnpm.\n",
+    "a remark among notes": "- Plan: sell to clinics\n- Proof: ten calls\n«- Best lead: Acme (Ann Lee) — wants a demo soon\n»",
+    "a ticket in bullets": "«- Subject: my gout\n- Requester: Ann Lee\n- City: Ghent\n»",
     "one bullet": "- Use pnpm.\n«- Customer: Ann Lee\n»- Never push on Friday.\n",
 }
 

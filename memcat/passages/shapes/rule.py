@@ -28,6 +28,8 @@ Read = Callable[[Text], list[Passage]]
 
 _HAS_STRUCTURE = re.compile(r"[:=,;|\t(\[{<\"│：]|  ")
 _DOCUMENT = re.compile(r"""\n|\\n|\w\w[.!?] +\S|\A\s*(?:[{\[<]|\\?")""")
+_BULLET = re.compile(r"[-*+•] ")
+_REMARK = re.compile(r"(?: [^\W\d_]+,?){3}")
 _LONGEST_FIELD = 200  # characters; a longer value is a text of its own
 _DEEPEST_DOCUMENT = 6
 _depth = ContextVar("documents within documents", default=0)
@@ -163,7 +165,7 @@ class _Rule:
         if record is None or role in (*BESIDE, "relative"):
             return None, match
         if role in (*OWN, "about", "sender"):
-            is_theirs = not owners.is_others(record)
+            is_theirs = not (owners.is_others(record) or self._is_one_of_many_notes(value, match))
         else:
             is_theirs = record.kind == "row" and not owners.roles_in(record) & {*NAMES, "about"}
             is_theirs = is_theirs and owners.is_first_person_of(record, value)
@@ -172,6 +174,16 @@ class _Rule:
         if not is_theirs:
             return None, match
         return side_field(record) or owners.whole_record(record), match
+
+    def _is_one_of_many_notes(self, value: Node, match: Match) -> bool:
+        """A remark on the person, down a list of labelled bullets that has no name of its own."""
+        string, record = self._text.string, value.parent
+        if record is None or value.lines is None or value is record.children[0]:
+            return False
+        is_remark = _BULLET.match(string, value.lines[0]) and _REMARK.search(
+            string, match.end, value.span[1]
+        )
+        return bool(is_remark) and not self._owners.roles_in(record) & {*NAMES}
 
     def _whole(self, record: Node, match: Match) -> Iterator[Passage]:
         side = side_field(record)
