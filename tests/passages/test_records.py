@@ -234,3 +234,9 @@ def test_their_number_in_anothers_record_is_contested():
 def test_an_address_alone_finds_the_record_with_its_name():
     text = '{"name": "Priya Raman", "email": "pr@example.org"}'
     assert erased(text, "pr@example.org") == '{"name": "[erased]", "email": "[erased]"}'
+
+
+def test_an_agents_envelope_is_not_even_possible():
+    text = "<task-notification>\n<status>done</status>\n<result>{}</result>\n</task-notification>"
+    before, after = text.format("Ann Lee owes rent."), text.format("[erased]")
+    assert erased(before, *ANN, possible=True) == after

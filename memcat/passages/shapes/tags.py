@@ -16,6 +16,8 @@ _TAG = re.compile(
 )
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)=(?:"([^"]*+)"?|'([^']*+)'?)""")
 _LAYOUT = re.compile(r"html|body|div|p|span|a|b|i|u|em|strong|li|ul|ol|h\d|pre|code|section|font")
+# What agents wrap a message in. It describes nobody, whoever is named inside.
+_ENVELOPES = ("task-notification", "system-reminder", "teammate-message", "environment_context")
 _EMPTY = ("br", "hr", "img", "input", "meta", "link")
 _MARKUP_ATTRIBUTE = re.compile(r"xmlns.*|xsi:.*|class|style|colspan|rowspan|align|scope")
 _CELLS = ("td", "th")
@@ -35,10 +37,14 @@ def records(string: str, matches: Sequence[Match]) -> Iterator[Node]:
             yield from _table(string, group("list", [element]), matches)
         elif element.label == "dl":
             yield from _definitions(string, element)
-        elif _LAYOUT.fullmatch(element.label) or "" in tags or "table" in tags:
+        elif _is_a_wrapper(element.label) or "" in tags or "table" in tags:
             waiting += reversed(element.children)
         elif element.children:
             yield _as_fields(element)
+
+
+def _is_a_wrapper(tag: str) -> bool:
+    return tag in _ENVELOPES or bool(_LAYOUT.fullmatch(tag))
 
 
 def _elements(string: str) -> Node:
