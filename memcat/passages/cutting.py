@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from memcat.passages.clauses import Clause
@@ -11,6 +12,7 @@ from memcat.passages.whose import Share, Whose
 from memcat.subject import Match
 
 _LONGEST_PREFIX = 200
+_BULLET = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?")
 
 
 def cut(string: str, sentences: Iterable[Span], replacement: str) -> list[Edit]:
@@ -83,7 +85,8 @@ def _with_blanks(string: str, start: int, end: int) -> Span:
     if string[after : after + 1] not in ("", "\r", "\n"):
         return start, after
     before = string[max(0, start - _LONGEST_PREFIX) : start].rpartition("\n")[2]
-    if not before.strip(" \t>"):
+    is_last_of_item = not string[after : after + 4].lstrip("\r\n").startswith((" ", "\t"))
+    if not before.strip(" \t>") or (_BULLET.fullmatch(before) and is_last_of_item):
         return start - len(before), string.find("\n", after, after + 3) + 1 or after
     if LINE_PREFIX.fullmatch(before):
         return start, end

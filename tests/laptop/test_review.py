@@ -46,11 +46,6 @@ def purge(**options):
     return api.purge([NAME, ADDRESS], **options)
 
 
-def rest_of(note):
-    """Whether an emptied bullet stays is for the rules of passages to say."""
-    return re.sub(r"(?m)^- (\[erased\])?\n", "", note.read_text())
-
-
 def ids(cli, receipt):
     hits = cli("review", receipt["id"], "--json")["hits"]
     return {"shared" if hit["certainty"] == "certain" else "possible": hit["id"] for hit in hits}
@@ -70,7 +65,7 @@ def test_nothing_says_complete_until_all_is_decided(cli, note, tmp_path):
         assert "a decision" in text
         assert f"memcat review {receipt_id}" in text
     assert "Complete: 2 hits erased" in cli("review", page, *ALL)
-    assert rest_of(note) == CLEAN
+    assert note.read_text() == CLEAN
     assert cli("verify", page, "--json")["undecided"] == 0
 
 
@@ -100,7 +95,7 @@ def test_strict_is_incomplete_until_the_last_decision_and_keeps_no_name(cli, mem
 
     assert (second["supersedes"], third["supersedes"]) == (receipt["id"], second["id"])
     assert [each["reason"] for each in third["kept"]] == ["Her aunt"]
-    assert rest_of(note) == NOTE.replace(f"- {SHARED}\n", "")
+    assert note.read_text() == NOTE.replace(f"- {SHARED}\n", "")
 
 
 def test_a_second_purge_still_knows_what_the_first_left(cli, note):
@@ -109,7 +104,7 @@ def test_a_second_purge_still_knows_what_the_first_left(cli, note):
 
     assert (again["totals"]["possible"], again["totals"]["shared"]) == (1, 1)
     cli("review", again["id"], *ALL)
-    assert rest_of(note) == CLEAN
+    assert note.read_text() == CLEAN
 
 
 def test_what_was_kept_is_not_asked_again_but_a_returning_name_is_found(cli, note):
@@ -132,7 +127,7 @@ def test_a_note_may_be_edited_around_the_passages(cli, note):
 
     cli("review", receipt["id"], *ALL)
 
-    assert rest_of(note) == top + CLEAN.replace("warm", "lukewarm") + end
+    assert note.read_text() == top + CLEAN.replace("warm", "lukewarm") + end
 
 
 def test_a_conversation_grows_and_loses_its_signed_reasoning(cli, claude):
@@ -194,7 +189,7 @@ def test_a_git_history_that_would_bring_the_passage_back_goes(cli, codex):
 
     cli("review", receipt["id"], *ALL)
 
-    assert rest_of(memory) == CLEAN
+    assert memory.read_text() == CLEAN
     assert not (memory.parent / ".git").exists()
 
 
@@ -242,7 +237,7 @@ def test_a_hold_stops_a_review_and_the_passage_stays_decidable(cli, note):
     assert (held["problems"][0]["code"], held["totals"]["shared"]) == ("held", 1)
     cli("hold", "release", hold.id, "--reason", "Settled")
     cli("review", held["id"], *ALL)
-    assert rest_of(note) == CLEAN
+    assert note.read_text() == CLEAN
 
 
 def test_a_review_does_not_hide_what_the_purge_could_not_do(cli, claude, note):
@@ -281,7 +276,7 @@ def test_a_saved_plan_can_have_a_shared_sentence_erased_whole(cli, note, tmp_pat
 
     totals = cli("purge", "--plan", path, "--yes", "--json")["totals"]
 
-    assert rest_of(note) == NOTE.replace(f"- {SHARED}\n", "")
+    assert note.read_text() == NOTE.replace(f"- {SHARED}\n", "")
     assert (totals["shared"], totals["possible"]) == (0, 1)
 
 
@@ -328,14 +323,14 @@ def test_purge_asks_before_it_erases(memcat, note, typed, left, verdict):
 
     assert "in 1 note of ~/shop: erase, keep, or look at each?" in " ".join(shown.split())
     assert verdict in shown
-    assert rest_of(note) == left
+    assert note.read_text() == left
 
 
 def test_review_asks_too(memcat, note):
     shown = at_a_terminal(memcat, "review", purge()["id"], typed=["e", "e", "y"])
 
     assert LEFT in shown
-    assert rest_of(note) == CLEAN
+    assert note.read_text() == CLEAN
 
 
 def test_a_long_plan_fits_one_screen(memcat, claude):

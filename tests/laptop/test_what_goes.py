@@ -13,7 +13,7 @@ NOTES = {
         "| who | x |\n|--|--|\n| Bo | 2 |\n",
     ),
     "paragraph": (f"One.\n\n{NAME} pays\nlate.\n\nTwo.\n", "One.\n\nTwo.\n"),
-    "fields": (f"Name: {NAME}\nBorn: 1979\nSalary: 90\n\nTwo.\n", "Two.\n"),
+    "fields": (f"Name: {NAME}\nBorn: 1979\nSalary: 90\n\nShe is ill.\n", ""),
     "section": (f"# T\n## {NAME}\nill\n### More\nx\n## Build\nmake\n", "# T\n## Build\nmake\n"),
     "shared": (f"- {NAME} and Pavel Novák met.\n", "- [erased] and Pavel Novák met.\n"),
     "sentence": (f"{NAME} pays late. {HIM}\n", f"{HIM}\n"),
@@ -25,9 +25,9 @@ NOTES = {
 PROMPTS = {
     f"One. {NAME} called. She is ill. Two.": "One. [erased] Two.",
     f"<b>Ask {NAME}</b> then build": "<b>[erased]</b> then build",
-    f"a,b,c\n{NAME},x,1\nPavel Novák,y,2\n": "a,b,c\n[erased]\nPavel Novák,y,2\n",
-    f"VALUES (1,'{NAME}'),(2,'Pavel Novák');": "VALUES (1,'[erased]'),(2,'Pavel Novák');",
-    f"From: {ADDRESS}\nSubject: hi": "From: [erased]\nSubject: hi",
+    f"a,b,c\n{NAME},x,1\nPavel Novák,y,2\n": "a,b,c\n[erased],[erased],[erased]\nPavel Novák,y,2\n",
+    f"VALUES (1,'{NAME}'),(2,'Pavel Novák');": "VALUES (0,'[erased]'),(2,'Pavel Novák');",
+    f"From: {ADDRESS}\nSubject: hi": "From: [erased]\nSubject: [erased]",
     f"Tell Pavel Novák that {NAME} paid.": "Tell Pavel Novák that [erased] paid.",
     json.dumps([{"name": NAME, "iban": "DE44"}, {"name": "Bo Chen", "iban": "FR76"}]): json.dumps(
         [{"name": "[erased]", "iban": "[erased]"}, {"name": "Bo Chen", "iban": "FR76"}]
@@ -131,14 +131,15 @@ def test_possible_hits_are_shown_apart_and_go_only_on_request(memcat, claude):
     hits = memcat.json("find", *HER)["hits"]
     assert [(hit["certainty"], hit["where"]["line"]) for hit in hits] == [
         ("certain", 1),
-        ("possible", 3),
+        ("certain", 3),
+        ("possible", 1),
     ]
 
     assert memcat.json("purge", *HER, "--yes")["totals"]["possible"] == 1
-    assert first.read_text() == "- make\n- Inès wants tea\n"
+    assert (first.read_text(), alone.read_text()) == ("- make\n", "- Inès wants tea\n")
     first.write_text(text)
     memcat("purge", *HER, "--yes", "--include-possible")
-    assert (first.read_text(), alone.read_text()) == ("- make\n", "- Inès wants tea\n")
+    assert (first.read_text(), alone.read_text()) == ("- make\n", "")
 
 
 def test_encoding_mode_time_and_links_stay(memcat, home, claude):

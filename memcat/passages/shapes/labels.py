@@ -62,7 +62,7 @@ _LABELS: dict[Role, str] = {
         bearbeiter bearbeiterin autor verfasser teilnehmer vorgesetzter zustandig arzt auteur
         responsable assigne medecin asignado revisor asistentes autore responsabile partecipanti
         behandelaar deelnemers eigenaar""",
-    "recipient": """to recipient recipients torecipients replyto deliveredto an empfanger a
+    "recipient": """to recipient recipients torecipients replyto deliveredto an empfanger
         destinataire para destinatario aan""",
     "relative": """spouse partner husband wife mother father parent guardian child children kin
         emergency referee notfallkontakt ehepartner conjoint""",
@@ -77,7 +77,7 @@ _QUALIFIERS = frozenset(
     preferred legal full external internal x hs new old current""".split()  # noqa: SIM905
 )
 # Labels that mean one thing alone and another beside a second word: "last login", "due by".
-_ONLY_ALONE = frozenset(["a", "an", "da", "de", "van", "n", "s", "od", "first", "last", "family"])
+_ONLY_ALONE = frozenset(["an", "da", "de", "van", "n", "s", "od", "first", "last", "family"])
 _LONGEST_LABEL = 60
 
 
