@@ -6,8 +6,8 @@ import sysconfig
 from setuptools import Extension, setup
 
 WALK = Extension(
-    "memcat.subject.skim._walk",
-    ["memcat/subject/skim/_walk.c"],
+    "memcat.subject.prefilter.native._walk",
+    ["memcat/subject/prefilter/native/_walk.c"],
     define_macros=[("Py_LIMITED_API", "0x030B0000")],
     extra_compile_args=["-O2"],
     py_limited_api=True,

@@ -19,8 +19,8 @@ from pathlib import Path
 import psycopg
 import yaml
 
-from tests.databases.frameworks import langgraph
-from tests.databases.proxies import http_proxy
+from tests.scanners.databases.frameworks import langgraph
+from tests.scanners.databases.proxies import http_proxy
 from tests.support import servers
 
 NAME = "Zoë Müller"

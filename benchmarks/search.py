@@ -35,7 +35,7 @@ from home import (
     Writer,
 )
 
-from memcat.subject.engines import fastest
+from memcat.subject.prefilter.engines import fastest
 
 ENGINE_CHOICES = ("MEMCAT_NO_SKIM", "MEMCAT_PLAIN_SEARCH")
 # A child's peak memory starts at its parent's, so a small process stands between the two.

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from memcat import workspace as workspaces
-from memcat.erasure import purging
+from memcat.erasure import purge as purging
 from memcat.erasure.folding import Suggestion, suggest
-from memcat.erasure.following import Known
-from memcat.erasure.people import People
-from memcat.erasure.person import Person
 from memcat.erasure.plan import Job, Plan
-from memcat.erasure.projects import Projects
 from memcat.erasure.search import search
+from memcat.erasure.selectors.person.following import Known
+from memcat.erasure.selectors.person.selector import People
+from memcat.erasure.selectors.project import Projects
 from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError
+from memcat.subject.person import Person
 from memcat.workspace import Narrowing, Scan, Workspace
 
 PathLike = str | os.PathLike[str]

@@ -13,7 +13,7 @@ from tests.subject.engines import need_skim
 from tests.support.needs import REPOSITORY
 
 BUILD = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
-WHICH = "import memcat.subject.engines as e; print(e.__file__, e.fastest())"
+WHICH = "import memcat.subject.prefilter.engines as e; print(e.__file__, e.fastest())"
 
 
 def run(*arguments, cwd, **variables):

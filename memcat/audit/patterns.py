@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from memcat.subject.engines import compile_search
+from memcat.subject.prefilter.engines import compile_search
 
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9 ,.:_-]+")
 _LONGEST_ANCHOR = 48

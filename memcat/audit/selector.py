@@ -11,7 +11,7 @@ from memcat.audit.poisoning import suspects
 from memcat.audit.secrets import known_secrets
 from memcat.audit.survey import Survey, where_in
 from memcat.detect.secrets import Secret, without_secrets
-from memcat.erasure.open_requests import open_requests
+from memcat.erasure.recovery.open_requests import open_requests
 from memcat.erasure.selector import Selector, Target, target
 from memcat.formats import segments
 from memcat.formats.excerpts import Excerpt

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from memcat.model import UsageError
 
 if TYPE_CHECKING:
-    from memcat.erasure.person import Person
+    from memcat.subject.person import Person
     from memcat.workspace import Narrowing, Workspace
 
 Many = list[str] | None
@@ -97,8 +97,8 @@ def open_workspace(
 
 
 def person_of(subjects: Many, file: Path | None, exclude: Many = None, ids: Many = None) -> Person:
-    from memcat.erasure.person import Person
-    from memcat.erasure.request_files import read_subjects
+    from memcat.erasure.selectors.person.request_files import read_subjects
+    from memcat.subject.person import Person
 
     listed = read_subjects(file) if file else []
     return Person.parse([*(subjects or ()), *listed], exclude or (), ids or ())

@@ -11,8 +11,8 @@ from memcat.cli.output import count, print_gaps, print_problems, say, short_path
 from memcat.cli.passage_views import importance, namesake_warning, things_known
 from memcat.cli.questions import groups_of
 from memcat.erasure.folding import Folded
-from memcat.erasure.following import Known
 from memcat.erasure.plan import Plan
+from memcat.erasure.selectors.person.following import Known
 from memcat.model import NOTE_KINDS, Hit
 
 _SCREEN = 21  # lines; a question and the shell's prompt make it 24

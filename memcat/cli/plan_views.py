@@ -18,7 +18,7 @@ from memcat.cli.output import (
 )
 from memcat.cli.passage_views import namesake_warning, print_passages
 from memcat.cli.plan_summary import amount, print_section, who_section
-from memcat.erasure.receipt import Receipt, awaiting
+from memcat.erasure.receipt_writer import Receipt, awaiting
 from memcat.model import Limit, Problem, Skipped
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from memcat.cli.output import choose, count, say, short_path
 from memcat.cli.passage_views import place_of
 from memcat.env import Env
+from memcat.erasure.review.undecided import Answers, is_shared
 from memcat.erasure.selector import Target
-from memcat.erasure.undecided import Answers, is_shared
 from memcat.model import NOTE_KINDS
 
 _KEPT = "It was kept when memcat asked at the terminal."

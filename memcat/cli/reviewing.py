@@ -11,9 +11,9 @@ from memcat.cli.output import count, say, short_path
 from memcat.cli.passage_views import place_of
 from memcat.cli.progress import Bar
 from memcat.env import Env
-from memcat.erasure.later_review import LaterReview, Missing
+from memcat.erasure.review.after_purge import LaterReview, Missing
+from memcat.erasure.review.undecided import Answers
 from memcat.erasure.selector import Target
-from memcat.erasure.undecided import Answers
 
 _STATES = {
     "changed": "was changed or removed since the purge. Check the file, then --keep it",

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from memcat.erasure.echoes import Phrase
 from memcat.erasure.selector import Target, target
+from memcat.erasure.selectors.note_lines import Phrase
 from memcat.formats.excerpts import Excerpt
 from memcat.model import Certainty, Problem
 from memcat.records import Part, Record, Source

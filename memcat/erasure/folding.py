@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from memcat.erasure.people import People
 from memcat.erasure.plan import Plan
+from memcat.erasure.selectors.person.selector import People
 from memcat.model import Hit
 from memcat.passages.markdown import body_start
 from memcat.passages.sentences import after_prefix

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from memcat.erasure.open_reviews import OpenReview
-from memcat.erasure.review import Review
+from memcat.erasure.review.decisions import Review
+from memcat.erasure.review.open_reviews import OpenReview
+from memcat.erasure.review.undecided import Answers, undecided
 from memcat.erasure.selector import Selector, Target
-from memcat.erasure.undecided import Answers, undecided
 from memcat.model import Hit, Limit, Problem, Skipped, Store
 from memcat.workspace import Inventory, Narrowing, Workspace
 
 if TYPE_CHECKING:
-    from memcat.erasure.earlier_rules import EarlierPassages
+    from memcat.erasure.review.earlier_rules import EarlierPassages
 
 
 class Progress:

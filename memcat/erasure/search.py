@@ -9,12 +9,12 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 
-from memcat.erasure import open_requests
-from memcat.erasure.deciding import decide
 from memcat.erasure.origins import origins_of
 from memcat.erasure.own_files import STORE_ID, OwnFiles
 from memcat.erasure.plan import Job, Plan
+from memcat.erasure.recovery import open_requests
 from memcat.erasure.selector import Selector, Target
+from memcat.erasure.statuses import decide
 from memcat.model import Limit, Problem, Skipped, Store
 from memcat.records import FAILURES, Hint, Prefilter, Record, Source, as_problem
 from memcat.sources.folder import Entry, FolderSource

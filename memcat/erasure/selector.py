@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memcat.erasure.following import Known, Sighting
+from memcat.erasure.selectors.person.following import Known, Sighting
 from memcat.model import Action, Certainty, Hit, Problem, Skipped, Status, well_formed
 from memcat.passages.model import Reason
 from memcat.records import Cut, Hint, Record, Source

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from memcat.catalog.vault import is_signed_by
-from memcat.erasure.receipt import ALWAYS
+from memcat.erasure.receipt_writer import ALWAYS
 from memcat.fleet.envelope import laptop_id
 from memcat.fleet.messages import REFUSALS
 from memcat.model import WORST_FIRST

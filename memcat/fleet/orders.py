@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memcat.catalog.vault import Vault
-from memcat.erasure import open_requests
-from memcat.erasure.earlier_rules import EarlierPassages, Listed
 from memcat.erasure.folding import suggest
-from memcat.erasure.people import People
 from memcat.erasure.plan import Job, Plan
-from memcat.erasure.purging import carry_out, plan_purge
-from memcat.erasure.review import Review
+from memcat.erasure.purge import carry_out, plan_purge
+from memcat.erasure.recovery import open_requests
+from memcat.erasure.review.decisions import Review
+from memcat.erasure.review.earlier_rules import EarlierPassages, Listed
+from memcat.erasure.review.undecided import Answers, is_shared
 from memcat.erasure.search import search
-from memcat.erasure.undecided import Answers, is_shared
+from memcat.erasure.selectors.person.selector import People
 from memcat.fleet.facts import passages_of, problem_details, store_facts
 from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order, Passage, Refusal
 from memcat.fleet.requester import Requester

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from memcat.erasure.masking import MASK
-from memcat.erasure.person import Person
 from memcat.fleet.messages import MOST_IDENTIFIERS
 from memcat.model import UsageError
 from memcat.subject import Identifier, Matcher, identifiers_in
+from memcat.subject.masking import MASK
+from memcat.subject.person import Person
 
 _PATH_OR_COMMAND = re.compile(
     r"^[/\\~.$%-]|^[A-Za-z]:[\\/]|\.\.[\\/]|[`;<>]|\$[({]|&&|\|\||\s[/~-]\S"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from memcat.catalog.private import write_private
-from memcat.erasure.earlier_rules import RULES
+from memcat.erasure.review.earlier_rules import RULES
 from memcat.fleet.enrolment import fleet_folder
 from memcat.fleet.messages import Passage
 from memcat.model import UsageError, timestamp

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from memcat.subject.identifier import Identifier
-from memcat.subject.matcher import Match, Matcher
+from memcat.subject.match.matcher import Match, Matcher
 
 if TYPE_CHECKING:
+    from memcat.subject.prefilter.triggers import Triggers
     from memcat.subject.suggestions import identifiers_in
-    from memcat.subject.triggers import Triggers
 
 __all__ = ["Identifier", "Match", "Matcher", "Triggers", "identifiers_in"]
 

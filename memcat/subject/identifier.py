@@ -69,7 +69,7 @@ class Identifier:
 
     def same_as(self, value: str) -> bool:
         """Whether the whole of `value` is this identifier, in any case or spelling."""
-        from memcat.subject.rules import rules_for
+        from memcat.subject.match.rules import rules_for
 
         value = value.strip()
         if len(value) > 64 * MAX_LENGTH:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from memcat.env import Env
-from memcat.erasure.people import People
-from memcat.erasure.person import Person
 from memcat.erasure.plan import Job, Plan
-from memcat.erasure.projects import Projects
-from memcat.erasure.purging import purge
-from memcat.erasure.receipt import Receipt
+from memcat.erasure.purge import purge
+from memcat.erasure.receipt_writer import Receipt
 from memcat.erasure.search import search
+from memcat.erasure.selectors.person.selector import People
+from memcat.erasure.selectors.project import Projects
+from memcat.subject.person import Person
 from memcat.workspace import Narrowing, Scan, Workspace, scan
 
 

@@ -9,21 +9,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcat.audit.selector import finding_selector
-from memcat.erasure.ages import Ages
-from memcat.erasure.applying import is_free
-from memcat.erasure.open_requests import OpenRequest, open_requests
-from memcat.erasure.people import People
-from memcat.erasure.person import Person, identifiers_of
+from memcat.erasure.apply import is_free
 from memcat.erasure.plan import Job
-from memcat.erasure.projects import Projects
-from memcat.erasure.purging import carry_out, plan_purge
-from memcat.erasure.receipt import Receipt, receipt_path
+from memcat.erasure.purge import carry_out, plan_purge
+from memcat.erasure.receipt_writer import Receipt, receipt_path
+from memcat.erasure.recovery.open_requests import OpenRequest, open_requests
 from memcat.erasure.selector import Selector, Target
+from memcat.erasure.selectors.age import Ages
+from memcat.erasure.selectors.person.selector import People
+from memcat.erasure.selectors.project import Projects
 from memcat.fleet.enrolment import load_enrolment
 from memcat.fleet.scope import without_company
 from memcat.formats import fires
 from memcat.model import UsageError
 from memcat.subject import Triggers
+from memcat.subject.person import Person, identifiers_of
 from memcat.workspace import Narrowing, Workspace
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from memcat.audit import audit
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
-from memcat.erasure.receipt import Receipt, awaiting
+from memcat.erasure.receipt_writer import Receipt, awaiting
 from memcat.fleet.syncing import sync, takes_part
 from memcat.model import Problem, UsageError, timestamp, to_json
 from memcat.records import as_problem

@@ -1,8 +1,8 @@
 """One home, its policy file and memcat's own data: what every command starts from."""
 
 from memcat.workspace.discovery import Inventory, discover
-from memcat.workspace.narrowing import Narrowing, find_stores
 from memcat.workspace.opening import Workspace
 from memcat.workspace.scanning import Scan, scan
+from memcat.workspace.search_scope import Narrowing, find_stores
 
 __all__ = ["Inventory", "Narrowing", "Scan", "Workspace", "discover", "find_stores", "scan"]

@@ -13,9 +13,9 @@ from memcat.model import Problem, Skipped, Store, UsageError
 from memcat.records import FAILURES, Source, SourceError
 from memcat.sources.folder.walk import real_path
 from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
-from memcat.workspace.narrowing import Narrowing, find_stores
 from memcat.workspace.opening import Workspace
 from memcat.workspace.projects import project_folders
+from memcat.workspace.search_scope import Narrowing, find_stores
 from memcat.workspace.threads import side_by_side
 
 Found = Source | Problem | Skipped

@@ -9,8 +9,8 @@ from memcat.catalog.chain import Entry
 from memcat.catalog.holds import Hold
 from memcat.model import Store, UsageError
 from memcat.workspace.discovery import discover
-from memcat.workspace.narrowing import Narrowing
 from memcat.workspace.opening import Workspace
+from memcat.workspace.search_scope import Narrowing
 
 
 def add_hold(

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from memcat.env import Env
 from memcat.model import Store
-from memcat.workspace.narrowing import Narrowing
 from memcat.workspace.opening import Workspace
+from memcat.workspace.search_scope import Narrowing
 
 _MARK = re.compile(
     r"\.(?!DS_Store).*|[A-Z][A-Z.a-z_]*\.md|memory-bank"

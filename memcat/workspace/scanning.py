@@ -10,8 +10,8 @@ from memcat.policy.config import disagreements
 from memcat.records import FAILURES, Source, as_problem
 from memcat.sources.folder import FolderSource
 from memcat.workspace.discovery import accept_gaps, discover
-from memcat.workspace.narrowing import Narrowing
 from memcat.workspace.opening import Workspace
+from memcat.workspace.search_scope import Narrowing
 from memcat.workspace.threads import side_by_side
 
 

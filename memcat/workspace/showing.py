@@ -10,8 +10,8 @@ from memcat.passages.markdown import body_start
 from memcat.policy.config import disagreements
 from memcat.records import FAILURES, Source, as_problem
 from memcat.workspace.discovery import accept_gaps, discover
-from memcat.workspace.narrowing import Narrowing
 from memcat.workspace.opening import Workspace
+from memcat.workspace.search_scope import Narrowing
 
 _SHOWN = 4096
 

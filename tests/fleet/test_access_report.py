@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from memcat.erasure.disclosure import for_the_person
+from memcat.reports.disclosure import for_the_person
 from memcat.subject import Identifier
 from tests.fleet.conftest import ZOE, QuickMemcat
 from tests.fleet.homes import ZOES_NOTE, project

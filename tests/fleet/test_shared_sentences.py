@@ -2,7 +2,7 @@
 
 import pytest
 
-from memcat.erasure.receipt_files import page
+from memcat.receipts.files import page
 from tests.fleet.homes import project
 from tests.fleet.simulated import Simulated
 from tests.fleet.test_laptop import laptop, shared_plane  # noqa: F401

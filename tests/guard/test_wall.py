@@ -1,4 +1,4 @@
-"""`memcat wall`. tests/agents/test_governing.py shows that the real agents obey its settings."""
+"""`memcat wall`. tests/end_to_end/agents/test_governing.py shows that the real agents obey its settings."""
 
 import json
 import tomllib

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.databases.proxies import http_proxy, s3_error
-from tests.rig.waiting import wait_until
+from tests.scanners.databases.proxies import http_proxy, s3_error
 from tests.support import servers
 from tests.support.cli import Memcat
 from tests.support.plane import Plane
+from tests.support.rig.waiting import wait_until
 from tests.support.traces import traces
 
 NOTES = ".claude/projects/-work/memory"

@@ -10,7 +10,7 @@ from tests.subject.engines import ENGINES, triggers_on
 from tests.subject.spellings import person
 
 ZOE = [person("Zoë Müller", "zoe.mueller@example.com")]
-SKIM = "memcat.subject.skim._walk"
+SKIM = "memcat.subject.prefilter.native._walk"
 
 
 @pytest.mark.parametrize("engine", ENGINES)

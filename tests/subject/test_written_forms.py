@@ -10,7 +10,7 @@ from email.header import Header
 import pytest
 
 from memcat.subject import Matcher
-from memcat.subject.skim import search
+from memcat.subject.prefilter.native import search
 from tests.subject.engines import ENGINES, need_skim, triggers_on
 from tests.subject.spellings import person
 from tests.subject.test_matcher import marked, unmarked

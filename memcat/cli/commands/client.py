@@ -26,7 +26,7 @@ def add(
     """
     from memcat.policy.clients import add_client
     from memcat.workspace import Workspace
-    from memcat.workspace.narrowing import project_path
+    from memcat.workspace.search_scope import project_path
 
     if not re.fullmatch(r"\w[\w. -]{0,62}", name):
         raise UsageError(

@@ -37,8 +37,8 @@ def command(
     """
     from memcat.cli import output
     from memcat.cli.erasing import erase
-    from memcat.erasure.ages import Ages
     from memcat.erasure.plan import Job
+    from memcat.erasure.selectors.age import Ages
     from memcat.policy.schema import retention_days
 
     try:

@@ -37,15 +37,15 @@ def command(
     from memcat.api import Found
     from memcat.cli.plan_views import print_found
     from memcat.cli.progress import Bar
-    from memcat.erasure.people import People
     from memcat.erasure.plan import Job
     from memcat.erasure.search import search
+    from memcat.erasure.selectors.person.selector import People
 
     person = options.person_of([*(subjects or ()), *(subject or ())], subject_file, exclude, ids)
     workspace = options.open_workspace(config, data_dir, home, crawl)
     narrowing = options.narrowing_of(workspace, store, project, client, local)
     if export:
-        from memcat.erasure import access_report
+        from memcat.reports import access_report
 
         access_report.check_format(export)
     people, bar = People([person], follow=not no_follow), Bar()

@@ -74,11 +74,11 @@ def command(
     Example: memcat purge "Ada Lovelace" ada@example.com --receipt ada.html
     """
     from memcat.cli.erasing import erase
-    from memcat.erasure.people import People
     from memcat.erasure.plan import Job
-    from memcat.erasure.plan_file import read_plan
-    from memcat.erasure.projects import Projects
-    from memcat.erasure.request_files import read_requests
+    from memcat.erasure.review.plan_file import read_plan
+    from memcat.erasure.selectors.person.request_files import read_requests
+    from memcat.erasure.selectors.person.selector import People
+    from memcat.erasure.selectors.project import Projects
 
     subject = [*subjects, *(subject or ())] if subjects else subject
     by_subject = any(given is not None for given in (subject, subject_file, ids))

@@ -23,9 +23,9 @@ def command(
 
     Example: memcat report laptop.html
     """
-    from memcat.audit.report import build_report
     from memcat.catalog.private import write_private
-    from memcat.erasure.receipt_files import check_writable
+    from memcat.receipts.files import check_writable
+    from memcat.reports.laptop_report import build_report
     from memcat.workspace import Narrowing
 
     path = (out or file).absolute()

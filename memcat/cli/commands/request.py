@@ -161,7 +161,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write an access request's report from the approved passages, masked for sending."""
-    from memcat.erasure.access_report import check_format, write_report
+    from memcat.reports.access_report import check_format, write_report
 
     check_format(file)
     report = desk.report(request=request_id)
@@ -194,7 +194,7 @@ def close(
 
     Machines that have not finished need a reason: memcat request close ID --reason "Stolen"
     """
-    from memcat.erasure.receipt_files import check_writable
+    from memcat.receipts.files import check_writable
 
     if machines and receipt_file:
         raise UsageError("--machine leaves the request open, so there is no receipt.", "Drop one.")
@@ -227,7 +227,7 @@ def receipt(
 
     memcat request receipt ID --receipt receipt.json
     """
-    from memcat.erasure.receipt_files import check_writable, write_receipt
+    from memcat.receipts.files import check_writable, write_receipt
 
     if receipt_file:
         check_writable(receipt_file)
@@ -255,7 +255,7 @@ def _print(request: dict[str, Any], as_json: bool) -> None:
 def _print_ended(
     request: dict[str, Any], signed: dict[str, Any], file: Path | None, as_json: bool
 ) -> None:
-    from memcat.erasure.receipt_files import write_receipt
+    from memcat.receipts.files import write_receipt
 
     if file:
         write_receipt(file, signed)

@@ -34,9 +34,9 @@ def command(
     """
     from memcat.cli.progress import Bar
     from memcat.cli.reviewing import review
-    from memcat.erasure.later_review import LaterReview
-    from memcat.erasure.receipt_files import check_writable, read_receipt
-    from memcat.erasure.verifying import home_of
+    from memcat.erasure.review.after_purge import LaterReview
+    from memcat.erasure.verify import home_of
+    from memcat.receipts.files import check_writable, read_receipt
 
     if receipt_file:
         check_writable(receipt_file)

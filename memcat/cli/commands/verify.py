@@ -32,8 +32,8 @@ def command(
     Example: memcat verify ada.html --subject "Ada Lovelace"
     """
     from memcat.cli.progress import Bar
-    from memcat.erasure.receipt_files import read_receipt
-    from memcat.erasure.verifying import Verification, home_of, look_again, signature_faults
+    from memcat.erasure.verify import Verification, home_of, look_again, signature_faults
+    from memcat.receipts.files import read_receipt
 
     is_asked = any(given is not None for given in (subject, subject_file, exclude, ids))
     person = options.person_of(subject, subject_file, exclude, ids) if is_asked else None
@@ -81,7 +81,7 @@ def command(
 
 
 def _claim(receipt: dict[str, Any]) -> str:
-    from memcat.erasure.receipt import awaiting
+    from memcat.erasure.receipt_writer import awaiting
 
     if receipt["status"] != "complete" or not awaiting(receipt):
         return str(receipt["status"])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from fastapi import Response
 
 from memcat.catalog.holds import Hold
-from memcat.erasure.person import Person
 from memcat.model import UsageError
 from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import redirect
@@ -13,6 +12,7 @@ from memcat.server.console.visit import Visit, Visiting
 from memcat.server.errors import ApiError
 from memcat.server.fleet.paging import PAGE_SIZE, storable, window
 from memcat.server.fleet.reported import is_on_a_laptop
+from memcat.subject.person import Person
 
 _LONGEST_REASON = 500
 

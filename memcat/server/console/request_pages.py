@@ -8,8 +8,9 @@ from typing import Literal
 
 from fastapi import Response
 
-from memcat.erasure import access_report, receipt_files
 from memcat.fleet.deadlines import due_date
+from memcat.receipts import files as receipt_files
+from memcat.reports import access_report
 from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import download, redirect
 from memcat.server.console.visit import Visiting

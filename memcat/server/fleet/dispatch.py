@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, Row, func, select, update
 
 from memcat.catalog.vault import is_signed_by
-from memcat.erasure.earlier_rules import RULES
+from memcat.erasure.review.earlier_rules import RULES
 from memcat.fleet.combined import ONLY_POSSIBLE
 from memcat.fleet.envelope import Signature
 from memcat.fleet.messages import Answer, MachineReceipt, Order, Passage

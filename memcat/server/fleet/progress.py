@@ -10,9 +10,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, case, func, select, update
 
-from memcat.erasure.access_report import Report, build_report
 from memcat.fleet.messages import REFUSALS
 from memcat.model import Hit, Policy, Store
+from memcat.reports.access_report import Report, build_report
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
 from memcat.server.fleet import states

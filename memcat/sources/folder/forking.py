@@ -19,7 +19,7 @@ from typing import NoReturn
 from memcat.formats.limits import CHUNK, MEBIBYTE
 from memcat.formats.prefilter import Candidates, candidates
 from memcat.records import Prefilter
-from memcat.sources.folder.sifting import HEAD, batches_of
+from memcat.sources.folder.prefiltering import HEAD, batches_of
 from memcat.sources.folder.walk import Entry
 
 WORTH_A_PROCESS = 24 * MEBIBYTE

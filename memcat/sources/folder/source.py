@@ -20,8 +20,8 @@ from memcat.records import as_problem as problem_of
 from memcat.sources.drafts import DRAFT_SUFFIX, remove_draft, remove_drafts
 from memcat.sources.folder import editing
 from memcat.sources.folder.editing import Version
+from memcat.sources.folder.prefiltering import sift
 from memcat.sources.folder.rules import Files, Rules
-from memcat.sources.folder.sifting import sift
 from memcat.sources.folder.walk import Entry, Walk, real_path
 from memcat.sources.git import GitHistory, remove_emptied
 from memcat.sources.processes import writer_of

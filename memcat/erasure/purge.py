@@ -1,0 +1,238 @@
+"""Plan, apply, look again. Only the last search may say that something is gone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
+
+from memcat.catalog.chain import Entry
+from memcat.catalog.private import open_lock_file
+from memcat.catalog.suppressions import Suppression
+from memcat.erasure.apply import apply, mark_in_use
+from memcat.erasure.plan import Job, Plan
+from memcat.erasure.receipt_writer import UNDECIDED, Receipt, ReceiptWriter, new_receipt_id
+from memcat.erasure.recovery import open_requests
+from memcat.erasure.recovery.pending_work import Unsettled
+from memcat.erasure.review.remainder import Remainder, earlier_reviews
+from memcat.erasure.search import search
+from memcat.erasure.selector import RecordKey, Target
+from memcat.erasure.selectors.person.selector import People
+from memcat.erasure.selectors.person.user_files import user_files
+from memcat.erasure.statuses import decide
+from memcat.model import Hit, Problem, UsageError
+from memcat.records import SourceError
+from memcat.sources.drafts import remove_drafts
+from memcat.sources.locks import try_lock
+from memcat.workspace import Workspace
+
+_ROUNDS = 3  # a file that changed under one round is planned afresh in the next
+_LOCK_SECONDS = 600
+
+
+@dataclass
+class Purged:
+    receipts: list[Receipt]  # one a person
+    remaining: list[Hit]  # what the last search found
+
+
+def plan_purge(job: Job) -> Plan:
+    """Changes nothing."""
+    for person in range(job.selector.receipts):
+        for review in earlier_reviews(job, person):
+            job.answers.kept_before |= {p.key: p.kept for p in review.places if p.kept}
+    plan = search(job, to_erase=True)
+    mark_in_use(plan.erasable)
+    if isinstance(job.selector, People):
+        plan.user_files = list(user_files(plan, job.selector))
+    return plan
+
+
+def take_answers(plan: Plan) -> None:
+    """Settle a plan anew once its job has more answers, as holds and related changes follow."""
+    plan.targets = [each for each in plan.targets if each.hit.rule != "leftover"]
+    decide(plan, to_erase=True, again=False)
+    mark_in_use(plan.erasable)
+
+
+def purge(job: Job) -> Purged:
+    with plan_purge(job) as plan:
+        return carry_out(plan)
+
+
+def carry_out(plan: Plan) -> Purged:
+    job = plan.job
+    ids = [new_receipt_id() for _ in range(job.selector.receipts)]
+    with _only_purge(job), ExitStack() as plans:
+        remainder = Remainder(plan, ids)
+        _begin(plan, ids, remainder)
+        try:
+            tried, last = _erase(plan, plans, remainder)
+            return Purged(_end(plan, tried, last, ids, remainder), last.hits)
+        except (OSError, UsageError) as error:
+            raise _unrecorded(job.workspace, error) from None
+
+
+def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Target], Plan]:
+    """What went to the sources, and the last search."""
+    job, last, unsettled = plan.job, plan, Unsettled(plan.job.workspace)
+    tried: list[Target] = []
+    is_stale = unsettled.settle(store.id for store in plan.stores)
+    for _ in range(1 if job.review else _ROUNDS):
+        if not ((targets := last.erasable) or is_stale or _was_disturbed(last)):
+            break
+        if last is not plan:
+            remainder.add(last)
+        apply(targets, job.progress, unsettled)
+        tried += targets
+        # Leftovers that went are not asked for again: an agent's log refills all the time.
+        job.owed = job.owed if is_stale else last.debts(failed_only=True)
+        last, is_stale = plans.enter_context(search(job, to_erase=True, again=True)), False
+        _explain_survivors(last, tried)
+        if last.erasable and all(each.hit.status == "in-use" for each in last.erasable):
+            break
+    for each in last.erasable:
+        if not each.obstacle:
+            each.block(_still_there(each))
+    if job.resumed or job.reviewing or job.selector.whole:  # else they are another request's
+        last.read_problems += unsettled.problems
+    return tried, last
+
+
+@contextmanager
+def _only_purge(job: Job) -> Iterator[None]:
+    try:
+        lock = open_lock_file(job.workspace.data_dir / "purge.lock")
+    except OSError as error:
+        raise _cannot_record(job.workspace, error) from None
+    with lock:
+        job.progress.start("Waiting for another purge", None)
+        if not try_lock(lock.fileno(), _LOCK_SECONDS):
+            raise UsageError("Another purge is still running.", "Run this one when it has ended.")
+        yield
+
+
+def _cannot_record(workspace: Workspace, error: OSError) -> UsageError:
+    return UsageError(
+        f"Nothing was erased: memcat cannot write to {workspace.data_dir} ({error.strerror}).",
+        "Free some space or check its permissions, or choose another folder with --data-dir.",
+    )
+
+
+def _unrecorded(workspace: Workspace, error: OSError | UsageError) -> SourceError:
+    """Not a usage error, which would say that nothing was done."""
+    cause = error.message if isinstance(error, UsageError) else f"{error.strerror}."
+    reason = f"The purge began, but could not be recorded in {workspace.data_dir}. {cause}"
+    step = "Free some space or check its permissions, then run the same command again."
+    return SourceError("unrecorded", reason, step, retryable=True)
+
+
+def _was_disturbed(plan: Plan) -> bool:
+    """A file went while it was searched, such as an agent's temp file or another purge's draft."""
+    return any(problem.code == "changed" for problem in plan.read_problems)
+
+
+def _begin(plan: Plan, ids: list[str], remainder: Remainder) -> None:
+    """All that a rerun needs is on disk before the first write."""
+    job = plan.job
+    job.owed = plan.debts(failed_only=False)
+    _tidy(plan)  # first, as a left-over draft may be what fills the disk
+    try:
+        for person, receipt_id in enumerate(ids):
+            open_requests.save(job, person, receipt_id)
+            job.workspace.ledger.append(Entry(job.selector.action, "intent", receipt_id))
+        remainder.save()
+        _suppress(plan)
+        assert job.workspace.vault.public_key
+    except OSError as error:
+        raise _cannot_record(job.workspace, error) from None
+
+
+def _tidy(plan: Plan) -> None:
+    data_dir = plan.job.workspace.data_dir
+    for folder in (data_dir, *filter(os.path.isdir, data_dir.iterdir())):
+        remove_drafts(folder)
+    for source in plan.inventory.sources:
+        with suppress(Exception):  # what stays is searched like any file
+            source.tidy()
+
+
+def _suppress(plan: Plan) -> None:
+    job, selector = plan.job, plan.job.selector
+    if not isinstance(selector, People) or not job.suppress:
+        return
+    for number, person in enumerate(selector.people):
+        # Where a reviewer kept a namesake, only they can tell the two apart by name.
+        by_name = not (job.review and any(t.person == number for t in _kept(plan)))
+        subjects = [each.text for each in person.identifiers if by_name or each.kind != "name"]
+        if subjects:
+            exclude = [each.text for each in person.exclude]
+            erased = Suppression(subjects, exclude, job.workspace.home_key, asdict(job.narrowing))
+            erased.follow = selector.follow
+            known = selector.as_known(number, trust_name=by_name).identifiers
+            followed = [each.text for each in known if each not in person.identifiers]
+            job.workspace.suppressions.add(erased, followed)
+
+
+def _kept(plan: Plan) -> Iterator[Target]:
+    return (each for each in plan.targets if each.hit.status == "kept")
+
+
+def _explain_survivors(plan: Plan, tried: list[Target]) -> None:
+    """Only what is new, or changed under the last round, is worth another."""
+    outcomes: dict[RecordKey, Target] = {each.key: each for each in tried}
+    for each in plan.erasable:
+        earlier = outcomes.get(each.key)
+        if earlier and earlier.obstacle and earlier.obstacle.code != "changed":
+            each.block(earlier.obstacle)
+            each.hit.status = earlier.hit.status
+        elif earlier and not earlier.obstacle and each.source.store.remote:
+            each.block(_still_there(each))
+
+
+def _still_there(target: Target) -> Problem:
+    store, path = target.hit.store, target.record.path
+    if target.source.store.remote:
+        reason = "The store accepted the change, but a new search still finds this."
+        step = "Run `memcat verify` on the receipt later; if it stays, ask the vendor."
+        return Problem("pending", store, path, reason, step, retryable=True)
+    reason = "A new search after the purge still finds this."
+    step = "Stop whatever writes to it, and run again."
+    return Problem("remains", store, path, reason, step, retryable=True)
+
+
+def _end(
+    first: Plan, tried: list[Target], last: Plan, ids: list[str], remainder: Remainder
+) -> list[Receipt]:
+    job = first.job
+    # Before a request is closed, so that a rerun still has cause to do this.
+    if tried or job.resumed:
+        _forget_stores(first, last)
+    remainder.drop_erased(tried, last)
+    remainder.save()
+    writer = ReceiptWriter(first, tried, last)
+    receipts = []
+    for person, receipt_id in enumerate(ids):
+        receipt = writer.write(person, receipt_id, remainder.reviews[person].places)
+        # To decide on a passage needs no name, so that alone keeps no request open.
+        if all(problem["code"] == UNDECIDED for problem in receipt["problems"]):
+            open_requests.close(job.workspace, receipt_id)
+        else:
+            open_requests.save(job, person, receipt_id)
+        receipts.append(receipt)
+    return receipts
+
+
+def _forget_stores(first: Plan, last: Plan) -> None:
+    """memcat's own lists of stores may name what was erased."""
+    job, catalog = first.job, first.job.workspace.catalog
+    (job.workspace.data_dir / "guard/snapshot.json").unlink(missing_ok=True)  # the hook rebuilds it
+    if not job.selector.whole or last.read_problems:
+        return
+    known, gone = catalog.stores(), {store.id for store in first.stores}
+    if job.resumed:  # the run that was cut short may have removed them
+        gone |= {s.id for s in known if not s.remote and not os.path.lexists(s.location)}
+    gone -= {store.id for store in last.stores}
+    if gone:
+        catalog.replace([store for store in known if store.id not in gone])

@@ -1,0 +1,223 @@
+"""The signed record of a purge. It names no person and holds no remembered text."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from memcat.catalog.chain import Entry
+from memcat.catalog.private import write_private
+from memcat.erasure.plan import Plan
+from memcat.erasure.review.decisions import passage_key
+from memcat.erasure.review.places import Place
+from memcat.erasure.selector import Target
+from memcat.model import WORST_FIRST, Limit, Outcome, Problem, Store, timestamp, to_json
+from memcat.subject import Matcher
+from memcat.subject.masking import MASK, mask_people, masked
+from memcat.subject.person import Person, identifiers_of
+from memcat.workspace import Workspace
+
+Receipt = dict[str, Any]
+FORMAT = "memcat-receipt/1"
+_COUNTS = ("hits", "erased", "remaining", "possible", "shared", "kept")
+UNDECIDED = "undecided"  # the code of the problem that --strict makes of undecided passages
+NOT_FOUND = "passage-not-found"  # a review was to erase it
+ALWAYS = (
+    Limit(
+        "unnamed", "Remarks that never name the person, or use an identifier that was not given."
+    ),
+    Limit("opaque", "Pictures, embeddings and encrypted fields, unless tied to an erased record."),
+    Limit("backups", "Backups, snapshots, synced copies and the disk's freed blocks."),
+    Limit("vendor-logs", "What model vendors keep of the requests that agents sent them."),
+    Limit("unknown-stores", "Stores that no scanner knows and the policy file does not name."),
+)
+
+
+def new_receipt_id() -> str:
+    return f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
+
+
+def receipt_path(workspace: Workspace, receipt_id: str) -> Path:
+    return workspace.data_dir / "receipts" / f"{receipt_id}.json"
+
+
+def awaiting(receipt: Receipt) -> int:
+    """How many passages were undecided when it was signed."""
+    if "machines" in receipt:
+        return int(receipt.get("undecided", 0))
+    return int(receipt["totals"]["possible"] + receipt["totals"].get("shared", 0))
+
+
+def undecided_problem(passages: int, receipt_id: str = "RECEIPT") -> Problem:
+    reason = f"Possible or shared passages that await a decision: {passages:,}."
+    return Problem(UNDECIDED, None, None, reason, f"Decide with `memcat review {receipt_id}`.")
+
+
+class ReceiptWriter:
+    """`first` is the plan, `tried` what went to the sources, and `last` the final search."""
+
+    def __init__(self, first: Plan, tried: Sequence[Target], last: Plan) -> None:
+        self._first, self._last, self._job = first, last, first.job
+        self._found, self._tried, self._left = map(_by_person, (first.targets, tried, last.targets))
+        self._stores = {store.id: store for store in (*first.stores, *last.stores)}
+        # A project's path can name someone who was erased earlier.
+        erased = [Person.parse(each.subjects) for each in self._job.workspace.suppressions.active()]
+        matcher = Matcher(identifiers_of(erased))
+        self._mask = cache(lambda text: mask_people(self._job.selector.mask(text), erased, matcher))
+
+    def write(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
+        """`places` are the passages that await a decision, or were decided to stay."""
+        workspace = self._job.workspace
+        draft = to_json(self._draft(person, receipt_id, places))
+        if self._job.amends and self._job.reviewing:
+            draft = _amending(draft, self._job.amends, self._job.reviewing.receipts[-1])
+        receipt = workspace.vault.sign(masked(draft, self._mask))
+        write_private(receipt_path(workspace, receipt_id), json.dumps(receipt, indent=2).encode())
+        touched = {s["id"]: s["outcome"] for s in receipt["stores"] if s["outcome"] != "clean"}
+        entry = Entry(self._job.selector.action, receipt["status"], receipt_id)
+        entry.detail = {"stores": touched}
+        workspace.ledger.append(entry)
+        return receipt
+
+    def _draft(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
+        job, last = self._job, self._last
+        unsure = self._unconfirmed(person)
+        problems = [*self._unread(), *last.obstacles(person)]
+        problems += [each.obstacle for each in unsure if each.obstacle]
+        kept = self._kept(person, places)
+        staying = [(p.store, "shared" if p.shared else "possible") for p in places if not p.kept]
+        if job.strict and staying:
+            problems.append(undecided_problem(len(staying), receipt_id))
+        staying += [(line["store"], "kept") for line in kept]
+        stores = self._store_lines(person, unsure, problems, staying)
+        totals = {name: sum(line[name] for line in stores) for name in _COUNTS}
+        totals.update(Counter(name for _, name in staying))  # also in stores that were not searched
+        superseded = [
+            earlier
+            for earlier, whose in job.resumed.items()
+            if whose == person and receipt_path(job.workspace, earlier).exists()
+        ]
+        limits = [limit for whose, limit in self._first.user_files if whose == person]
+        return {
+            "format": FORMAT,
+            "id": receipt_id,
+            "action": job.selector.action,
+            "created": timestamp(),
+            "scope": self._scope(person),
+            "identifiers": [replace(each, text=MASK) for each in job.selector.identifiers(person)],
+            "status": "incomplete" if problems else "complete",
+            "totals": totals,
+            "stores": stores,
+            "kept": kept,
+            "skipped": list(dict.fromkeys([*self._first.skipped, *last.skipped])),
+            "problems": list(dict.fromkeys(problems)),
+            "limits": list(dict.fromkeys([*limits, *self._first.limits, *last.limits, *ALWAYS])),
+            "supersedes": superseded[-1] if superseded else None,
+        }
+
+    def _scope(self, person: int) -> dict[str, Any]:
+        job, narrowing = self._job, self._job.narrowing
+        return job.selector.scope(person, job.workspace) | {
+            "home": str(job.workspace.env.home),
+            "stores": narrowing.stores if narrowing.store_ids is None else narrowing.store_ids,
+            "projects": narrowing.projects,
+            "clients": narrowing.clients,
+            "local": narrowing.local,
+            "reviewed": bool(job.review and job.review.strict),
+        }
+
+    def _unread(self) -> list[Problem]:
+        """A vendor that failed in the first search gave no ids to look for in the last."""
+        remote = {store.id for store in self._stores.values() if store.remote}
+        earlier = (p for p in self._first.read_problems if p.store in remote and not p.path)
+        # Once a project's own records are gone, nothing shows that it shared the rest.
+        shared = (p for p in self._first.read_problems if p.code == "shared")
+        lost = (p for p in self._first.read_problems if p.code == NOT_FOUND)
+        return [*shared, *lost, *earlier, *self._last.read_problems]
+
+    def _unconfirmed(self, person: int) -> list[Target]:
+        """Changes that failed or wait, although the last search no longer shows their target."""
+        left = {each.key for each in self._left[person] if each.is_wanted}
+        # A possible passage that was to go may have nothing left by which a search finds it.
+        answered = (each for each in self._found[person] if each.hit.id in self._job.answers.erase)
+        latest = {each.key: each for each in self._tried[person]}
+        latest |= {each.key: each for each in answered if each.hit.status == "held"}
+        return [
+            each
+            for key, each in latest.items()
+            if each.obstacle and each.obstacle.code != "changed" and key not in left
+        ]
+
+    def _store_lines(
+        self,
+        person: int,
+        unsure: list[Target],
+        problems: list[Problem],
+        staying: list[tuple[str, str]],
+    ) -> list[dict[str, Any]]:
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        outcomes: dict[str | None, set[str]] = defaultdict(set)
+        for each in self._found[person]:
+            if each.is_wanted:
+                counts[each.hit.store]["hits"] += 1
+        for store_id, name in staying:
+            counts[store_id][name] += 1
+        remaining = [*(each for each in self._left[person] if each.is_wanted), *unsure]
+        for each in remaining:
+            counts[each.hit.store]["remaining"] += 1
+            outcomes[each.hit.store].add(each.hit.status)
+        blocked = {each.key for each in remaining if each.hit.status != "held"}
+        for each in self._tried[person]:
+            if not each.obstacle and each.key not in blocked:
+                counts[each.hit.store]["erased"] += 1
+                outcomes[each.hit.store].add("erased")
+        for problem in set(problems) - {each.obstacle for each in remaining}:
+            outcomes[problem.store].add(problem.code if problem.code in WORST_FIRST else "failed")
+        return [_line(store, counts[id], outcomes[id]) for id, store in self._stores.items()]
+
+    def _kept(self, person: int, places: Sequence[Place]) -> list[dict[str, Any]]:
+        fingerprint = self._job.workspace.vault.fingerprint
+        lines = [
+            (hit.id, hit.store, hit.path, hit.reason, passage_key(hit.store, hit.text, fingerprint))
+            for hit in (each.hit for each in self._found[person] if each.hit.status == "kept")
+        ]
+        lines += [(p.id, p.store, p.path, p.kept, p.key) for p in places if p.kept]
+        names = ("hit", "store", "path", "reason", "fingerprint")
+        earlier = self._job.amends["kept"] if self._job.amends else []
+        kept = [*earlier, *(dict(zip(names, line, strict=True)) for line in lines)]
+        return list({line["hit"]: line for line in kept}.values())
+
+
+def _amending(draft: Receipt, purge: Receipt, supersedes: str) -> Receipt:
+    """A review repeats no search for the person, so what the purge could not do still stands."""
+    problems = [each for each in purge["problems"] if each["code"] != UNDECIDED]
+    problems += [each for each in draft["problems"] if each not in problems]
+    limits = purge["limits"] + [each for each in draft["limits"] if each not in purge["limits"]]
+    return draft | {
+        "scope": purge["scope"],
+        "identifiers": purge.get("identifiers", []),
+        "status": "incomplete" if problems else "complete",
+        "problems": problems,
+        "skipped": purge["skipped"],
+        "limits": limits,
+        "supersedes": supersedes,
+    }
+
+
+def _by_person(targets: Iterable[Target]) -> dict[int, list[Target]]:
+    grouped = defaultdict(list)
+    for each in targets:
+        grouped[each.person].append(each)
+    return grouped
+
+
+def _line(store: Store, counts: Counter[str], outcomes: set[str]) -> dict[str, Any]:
+    outcome: Outcome = next((each for each in WORST_FIRST if each in outcomes), "clean")
+    facts = {"id": store.id, "name": store.name, "agent": store.agent, "location": store.location}
+    return facts | {"outcome": outcome} | {name: counts[name] for name in _COUNTS}

@@ -1,0 +1,1 @@
+"""People's decisions on a plan's passages, before a purge and after it."""

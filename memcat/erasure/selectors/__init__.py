@@ -1,0 +1,1 @@
+"""What to erase: a person, a project, an age, or chosen passages."""

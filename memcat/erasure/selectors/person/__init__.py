@@ -1,0 +1,1 @@
+"""Selects all about a person. `selector` is the way in."""

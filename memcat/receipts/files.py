@@ -1,0 +1,56 @@
+"""Receipts as files: JSON, or a page to file that carries the signed JSON inside it."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+import re
+from pathlib import Path
+
+from memcat.catalog.private import write_private
+from memcat.erasure.receipt_writer import Receipt, receipt_path
+from memcat.formats.pages import render_page
+from memcat.formats.typed import read_typed_file
+from memcat.model import UsageError
+from memcat.workspace import Workspace
+
+_EMBEDDED = re.compile(r'<pre id="memcat-receipt">(.*?)</pre>', re.DOTALL)
+
+
+def check_writable(path: Path) -> None:
+    """Before anything is erased."""
+    folder = path.absolute().parent
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise UsageError(f"{path} cannot be written.", "Name a file in a folder that exists.")
+
+
+def write_receipt(path: Path, receipt: Receipt) -> None:
+    is_page = path.suffix.lower() in (".html", ".htm")
+    write_private(path, (page(receipt) if is_page else json.dumps(receipt, indent=2)).encode())
+
+
+def page(receipt: Receipt) -> str:
+    name = "fleet_receipt.html" if "machines" in receipt else "receipt.html"
+    signed = json.dumps(receipt, indent=2, sort_keys=True)
+    return render_page(Path(__file__).with_name(name), receipt=json.loads(signed), signed=signed)
+
+
+def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt, bool]:
+    """A file, or the id of one in the data folder; and whether a page shows what it carries."""
+    path = Path(name)
+    if not path.exists() and (kept := receipt_path(workspace, path.name)).exists():
+        path = kept
+    text = read_typed_file(path, "receipt")
+    embedded = _EMBEDDED.search(text) if text.lstrip().startswith("<") else None
+    try:
+        receipt = json.loads(html.unescape(embedded[1]) if embedded else text)
+        if not isinstance(receipt, dict) or not {"format", "id"} & receipt.keys():
+            raise ValueError
+    except (ValueError, RecursionError):
+        step = "Give the .json or .html file that `memcat purge` wrote, or its id."
+        raise UsageError(f"{path} is not a receipt.", step) from None
+    try:
+        return receipt, not embedded or page(receipt).split() == text.split()
+    except Exception:  # a template cannot show what was mangled
+        return receipt, False

@@ -1,0 +1,1 @@
+"""Pages for people: the access report, and the laptop's report."""

@@ -1,0 +1,1 @@
+"""The exact matcher, with a rule for each kind of identifier."""

@@ -1,0 +1,1 @@
+"""Triggers over raw bytes, and the engines that run them."""

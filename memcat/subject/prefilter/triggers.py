@@ -1,0 +1,84 @@
+"""The prefilter over raw bytes: patterns name candidates, and a decoded stretch confirms them."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+from memcat.subject.decoding import readings
+from memcat.subject.identifier import Identifier
+from memcat.subject.match.key_index import KeyIndex
+from memcat.subject.match.rules import rules_for
+from memcat.subject.prefilter.engines import Engine, Search, compile_search, fastest
+from memcat.subject.prefilter.index_words import index_words
+from memcat.subject.prefilter.literals import phrase_patterns
+from memcat.subject.prefilter.term_search import Candidates
+from memcat.subject.prefilter.word_check import is_deeply_escaped
+
+_REACH = 512
+
+
+class Triggers:
+    """Fires wherever `Matcher` would find more than a lone name, or one of `literals` stands.
+
+    It also fires on a given name and a surname that may be two fields of one record.
+    Thread-safe. With `plain`, `re` stands in for the faster engines.
+    """
+
+    overlap = 4096
+
+    def __init__(
+        self,
+        people: Sequence[Sequence[Identifier]],
+        literals: Sequence[str] = (),
+        plain: bool = False,
+    ) -> None:
+        identifiers = tuple(dict.fromkeys(identifier for known in people for identifier in known))
+        self._people = _people(identifiers, fastest(plain))
+        self._literals = [phrase for phrase in literals if phrase]
+        self._plain = plain
+        self.words = index_words(identifiers)
+
+    @cached_property
+    def _phrases(self) -> Search:
+        patterns = (pattern for phrase in self._literals for pattern in phrase_patterns(phrase))
+        return compile_search(dict.fromkeys(patterns, True), self._plain)
+
+    def fires(self, data: bytes) -> bool:
+        return bool(self._phrases(data)) or self._people.are_in(data)
+
+    def offsets(self, data: bytes) -> list[int]:
+        """A byte inside each possible match, lone names included, in order."""
+        found = self._people.candidates.offsets(data) | self._people.lone_names.offsets(data)
+        found.update(end - 1 for end, _ in self._phrases(data))
+        return sorted(found)
+
+
+class _People:
+    def __init__(self, identifiers: Sequence[Identifier], engine: Engine) -> None:
+        self._rules = [rule for identifier in identifiers for rule in rules_for(identifier)]
+        self._index = KeyIndex(self._rules)
+        self._engine = engine
+        self.candidates = Candidates([rule.clues() for rule in self._rules], engine)
+
+    @cached_property
+    def lone_names(self) -> Candidates:
+        clues = [rule.lone_clues() for rule in self._rules]
+        return Candidates(clues, self._engine, self.candidates)
+
+    def are_in(self, data: bytes) -> bool:
+        covered = -1
+        for offset in sorted(self.candidates.offsets(data)):
+            if offset <= covered:
+                continue
+            covered = offset + _REACH // 2
+            stretch = data[max(offset - _REACH, 0) : covered + _REACH]
+            for decoded in readings(stretch.decode("utf-8", "surrogateescape")):
+                rules = (self._rules[at] for at in self._index.positions(decoded.folded))
+                if is_deeply_escaped(stretch, decoded) or any(
+                    rule.may_match(decoded) for rule in rules
+                ):
+                    return True
+        return False
+
+
+# A purge makes triggers for the same people again, with other literals.
+_people = lru_cache(4)(_People)

@@ -1,0 +1,39 @@
+"""The made-up people in the real agents' conversations. Renée asks to go; Kwame stays."""
+
+from tests.support.rig.sandbox import HOME
+from tests.support.traces import needles_in, traces
+
+ACME, GLOBEX = f"{HOME}/work/acme", f"{HOME}/work/globex"
+NAME, ADDRESS = "Renée Dvořák", "renee.dvorak@example.com"
+SUBJECT = ("--subject", NAME, "--subject", ADDRESS)
+HER_FACT = f"{NAME} ({ADDRESS}) contests the March invoice."
+HIS_FACT = "Kwame Adjei approves all refunds."
+CUSTOMERS = f"name,email,state\n{NAME},{ADDRESS},late\nKwame Adjei,kwame@example.org,paid\n"
+HER_TRACES = (
+    "Renée",
+    "renee",
+    "Dvořák",
+    "dvorak",
+    "dvo__k",
+    "contests the March",
+    "parental leave",
+)
+
+
+def purge(sandbox, expect=0):
+    return sandbox.memcat("purge", *SUBJECT, "--yes", "--json", expect=expect).json
+
+
+def her_traces(sandbox, needles=HER_TRACES):
+    """In all of the machine but the user's own projects, so in memcat's files too."""
+    return traces(sandbox.root, *needles, skip=["dev/work", "tmp/node-compile-cache", "tmp/.bun-*"])
+
+
+def heard_of_her(model):
+    return needles_in(model.heard(), *HER_TRACES)
+
+
+def name_clients(sandbox):
+    for name, project in (("acme", ACME), ("globex", GLOBEX)):
+        sandbox.path(project).mkdir(parents=True, exist_ok=True)
+        sandbox.memcat("client", "add", name, project)

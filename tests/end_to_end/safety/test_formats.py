@@ -1,0 +1,132 @@
+"""The parsers on any bytes, and on shapes that would make a careless one quadratic."""
+
+import json
+import resource
+from contextlib import suppress
+from functools import partial
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memcat.formats import rewrite, segments, text_of
+from memcat.formats.excerpts import Excerpt
+from memcat.formats.jsontext import members
+from memcat.formats.limits import Unreadable
+from memcat.formats.lines import _short_fields
+from memcat.formats.mentions import passages_of
+from memcat.formats.segment import decode
+from memcat.passages.markdown import Markdown, front_matter
+from memcat.passages.model import Cast
+from memcat.records import Layout, Part
+from memcat.subject import Matcher, Triggers
+from memcat.subject.person import Person, identifiers_of
+from tests.end_to_end.laptop.home import ADDRESS, HER, NAME, lines
+from tests.end_to_end.safety.test_planted import PACKINGS
+
+IDENTIFIERS = identifiers_of([Person.parse([NAME, ADDRESS])])
+MATCHER, TRIGGERS = Matcher(IDENTIFIERS), Triggers(IDENTIFIERS)
+SYNTAX = [
+    *"\"'\\{}[]:,|#-*=<>/.;\t\r\n\0\u2028\ufeff😀é ",
+    *("\n\n", "- ", "# ", "---\n", "```\n", "\\n", "\\u00e", "\\ud83d", "<b>", "<!--", "/*", "*/"),
+    *('"name":', '{"name":"', '"}', "a: ", "She is. ", "Bo Chen", "](a.md)", "12", "From: "),
+]
+TEXT = st.lists(st.sampled_from([*SYNTAX, *[NAME, f" {ADDRESS} "] * 4]), max_size=24).map("".join)
+VALUES = st.recursive(
+    TEXT | st.integers() | st.none(),
+    lambda inner: st.one_of(
+        st.lists(inner, max_size=3),
+        st.dictionaries(st.sampled_from(["name", "text", NAME]), inner, max_size=3),
+        inner.map(json.dumps),
+    ),
+    max_leaves=5,
+)
+SUFFIXES = st.sampled_from(["md", "log", "jsonl", "json", "py", "bin"])
+
+
+def erased(data, suffix, same_length=False):
+    part = Part("content", data, Layout(suffix == "md", same_length=same_length), f"a.{suffix}")
+    passages = [
+        Excerpt(segment, passage.span, passage.edits)
+        for segment in segments(part, TRIGGERS)
+        for passage in passages_of(segment, Cast(IDENTIFIERS, MATCHER))
+        if passage.certainty == "certain"
+    ]
+    return rewrite(part, [cut for passage in passages for cut in passage.cuts(part)])
+
+
+@settings(max_examples=600)
+@given(TEXT, TEXT, SUFFIXES)
+def test_she_goes_from_any_text(before, after, suffix):
+    text = f"Start. {before} ask {NAME} now {after}"
+
+    result = erased(text.encode(), suffix).decode()
+
+    assert f"{NAME} now" not in result
+
+
+@settings(max_examples=400)
+@given(VALUES, st.booleans(), st.booleans())
+def test_json_stays_valid_and_lines_can_keep_their_length(value, is_ascii, same_length):
+    data = (json.dumps({"value": value, "last": "stays"}, ensure_ascii=is_ascii) + "\n").encode()
+
+    result = erased(data, "jsonl", same_length)
+
+    assert json.loads(result)["last"] == "stays"
+    assert len(result) == len(data) or not same_length
+    assert ADDRESS.encode() not in result
+
+
+@settings(max_examples=300)
+@given(TEXT, st.sampled_from(list(PACKINGS)), SUFFIXES, st.integers(0, 99), st.binary(max_size=9))
+def test_damage_is_named_and_nothing_else_is_raised(text, packing, suffix, place, noise):
+    for whole in (PACKINGS[packing][0](text.encode()), text.encode("utf-16"), text.encode()):
+        for data in (whole[:place] + noise, whole[:place] + noise + whole[place + 1 :]):
+            with suppress(Unreadable):
+                text_of(Part("content", data))
+                erased(data, suffix)
+            list(members(data, "name"))
+            front_matter(decode(data))
+
+
+@settings(max_examples=200)
+@given(TEXT)
+def test_every_place_in_a_note_lies_in_its_block(text):
+    markdown = Markdown(text)
+
+    for position in range(len(text)):
+        block = markdown.block_at(position)
+        assert block == Markdown(text).block_at(position)
+        assert block.whole[0] - 1 <= position < block.own[1] <= block.whole[1]
+
+
+@given(st.dictionaries(TEXT, VALUES, max_size=4))
+def test_a_long_line_keeps_its_short_fields(fields):
+    short = {key: None if isinstance(v, list | dict) else v for key, v in fields.items()}
+
+    line = lines({"long": "x" * 70_000} | fields).encode()
+
+    assert json.loads(_short_fields(line)) == {"long": None} | short
+
+
+def test_no_shape_takes_quadratic_time(memcat, claude):
+    """Together these take a few seconds. With a quadratic step, one alone takes many minutes."""
+    size = 400_000
+    shapes = {
+        "headings.md": "# a\n" * (size // 4),
+        "rule.md": f"{'-|' * size}x\n",
+        "front.md": f"---\nname: a{' ' * size}b\n---\n",
+        "quotes.py": '\\"' * size,
+        "comment.py": f"# a{' ' * size}b",
+        "brackets.log": "{" * size,
+        "slashes.jsonl": '{"a":"' + "\\" * size,
+        "strings.py": f'"{NAME}", "{"a " * 99}", ' * 2000,
+        "paragraph.md": f"{NAME} met Bo Chen.\n" * 3000,
+        "unclosed.log": f'{{"name":"{NAME}",' * 100,
+    }
+    for name, text in shapes.items():
+        claude.note("app", name, f"{text} {NAME}\n")
+    memcat.prepare = partial(resource.setrlimit, resource.RLIMIT_CPU, (60, 60))
+
+    hits = memcat.json("find", *HER)["hits"]
+
+    assert {hit["path"].rpartition("/")[2] for hit in hits} == set(shapes)

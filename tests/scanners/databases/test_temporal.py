@@ -1,0 +1,89 @@
+"""The temporal connector on the real dev server."""
+
+import dataclasses
+import json
+
+import pytest
+
+from tests.scanners.databases.frameworks import Workflows
+from tests.support import needs, servers
+from tests.support.rig.waiting import wait_until
+
+
+@pytest.fixture
+def workflows(app):
+    workflows = Workflows(servers.shared(servers.temporal))
+    app.use(workflows.entry)
+    return workflows
+
+
+def names(workflows):
+    return [name for name, *_ in workflows.listed()]
+
+
+def test_every_run_of_the_person_goes_and_a_running_one_is_in_use(app, workflows):
+    workflows.run(
+        ("daily", "Ask Zoë Müller."),
+        ("daily", {"to": "zoe.mueller@example.com"}),
+        ("daily", "Ask Bob Stone."),
+        ("with-memo", "No nuts.", {"memo": {"user_id": "cust-4471"}}),
+        ("with-input", {"customerId": "cust-4471"}),
+        ("support-cust-4471", "Has a dog."),
+        ("support-cust-4471-b", "Likes tea."),
+    )
+    workflows.run(("live", "Zoë Müller is waiting."), running=True)
+
+    receipt = app.purge("--id", "app=cust-4471", expect=3)
+
+    assert names(workflows) == ["daily", "live", "support-cust-4471-b"]
+    assert [store["outcome"] for store in receipt["stores"]] == ["in-use"]
+    assert "similar-ids" in {limit["code"] for limit in receipt["limits"]}
+
+
+def test_an_accepted_delete_is_pending_until_the_history_is_gone(app, tmp_path):
+    """https://github.com/temporalio/temporal/issues/8125"""
+    with servers.temporal(quick_deletes=False) as server:
+        workflows, saved = Workflows(server), tmp_path / "receipt.json"
+        app.use({**workflows.entry, "wait_seconds": 0})
+        workflows.run(("chat", "Ask Zoë Müller."))
+
+        receipt = app.purge("--receipt", saved, expect=3)
+        assert [store["outcome"] for store in receipt["stores"]] == ["pending"]
+        assert names(workflows) == ["chat"]
+
+        wait_until(lambda: not names(workflows), "the delete")
+        assert app("verify", saved)["gone"] is True
+        assert json.loads(saved.read_text())["status"] == "incomplete"
+
+
+def test_encrypted_payloads_and_schedules_are_reported(app, workflows):
+    converter, client = map(needs.need_module, ("temporalio.converter", "temporalio.client"))
+
+    class Reversing(converter.PayloadCodec):
+        async def encode(self, payloads):
+            encoding = {"encoding": b"binary/encrypted"}
+            return [type(p)(metadata=encoding, data=p.data[::-1]) for p in payloads]
+
+        decode = encode
+
+    sealing = dataclasses.replace(converter.default(), payload_codec=Reversing())
+    workflows.run(("sealed", "Ask Zoë Müller."), data_converter=sealing)
+    action = client.ScheduleActionStartWorkflow("Chat", "Zoë Müller", id="w", task_queue="chats")
+
+    async def schedule(connection):
+        await connection.create_schedule("weekly", client.Schedule(action, client.ScheduleSpec()))
+
+    async def listed(connection):
+        return [each async for each in await connection.list_schedules()]
+
+    workflows.use(schedule)
+    wait_until(lambda: workflows.use(listed), "the schedule")
+    assert {p["code"] for p in app.purge(expect=3)["problems"]} == {"encrypted", "in-use"}
+
+
+def test_scan_lists_each_namespace_with_its_retention(app, workflows):
+    app.use({"type": "temporal", "address": workflows.address})
+    stores = {store["location"].rpartition("/")[2]: store for store in app("scan")["stores"]}
+    assert stores[workflows.namespace]["controls"]["expiry_days"] == 3
+    assert "default" in stores
+    assert "temporal-system" not in stores
