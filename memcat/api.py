@@ -17,7 +17,7 @@ from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
 from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError
 from memcat.subject.person import Person
-from memcat.workspace import Narrowing, Scan, Workspace
+from memcat.workspace import Scan, SearchScope, Workspace
 
 PathLike = str | os.PathLike[str]
 Texts = str | Sequence[str]
@@ -57,7 +57,7 @@ def scan(
     data_dir: PathLike | None = None,
 ) -> Scan:
     """Find every store, and update the catalog."""
-    return workspaces.scan(Workspace.open(config, data_dir, home), Narrowing(local=local))
+    return workspaces.scan(Workspace.open(config, data_dir, home), SearchScope(local=local))
 
 
 def find(
@@ -77,8 +77,10 @@ def find(
     """All about one person. The result is whole only if its `problems` are empty."""
     workspace = Workspace.open(config, data_dir, home)
     person = Person.parse(_all(subjects), _all(exclude), _all(ids))
-    narrowing = Narrowing.typed(workspace.env, _all(stores), _all(projects), _all(clients), local)
-    with search(Job(workspace, People([person], follow=follow), narrowing)) as plan:
+    search_scope = SearchScope.typed(
+        workspace.env, _all(stores), _all(projects), _all(clients), local
+    )
+    with search(Job(workspace, People([person], follow=follow), search_scope)) as plan:
         return Found.of(plan, plan.read_problems)
 
 
@@ -107,16 +109,18 @@ def purge(
     passages stay for `memcat review`: `totals` counts them, and `strict` makes that incomplete.
     """
     workspace = Workspace.open(config, data_dir, home)
-    narrowing = Narrowing.typed(workspace.env, _all(stores), _all(projects), _all(clients), local)
+    search_scope = SearchScope.typed(
+        workspace.env, _all(stores), _all(projects), _all(clients), local
+    )
     if extent not in get_args(Extent):
         raise UsageError(f"{extent!r} is no extent.", "Use mention, passage or document.")
-    if subjects is None and narrowing.by_origin and not (exclude or ids):
-        return purging.purge(Job(workspace, Projects(narrowing), narrowing)).receipts[0]
+    if subjects is None and search_scope.by_origin and not (exclude or ids):
+        return purging.purge(Job(workspace, Projects(search_scope), search_scope)).receipts[0]
     person = Person.parse(_all(() if subjects is None else subjects), _all(exclude), _all(ids))
     if not allow_short:
         person.refuse_if_too_short()
     selector = People([person], extent, include_possible, follow)
-    job = Job(workspace, selector, narrowing, suppress=suppress, strict=strict)
+    job = Job(workspace, selector, search_scope, suppress=suppress, strict=strict)
     return purging.purge(job).receipts[0]
 
 

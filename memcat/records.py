@@ -184,7 +184,7 @@ class Source:
         return ()
 
     def notes(self, hint: Hint = Hint()) -> Iterable[Record]:
-        """The files that the agent loads into conversations, where their lines are echoed."""
+        """The files that the agent loads into conversations, where their lines are copied."""
         return ()
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:

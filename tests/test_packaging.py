@@ -45,4 +45,4 @@ def test_a_wheel_finds_a_person(has_compiler, tmp_path, home):
     assert len(json.loads(found)["hits"]) == 1
     module, engine = run("-c", WHICH, cwd=site).rsplit(maxsplit=1)
     assert module.startswith(str(site))
-    assert (engine == "skim") == has_compiler
+    assert (engine == "native") == has_compiler

@@ -27,7 +27,7 @@ from memcat.model import Kind, Store, UsageError, timestamp
 from memcat.passages.markdown import Markdown
 from memcat.records import Cut, Part, SourceError
 from memcat.sources.folder import editing
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 _INDEX = "MEMORY.md"
 _LIST_THEM = "`memcat quarantine list` shows what is there."
@@ -81,7 +81,7 @@ class Quarantine:
     def add(self, finding_id: str) -> Item:
         if any(item.id == finding_id for item in self.items()):
             raise UsageError(f"{finding_id} is already in quarantine.", "Restore it first.")
-        with discover(self._workspace, Narrowing(local=True)) as inventory:
+        with discover(self._workspace, SearchScope(local=True)) as inventory:
             order = _order_for(Survey(self._workspace, inventory.sources), finding_id)
         self._refuse_held(order)
         item, folder = order.item, self._root / finding_id

@@ -18,7 +18,7 @@ from memcat.detect.secrets import without_secrets
 from memcat.detect.suspicion import RANK
 from memcat.model import Finding, Problem, Skipped, UsageError
 from memcat.sources.folder import FolderSource
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 from memcat.workspace.discovery import accept_gaps
 
 CHECKS = ("poisoning", "skill", "secret", "cross-client", "exposure")
@@ -50,7 +50,7 @@ def default_baseline(workspace: Workspace) -> Baseline:
 
 def audit(
     workspace: Workspace,
-    narrowing: Narrowing | None = None,
+    search_scope: SearchScope | None = None,
     checks: Collection[str] = CHECKS,
     paths: Iterable[str | os.PathLike[str]] | None = None,
     baseline: Baseline | None = None,
@@ -65,7 +65,7 @@ def audit(
         )
     baseline = baseline or default_baseline(workspace)
     only = None if paths is None else frozenset(os.path.realpath(path) for path in paths)
-    with discover(workspace, narrowing) as inventory:
+    with discover(workspace, search_scope) as inventory:
         survey = Survey(workspace, inventory.sources, only, inventory.problems)
         if only is None:
             survey.measure(s for s in survey.sources if isinstance(s, FolderSource))

@@ -20,7 +20,7 @@ from memcat.formats.segment import Segment
 from memcat.model import Problem, UsageError
 from memcat.passages.model import ERASED, ERASED_WORD
 from memcat.records import Hint, Part, Record, Source
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 _SHORTEST_LINE = 12
 _STAND_INS = {"number": "0", "code": ERASED_WORD}
@@ -83,16 +83,18 @@ class Findings(Selector):
 
 
 def finding_selector(
-    workspace: Workspace, ids: Sequence[str], narrowing: Narrowing | None = None
+    workspace: Workspace, ids: Sequence[str], search_scope: SearchScope | None = None
 ) -> Findings:
     """An unfinished purge knows its secrets, though what marked them as such may be gone."""
     requests = (each.request for each in open_requests(workspace))
     texts = [t for r in requests if r["kind"] == "finding" for t in _saved(r) if t.id in ids]
-    with discover(workspace, Narrowing(local=bool(narrowing and narrowing.local))) as inventory:
+    with discover(
+        workspace, SearchScope(local=bool(search_scope and search_scope.local))
+    ) as inventory:
         survey = Survey(workspace, inventory.sources)
-        for candidates in (known_secrets, _poisoned_lines):
+        for run_prefilter in (known_secrets, _poisoned_lines):
             if missing := set(ids) - {text.id for text in texts}:
-                texts += [text for text in candidates(survey) if text.id in missing]
+                texts += [text for text in run_prefilter(survey) if text.id in missing]
     if missing := set(ids) - {text.id for text in texts}:
         message = f"No secret or poisoned passage has the id {min(missing)!r}."
         raise UsageError(message, "`memcat audit` lists the ids.")

@@ -15,7 +15,7 @@ from memcat.audit.survey import Survey
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import write_private
 from memcat.model import Finding, Severity, Skipped, Store, UsageError
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 Digests = dict[str, str]
 # What running a skill leaves behind, and Claude Code's own records of its plugins.
@@ -53,8 +53,8 @@ def skill_id(survey: Survey, skill: Skill) -> str:
     return survey.finding_id(str(skill.root), *sorted(skill.files.values()))
 
 
-def approve_skills(workspace: Workspace, narrowing: Narrowing) -> int:
-    with discover(workspace, replace(narrowing, local=True)) as inventory:
+def approve_skills(workspace: Workspace, search_scope: SearchScope) -> int:
+    with discover(workspace, replace(search_scope, local=True)) as inventory:
         survey = Survey(workspace, inventory.sources)
         skills = installed_skills(survey)
     Approvals(survey).add(skills)

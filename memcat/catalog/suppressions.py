@@ -17,7 +17,8 @@ class Suppression:
     subjects: list[str]
     exclude: list[str] = field(default_factory=list)  # a namesake's identifiers, from --not
     home: str = ""  # where they were erased
-    narrowing: dict[str, Any] = field(default_factory=dict)  # `watch` erases no wider than this
+    # The search scope, under its stored name. `watch` erases no wider than this.
+    narrowing: dict[str, Any] = field(default_factory=dict)
     created: str = field(default_factory=timestamp)
     id: str = ""
     follow: bool = True  # whether `watch` follows further identifiers

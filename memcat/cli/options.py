@@ -12,7 +12,7 @@ from memcat.model import UsageError
 
 if TYPE_CHECKING:
     from memcat.subject.person import Person
-    from memcat.workspace import Narrowing, Workspace
+    from memcat.workspace import SearchScope, Workspace
 
 Many = list[str] | None
 
@@ -104,13 +104,13 @@ def person_of(subjects: Many, file: Path | None, exclude: Many = None, ids: Many
     return Person.parse([*(subjects or ()), *listed], exclude or (), ids or ())
 
 
-def narrowing_of(
+def search_scope_of(
     workspace: Workspace,
     stores: Sequence[str] | None = None,
     projects: Sequence[str] | None = None,
     clients: Sequence[str] | None = None,
     local: bool = False,
-) -> Narrowing:
-    from memcat.workspace import Narrowing
+) -> SearchScope:
+    from memcat.workspace import SearchScope
 
-    return Narrowing.typed(workspace.env, stores or (), projects or (), clients or (), local)
+    return SearchScope.typed(workspace.env, stores or (), projects or (), clients or (), local)

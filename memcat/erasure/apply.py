@@ -8,7 +8,7 @@ from functools import partial
 
 from memcat.erasure.changes import changes_of
 from memcat.erasure.plan import Progress
-from memcat.erasure.recovery.pending_work import Unsettled
+from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.selector import Target
 from memcat.model import Problem
 from memcat.records import FAILURES, Change, Result, Source, as_problem
@@ -26,11 +26,11 @@ def mark_in_use(targets: Iterable[Target]) -> None:
                 each.block(problem)
 
 
-def apply(targets: Sequence[Target], progress: Progress, unsettled: Unsettled) -> None:
+def apply(targets: Sequence[Target], progress: Progress, pending_work: PendingWork) -> None:
     """A target that is left with the status "erase" was erased, as far as its source can tell."""
     mark_in_use(targets)
     free = [each for each in targets if not each.obstacle]
-    unsettled.begin(free)
+    pending_work.begin(free)
     by_source: dict[Source, Changes] = defaultdict(dict)
     for change, own in changes_of(free).items():
         by_source[own[0].source][change] = own
@@ -40,7 +40,7 @@ def apply(targets: Sequence[Target], progress: Progress, unsettled: Unsettled) -
     for wave in ([source for source in by_source if source not in last], last):
         work = partial(_apply_to_store, by_source, progress)
         side_by_side(work, wave, lambda source: source.store.remote)
-    unsettled.end(free)
+    pending_work.end(free)
 
 
 def is_free(target: Target) -> bool:

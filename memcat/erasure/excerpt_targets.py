@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from memcat.erasure.selector import Target, target
-from memcat.erasure.selectors.note_lines import Phrase
+from memcat.erasure.selectors.note_lines import NoteLine
 from memcat.formats.excerpts import Excerpt
 from memcat.model import Certainty, Problem
 from memcat.records import Part, Record, Source
@@ -29,10 +29,12 @@ def excerpt_target(
     return found
 
 
-def echo(source: Source, record: Record, part: Part, phrase: Phrase, line: Excerpt) -> Target:
+def note_line_target(
+    source: Source, record: Record, part: Part, note_line: NoteLine, line: Excerpt
+) -> Target:
     found = excerpt_target(source, record, part, line, "derived", "certain")
-    found.person, found.derived_from = phrase.person, phrase.note
-    found.needs_company = phrase.reach == "conversation"
+    found.person, found.derived_from = note_line.person, note_line.note
+    found.needs_company = note_line.reach == "conversation"
     return found
 
 

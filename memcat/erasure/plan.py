@@ -11,7 +11,7 @@ from memcat.erasure.review.open_reviews import OpenReview
 from memcat.erasure.review.undecided import Answers, undecided
 from memcat.erasure.selector import Selector, Target
 from memcat.model import Hit, Limit, Problem, Skipped, Store
-from memcat.workspace import Inventory, Narrowing, Workspace
+from memcat.workspace import Inventory, SearchScope, Workspace
 
 if TYPE_CHECKING:
     from memcat.erasure.review.earlier_rules import EarlierPassages
@@ -29,13 +29,13 @@ class Progress:
 class Job:
     workspace: Workspace
     selector: Selector
-    narrowing: Narrowing = field(default_factory=Narrowing)
+    search_scope: SearchScope = field(default_factory=SearchScope)
     review: Review | None = None
     progress: Progress = field(default_factory=Progress)
     resumable: bool = True  # False keeps `watch` from finishing it without being asked
     suppress: bool = False  # put erased people on the suppression list
     # By agent, the conversations whose unsearchable leftovers have yet to go.
-    owed: dict[str, set[str]] = field(default_factory=dict)
+    pending: dict[str, set[str]] = field(default_factory=dict)
     resumed: dict[str, int] = field(default_factory=dict)  # earlier requests' ids, and whose
     answers: Answers = field(default_factory=Answers)  # on possible and shared passages
     earlier: EarlierPassages | None = None  # if the review was of an earlier release's passages
@@ -92,17 +92,17 @@ class Plan:
             if problem and (each.is_wanted or is_open):
                 yield problem
 
-    def debts(self, *, failed_only: bool) -> dict[str, set[str]]:
-        """The value for `Job.owed`."""
-        owed = {agent: set(conversations) for agent, conversations in self.unasked.items()}
+    def pending_conversations(self, *, failed_only: bool) -> dict[str, set[str]]:
+        """The value for `Job.pending`."""
+        pending = {agent: set(conversations) for agent, conversations in self.unasked.items()}
         for each in self.targets:
             if (
                 each.hit.rule == "leftover"
                 and each.is_wanted
                 and (each.obstacle or not failed_only)
             ):
-                owed.setdefault(each.source.store.agent, set()).add(each.record.conversation)
-        return owed
+                pending.setdefault(each.source.store.agent, set()).add(each.record.conversation)
+        return pending
 
     def __enter__(self) -> Self:
         return self

@@ -12,9 +12,9 @@ from memcat.catalog.private import open_lock_file
 from memcat.catalog.suppressions import Suppression
 from memcat.erasure.apply import apply, mark_in_use
 from memcat.erasure.plan import Job, Plan
-from memcat.erasure.receipt_writer import UNDECIDED, Receipt, ReceiptWriter, new_receipt_id
+from memcat.erasure.receipt_writer import UNDECIDED, ReceiptWriter, new_receipt_id
 from memcat.erasure.recovery import open_requests
-from memcat.erasure.recovery.pending_work import Unsettled
+from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.review.remainder import Remainder, earlier_reviews
 from memcat.erasure.search import search
 from memcat.erasure.selector import RecordKey, Target
@@ -22,6 +22,7 @@ from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.person.user_files import user_files
 from memcat.erasure.statuses import decide
 from memcat.model import Hit, Problem, UsageError
+from memcat.receipts.model import Receipt
 from memcat.records import SourceError
 from memcat.sources.drafts import remove_drafts
 from memcat.sources.locks import try_lock
@@ -76,18 +77,18 @@ def carry_out(plan: Plan) -> Purged:
 
 def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Target], Plan]:
     """What went to the sources, and the last search."""
-    job, last, unsettled = plan.job, plan, Unsettled(plan.job.workspace)
+    job, last, pending_work = plan.job, plan, PendingWork(plan.job.workspace)
     tried: list[Target] = []
-    is_stale = unsettled.settle(store.id for store in plan.stores)
+    is_stale = pending_work.settle(store.id for store in plan.stores)
     for _ in range(1 if job.review else _ROUNDS):
         if not ((targets := last.erasable) or is_stale or _was_disturbed(last)):
             break
         if last is not plan:
             remainder.add(last)
-        apply(targets, job.progress, unsettled)
+        apply(targets, job.progress, pending_work)
         tried += targets
         # Leftovers that went are not asked for again: an agent's log refills all the time.
-        job.owed = job.owed if is_stale else last.debts(failed_only=True)
+        job.pending = job.pending if is_stale else last.pending_conversations(failed_only=True)
         last, is_stale = plans.enter_context(search(job, to_erase=True, again=True)), False
         _explain_survivors(last, tried)
         if last.erasable and all(each.hit.status == "in-use" for each in last.erasable):
@@ -96,7 +97,7 @@ def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Tar
         if not each.obstacle:
             each.block(_still_there(each))
     if job.resumed or job.reviewing or job.selector.whole:  # else they are another request's
-        last.read_problems += unsettled.problems
+        last.read_problems += pending_work.problems
     return tried, last
 
 
@@ -136,7 +137,7 @@ def _was_disturbed(plan: Plan) -> bool:
 def _begin(plan: Plan, ids: list[str], remainder: Remainder) -> None:
     """All that a rerun needs is on disk before the first write."""
     job = plan.job
-    job.owed = plan.debts(failed_only=False)
+    job.pending = plan.pending_conversations(failed_only=False)
     _tidy(plan)  # first, as a left-over draft may be what fills the disk
     try:
         for person, receipt_id in enumerate(ids):
@@ -168,7 +169,9 @@ def _suppress(plan: Plan) -> None:
         subjects = [each.text for each in person.identifiers if by_name or each.kind != "name"]
         if subjects:
             exclude = [each.text for each in person.exclude]
-            erased = Suppression(subjects, exclude, job.workspace.home_key, asdict(job.narrowing))
+            erased = Suppression(
+                subjects, exclude, job.workspace.home_key, asdict(job.search_scope)
+            )
             erased.follow = selector.follow
             known = selector.as_known(number, trust_name=by_name).identifiers
             followed = [each.text for each in known if each not in person.identifiers]

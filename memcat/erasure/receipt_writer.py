@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from memcat.catalog.chain import Entry
@@ -18,12 +17,12 @@ from memcat.erasure.review.decisions import passage_key
 from memcat.erasure.review.places import Place
 from memcat.erasure.selector import Target
 from memcat.model import WORST_FIRST, Limit, Outcome, Problem, Store, timestamp, to_json
+from memcat.receipts.files import receipt_path
+from memcat.receipts.model import Receipt
 from memcat.subject import Matcher
 from memcat.subject.masking import MASK, mask_people, masked
 from memcat.subject.person import Person, identifiers_of
-from memcat.workspace import Workspace
 
-Receipt = dict[str, Any]
 FORMAT = "memcat-receipt/1"
 _COUNTS = ("hits", "erased", "remaining", "possible", "shared", "kept")
 UNDECIDED = "undecided"  # the code of the problem that --strict makes of undecided passages
@@ -41,10 +40,6 @@ ALWAYS = (
 
 def new_receipt_id() -> str:
     return f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
-
-
-def receipt_path(workspace: Workspace, receipt_id: str) -> Path:
-    return workspace.data_dir / "receipts" / f"{receipt_id}.json"
 
 
 def awaiting(receipt: Receipt) -> int:
@@ -122,13 +117,15 @@ class ReceiptWriter:
         }
 
     def _scope(self, person: int) -> dict[str, Any]:
-        job, narrowing = self._job, self._job.narrowing
+        job, search_scope = self._job, self._job.search_scope
         return job.selector.scope(person, job.workspace) | {
             "home": str(job.workspace.env.home),
-            "stores": narrowing.stores if narrowing.store_ids is None else narrowing.store_ids,
-            "projects": narrowing.projects,
-            "clients": narrowing.clients,
-            "local": narrowing.local,
+            "stores": search_scope.stores
+            if search_scope.store_ids is None
+            else search_scope.store_ids,
+            "projects": search_scope.projects,
+            "clients": search_scope.clients,
+            "local": search_scope.local,
             "reviewed": bool(job.review and job.review.strict),
         }
 

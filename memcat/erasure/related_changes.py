@@ -12,16 +12,16 @@ from memcat.model import Problem
 from memcat.records import FAILURES, Reach, Source, as_problem
 
 
-def leftovers(plan: Plan) -> Iterator[Target | Problem]:
+def related_changes(plan: Plan) -> Iterator[Target | Problem]:
     job = plan.job
     by_agent: dict[str, list[Target]] = defaultdict(list)
     for each in plan.targets:
         if each.hit.status == "erase" and not each.obstacle:
             by_agent[each.source.store.agent].append(each)
-    for agent in sorted(by_agent.keys() | job.owed.keys()):
+    for agent in sorted(by_agent.keys() | job.pending.keys()):
         targets = by_agent[agent]
         people = {each.record.conversation: each.person for each in targets}
-        conversations = frozenset({*people, *job.owed.get(agent, ())} - {""})
+        conversations = frozenset({*people, *job.pending.get(agent, ())} - {""})
         reach = Reach(list(changes_of(targets)), conversations, job.selector.whole)
         anyone = targets[0].person if targets else 0
         for source in plan.inventory.sources:

@@ -18,8 +18,8 @@ from memcat.erasure.statuses import decide
 from memcat.model import Limit, Problem, Skipped, Store
 from memcat.records import FAILURES, Hint, Prefilter, Record, Source, as_problem
 from memcat.sources.folder import Entry, FolderSource
-from memcat.sources.folder.forking import sifting_ahead
-from memcat.workspace import Narrowing, discover
+from memcat.sources.folder.forking import prefiltering_ahead
+from memcat.workspace import SearchScope, discover
 from memcat.workspace.discovery import accept_gaps
 from memcat.workspace.threads import side_by_side
 
@@ -29,26 +29,26 @@ Found = Target | Problem | Limit | Skipped
 def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
     """Discover afresh and search. `to_erase` adds what only a purge needs: holds, and leftovers
     that no search can see. `again` marks the look after a purge."""
-    workspace, narrowing, selector = job.workspace, job.narrowing, job.selector
+    workspace, search_scope, selector = job.workspace, job.search_scope, job.selector
     if not again:
         open_requests.resume(job)
-    plan = Plan(job, discover(workspace, narrowing, again=again))
+    plan = Plan(job, discover(workspace, search_scope, again=again))
     try:
         plan.limits += () if again else _unknown_origins(plan)
         _leave_out_other_origins(plan)
-        if not selector.whole and not narrowing.leaves_stores_out:
+        if not selector.whole and not search_scope.leaves_stores_out:
             plan.inventory.sources.append(OwnFiles(workspace))
         plan.read_problems += plan.inventory.problems
         plan.skipped += plan.inventory.skipped
         activity = "Looking again" if again else "Searching"
-        plan.targets = _narrowed(plan, _run(plan, selector, activity))
+        plan.targets = _in_scope(plan, _run(plan, selector, activity))
         while selector.learn(plan.targets):
-            plan.targets = _narrowed(plan, _run(plan, selector, activity))
+            plan.targets = _in_scope(plan, _run(plan, selector, activity))
         if further := selector.follow_up(plan.targets):
             more = _run(plan, further, activity)
-            plan.targets += more if further.whole else _narrowed(plan, more)
+            plan.targets += more if further.whole else _in_scope(plan, more)
         if job.earlier:
-            listed = _narrowed(plan, _run(plan, job.earlier, activity))
+            listed = _in_scope(plan, _run(plan, job.earlier, activity))
             plan.targets = job.earlier.restate(plan.targets, listed)
             plan.limits += job.earlier.limits
         decide(plan, to_erase, again)
@@ -72,7 +72,9 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
     read = partial(_read, job, selector, hints)
     with ExitStack() as stack:
         files = _plain_files(hints)
-        has_children = [stack.enter_context(sifting_ahead(files[each], each)) for each in files]
+        has_children = [
+            stack.enter_context(prefiltering_ahead(files[each], each)) for each in files
+        ]
         by_source = side_by_side(
             read, list(hints), lambda source: source.store.remote, in_turn=any(has_children)
         )
@@ -132,8 +134,8 @@ def _unknown_origins(plan: Plan) -> Iterator[Limit]:
         reason = "No store was found. --home takes the folder that holds .claude or .codex."
         yield Limit("no-stores", reason, None, str(config.env.home))
     known = sorted({project for store in plan.stores for project in store.projects})
-    for typed in plan.job.narrowing.projects:
-        if not any(Narrowing(projects=(typed,)).wants_project(each, config) for each in known):
+    for typed in plan.job.search_scope.projects:
+        if not any(SearchScope(projects=(typed,)).wants_project(each, config) for each in known):
             reason = "No agent has a record of this project."
             if near := get_close_matches(typed, known, 1, 0.8):
                 reason += f" The nearest that one has is {near[0]}."
@@ -143,7 +145,7 @@ def _unknown_origins(plan: Plan) -> Iterator[Limit]:
 def _leave_out_other_origins(plan: Plan) -> None:
     """A store that is not searched must not stand on the receipt as clean."""
     inventory, job = plan.inventory, plan.job
-    if not job.narrowing.by_origin:
+    if not job.search_scope.by_origin:
         return
     others = {store.id: store for store in inventory.stores if not _may_hold_wanted(job, store)}
     reason = "Nothing says which project it belongs to. Its entry can name a `client`."
@@ -154,40 +156,40 @@ def _leave_out_other_origins(plan: Plan) -> None:
 
 
 def _may_hold_wanted(job: Job, store: Store) -> bool:
-    narrowing, config = job.narrowing, job.workspace.config
-    if narrowing.wants_all_of(store, config):
+    search_scope, config = job.search_scope, job.workspace.config
+    if search_scope.wants_all_of(store, config):
         return True
-    if any(narrowing.wants_project(project, config) for project in store.projects):
+    if any(search_scope.wants_project(project, config) for project in store.projects):
         return True
     return not store.remote and not (store.scope == "project" and store.projects)
 
 
-def _narrowed(plan: Plan, targets: list[Target]) -> list[Target]:
+def _in_scope(plan: Plan, targets: list[Target]) -> list[Target]:
     """Only what is known to come from the wanted projects."""
-    narrowing, workspace = plan.job.narrowing, plan.job.workspace
-    if plan.job.selector.whole or not narrowing.by_origin:
+    search_scope, workspace = plan.job.search_scope, plan.job.workspace
+    if plan.job.selector.whole or not search_scope.by_origin:
         return targets
     wanted: list[Target] = []
     unknown: list[Target] = []
-    leftover: list[Target] = []
+    remnant: list[Target] = []
     for each in targets:
         origins = origins_of(each, workspace.env)
         projects = {
             project for origin in origins if not origin.merged for project in origin.projects
         }
-        if narrowing.wants_all_of(each.source.store, workspace.config) or any(
-            narrowing.wants_project(project, workspace.config) for project in projects
+        if search_scope.wants_all_of(each.source.store, workspace.config) or any(
+            search_scope.wants_project(project, workspace.config) for project in projects
         ):
             wanted.append(each)
         elif not projects:
-            is_leftover = each.hit.action == "scrub" or each.record.kind == "cache"
-            (leftover if is_leftover and each.record.via else unknown).append(each)
+            is_remnant = each.hit.action == "scrub" or each.record.kind == "cache"
+            (remnant if is_remnant and each.record.via else unknown).append(each)
     # A store's free pages and history would bring back what is erased from it.
     touched = {each.hit.store for each in wanted}
-    unknown += [each for each in leftover if each.hit.store not in touched]
+    unknown += [each for each in remnant if each.hit.store not in touched]
     reason = "It has hits whose project is unknown, and the search was limited to a project."
     plan.skipped += [Skipped(each.hit.store, reason, each.record.path) for each in unknown]
-    return wanted + [each for each in leftover if each.hit.store in touched]
+    return wanted + [each for each in remnant if each.hit.store in touched]
 
 
 def _summed_up(limits: list[Limit]) -> list[Limit]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from memcat.erasure.holds import apply_holds
 from memcat.erasure.plan import Plan
-from memcat.erasure.related_changes import leftovers
+from memcat.erasure.related_changes import related_changes
 from memcat.erasure.selector import Target
 from memcat.model import Problem, short_hash
 from memcat.records import Record
@@ -44,7 +44,7 @@ def decide(plan: Plan, to_erase: bool, again: bool) -> None:
 
 def _derived(plan: Plan) -> Iterator[Target]:
     review = plan.job.review
-    for item in leftovers(plan):
+    for item in related_changes(plan):
         if isinstance(item, Problem):
             plan.read_problems.append(item)
         else:

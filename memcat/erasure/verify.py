@@ -11,7 +11,7 @@ from pathlib import Path
 from memcat.catalog.vault import is_signed_by
 from memcat.erasure.plan import Job, Plan, Progress
 from memcat.erasure.purge import carry_out
-from memcat.erasure.receipt_writer import FORMAT, Receipt, awaiting
+from memcat.erasure.receipt_writer import FORMAT, awaiting
 from memcat.erasure.recovery.open_requests import OpenRequest, open_requests
 from memcat.erasure.review.decisions import Review, passage_key
 from memcat.erasure.review.earlier_rules import EarlierPassages
@@ -22,9 +22,10 @@ from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
 from memcat.formats.typed import read_typed_file
 from memcat.model import Extent, Hit, Problem, UsageError
+from memcat.receipts.model import Receipt
 from memcat.subject.masking import MASK
 from memcat.subject.person import Person
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 
 
 @dataclass
@@ -91,7 +92,7 @@ def look_again(
     if selector is None:
         return result
     result.home = str(workspace.env.home)
-    job = Job(workspace, selector, _narrowing(receipt, request), _kept(receipt), progress)
+    job = Job(workspace, selector, _search_scope(receipt, request), _kept(receipt), progress)
     job.earlier = _kept_by_earlier_rules(receipt, job)
     if review:
         job.answers.kept_before = {place.key: place.kept for place in review.places if place.kept}
@@ -130,16 +131,16 @@ def _selector(
     )
 
 
-def _narrowing(receipt: Receipt, request: OpenRequest | None) -> Narrowing:
+def _search_scope(receipt: Receipt, request: OpenRequest | None) -> SearchScope:
     if request:
         return request.limits()
     scope = receipt["scope"]
     if scope.get("kind") != "subject":
-        return Narrowing()
+        return SearchScope()
     # A masked limit would match nothing, and a search of nothing finds the person gone.
     limits = {name: scope[name] for name in ("stores", "projects", "clients")}
     readable = {name: values for name, values in limits.items() if MASK not in str(values)}
-    return Narrowing.restored(readable | {"local": scope["local"]})
+    return SearchScope.restored(readable | {"local": scope["local"]})
 
 
 def _kept(receipt: Receipt) -> Review | None:

@@ -52,8 +52,8 @@ def answer(
     if person.is_one_of(machine.owner):
         return _refusal(machine, order, "own-user")
     # No suppression: it would keep the identifiers, and later erase what nobody approved.
-    selector, narrowing = _Requested(person, order.request), machine.scope.narrowing
-    job = Job(machine.workspace, selector, narrowing, resumable=False, suppress=False)
+    selector, search_scope = _Requested(person, order.request), machine.scope.search_scope
+    job = Job(machine.workspace, selector, search_scope, resumable=False, suppress=False)
     if order.step == "erase" and not (order.kind == "erasure" and machine.may_erase):
         return _refusal(machine, order, "report-only" if order.kind == "erasure" else "bad-order")
     try:

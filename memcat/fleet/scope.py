@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from memcat.model import Problem, Store
 from memcat.policy.config import Config
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 
 @dataclass(frozen=True)
 class Scope:
-    narrowing: Narrowing
+    search_scope: SearchScope
     limits: list[str] = field(default_factory=list)  # codes for what it leaves out
     stores: list[Store] | None = None  # of the one client; None if there is no such limit
 
@@ -33,15 +33,15 @@ def without_company(workspace: Workspace) -> Workspace:
 def laptop_scope(workspace: Workspace, client: str | None) -> Scope:
     """Vendors' accounts that the owner set up are theirs, and are always left out."""
     if client is None:
-        return Scope(Narrowing(local=True))
+        return Scope(SearchScope(local=True))
     # The company must not be able to widen the client by defining it.
     config = (own := without_company(workspace)).config
     config.require_client(client)
-    with discover(own, Narrowing(local=True)) as inventory:
+    with discover(own, SearchScope(local=True)) as inventory:
         touched = [store for store in inventory.stores if client in store.clients]
     stores = [store for store in touched if _is_only_for(client, store, config)]
     limits = ["one-client", *(["shared-stores"] if len(stores) < len(touched) else [])]
-    return Scope(Narrowing(local=True, store_ids=tuple(s.id for s in stores)), limits, stores)
+    return Scope(SearchScope(local=True, store_ids=tuple(s.id for s in stores)), limits, stores)
 
 
 def _is_only_for(client: str, store: Store, config: Config) -> bool:

@@ -152,8 +152,8 @@ class _Visit:
 
     def _report(self) -> Report:
         workspace, scope = self._workspace, self._scope
-        found = scan(workspace, scope.narrowing, save=not self._dry_run)
-        audited = audit(workspace, scope.narrowing)
+        found = scan(workspace, scope.search_scope, save=not self._dry_run)
+        audited = audit(workspace, scope.search_scope)
         problems = list(dict.fromkeys([*found.problems, *audited.problems]))
         self._result.problems += problems
         if scope.stores is not None:  # which other clients the owner has is not for the company

@@ -18,7 +18,7 @@ _SPACED_BY_ZEROS = re.compile(rb"\0[^\0]\0[^\0]\0")
 
 
 @dataclass(slots=True)
-class Candidates:
+class Prefiltered:
     offsets: list[int] = field(default_factory=list)
     head: bytes = b""
     damage: Unreadable | None = None  # the offsets cover what came before it
@@ -29,14 +29,16 @@ def fires(content: bytes | Path, triggers: Prefilter) -> bool:
     """Whether content may hold a hit. What cannot be read to its end may."""
     if isinstance(content, bytes) and not is_wrapped(content[:256]):
         return _fires(content, triggers)
-    found = candidates(content, triggers)
+    found = run_prefilter(content, triggers)
     return bool(found.offsets or found.damage)
 
 
-def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
+def run_prefilter(content: bytes | Path, triggers: Prefilter) -> Prefiltered:
     if isinstance(content, bytes) and len(content) <= CHUNK and not is_wrapped(content[:256]):
-        return Candidates(_offsets(content, triggers) if _fires(content, triggers) else [], content)
-    found = Candidates()
+        return Prefiltered(
+            _offsets(content, triggers) if _fires(content, triggers) else [], content
+        )
+    found = Prefiltered()
     fired = False
     try:
         for _, window in _windows(content, triggers.overlap, found):
@@ -57,11 +59,13 @@ def candidates(content: bytes | Path, triggers: Prefilter) -> Candidates:
     return found
 
 
-def _windows(content: bytes | Path, overlap: int, found: Candidates) -> Iterator[tuple[int, bytes]]:
+def _windows(
+    content: bytes | Path, overlap: int, found: Prefiltered
+) -> Iterator[tuple[int, bytes]]:
     with unwrapped(content) as plain:
         found.head = plain.head[:4096]
         found.is_wide = any(wrapper.startswith("utf") for wrapper in plain.wrappers)
-        if not PICTURE.match(plain.head):  # nothing reads on in one, and noise is slow to sift
+        if not PICTURE.match(plain.head):  # nothing reads on in one, and noise is slow to prefilter
             yield from _overlapping(plain.chunks, overlap)
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from memcat.formats.jsontext import JsonText
 from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable, too_large
-from memcat.formats.prefilter import PICTURE, WIDE_RUN, candidates
+from memcat.formats.prefilter import PICTURE, WIDE_RUN, run_prefilter
 from memcat.formats.segment import Segment, Style, decode, plain_segment
 from memcat.formats.windows import border, windows
 from memcat.formats.wrappers import unwrapped
@@ -61,7 +61,7 @@ def segments(part: Part, triggers: Prefilter, *, by_string: bool = False) -> Ite
     """
     offsets, damage = part.offsets, None
     if offsets is None:
-        found = candidates(part.content, triggers)
+        found = run_prefilter(part.content, triggers)
         offsets, damage = found.offsets, found.damage
     if offsets:
         with unwrapped(part.content) as plain:

@@ -13,9 +13,9 @@ def is_accepted(path: str, config: Path, data_dir: str) -> bool:
     if not config.with_name("audit-baseline.json").exists():
         return False
     from memcat.audit.running import audit
-    from memcat.workspace import Narrowing, Workspace
+    from memcat.workspace import SearchScope, Workspace
 
     workspace = Workspace.open(config, data_dir, config_may_be_new=True)
-    result = audit(workspace, Narrowing(local=True), ("poisoning", "skill", "secret"), [path])
+    result = audit(workspace, SearchScope(local=True), ("poisoning", "skill", "secret"), [path])
     accepted = [finding for finding in result.accepted if finding.where]  # not a mere approval
     return bool(accepted) and all(finding.severity != "high" for finding in result.findings)

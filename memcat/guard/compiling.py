@@ -16,7 +16,7 @@ from memcat.guard.homes import HOME_VARIABLES
 from memcat.guard.snapshot import FORMAT, Snapshot, fold, snapshot_path, stamp
 from memcat.model import NOTE_KINDS, UsageError
 from memcat.records import Source
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 # Where dotfiles links lie. The agent can reach a note through the link's target too.
 _LINKS = ("CLAUDE.md", "AGENTS.md", "memory", "skills", "skills/*", "commands", "agents", "rules")
@@ -50,7 +50,7 @@ def compile_snapshot(workspace: Workspace) -> Snapshot:
         "variables": {name: variables[name] for name in HOME_VARIABLES if name in variables},
         "clients": {name: client.projects for name, client in config.file.clients.items()},
     }
-    with discover(workspace, Narrowing(local=True)) as inventory:
+    with discover(workspace, SearchScope(local=True)) as inventory:
         sources = [source for source in inventory.sources if source.roots]
         for source in sources:
             if source.store.scope == "pooled" and "memory" in source.store.kinds:

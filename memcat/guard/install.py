@@ -23,7 +23,7 @@ from memcat.guard.settings_file import paths_to_make
 from memcat.guard.snapshot import observe_marker, snapshot_path
 from memcat.model import Problem, UsageError
 from memcat.records import SourceError, as_problem
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 
 @dataclass
@@ -110,7 +110,7 @@ def _hook_files(workspace: Workspace, agents: Sequence[str]) -> dict[Path, str]:
         raise UsageError(f"There is no hook for {unknown[0]!r}.", f"Choose {' or '.join(AGENTS)}.")
     env = workspace.env
     files: dict[Path, str] = {}
-    with discover(workspace, Narrowing(local=True)) as inventory:
+    with discover(workspace, SearchScope(local=True)) as inventory:
         stores = inventory.stores
     for name, agent in AGENTS.items():
         homes = homes_of(env, name, stores)

@@ -16,7 +16,7 @@ from memcat.guard.homes import CLAUDE, CODEX, homes_of
 from memcat.guard.settings_file import SettingsFile
 from memcat.model import Limit, Problem, Store, short_hash
 from memcat.records import SourceError, as_problem
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 _CODEX_SWITCHES = (
     "memories.use_memories",  # nothing from the pool is sent
@@ -44,7 +44,7 @@ class WallPlan:
     def __init__(self, workspace: Workspace) -> None:
         self.env, self.config = workspace.env, workspace.config
         self.problems: list[Problem] = []
-        with discover(workspace, Narrowing(local=True)) as inventory:
+        with discover(workspace, SearchScope(local=True)) as inventory:
             self.stores = inventory.stores
         self.folders = self._working_folders()
         self.settings = [*self._codex(), *self._claude()]

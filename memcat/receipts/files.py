@@ -9,13 +9,17 @@ import re
 from pathlib import Path
 
 from memcat.catalog.private import write_private
-from memcat.erasure.receipt_writer import Receipt, receipt_path
 from memcat.formats.pages import render_page
 from memcat.formats.typed import read_typed_file
 from memcat.model import UsageError
+from memcat.receipts.model import Receipt
 from memcat.workspace import Workspace
 
 _EMBEDDED = re.compile(r'<pre id="memcat-receipt">(.*?)</pre>', re.DOTALL)
+
+
+def receipt_path(workspace: Workspace, receipt_id: str) -> Path:
+    return workspace.data_dir / "receipts" / f"{receipt_id}.json"
 
 
 def check_writable(path: Path) -> None:

@@ -59,10 +59,12 @@ class _Passage:
 
     def masked(self, strangers: set[str]) -> str:
         text = self._text
-        echoes = [found.span() for found in _WORD.finditer(text) if _bare(found[0]) in strangers]
+        note_lines = [
+            found.span() for found in _WORD.finditer(text) if _bare(found[0]) in strangers
+        ]
         unknown = [(a, b) for a, b, _ in identifiers_in(text) if any(self._not_own([(a, b)]))]
         layers: list[tuple[Iterable[Span], str]] = [
-            ([*self._people, *self._not_own(echoes)], "[someone else]"),
+            ([*self._people, *self._not_own(note_lines)], "[someone else]"),
             (unknown, "[identifier]"),
             ((found.span() for found in _PATH.finditer(text)), "[path]"),
         ]

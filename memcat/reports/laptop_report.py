@@ -12,7 +12,7 @@ from typing import Any
 from memcat.audit.running import audit
 from memcat.formats.pages import render_page
 from memcat.model import Problem, Store, epoch, timestamp, to_json
-from memcat.workspace import Narrowing, Workspace, scan
+from memcat.workspace import SearchScope, Workspace, scan
 
 _MOST_MAPPED, _ROW = 40, 30
 
@@ -23,8 +23,8 @@ class Report:
     problems: list[Problem]
 
 
-def build_report(workspace: Workspace, narrowing: Narrowing) -> Report:
-    scanned, audited = scan(workspace, narrowing), audit(workspace, narrowing)
+def build_report(workspace: Workspace, search_scope: SearchScope) -> Report:
+    scanned, audited = scan(workspace, search_scope), audit(workspace, search_scope)
     problems = list(dict.fromkeys([*scanned.problems, *audited.problems]))
     holds = workspace.holds.active()
     found = Counter(finding.store for finding in audited.findings)

@@ -11,7 +11,7 @@ from memcat.model import UsageError
 from memcat.policy.decide import Identity, Resource, decide
 from memcat.run.bucket import Bucket, folder_of, s3_scanner
 from memcat.sources.scanner import StoreConfig
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 
 _RENEW_AFTER = 600  # seconds; the keys last 900
 _KEYS = ("access_key_id", "secret_access_key", "session_token")
@@ -27,7 +27,7 @@ def own_bucket(workspace: Workspace, name: str) -> tuple[Bucket, bool]:
         step = "Name an entry with `type: s3` and `url: s3://bucket/folder/`."
         raise UsageError(f"The store {name!r} is not a folder on object storage.", step)
     bucket = Bucket(lambda: (entry, math.inf))
-    with discover(workspace, Narrowing(stores=(name,), configured_only=True)) as inventory:
+    with discover(workspace, SearchScope(stores=(name,), configured_only=True)) as inventory:
         store = inventory.stores[0]
     held = any(
         hold.store in (store.id, name) or hold.client in store.clients

@@ -10,12 +10,12 @@ from typing import Any
 from memcat.env import Env
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.purge import purge
-from memcat.erasure.receipt_writer import Receipt
 from memcat.erasure.search import search
 from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
+from memcat.receipts.model import Receipt
 from memcat.subject.person import Person
-from memcat.workspace import Narrowing, Scan, Workspace, scan
+from memcat.workspace import Scan, SearchScope, Workspace, scan
 
 
 class Laptop:
@@ -39,7 +39,7 @@ class Laptop:
 
     def purge_project(self, project: Path) -> Receipt:
         workspace = self._workspace()
-        origin = Narrowing.typed(workspace.env, (), [str(project)], (), False)
+        origin = SearchScope.typed(workspace.env, (), [str(project)], (), False)
         return purge(Job(workspace, Projects(origin), origin)).receipts[0]
 
     def files(self) -> dict[str, bytes]:

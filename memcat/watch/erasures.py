@@ -12,7 +12,6 @@ from memcat.audit.selector import finding_selector
 from memcat.erasure.apply import is_free
 from memcat.erasure.plan import Job
 from memcat.erasure.purge import carry_out, plan_purge
-from memcat.erasure.receipt_writer import Receipt, receipt_path
 from memcat.erasure.recovery.open_requests import OpenRequest, open_requests
 from memcat.erasure.selector import Selector, Target
 from memcat.erasure.selectors.age import Ages
@@ -22,9 +21,11 @@ from memcat.fleet.enrolment import load_enrolment
 from memcat.fleet.scope import without_company
 from memcat.formats import fires
 from memcat.model import UsageError
+from memcat.receipts.files import receipt_path
+from memcat.receipts.model import Receipt
 from memcat.subject import Triggers
 from memcat.subject.person import Person, identifiers_of
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 
 
 class Erasures:
@@ -51,16 +52,16 @@ class Erasures:
                 continue
             person = Person.parse(erased.subjects, erased.exclude)
             if self._is_due(erased.id) or self._may_name(erased.id, person, changed):
-                narrowing = Narrowing.restored(erased.narrowing | {"local": True})
+                search_scope = SearchScope.restored(erased.narrowing | {"local": True})
                 self._waiting[erased.id] = []
                 selector = People([person], follow=erased.follow)
-                yield from self._run(erased.id, Job(workspace, selector, narrowing))
+                yield from self._run(erased.id, Job(workspace, selector, search_scope))
 
     def expire(self, workspace: Workspace) -> Iterator[Receipt]:
         enrolment = load_enrolment(workspace)
         if not (enrolment and enrolment.limits.allow_erase):
             workspace = without_company(workspace)  # a report-only laptop erases nothing for them
-        with plan_purge(Job(workspace, Ages(Narrowing()))) as plan:
+        with plan_purge(Job(workspace, Ages(SearchScope()))) as plan:
             if any(each.hit.status == "erase" for each in plan.targets):
                 yield from carry_out(plan).receipts
 

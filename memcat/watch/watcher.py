@@ -11,14 +11,15 @@ from typing import Any
 from memcat.audit import audit
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
-from memcat.erasure.receipt_writer import Receipt, awaiting
+from memcat.erasure.receipt_writer import awaiting
 from memcat.fleet.syncing import sync, takes_part
 from memcat.model import Problem, UsageError, timestamp, to_json
+from memcat.receipts.model import Receipt
 from memcat.records import as_problem
 from memcat.sources.locks import try_lock
 from memcat.watch.changes import POLL_SECONDS, Changes
 from memcat.watch.erasures import Erasures
-from memcat.workspace import Narrowing, Scan, Workspace, scan
+from memcat.workspace import Scan, SearchScope, Workspace, scan
 
 Event = dict[str, Any]
 _SETTLE_SECONDS = 0.2  # an agent writes a note and its index in a row
@@ -88,7 +89,7 @@ class Watcher:
 
     def _catalogue(self, changed: set[str], changes: Changes | None) -> Iterator[Event]:
         workspace, before = self._workspace, self._scan
-        self._scan = result = scan(workspace, Narrowing(local=True))
+        self._scan = result = scan(workspace, SearchScope(local=True))
         roots = [root for own in result.roots.values() for root in own]
         if changes:
             changes.follow(roots, self._signs(result))
@@ -116,7 +117,7 @@ class Watcher:
 
     def _audit(self, changed: set[str]) -> Iterator[Event]:
         workspace, is_first = self._workspace, self._findings is None
-        result = audit(workspace, Narrowing(local=True), paths=None if is_first else changed)
+        result = audit(workspace, SearchScope(local=True), paths=None if is_first else changed)
         self._findings = self._findings or set()
         for finding in result.findings:
             if finding.id not in self._findings:

@@ -3,6 +3,6 @@
 from memcat.workspace.discovery import Inventory, discover
 from memcat.workspace.opening import Workspace
 from memcat.workspace.scanning import Scan, scan
-from memcat.workspace.search_scope import Narrowing, find_stores
+from memcat.workspace.search_scope import SearchScope, find_stores
 
-__all__ = ["Inventory", "Narrowing", "Scan", "Workspace", "discover", "find_stores", "scan"]
+__all__ = ["Inventory", "Scan", "SearchScope", "Workspace", "discover", "find_stores", "scan"]

@@ -15,7 +15,7 @@ from memcat.sources.folder.walk import real_path
 from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
 from memcat.workspace.opening import Workspace
 from memcat.workspace.projects import project_folders
-from memcat.workspace.search_scope import Narrowing, find_stores
+from memcat.workspace.search_scope import SearchScope, find_stores
 from memcat.workspace.threads import side_by_side
 
 Found = Source | Problem | Skipped
@@ -51,33 +51,33 @@ class Inventory:
 
 
 def discover(
-    workspace: Workspace, narrowing: Narrowing | None = None, *, again: bool = False
+    workspace: Workspace, search_scope: SearchScope | None = None, *, again: bool = False
 ) -> Inventory:
     """With `again`, a named store that is gone is no error: a purge may have removed it."""
-    narrowing = narrowing or Narrowing()
-    for client in narrowing.clients:
+    search_scope = search_scope or SearchScope()
+    for client in search_scope.clients:
         workspace.config.require_client(client)
     scanners, problems = load_scanners()
     inventory = Inventory(problems=list(problems))
     found: list[Found] = []
     automatic = {name: scanner for name, scanner in scanners.items() if scanner.automatic}
     for name, scanner in automatic.items():
-        if not narrowing.configured_only or scanner.beyond_home:
+        if not search_scope.configured_only or scanner.beyond_home:
             found += _ask(name, partial(scanner.discover, workspace.env, None))
-    entries = [e for e in workspace.config.stores if _is_asked(e, workspace, narrowing)]
-    ask = partial(_ask_about_entry, workspace, narrowing, inventory)
+    entries = [e for e in workspace.config.stores if _is_asked(e, workspace, search_scope)]
+    ask = partial(_ask_about_entry, workspace, search_scope, inventory)
     for answer in side_by_side(ask, entries, lambda entry: scanners[entry.type].remote):
         found += answer
-    _name_unknown_projects(workspace, found, narrowing)
-    if not narrowing.configured_only:
+    _name_unknown_projects(workspace, found, search_scope)
+    if not search_scope.configured_only:
         stores = [item.store for item in found if isinstance(item, Source)]
-        for project in project_folders(workspace, stores, narrowing):
+        for project in project_folders(workspace, stores, search_scope):
             for name, scanner in scanners.items():
                 if type(scanner).discover_in is not Scanner.discover_in:
                     found += _ask(name, partial(scanner.discover_in, workspace.env, project))
     found.sort(key=lambda item: isinstance(item, Source) and item.gives_way)
     _register(workspace, inventory, found)
-    _narrow(workspace, inventory, narrowing, again)
+    _narrow(workspace, inventory, search_scope, again)
     return inventory
 
 
@@ -110,19 +110,19 @@ def _ask(name: str, listing: Callable[[], Iterable[Source | Problem]]) -> list[F
     return found
 
 
-def _is_asked(entry: StoreConfig, workspace: Workspace, narrowing: Narrowing) -> bool:
+def _is_asked(entry: StoreConfig, workspace: Workspace, search_scope: SearchScope) -> bool:
     """A vendor is not called for a command that names only other entries."""
     names = {other.name for other in workspace.config.stores}
-    return entry.name in narrowing.stores or not (
-        narrowing.stores and names.issuperset(narrowing.stores)
+    return entry.name in search_scope.stores or not (
+        search_scope.stores and names.issuperset(search_scope.stores)
     )
 
 
 def _ask_about_entry(
-    workspace: Workspace, narrowing: Narrowing, inventory: Inventory, entry: StoreConfig
+    workspace: Workspace, search_scope: SearchScope, inventory: Inventory, entry: StoreConfig
 ) -> list[Found]:
     scanner = load_scanners()[0][entry.type]
-    if scanner.remote and narrowing.local:
+    if scanner.remote and search_scope.local:
         return [Skipped(entry.name, "It is remote, and --local was given.")]
     outside = Skipped(entry.name, "It lies outside the home given with --home.")
     if scanner.remote and not workspace.reaches_outside:
@@ -145,9 +145,14 @@ def _ask_about_entry(
     return found
 
 
-def _name_unknown_projects(workspace: Workspace, found: list[Found], narrowing: Narrowing) -> None:
+def _name_unknown_projects(
+    workspace: Workspace, found: list[Found], search_scope: SearchScope
+) -> None:
     clients = workspace.config.file.clients.values()
-    named = [*narrowing.projects, *(workspace.env.rebase(p) for c in clients for p in c.projects)]
+    named = [
+        *search_scope.projects,
+        *(workspace.env.rebase(p) for c in clients for p in c.projects),
+    ]
     for item in found:
         if isinstance(item, Source) and item.store.scope == "project" and not item.store.projects:
             item.store.projects = [project for project in named if item.recognises(project)]
@@ -180,21 +185,23 @@ def _register(workspace: Workspace, inventory: Inventory, found: list[Found]) ->
         workspace.config.apply(source.store)
 
 
-def _narrow(workspace: Workspace, inventory: Inventory, narrowing: Narrowing, again: bool) -> None:
+def _narrow(
+    workspace: Workspace, inventory: Inventory, search_scope: SearchScope, again: bool
+) -> None:
     stores = inventory.stores
     wanted = {store.id for store in stores}
-    if narrowing.stores:
+    if search_scope.stores:
         named: set[str] = set()
-        for name in set(narrowing.stores) - {skipped.store for skipped in inventory.skipped}:
+        for name in set(search_scope.stores) - {skipped.store for skipped in inventory.skipped}:
             if any(entry.name == name for entry in workspace.config.stores):
                 named |= {store.id for store in stores if store.name == name}
                 continue
             with suppress(UsageError) if again else nullcontext():
                 named |= {store.id for store in find_stores(name, stores)}
         wanted &= named
-    if narrowing.store_ids is not None:
-        wanted &= set(narrowing.store_ids)
-    if narrowing.local:
+    if search_scope.store_ids is not None:
+        wanted &= set(search_scope.store_ids)
+    if search_scope.local:
         remote = [store.id for store in stores if store.remote and store.id in wanted]
         inventory.skipped += [Skipped(id, "It is remote, and --local was given.") for id in remote]
         wanted -= set(remote)

@@ -10,7 +10,7 @@ from memcat.catalog.holds import Hold
 from memcat.model import Store, UsageError
 from memcat.workspace.discovery import discover
 from memcat.workspace.opening import Workspace
-from memcat.workspace.search_scope import Narrowing
+from memcat.workspace.search_scope import SearchScope
 
 
 def add_hold(
@@ -19,12 +19,12 @@ def add_hold(
     """The new holds, and a warning for each clean-up of an agent's own that will break them."""
     if not reason.strip():
         raise UsageError("A hold needs a reason.", 'Give one, such as --reason "Case 2026-114".')
-    narrowing = Narrowing(local=True) if store is None else Narrowing(stores=(store,))
+    search_scope = SearchScope(local=True) if store is None else SearchScope(stores=(store,))
     # By name, since the fleet is a layer above.
     fleet = import_module("memcat.server.fleet.reported")
     if on_laptop := store is not None and fleet.is_on_a_laptop(workspace, store):
-        narrowing = Narrowing(store_ids=(), configured_only=True, local=True)
-    with discover(workspace, narrowing) as inventory:
+        search_scope = SearchScope(store_ids=(), configured_only=True, local=True)
+    with discover(workspace, search_scope) as inventory:
         for source in inventory.sources:
             with suppress(Exception):  # a store that is down can still be held
                 list(source.measure())

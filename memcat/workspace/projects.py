@@ -11,7 +11,7 @@ from pathlib import Path
 from memcat.env import Env
 from memcat.model import Store
 from memcat.workspace.opening import Workspace
-from memcat.workspace.search_scope import Narrowing
+from memcat.workspace.search_scope import SearchScope
 
 _MARK = re.compile(
     r"\.(?!DS_Store).*|[A-Z][A-Z.a-z_]*\.md|memory-bank"
@@ -19,11 +19,13 @@ _MARK = re.compile(
 _NO_PROJECTS = re.compile(r"\..*|node_modules|venv|site-packages|Library|AppData")
 
 
-def project_folders(workspace: Workspace, stores: list[Store], narrowing: Narrowing) -> list[Path]:
+def project_folders(
+    workspace: Workspace, stores: list[Store], search_scope: SearchScope
+) -> list[Path]:
     """The folders that any agent has worked in, with those above them up to the repository."""
     env = workspace.env
     recorded = {project for store in stores for project in store.projects}
-    recorded |= set(narrowing.projects)
+    recorded |= set(search_scope.projects)
     for client in workspace.config.file.clients.values():
         recorded.update(path for pattern in client.projects for path in _glob(env.rebase(pattern)))
     for top in workspace.config.file.crawl:

@@ -11,7 +11,7 @@ from memcat.records import FAILURES, Source, as_problem
 from memcat.sources.folder import FolderSource
 from memcat.workspace.discovery import accept_gaps, discover
 from memcat.workspace.opening import Workspace
-from memcat.workspace.search_scope import Narrowing
+from memcat.workspace.search_scope import SearchScope
 from memcat.workspace.threads import side_by_side
 
 
@@ -26,9 +26,11 @@ class Scan:
     roots: dict[str, list[Path]] = field(default_factory=dict, repr=False)  # by store id
 
 
-def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool = True) -> Scan:
-    narrowing = narrowing or Narrowing()
-    with discover(workspace, narrowing) as inventory:
+def scan(
+    workspace: Workspace, search_scope: SearchScope | None = None, *, save: bool = True
+) -> Scan:
+    search_scope = search_scope or SearchScope()
+    with discover(workspace, search_scope) as inventory:
         measured = side_by_side(_measure, inventory.sources, lambda source: source.store.remote)
     stores = sorted(inventory.stores, key=lambda store: (store.agent, store.location))
     for store in stores:
@@ -41,7 +43,9 @@ def scan(workspace: Workspace, narrowing: Narrowing | None = None, *, save: bool
     # What was not looked at, or did not answer, is not gone.
     unseen = {item.store for item in inventory.skipped} | {p.store for p in inventory.problems}
     missing = [store for store in before if store.id not in ids]
-    kept = [s for s in missing if narrowing.leaves_stores_out or {s.id, s.name} & (unseen - {None})]
+    kept = [
+        s for s in missing if search_scope.leaves_stores_out or {s.id, s.name} & (unseen - {None})
+    ]
     if save:
         workspace.catalog.replace([*stores, *kept])
     new = sorted(ids - {store.id for store in before})

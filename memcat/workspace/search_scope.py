@@ -13,7 +13,7 @@ from memcat.policy.config import Config
 
 
 @dataclass(frozen=True)
-class Narrowing:
+class SearchScope:
     """Each kind of limit applies on top of the others. Within one kind, any value will do."""
 
     stores: tuple[str, ...] = ()  # ids, their beginnings, entry names or agents
@@ -31,12 +31,12 @@ class Narrowing:
         projects: Sequence[str | os.PathLike[str]] = (),
         clients: Sequence[str] = (),
         local: bool = False,
-    ) -> Narrowing:
+    ) -> SearchScope:
         paths = tuple(project_path(env, project) for project in projects)
         return cls(tuple(stores), paths, tuple(clients), local)
 
     @classmethod
-    def restored(cls, saved: dict[str, Any]) -> Narrowing:
+    def restored(cls, saved: dict[str, Any]) -> SearchScope:
         """From its fields as JSON."""
         fields: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in saved.items()

@@ -11,7 +11,7 @@ from memcat.policy.config import disagreements
 from memcat.records import FAILURES, Source, as_problem
 from memcat.workspace.discovery import accept_gaps, discover
 from memcat.workspace.opening import Workspace
-from memcat.workspace.search_scope import Narrowing
+from memcat.workspace.search_scope import SearchScope
 
 _SHOWN = 4096
 
@@ -34,7 +34,7 @@ class Shown:
 
 
 def show(workspace: Workspace, name: str) -> Shown:
-    with discover(workspace, Narrowing(stores=(name,))) as inventory:
+    with discover(workspace, SearchScope(stores=(name,))) as inventory:
         shown = Shown(inventory.stores, problems=inventory.problems)
         for source in inventory.sources:
             try:

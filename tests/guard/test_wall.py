@@ -1,4 +1,4 @@
-"""`memcat wall`. tests/end_to_end/agents/test_governing.py shows that the real agents obey its settings."""
+"""`memcat wall`. The end-to-end tests show that the real agents obey its settings."""
 
 import json
 import tomllib

@@ -12,7 +12,7 @@ from memcat.subject import Triggers, engines
 from tests.support import needs
 
 ENGINES = {
-    "skim": {},
+    "native": {},
     "hyperscan": {"MEMCAT_NO_SKIM": "1"},
     "re": {"MEMCAT_PLAIN_SEARCH": "1"},
 }
@@ -27,9 +27,9 @@ def triggers_on(engine, people, literals=()):
 
 
 def need_skim():
-    if engines.fastest() == "skim":
+    if engines.fastest() == "native":
         return
     with suppress(OSError):
         if platform.machine() == "x86_64" and " avx2" in Path("/proc/cpuinfo").read_text():
-            needs.missing("the skim, which is built where there is a C compiler")
-    pytest.skip("the skim needs a processor with AVX2", allow_module_level=True)
+            needs.missing("the native engine, which is built where there is a C compiler")
+    pytest.skip("the native engine needs a processor with AVX2", allow_module_level=True)

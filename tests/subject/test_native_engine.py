@@ -1,4 +1,4 @@
-"""The skim must report exactly the ends that a slow search with `re` does."""
+"""The native engine must report exactly the ends that a slow search with `re` does."""
 
 import ctypes
 import mmap
@@ -17,7 +17,7 @@ need_skim()
 
 from memcat.subject.prefilter.native import search  # noqa: E402
 from memcat.subject.prefilter.native._walk import walk  # noqa: E402
-from memcat.subject.prefilter.native.search import Skim  # noqa: E402
+from memcat.subject.prefilter.native.search import NativeSearch  # noqa: E402
 from memcat.subject.prefilter.native.shapes import Shapes  # noqa: E402
 from memcat.subject.prefilter.native.steps import Steps  # noqa: E402
 
@@ -50,16 +50,16 @@ def slowly(tags, data):
 @given(st.lists(patterns, min_size=1, max_size=12), st.lists(st.sampled_from(BYTES), max_size=14))
 def test_any_patterns_end_where_re_says(patterns, data):
     tags, data = {pattern: at % 3 for at, pattern in enumerate(patterns)}, bytes(data)
-    skim = Skim(tags)
+    native = NativeSearch(tags)
     # The second time, the table has every move and the walk does not stop.
-    assert sorted(skim(data)) == sorted(skim(data)) == sorted(slowly(tags, data))
+    assert sorted(native(data)) == sorted(native(data)) == sorted(slowly(tags, data))
 
 
 def test_more_shapes_than_it_has_bits_for():
     letters = random.Random(1)
     words = {"".join(letters.choices("abcdefghijklmnopqrstuvwxyz", k=6)) for _ in range(300)}
     data = " ".join(sorted(words)).upper().encode()
-    found = Skim({word: word for word in words})(data)
+    found = NativeSearch({word: word for word in words})(data)
     assert found == [(7 * at + 6, word) for at, word in enumerate(sorted(words))]
 
 
@@ -74,23 +74,23 @@ def test_more_shapes_than_it_has_bits_for():
 )
 def test_a_match_is_found_at_every_place(pattern, written, is_late):
     """Across the blocks and pages of the inner loop, which grow for the first 8 KiB."""
-    skim = Skim({pattern: True})
+    native = NativeSearch({pattern: True})
     if is_late is not None:
         assert any(Shapes(Steps({pattern: True})).packed()[-8:]) == is_late
     for size in range(12_500):
         after = b"." * (size % 3 * 40)
-        assert skim(b"." * size + written + after) == [(size + len(written), True)]
+        assert native(b"." * size + written + after) == [(size + len(written), True)]
 
 
 def test_padding_lets_a_pattern_look_past_the_end():
-    assert Skim({"wu[^a-z]": True})(b"Li Wu") == []
-    assert Skim({"wu[^a-z]": True}, padded=True)(b"Li Wu") == [(6, True)]
+    assert NativeSearch({"wu[^a-z]": True})(b"Li Wu") == []
+    assert NativeSearch({"wu[^a-z]": True}, padded=True)(b"Li Wu") == [(6, True)]
 
 
 def test_it_goes_on_when_its_table_is_full(monkeypatch):
     monkeypatch.setattr(search, "MAX_STATES", 4)
     tags, data = {"a[ab]{4,4}q": 1, "bq": 2}, bytes(random.Random(1).choices(b"aabbq", k=300))
-    assert set(Skim(tags)(data)) == slowly(tags, data) != set()
+    assert set(NativeSearch(tags)(data)) == slowly(tags, data) != set()
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_it_goes_on_when_its_table_is_full(monkeypatch):
     ],
 )
 def test_other_syntax_is_left_to_hyperscan(pattern, written):
-    assert engines.compile_skim({pattern: True}) is None
+    assert engines.compile_native({pattern: True}) is None
     assert engines.compile_search({pattern: True})(written) == [(len(written), True)]
 
 

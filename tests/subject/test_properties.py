@@ -91,7 +91,7 @@ def test_a_name_is_found_at_any_chunk_border(mention, data, kind):
     border = CHUNK // 2 - 1 if kind == "utf-16" else CHUNK
     start = border - data.draw(st.integers(0, len(text if kind == "utf-16" else written) + 2))
     content = b"-" * start + written + FILLER * 200
-    offsets = prefilter.candidates(FILES[kind](content), searchers(identifier)[1]).offsets
+    offsets = prefilter.term_search(FILES[kind](content), searchers(identifier)[1]).offsets
     shift = len("\ufeff".encode()) if kind == "utf-16" else 0
     assert any(0 <= offset - shift - start < len(written) for offset in offsets)
 
@@ -121,11 +121,11 @@ def test_json_may_nest_to_any_depth(name, depth, in_ascii):
     st.lists(st.sampled_from(["json", "json in utf-8", "go's json"]), max_size=4),
     st.sampled_from(list(ENGINES)),
 )
-def test_a_literal_fires_however_json_escapes_it(phrase, layers, engine):
-    text = phrase
+def test_a_literal_fires_however_json_escapes_it(literal_text, layers, engine):
+    text = literal_text
     for layer in layers:
         text = ESCAPES[layer](text)
-    triggers, data = triggers_on(engine, [], [phrase]), b"~~" + text.encode() + b"~~"
+    triggers, data = triggers_on(engine, [], [literal_text]), b"~~" + text.encode() + b"~~"
     assert triggers.fires(data)
     assert any(2 <= offset < len(data) - 2 for offset in triggers.offsets(data))
 

@@ -59,8 +59,8 @@ def test_thousands_of_literals():
     phrases = [f'Order {n * 7919} of "{n}" is late' for n in range(3000)]
     phrases += [f"Заказ {n * 7919} опаздывает" for n in range(1000)]
     triggers = Triggers(ZOE, phrases)
-    for phrase in phrases[::97]:
-        assert triggers.fires(json.dumps(json.dumps(phrase)).encode())
+    for literal_text in phrases[::97]:
+        assert triggers.fires(json.dumps(json.dumps(literal_text)).encode())
     assert not triggers.fires(b"Nothing is late.")
 
 
@@ -73,7 +73,7 @@ def test_threads_share_one_instance():
 
 @pytest.mark.parametrize("missing", [["hyperscan"], [SKIM], ["hyperscan", SKIM]])
 def test_it_works_where_an_engine_is_missing(missing, monkeypatch, request):
-    for remembered in (engines._has_hyperscan, engines._has_skim):
+    for remembered in (engines._has_hyperscan, engines._has_native):
         request.addfinalizer(remembered.cache_clear)
         remembered.cache_clear()
     for module in missing:

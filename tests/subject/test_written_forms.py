@@ -180,6 +180,6 @@ def test_a_person_with_followed_identifiers_stays_on_the_skim(name):
     need_skim()
     address = name.lower().replace(" ", ".") + "@example.com"
     known = person(name, address, "+353 87 555 0142", "CUST-48213", "U024BE7LH")
-    triggers = triggers_on("skim", [known])
-    for candidates in (triggers._people.candidates, triggers._people.lone_names):
-        assert isinstance(candidates._search, search.Skim)
+    triggers = triggers_on("native", [known])
+    for term_search in (triggers._people.term_search, triggers._people.lone_names):
+        assert isinstance(term_search._search, search.NativeSearch)

@@ -81,12 +81,12 @@ def command(
         from memcat.audit.skills import approve_skills
 
         workspace = options.open_workspace(config, data_dir, home)
-        narrowing = options.narrowing_of(workspace, stores, local=local)
+        search_scope = options.search_scope_of(workspace, stores, local=local)
         accepted = accepted or default_baseline(workspace)
         if approve or (update and "skill" in (checks or CHECKS)):
-            approved = output.count(approve_skills(workspace, narrowing), "skill")
+            approved = output.count(approve_skills(workspace, search_scope), "skill")
             output.say(f"Approved {approved}.", err=True)
-        result = audit(workspace, narrowing, checks or CHECKS, baseline=accepted)
+        result = audit(workspace, search_scope, checks or CHECKS, baseline=accepted)
     if update or accept:
         if accepted is None:
             raise UsageError("There is no baseline to add to.", "Name one with --baseline FILE.")

@@ -52,9 +52,9 @@ def command(
         output.warn(
             "No retention is set. Add `retention:` to the policy file, or give --older-than."
         )
-    narrowing = options.narrowing_of(workspace, store, project, client, local)
-    selector = Ages(narrowing, older_than, [each for each in KINDS if each in (kind or ())])
-    job = Job(workspace, selector, narrowing)
+    search_scope = options.search_scope_of(workspace, store, project, client, local)
+    selector = Ages(search_scope, older_than, [each for each in KINDS if each in (kind or ())])
+    job = Job(workspace, selector, search_scope)
     erase(
         job, dry_run=dry_run, yes=yes, as_json=as_json, receipt_file=receipt, everything=everything
     )

@@ -48,7 +48,7 @@ def command(
     if target and target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise UsageError(f"{target} exists.", "Give --output a new file, or a new or empty folder.")
     workspace = options.open_workspace(config, data_dir, home)
-    with discover(workspace, options.narrowing_of(workspace, [store])) as inventory:
+    with discover(workspace, options.search_scope_of(workspace, [store])) as inventory:
         found: list[Note | Problem] = [*inventory.problems]
         for source in inventory.sources:
             workspace.ledger.append(Entry("export", "intent", store=source.store.id))

@@ -43,13 +43,13 @@ def command(
 
     person = options.person_of([*(subjects or ()), *(subject or ())], subject_file, exclude, ids)
     workspace = options.open_workspace(config, data_dir, home, crawl)
-    narrowing = options.narrowing_of(workspace, store, project, client, local)
+    search_scope = options.search_scope_of(workspace, store, project, client, local)
     if export:
         from memcat.reports import access_report
 
         access_report.check_format(export)
     people, bar = People([person], follow=not no_follow), Bar()
-    with bar.shown(), search(Job(workspace, people, narrowing, progress=bar)) as plan:
+    with bar.shown(), search(Job(workspace, people, search_scope, progress=bar)) as plan:
         found = Found.of(plan, plan.read_problems)
     if export:
         hits, stores, complete = found.hits, found.stores, not found.problems

@@ -92,25 +92,25 @@ def command(
         if unused:
             output.warn(f"These columns of {requests} are not used: {', '.join(unused)}.")
     workspace = options.open_workspace(config, data_dir, home, crawl)
-    narrowing = options.narrowing_of(workspace, store, project, client, local)
+    search_scope = options.search_scope_of(workspace, store, project, client, local)
     is_reviewed, name = bool(plan and not (dry_run and people)), ""
     if plan and is_reviewed:
-        job = read_plan(plan, workspace, people, narrowing)
+        job = read_plan(plan, workspace, people, search_scope)
     elif people:
         for person in people if not allow_short else ():
             person.refuse_if_too_short()
         selector = People(people, extent.value, include_possible, follow=not no_follow)
-        job = Job(workspace, selector, narrowing)
+        job = Job(workspace, selector, search_scope)
     elif finding:
         from memcat.audit.selector import finding_selector
 
-        job = Job(workspace, finding_selector(workspace, finding, narrowing), narrowing)
-    elif narrowing.by_origin:
+        job = Job(workspace, finding_selector(workspace, finding, search_scope), search_scope)
+    elif search_scope.by_origin:
         if extent is not Extent.passage or include_possible:
             step = "Add --subject. Without one, all that came from there goes."
             raise UsageError("--extent and --include-possible are about a person.", step)
-        job = Job(workspace, Projects(narrowing), narrowing)
-        name = (client or [os.path.basename(narrowing.projects[0]) or "/" if project else ""])[0]
+        job = Job(workspace, Projects(search_scope), search_scope)
+        name = (client or [os.path.basename(search_scope.projects[0]) or "/" if project else ""])[0]
     else:
         step = 'Give --subject "Ada Lovelace", --project PATH or --client NAME.'
         raise UsageError("Nothing to erase was named.", step)

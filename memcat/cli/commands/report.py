@@ -26,11 +26,11 @@ def command(
     from memcat.catalog.private import write_private
     from memcat.receipts.files import check_writable
     from memcat.reports.laptop_report import build_report
-    from memcat.workspace import Narrowing
+    from memcat.workspace import SearchScope
 
     path = (out or file).absolute()
     check_writable(path)
-    report = build_report(options.open_workspace(config, data_dir, home), Narrowing(local=local))
+    report = build_report(options.open_workspace(config, data_dir, home), SearchScope(local=local))
     write_private(path, report.page.encode())
     if as_json:
         output.print_json({"path": path, "problems": report.problems})

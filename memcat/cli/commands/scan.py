@@ -16,11 +16,11 @@ def command(
     Example: memcat scan
     """
     from memcat.cli.store_views import print_stores
-    from memcat.workspace import Narrowing, scan
+    from memcat.workspace import SearchScope, scan
 
     workspace = options.open_workspace(config, data_dir, home, crawl)
     is_first = not workspace.catalog.stores()
-    result = scan(workspace, Narrowing(local=local))
+    result = scan(workspace, SearchScope(local=local))
     if as_json:
         output.print_json(result)
     else:

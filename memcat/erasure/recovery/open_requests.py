@@ -9,7 +9,7 @@ from typing import Any
 
 from memcat.catalog.private import write_private
 from memcat.erasure.plan import Job
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 
 
 @dataclass
@@ -17,12 +17,13 @@ class OpenRequest:
     id: str  # of the receipt that its run wrote, or would have written
     home: str
     request: dict[str, Any]  # the selector's
+    # The search scope and the pending work, under their stored names.
     narrowing: dict[str, Any]
     owed: dict[str, list[str]]
     resumable: bool  # without anyone asking again
 
-    def limits(self) -> Narrowing:
-        return Narrowing.restored(self.narrowing)
+    def limits(self) -> SearchScope:
+        return SearchScope.restored(self.narrowing)
 
 
 def open_requests(workspace: Workspace) -> list[OpenRequest]:
@@ -41,8 +42,8 @@ def resume(job: Job) -> None:
         if person is None:
             continue
         for agent, conversations in earlier.owed.items():
-            job.owed.setdefault(agent, set()).update(conversations)
-        if job.narrowing in (earlier.limits(), Narrowing()):
+            job.pending.setdefault(agent, set()).update(conversations)
+        if job.search_scope in (earlier.limits(), SearchScope()):
             job.resumed[earlier.id] = person
 
 
@@ -50,10 +51,10 @@ def save(job: Job, person: int, receipt_id: str) -> None:
     """It takes the place of those that the job resumed."""
     workspace = job.workspace
     if request := job.selector.request(person):
-        owed = {agent: sorted(conversations) for agent, conversations in job.owed.items()}
+        pending = {agent: sorted(conversations) for agent, conversations in job.pending.items()}
         resumable = job.resumable and job.review is None
         saved = OpenRequest(
-            receipt_id, workspace.home_key, request, asdict(job.narrowing), owed, resumable
+            receipt_id, workspace.home_key, request, asdict(job.search_scope), pending, resumable
         )
         sealed = workspace.vault.encrypt(asdict(saved)).encode()
         write_private(_folder(workspace) / f"{receipt_id}.sealed", sealed)

@@ -22,7 +22,7 @@ from memcat.workspace import Workspace
 _PASSING = ("in-use", "locked", "disk-full", "io-error")
 
 
-class Unsettled:
+class PendingWork:
     """Use it only under the purge lock."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -39,15 +39,15 @@ class Unsettled:
     def settle(self, stores: Iterable[str]) -> bool:
         """Finish what earlier purges left in these stores. Says whether there was anything."""
         wanted = set(stores)
-        owed = {path: store for path, store in self._stores.items() if store in wanted}
-        for path, store in owed.items():
+        pending = {path: store for path, store in self._stores.items() if store in wanted}
+        for path, store in pending.items():
             try:
                 if Path(path).exists():
                     scrub(Path(path), [])
             except (sqlite3.Error, OSError, SourceError) as error:
                 self._problems[path] = explain(error, store, path)
-        self._save(without=owed.keys() - self._problems.keys())
-        return bool(owed)
+        self._save(without=pending.keys() - self._problems.keys())
+        return bool(pending)
 
     def begin(self, targets: Iterable[Target]) -> None:
         if databases := {path: each.hit.store for each in targets if (path := _database(each))}:

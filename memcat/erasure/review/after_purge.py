@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from memcat.erasure.plan import Plan, Progress
 from memcat.erasure.purge import carry_out, plan_purge
-from memcat.erasure.receipt_writer import FORMAT, NOT_FOUND, Receipt, awaiting, receipt_path
+from memcat.erasure.receipt_writer import FORMAT, NOT_FOUND, awaiting
 from memcat.erasure.review.decisions import Review
 from memcat.erasure.review.open_reviews import OpenReview, review_of
 from memcat.erasure.review.places import Place
@@ -17,6 +17,8 @@ from memcat.erasure.review.undecided import Answers
 from memcat.erasure.selectors.chosen import Chosen
 from memcat.erasure.verify import signature_faults
 from memcat.model import Limit, Problem, UsageError
+from memcat.receipts.files import receipt_path
+from memcat.receipts.model import Receipt
 from memcat.workspace import Workspace
 
 
@@ -75,7 +77,7 @@ class LaterReview:
         job.selector.erasing = answers.erase
         answers.keep |= {place.id: place.kept for place in self.review.places if place.kept}
         job.answers, job.strict = answers, self.review.strict
-        job.owed = {agent: set(names) for agent, names in self.review.owed.items()}
+        job.pending = {agent: set(names) for agent, names in self.review.pending.items()}
         job.reviewing, job.amends = self.review, self.purge
         job.review = Review(strict=False)  # one round: nothing goes but what was shown
         return plan_purge(job)

@@ -215,10 +215,10 @@ class EarlierPassages(Selector):
                 whole.person = next((each.person for each in self._people.matcher.find(text)), 0)
                 yield whole
 
-    def _proved(self, candidates: list[Target]) -> Iterator[Target]:
+    def _proved(self, run_prefilter: list[Target]) -> Iterator[Target]:
         """Those whose id is listed. Copies of one text are numbered, as in any plan."""
         copies: dict[str, list[Target]] = defaultdict(list)
-        for each in candidates:
+        for each in run_prefilter:
             copies[passage_id(each)].append(each)
         for key, alike in copies.items():
             for number, each in enumerate(alike, 1):

@@ -18,12 +18,14 @@ class OpenReview:
     receipts: list[str]  # all that lead to it, the latest last
     home: str
     person: list[str]  # keyed fingerprints of the identifiers that were given
-    narrowing: dict[str, Any]
+    search_scope: dict[str, Any]
     strict: bool = False
     places: list[Place] = field(default_factory=list)
     # All stores of the places' agents, since a change in one may call for a change in another.
     stores: list[str] = field(default_factory=list)
-    owed: dict[str, list[str]] = field(default_factory=dict)  # `Job.owed`, as a review left it
+    pending: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # `Job.pending`, as a review left it
 
     @property
     def awaiting(self) -> list[Place]:

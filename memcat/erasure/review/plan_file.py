@@ -15,7 +15,7 @@ from memcat.erasure.selectors.person.selector import People
 from memcat.formats.typed import read_typed_file
 from memcat.model import Extent, Hit, UsageError, timestamp, to_json
 from memcat.subject.person import Person
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 
 FORMAT = "memcat-plan/1"
 _HOW = (
@@ -41,7 +41,7 @@ def write_plan(path: Path, plan: Plan) -> None:
         "extent": selector.extent,
         "include_possible": selector.include_possible,
         "follow": selector.follow,
-        "narrowing": asdict(job.narrowing),
+        "narrowing": asdict(job.search_scope),
         "hits": [_line(each.hit) for each in plan.targets],
     }
     if path.suffix in (".yaml", ".yml"):
@@ -56,7 +56,9 @@ def write_plan(path: Path, plan: Plan) -> None:
         raise UsageError(f"{path} cannot be written: {error.strerror}.", "Name another.") from None
 
 
-def read_plan(path: Path, workspace: Workspace, named: list[Person], narrowing: Narrowing) -> Job:
+def read_plan(
+    path: Path, workspace: Workspace, named: list[Person], search_scope: SearchScope
+) -> Job:
     """Subjects and limits may be given again, but must be the plan's."""
     document = _parse(path)
     try:
@@ -69,7 +71,7 @@ def read_plan(path: Path, workspace: Workspace, named: list[Person], narrowing: 
         follow = bool(document.get("follow", True))
         selector = People(people, document["extent"], bool(document["include_possible"]), follow)
         review = _review(path, document["hits"], workspace)
-        job = Job(workspace, selector, Narrowing.restored(document["narrowing"]), review)
+        job = Job(workspace, selector, SearchScope.restored(document["narrowing"]), review)
         job.answers.erase = {str(hit["id"]) for hit in document["hits"] if _is_whole(path, hit)}
         if document.get("rules") != RULES:
             job.earlier = EarlierPassages(selector, [_listed(h, review) for h in document["hits"]])
@@ -79,7 +81,7 @@ def read_plan(path: Path, workspace: Workspace, named: list[Person], narrowing: 
     if home != str(workspace.env.home):
         raise UsageError(f"{path} was made for the home {home}.", "Give the same --home again.")
     is_same = all(any(a.covers(b) and b.covers(a) for b in people) for a in named)
-    if not is_same or narrowing not in (Narrowing(), job.narrowing):
+    if not is_same or search_scope not in (SearchScope(), job.search_scope):
         raise UsageError(f"{path} was made with other options.", "Give --plan alone.")
     return job
 

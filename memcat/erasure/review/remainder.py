@@ -14,7 +14,7 @@ from memcat.erasure.search import search
 from memcat.erasure.selector import Target
 from memcat.erasure.selectors.chosen import Chosen
 from memcat.subject.masking import MASK
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 
 
 class Remainder:
@@ -44,7 +44,9 @@ class Remainder:
     def save(self) -> None:
         for review in self.reviews:
             if self._job.reviewing:
-                review.owed = {agent: sorted(names) for agent, names in self._job.owed.items()}
+                review.pending = {
+                    agent: sorted(names) for agent, names in self._job.pending.items()
+                }
             save(self._job.workspace, review)
 
     def _review(self, plan: Plan, person: int, receipt_id: str) -> OpenReview:
@@ -55,7 +57,7 @@ class Remainder:
         else:
             earlier = earlier_reviews(job, person)
             receipts = [*(name for each in earlier for name in each.receipts), receipt_id]
-            home, limits = job.workspace.home_key, asdict(job.narrowing)
+            home, limits = job.workspace.home_key, asdict(job.search_scope)
             review = OpenReview(receipt_id, receipts, home, _who(job, person), limits, job.strict)
             own = [each for each in plan.targets if each.person == person]
             places = self._places([each for each in own if each in self._open], self._going)
@@ -104,7 +106,7 @@ def earlier_reviews(job: Job, person: int) -> list[OpenReview]:
         review
         for review in open_reviews(job.workspace)
         if review.is_about(_who(job, person))
-        and job.narrowing in (Narrowing.restored(review.narrowing), Narrowing())
+        and job.search_scope in (SearchScope.restored(review.search_scope), SearchScope())
     ]
 
 
@@ -116,10 +118,10 @@ def job_for(
 ) -> Job:
     """A search for these places, which calls no vendor that has none of them."""
     selector = Chosen(places, Marks(workspace.vault.fingerprint))
-    narrowing = Narrowing(
+    search_scope = SearchScope(
         store_ids=tuple(sorted({*more_stores, *(place.store for place in places)}))
     )
-    return Job(workspace, selector, narrowing, progress=progress)
+    return Job(workspace, selector, search_scope, progress=progress)
 
 
 def is_gone(place: Place, plan: Plan) -> bool:

@@ -12,7 +12,7 @@ from memcat.model import Kind, Problem, Store
 from memcat.policy.config import Config
 from memcat.policy.schema import retention_days
 from memcat.records import Hint, Portion, Record, Source
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 
 _DAY = 86_400
 _WRITTEN_BY_PEOPLE = ("instructions", "skill")
@@ -26,12 +26,12 @@ class Ages(WholeSelector):
 
     def __init__(
         self,
-        narrowing: Narrowing,
+        search_scope: SearchScope,
         period: str | None = None,
         kinds: Sequence[Kind] = (),
         now: float | None = None,
     ) -> None:
-        self._narrowing, self._period, self._kinds = narrowing, period, kinds
+        self._search_scope, self._period, self._kinds = search_scope, period, kinds
         self._now = now or time.time()
         self._days: dict[tuple[str, Kind, str], float | None] = {}
 
@@ -76,11 +76,11 @@ class Ages(WholeSelector):
         return "take" if origin.modified < self._now - max(filter(None, days)) * _DAY else "leave"
 
     def _is_wanted(self, store: Store, origin: Portion) -> bool:
-        narrowing, config = self._narrowing, self._config
-        if not narrowing.by_origin or narrowing.wants_all_of(store, config):
+        search_scope, config = self._search_scope, self._config
+        if not search_scope.by_origin or search_scope.wants_all_of(store, config):
             return True
         return bool(origin.projects) and all(
-            narrowing.wants_project(p, config) for p in origin.projects
+            search_scope.wants_project(p, config) for p in origin.projects
         )
 
     def _days_for(self, store: Store, kind: Kind, project: str) -> float | None:

@@ -32,7 +32,7 @@ _FEW = 24
 _SETTING = re.compile(r"\w+: \S+$")
 
 
-class Phrase(NamedTuple):
+class NoteLine(NamedTuple):
     text: str
     reach: Reach
     person: int
@@ -50,14 +50,14 @@ def lines_of(text: str) -> Iterator[str]:
             yield content
 
 
-def phrases_of(lines: Iterable[str], reach: Reach, person: int, note: str) -> Iterator[Phrase]:
+def note_lines_of(lines: Iterable[str], reach: Reach, person: int, note: str) -> Iterator[NoteLine]:
     for line in lines:
         words = re.findall(r"\w+", line)
         letters = sum(map(len, words))
         is_distinct = letters >= _DISTINCT_LETTERS and len(words) >= _DISTINCT_WORDS
         is_distinct = is_distinct or (letters >= 8 and not re.search("[A-Za-z]", line))
         is_theirs_alone = reach == "anywhere" or not other_people(line)
-        yield Phrase(line, reach if is_distinct and is_theirs_alone else "beside", person, note)
+        yield NoteLine(line, reach if is_distinct and is_theirs_alone else "beside", person, note)
 
 
 def is_setting(line: str) -> bool:
@@ -65,7 +65,7 @@ def is_setting(line: str) -> bool:
     return bool(_SETTING.match(line))
 
 
-def references_to(note: str, name: str, other: str, text: str, person: int) -> Iterator[Phrase]:
+def references_to(note: str, name: str, other: str, text: str, person: int) -> Iterator[NoteLine]:
     """A note's index lines and links, in the text of another beside or above it."""
     path = PurePath(note)
     relative = path.relative_to(PurePath(other).parent).as_posix()
@@ -80,95 +80,98 @@ def references_to(note: str, name: str, other: str, text: str, person: int) -> I
         )
         if is_entry and line.count("](") <= bool(link.search(line)):
             is_bare = mention.fullmatch(line.strip("*`"))
-            yield Phrase(line, "folder" if is_bare else "anywhere", person, note)
+            yield NoteLine(line, "folder" if is_bare else "anywhere", person, note)
         else:
-            yield from (Phrase(found, "folder", person, note) for found in link.findall(line))
+            yield from (NoteLine(found, "folder", person, note) for found in link.findall(line))
     for title in filter(None, {name, path.stem, path.name}):
         links = re.findall(rf"\[\[{re.escape(title)}(?:[|#][^\]\n]*)?\]\]", text)
-        yield from (Phrase(found, "folder", person, note) for found in links)
+        yield from (NoteLine(found, "folder", person, note) for found in links)
 
 
-def kept_near(references: list[Phrase], texts: Mapping[str, str]) -> Iterator[Phrase]:
+def kept_near(references: list[NoteLine], texts: Mapping[str, str]) -> Iterator[NoteLine]:
     """Another project can have the same index line, for a note on someone else."""
-    for phrase in references:
-        places = (path for path, text in texts.items() if phrase.text in text)
-        is_shared = phrase.reach == "anywhere" and not all(
-            is_in_reach(path, phrase.note) for path in places
+    for note_line in references:
+        places = (path for path, text in texts.items() if note_line.text in text)
+        is_shared = note_line.reach == "anywhere" and not all(
+            is_in_reach(path, note_line.note) for path in places
         )
-        yield phrase._replace(reach="near") if is_shared else phrase
+        yield note_line._replace(reach="near") if is_shared else note_line
 
 
 def weakened(
-    phrases: list[Phrase], texts: Iterable[str], *, from_notes: bool = True
-) -> list[Phrase]:
+    copied_lines: list[NoteLine], texts: Iterable[str], *, from_notes: bool = True
+) -> list[NoteLine]:
     """A line that also stays in some note is not evidence of the one that goes. Without
     `from_notes`, none of the texts is one that the phrases came from."""
-    going = Counter(phrase.text for phrase in phrases)
+    going = Counter(note_line.text for note_line in copied_lines)
     found = Counter(line for text in texts for line in lines_of(text) if line in going)
     return [
-        phrase._replace(reach="beside")
-        if phrase.reach != "folder" and found[phrase.text] > going[phrase.text] * from_notes
-        else phrase
-        for phrase in phrases
+        note_line._replace(reach="beside")
+        if note_line.reach != "folder"
+        and found[note_line.text] > going[note_line.text] * from_notes
+        else note_line
+        for note_line in copied_lines
     ]
 
 
-class Echoes:
-    def __init__(self, phrases: Collection[Phrase]) -> None:
-        self._distinct: dict[str, list[Phrase]] = {}
-        self._beside: dict[str, Phrase] = {}
-        self._files: dict[str, Phrase] = {}  # by the end of the path, which outlasts a move
-        for phrase in phrases:
-            if phrase.reach == "file":
-                self._files["/".join(PurePath(phrase.note).parts[-3:])] = phrase
-            elif phrase.reach == "beside":
-                self._beside.setdefault(phrase.text, phrase)
+class NoteLines:
+    def __init__(self, copied_lines: Collection[NoteLine]) -> None:
+        self._distinct: dict[str, list[NoteLine]] = {}
+        self._beside: dict[str, NoteLine] = {}
+        self._files: dict[str, NoteLine] = {}  # by the end of the path, which outlasts a move
+        for note_line in copied_lines:
+            if note_line.reach == "file":
+                self._files["/".join(PurePath(note_line.note).parts[-3:])] = note_line
+            elif note_line.reach == "beside":
+                self._beside.setdefault(note_line.text, note_line)
             else:
                 # Text that an agent quoted inside code is still escaped.
-                forms = (json.dumps(phrase.text, ensure_ascii=a)[1:-1] for a in (False, True))
-                for form in {phrase.text, *forms}:
-                    self._distinct.setdefault(form, []).append(phrase)
-        texts = {phrase.text for phrase in phrases}
+                forms = (json.dumps(note_line.text, ensure_ascii=a)[1:-1] for a in (False, True))
+                for form in {note_line.text, *forms}:
+                    self._distinct.setdefault(form, []).append(note_line)
+        texts = {note_line.text for note_line in copied_lines}
         self.literals = sorted(text[:_LONGEST] for text in texts)
         self._gate = Triggers([], self.literals) if len(texts) > _FEW else None
 
-    def find(self, segment: Segment, going: list[Span], path: str) -> list[tuple[Phrase, Excerpt]]:
+    def find(
+        self, segment: Segment, going: list[Span], path: str
+    ) -> list[tuple[NoteLine, Excerpt]]:
         """`going` holds what is erased from the segment anyway."""
         text = segment.text
         if not self.literals or segment.style not in ("note", "prose"):
             return []
         if self._gate and not self._gate.fires(text.encode("utf-8", "replace")):
             return []
-        found: list[tuple[Phrase, Span]] = []
-        for form, phrases in self._distinct.items():
-            meant = (each for each in phrases if _reaches(each, segment, path))
-            if form in text and (phrase := next(meant, None)):
-                found += [(phrase, span) for span in _places(text, form)]
+        found: list[tuple[NoteLine, Span]] = []
+        for form, copied_lines in self._distinct.items():
+            meant = (each for each in copied_lines if _reaches(each, segment, path))
+            if form in text and (note_line := next(meant, None)):
+                found += [(note_line, span) for span in _places(text, form)]
         if self._beside:
             found += self._lines_beside(segment, [*going, *(span for _, span in found)])
         return [
-            (phrase, _passage(segment, span))
-            for phrase, span in sorted(found, key=lambda each: each[1])
+            (note_line, _passage(segment, span))
+            for note_line, span in sorted(found, key=lambda each: each[1])
             if not any(start <= span[0] and span[1] <= end for start, end in going)
         ]
 
-    def file_in(self, segment: Segment) -> Phrase | None:
+    def file_in(self, segment: Segment) -> NoteLine | None:
         """The erased note whose path the segment holds."""
-        for ending, phrase in self._files.items():
-            if phrase.text in segment.text and ending in segment.text.replace("\\", "/"):
-                return phrase
+        for ending, note_line in self._files.items():
+            if note_line.text in segment.text and ending in segment.text.replace("\\", "/"):
+                return note_line
         return None
 
-    def lone_line(self, segment: Segment) -> tuple[Phrase, Excerpt] | None:
+    def lone_line(self, segment: Segment) -> tuple[NoteLine, Excerpt] | None:
         """A segment that is one short line of the note, as in a diff kept as a list of lines."""
         text = segment.text
         if not self._beside or len(text) > _LONGEST or segment.style != "prose":
             return None
         start = after_prefix(text, 0, len(text))
-        phrase = self._beside.get(text[start:].strip()) if start else None
-        return (phrase, _passage(segment, (start, len(text)))) if phrase else None
+        note_line = self._beside.get(text[start:].strip()) if start else None
+        return (note_line, _passage(segment, (start, len(text)))) if note_line else None
 
-    def _lines_beside(self, segment: Segment, going: list[Span]) -> list[tuple[Phrase, Span]]:
+    def _lines_beside(self, segment: Segment, going: list[Span]) -> list[tuple[NoteLine, Span]]:
         text, found = segment.text, {}
         if segment.style == "note":
             return []
@@ -182,13 +185,13 @@ class Echoes:
                         found[start, line[1]] = self._beside[content]
                     elif sum(map(str.isalnum, content)) >= _SHORTEST:
                         break
-        return [(phrase, span) for span, phrase in found.items()]
+        return [(note_line, span) for span, note_line in found.items()]
 
 
-def _reaches(phrase: Phrase, segment: Segment, path: str) -> bool:
-    if phrase.reach == "folder" and segment.style != "note":
+def _reaches(note_line: NoteLine, segment: Segment, path: str) -> bool:
+    if note_line.reach == "folder" and segment.style != "note":
         return False
-    return phrase.reach not in ("folder", "near") or is_in_reach(path, phrase.note)
+    return note_line.reach not in ("folder", "near") or is_in_reach(path, note_line.note)
 
 
 def _neighbours(text: str, span: Span, step: int) -> Iterator[Span]:

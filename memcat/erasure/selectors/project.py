@@ -7,14 +7,14 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from memcat.erasure.excerpt_targets import echo
+from memcat.erasure.excerpt_targets import note_line_target
 from memcat.erasure.selector import Selector, Target
 from memcat.erasure.selectors.note_lines import (
-    Echoes,
-    Phrase,
+    NoteLine,
+    NoteLines,
     is_setting,
     lines_of,
-    phrases_of,
+    note_lines_of,
     weakened,
 )
 from memcat.erasure.selectors.note_texts import note_texts, text_if_there
@@ -27,7 +27,7 @@ from memcat.model import NOTE_KINDS, Problem, Skipped
 from memcat.passages.model import ERASED
 from memcat.records import Hint, Portion, Record, Source
 from memcat.subject import Triggers
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 
 # A pooled summary's section on one project, as a conversation quotes it.
 _SECTION = re.compile(
@@ -36,12 +36,12 @@ _SECTION = re.compile(
 
 
 class Projects(WholeSelector):
-    def __init__(self, origin: Narrowing, asked_at: float | None = None) -> None:
+    def __init__(self, origin: SearchScope, asked_at: float | None = None) -> None:
         """With `asked_at`, it finishes that request, and leaves whatever was begun since."""
         self._origin, self._is_late = origin, asked_at is not None
         self._asked_at = asked_at or time.time()
         self._conversations: set[str] = set()  # their records may no longer say where they ran
-        self._phrases: dict[Phrase, None] = {}
+        self._copied_lines: dict[NoteLine, None] = {}
         self._projects: set[str] = set()
         self._pools: set[str] = set()  # the agents that shared these projects' notes with others
 
@@ -85,20 +85,20 @@ class Projects(WholeSelector):
 
     def conclude(self, targets: list[Target]) -> list[Target]:
         self._conversations.update(filter(None, (each.record.conversation for each in targets)))
-        phrases: list[Phrase] = []
+        copied_lines: list[NoteLine] = []
         for each in targets:
             store, record = each.source.store, each.record
             is_shared = store.scope != "project" or not all(map(self.wants, store.projects))
             if is_shared and record.kind in NOTE_KINDS and record.parts and not record.via:
                 text = each.hit.text if each.cuts else text_if_there(record)
                 lines = (line for line in lines_of(text) if not is_setting(line))
-                phrases += phrases_of(lines, "anywhere", 0, record.path)
+                copied_lines += note_lines_of(lines, "anywhere", 0, record.path)
                 self._pools.add(store.agent)
             elif store.scope == "pooled":
                 self._pools.add(store.agent)
         pooling = [source for source in self._sources if source.store.agent in self._pools]
-        texts = (text for _, text in note_texts(pooling)) if phrases else ()
-        self._phrases |= dict.fromkeys(weakened(phrases, texts))
+        texts = (text for _, text in note_texts(pooling)) if copied_lines else ()
+        self._copied_lines |= dict.fromkeys(weakened(copied_lines, texts))
         return targets
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
@@ -111,7 +111,10 @@ class Projects(WholeSelector):
             "asked": [sorted(self._origin.projects), sorted(self._origin.clients)],
             "asked_at": self._asked_at,
             "conversations": sorted(self._conversations),
-            "phrases": [[phrase.text, phrase.reach, phrase.note] for phrase in self._phrases],
+            "phrases": [
+                [note_line.text, note_line.reach, note_line.note]
+                for note_line in self._copied_lines
+            ],
             "projects": sorted(self._projects),
             "pools": sorted(self._pools),
         }
@@ -123,7 +126,7 @@ class Projects(WholeSelector):
         self._projects.update(request["projects"])
         self._pools.update(request["pools"])
         for text, reach, note in request["phrases"]:
-            self._phrases[Phrase(text, reach, 0, note)] = None
+            self._copied_lines[NoteLine(text, reach, 0, note)] = None
         return 0
 
 
@@ -132,9 +135,9 @@ class _Loaded(Selector):
 
     def __init__(self, projects: Projects, going: set[tuple[str, str, str]]) -> None:
         self._wants, self._env, self._agents = projects.wants, projects.env, projects._pools
-        self._going, self._echoes = going, Echoes(projects._phrases)
+        self._going, self._note_lines = going, NoteLines(projects._copied_lines)
         folders = {re.split(r"[/\\]", project)[-1] for project in projects._projects}
-        self._triggers = Triggers([], [*self._echoes.literals, *filter(None, folders)])
+        self._triggers = Triggers([], [*self._note_lines.literals, *filter(None, folders)])
 
     def hint(self, source: Source) -> Hint | None:
         return Hint(self._triggers) if source.store.agent in self._agents else None
@@ -148,14 +151,14 @@ class _Loaded(Selector):
                 for segment in segments(part, self._triggers):
                     sections = list(self._sections(segment))
                     spans = [passage.span for _, passage in sections]
-                    for phrase, passage in sections + self._echoes.find(segment, spans, ""):
-                        yield echo(source, record, part, phrase, passage)
+                    for note_line, passage in sections + self._note_lines.find(segment, spans, ""):
+                        yield note_line_target(source, record, part, note_line, passage)
             except Unreadable as error:
                 yield error.problem(source.store.id, record.path)
 
-    def _sections(self, segment: Segment) -> Iterator[tuple[Phrase, Excerpt]]:
+    def _sections(self, segment: Segment) -> Iterator[tuple[NoteLine, Excerpt]]:
         """These also catch what an older summary said."""
         for found in _SECTION.finditer(segment.text) if segment.style == "prose" else ():
             if self._wants(self._env.rebase(found[1].strip())):
                 span = (found.start(), found.start() + len(found[0].rstrip()))
-                yield Phrase("", "anywhere", 0, ""), Excerpt(segment, span, [(*span, ERASED)])
+                yield NoteLine("", "anywhere", 0, ""), Excerpt(segment, span, [(*span, ERASED)])

@@ -81,8 +81,8 @@ def combined_receipt(connection: Connection, request_id: str) -> dict[str, Any]:
 
 
 def _insist_on_finished(connection: Connection, request: Row[Any]) -> None:
-    unsettled = select(func.count()).where(tasks.c.request == request.id, states.outstanding())
-    if count := connection.scalar(unsettled):
+    pending_work = select(func.count()).where(tasks.c.request == request.id, states.outstanding())
+    if count := connection.scalar(pending_work):
         raise ApiError(
             409,
             "outstanding",

@@ -25,7 +25,7 @@ from memcat.server.fleet.states import APPROVED, IS_OPEN
 from memcat.server.fleet.tables import machines as table
 from memcat.server.fleet.tables import requests, tasks
 from memcat.server.rules import Rules
-from memcat.workspace import Narrowing, Workspace, discover, scan
+from memcat.workspace import SearchScope, Workspace, discover, scan
 
 POLL_SECONDS = 1
 _LEASE_SECONDS = 600  # if it runs out, a second replica repeats the work, which is harmless
@@ -122,9 +122,9 @@ class StoreWorker:
             return
         started = time.monotonic()
         self._retry_after[machine.id] = _SHORTEST_RETRY
-        workspace, narrowing = _reach(machine, rules)
+        workspace, search_scope = _reach(machine, rules)
         for order in due:
-            store = orders.Machine(machine.id, workspace, backend.vault, Scope(narrowing))
+            store = orders.Machine(machine.id, workspace, backend.vault, Scope(search_scope))
             earlier = dispatch.passages_by_earlier_rules(backend, machine.id, order.request)
             answer = orders.answer(store, order, earlier=earlier)
             has_erased |= bool(answer.receipt["erased"])
@@ -135,28 +135,28 @@ class StoreWorker:
         # A large store that is held for months must not be searched all the time.
         self._retry_after[machine.id] = max(int(20 * (time.monotonic() - started)), _SHORTEST_RETRY)
         if machine.is_stale or has_erased:
-            self._measure(machine, workspace, narrowing)
+            self._measure(machine, workspace, search_scope)
 
-    def _measure(self, machine: Row[Any], workspace: Workspace, narrowing: Narrowing) -> None:
+    def _measure(self, machine: Row[Any], workspace: Workspace, search_scope: SearchScope) -> None:
         with self._database.write() as connection:
             connection.execute(
                 update(table).where(table.c.id == machine.id).values(seen=time.time())
             )
-        found = scan(workspace, narrowing, save=False)
+        found = scan(workspace, search_scope, save=False)
         report = report_of(_about(machine.name), found.stores, problems=found.problems)
         inventory.save(self._database, machine.id, report)
 
 
-def _reach(machine: Row[Any], rules: Rules) -> tuple[Workspace, Narrowing]:
+def _reach(machine: Row[Any], rules: Rules) -> tuple[Workspace, SearchScope]:
     """One entry's stores; or what the server keeps that no entry names. Never its home folder."""
     workspace = rules.workspace
     if machine.id != machines.SERVER:
-        return workspace, Narrowing(stores=(machine.name,), configured_only=True)
+        return workspace, SearchScope(stores=(machine.name,), configured_only=True)
     workspace = replace(workspace, config=replace(workspace.config, stores=[]))
     named = {served.store.id for served in rules.stores.values() if served.entry.type == "team"}
-    with discover(workspace, Narrowing(configured_only=True)) as found:
+    with discover(workspace, SearchScope(configured_only=True)) as found:
         ids = tuple(store.id for store in found.stores if store.id not in named)
-    return workspace, Narrowing(store_ids=ids, configured_only=True)
+    return workspace, SearchScope(store_ids=ids, configured_only=True)
 
 
 def _about(name: str) -> About:

@@ -12,7 +12,7 @@ from typing import Any
 from memcat.formats.typed import read_typed_file
 from memcat.model import Problem, UsageError, well_formed
 from memcat.server.memory.destinations import Destination, NotStored
-from memcat.workspace import Narrowing, Workspace, discover
+from memcat.workspace import SearchScope, Workspace, discover
 from memcat.workspace.notes import Note, notes_of
 
 _AGENT = "memcat-import"
@@ -73,7 +73,7 @@ def _notes(workspace: Workspace, source: str, into: str) -> Iterator[Note | Prob
     if source == into or not source:
         raise UsageError("The source must be something other than the team store itself.")
     if is_entry or not (os.path.lexists(path) or path.suffix in _GRAPH_FILES + _NOTE_FILES):
-        with discover(workspace, Narrowing(stores=(source,))) as inventory:
+        with discover(workspace, SearchScope(stores=(source,))) as inventory:
             yield from inventory.problems
             for found in inventory.sources:
                 yield from notes_of(found, ("memory", "instructions"))

@@ -179,8 +179,8 @@ def _names(row: Stored) -> set[str]:
     return {row.id, entity} if isinstance(entity, str) else {row.id}
 
 
-def _surest(candidates: Iterable[Stored]) -> Stored:
-    return max(candidates, key=lambda row: row.confidence)
+def _surest(run_prefilter: Iterable[Stored]) -> Stored:
+    return max(run_prefilter, key=lambda row: row.confidence)
 
 
 def _combined(survivor: Stored, losers: Sequence[Stored]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Sifts files in child processes. Threads would spend most of their time passing the GIL."""
+"""Prefilters files in child processes. Threads would spend most of their time passing the GIL."""
 
 from __future__ import annotations
 
@@ -17,22 +17,22 @@ from pathlib import Path
 from typing import NoReturn
 
 from memcat.formats.limits import CHUNK, MEBIBYTE
-from memcat.formats.prefilter import Candidates, candidates
+from memcat.formats.prefilter import Prefiltered, run_prefilter
 from memcat.records import Prefilter
 from memcat.sources.folder.prefiltering import HEAD, batches_of
 from memcat.sources.folder.walk import Entry
 
 WORTH_A_PROCESS = 24 * MEBIBYTE
-_OPENING_COST = 64 << 10  # opening a file takes as long as sifting this much
+_OPENING_COST = 64 << 10  # opening a file takes as long as prefiltering this much
 _CLOCK_TICK_NS = 50_000_000  # the times of files lag behind the clock
 Answer = tuple[str, list[int]]  # a file's head, in hexadecimal, and its offsets
 
 
 @contextmanager
-def sifting_ahead(entries: Sequence[Entry], triggers: Prefilter) -> Iterator[bool]:
+def prefiltering_ahead(entries: Sequence[Entry], triggers: Prefilter) -> Iterator[bool]:
     """Children go through the files in order while the caller reads those with hits.
 
-    Gives whether it is worth any. What no child vouches for is sifted as usual.
+    Gives whether it is worth any. What no child vouches for is prefiltered as usual.
     """
     cost = sum(entry.size + _OPENING_COST for entry in entries)
     count = min(16, os.cpu_count() or 1, cost // WORTH_A_PROCESS)
@@ -49,11 +49,11 @@ def sifting_ahead(entries: Sequence[Entry], triggers: Prefilter) -> Iterator[boo
         with suppress(OSError):  # out of processes or memory
             children.start(count)
         for entry in entries:
-            entry.sifted = children.answer
+            entry.prefiltered = children.answer
         yield True
     finally:
         for entry in entries:
-            entry.sifted = None
+            entry.prefiltered = None
         children.end()
 
 
@@ -86,7 +86,7 @@ class _Children:
                 finally:
                     os.close(writing)
 
-    def answer(self, entry: Entry, triggers: Prefilter) -> Candidates | None:
+    def answer(self, entry: Entry, triggers: Prefilter) -> Prefiltered | None:
         """None if there is none, or if its offsets are those of a file that has changed since."""
         if triggers is not self._triggers:
             return None
@@ -96,7 +96,7 @@ class _Children:
             head, offsets = self._answers.pop(entry.path, None) or (None, [])
         if head is None or (offsets and not _is_unchanged(entry, self._started_ns)):
             return None
-        return Candidates(offsets, bytes.fromhex(head))
+        return Prefiltered(offsets, bytes.fromhex(head))
 
     def end(self) -> None:
         for pid in self._pids:
@@ -140,7 +140,7 @@ class _Children:
 
 def _answer(entry: Entry, triggers: Prefilter) -> Answer | None:
     with suppress(Exception):
-        found = candidates(Path(entry.path), triggers)
+        found = run_prefilter(Path(entry.path), triggers)
         if found.damage is None:
             return found.head[:HEAD].hex(), found.offsets
     return None

@@ -9,42 +9,46 @@ from functools import cache, partial
 from pathlib import Path
 
 from memcat.formats.limits import MEBIBYTE, Unreadable
-from memcat.formats.prefilter import Candidates, candidates
+from memcat.formats.prefilter import Prefiltered, run_prefilter
 from memcat.records import Hint
 from memcat.sources.folder.walk import Entry
 
-Sifted = tuple[Entry, Candidates | Exception]
+PrefilteredFile = tuple[Entry, Prefiltered | Exception]
 HEAD = 64  # bytes of a file that are kept, to tell a picture by
 _BATCH_BYTES, _BATCH_FILES = 4 * MEBIBYTE, 256
 
 
-def sift(entries: Sequence[Entry], hint: Hint) -> Iterator[Sifted]:
+def prefilter_files(entries: Sequence[Entry], hint: Hint) -> Iterator[PrefilteredFile]:
     """Each file with where the triggers fired in it."""
     unknown = []
     for entry in entries:
-        if entry.sifted and hint.triggers and (found := entry.sifted(entry, hint.triggers)):
+        if (
+            entry.prefiltered
+            and hint.triggers
+            and (found := entry.prefiltered(entry, hint.triggers))
+        ):
             hint.advance(entry.size)
             yield entry, found
         else:
             unknown.append(entry)
     batches = list(batches_of(unknown))
     each = map if len(batches) == 1 else _pool().map
-    for batch in each(partial(_sift, hint), batches):
+    for batch in each(partial(_prefilter_file, hint), batches):
         yield from batch
 
 
-def _sift(hint: Hint, entries: list[Entry]) -> list[Sifted]:
+def _prefilter_file(hint: Hint, entries: list[Entry]) -> list[PrefilteredFile]:
     assert hint.triggers is not None
-    sifted: list[Sifted] = []
+    prefiltered: list[PrefilteredFile] = []
     for entry in entries:
         try:
-            found = candidates(Path(entry.path), hint.triggers)
+            found = run_prefilter(Path(entry.path), hint.triggers)
             found.head = found.head[:HEAD]
-            sifted.append((entry, found))
+            prefiltered.append((entry, found))
         except (OSError, Unreadable) as error:
-            sifted.append((entry, error))
+            prefiltered.append((entry, error))
     hint.advance(sum(entry.size for entry in entries))
-    return sifted
+    return prefiltered
 
 
 def batches_of(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
@@ -62,4 +66,4 @@ def batches_of(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(min(16, os.cpu_count() or 1), "memcat-sift")
+    return ThreadPoolExecutor(min(16, os.cpu_count() or 1), "memcat-prefilter")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memcat.env import Env
 from memcat.formats.limits import Unreadable
-from memcat.formats.prefilter import Candidates
+from memcat.formats.prefilter import Prefiltered
 from memcat.formats.reading import is_note_name, shape_of
 from memcat.formats.wrappers import read_head
 from memcat.model import KINDS, NOTE_KINDS, Kind, Limit, Problem, Store, timestamp
@@ -20,7 +20,7 @@ from memcat.records import as_problem as problem_of
 from memcat.sources.drafts import DRAFT_SUFFIX, remove_draft, remove_drafts
 from memcat.sources.folder import editing
 from memcat.sources.folder.editing import Version
-from memcat.sources.folder.prefiltering import sift
+from memcat.sources.folder.prefiltering import prefilter_files
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.folder.walk import Entry, Walk, real_path
 from memcat.sources.git import GitHistory, remove_emptied
@@ -142,8 +142,8 @@ class FolderSource(Source):
             yield from map(self.record, notes)
             return
         by_name = self._for_names(notes, hint)
-        for entry, found in sift(notes, hint):
-            if isinstance(found, Candidates) and (found.offsets or by_name(entry)):
+        for entry, found in prefilter_files(notes, hint):
+            if isinstance(found, Prefiltered) and (found.offsets or by_name(entry)):
                 yield self.record(entry, found.offsets)
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
@@ -169,11 +169,11 @@ class FolderSource(Source):
         if triggers is None:
             yield from map(self.record, files + self._emptied_base())
             return
-        for entry, found in sift(files, hint):
+        for entry, found in prefilter_files(files, hint):
             try:
                 if isinstance(found, Exception):
                     raise found
-                yield from self._sifted(entry, found, by_name(entry))
+                yield from self._prefiltered(entry, found, by_name(entry))
             except FileNotFoundError:
                 yield editing.changed().problem(self.store.id, entry.path)
             except (OSError, Unreadable) as error:
@@ -231,8 +231,8 @@ class FolderSource(Source):
                 return [Entry(str(self.base), "", self._rules.match(""), "name", *facts)]
         return []
 
-    def _sifted(
-        self, entry: Entry, found: Candidates, is_named: bool
+    def _prefiltered(
+        self, entry: Entry, found: Prefiltered, is_named: bool
     ) -> Iterator[Record | Problem | Limit]:
         if found.damage:
             yield found.damage.problem(self.store.id, entry.path)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from memcat.env import Env
-from memcat.formats.prefilter import Candidates
+from memcat.formats.prefilter import Prefiltered
 from memcat.model import Problem
 from memcat.records import Prefilter, as_problem
 from memcat.sources.folder.rules import Files, Rules
@@ -30,7 +30,9 @@ class Entry:
     modified_ns: int
     inode: int
     links: int
-    sifted: Callable[[Entry, Prefilter], Candidates | None] | None = None  # asks a child process
+    prefiltered: Callable[[Entry, Prefilter], Prefiltered | None] | None = (
+        None  # asks a child process
+    )
 
 
 class Walk:

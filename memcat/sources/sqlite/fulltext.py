@@ -15,7 +15,7 @@ from memcat.sources.sqlite.rows import as_text, searchable
 from memcat.sources.sqlite.schema import Virtual
 from memcat.sources.sqlite.segments import Posting, postings
 
-Phrase = tuple[bytes, ...]
+NoteLine = tuple[bytes, ...]
 
 
 class Entry(NamedTuple):
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 
     index_name: str
     document: int
-    phrase: Phrase
+    phrase: NoteLine
 
 
 def _literal(text: str) -> str:
@@ -53,7 +53,7 @@ class Tokenizer:
             arguments = ", ".join(settings) or "simple"
             self._memory.execute(f"CREATE VIRTUAL TABLE t USING fts3tokenize({arguments})")
 
-    def split(self, value: object) -> Phrase:
+    def split(self, value: object) -> NoteLine:
         run, text = self._memory.execute, (searchable(as_text(value)),)
         if not self._is_fts5:
             return tuple(
@@ -71,8 +71,8 @@ class Tokenizer:
 
 
 def documents_with(
-    connection: sqlite3.Connection, index: Virtual, phrases: Collection[Phrase]
-) -> Iterator[tuple[int, Phrase]]:
+    connection: sqlite3.Connection, index: Virtual, phrases: Collection[NoteLine]
+) -> Iterator[tuple[int, NoteLine]]:
     places: dict[bytes, dict[int, set[tuple[int, int]]]] = defaultdict(lambda: defaultdict(set))
     for posting in postings(connection, index, {term for phrase in phrases for term in phrase}):
         places[posting.term][posting.document].update(posting.places)

@@ -8,7 +8,7 @@ from memcat.subject.decoding import compose
 from memcat.subject.letters import SPELLED_OUT, bare, fold, form_pattern
 from memcat.subject.match.context import Window
 from memcat.subject.match.rule import Found, Rule, occurrences
-from memcat.subject.prefilter.terms import Clues, token_clues
+from memcat.subject.prefilter.terms import Terms, token_terms
 
 _BREAK = r"(?:\*{1,3}+|`|(?:\r?\n|(?:\\++r)?\\++n)[ >]{0,8}+)?"
 _AT = rf"(?:{_BREAK}\\*+@{_BREAK}|[ +]?[\[(]at[\])][ +]?| at |[-_.]at[-_.]|[-_.]{{1,2}})"
@@ -53,14 +53,14 @@ class AddressRule(Rule):
     def cores(self, folded: str) -> list[re.Pattern[str]]:
         return [re.compile(f"{re.escape(self._head)}|{re.escape(self._tail)}"), self._whole]
 
-    def clues(self) -> Clues:
+    def terms(self) -> Terms:
         tokens = list(map(_spellings, re.findall(r"[^\W_]+", self.address)))
         local = len(re.findall(r"[^\W_]+", self._local))
         # A picture has pluses and no blanks, so there a slash has to end the gap.
         gap = r"(?:[^a-z0-9/+][^ ]*|\+[^ /]*)(?: [ >]*[^ >][^ ]*){0,2}(?: [ >]*)?"
-        clues = token_clues(tokens[: local + 1], [self._head, self._tail], gap, among=local)
-        clues.phrases.append(self.address[: max(len(self._local), 9)])
-        return clues
+        terms = token_terms(tokens[: local + 1], [self._head, self._tail], gap, among=local)
+        terms.phrases.append(self.address[: max(len(self._local), 9)])
+        return terms
 
     def is_whole(self, folded: str) -> bool:
         folded = folded.removeprefix("mailto:").strip("<>")

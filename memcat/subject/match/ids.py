@@ -9,7 +9,7 @@ from memcat.subject.decoding import compose
 from memcat.subject.letters import fold, form_pattern, is_letter
 from memcat.subject.match.context import Window, is_accident
 from memcat.subject.match.rule import Found, Rule, occurrences
-from memcat.subject.prefilter.terms import Clues, token_clues
+from memcat.subject.prefilter.terms import Terms, token_terms
 
 _JOINTS = (r"\\*+[-_.:/|#@+ ]", "[ +]#")
 _RAW_JOINT = r"[+/]*(?:[^a-z0-9+/][^ ]*(?: [^ ]*){0,2})?"
@@ -39,10 +39,10 @@ class IdRule(Rule):
     def cores(self, folded: str) -> list[re.Pattern[str]]:
         return [self._whole, *(re.compile(re.escape(head)) for head in self.keys[1:])]
 
-    def clues(self) -> Clues:
-        clues = token_clues([[token] for token in self._tokens], self.keys[1:], _RAW_JOINT)
-        clues.phrases.append(self._id)
-        return clues
+    def terms(self) -> Terms:
+        terms = token_terms([[token] for token in self._tokens], self.keys[1:], _RAW_JOINT)
+        terms.phrases.append(self._id)
+        return terms
 
     def is_whole(self, folded: str) -> bool:
         return folded == self._id or self._whole.fullmatch(folded.lstrip("@#")) is not None

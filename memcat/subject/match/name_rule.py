@@ -11,8 +11,8 @@ from memcat.subject.match.context import Window, is_accident
 from memcat.subject.match.name_patterns import NamePatterns
 from memcat.subject.match.rule import Found, Part, Rule, Span, around_keys, occurrences
 from memcat.subject.names import split_name
-from memcat.subject.prefilter.name_terms import lone_name_clues, name_clues
-from memcat.subject.prefilter.terms import Clues
+from memcat.subject.prefilter.name_terms import lone_name_terms, name_terms
+from memcat.subject.prefilter.terms import Terms
 from memcat.subject.second_surnames import second_surname
 from memcat.subject.vocabulary import TITLES, given_names, is_everyday_word, ordinary_words
 
@@ -38,11 +38,11 @@ class NameRule(Rule):
     def cores(self, folded: str) -> Iterator[re.Pattern[str]]:
         return self._patterns.cores(folded)
 
-    def clues(self) -> Clues:
-        return name_clues(self.name, self._patterns)
+    def terms(self) -> Terms:
+        return name_terms(self.name, self._patterns)
 
-    def lone_clues(self) -> Clues:
-        return lone_name_clues(self._patterns.lone_words)
+    def lone_terms(self) -> Terms:
+        return lone_name_terms(self._patterns.lone_words)
 
     def may_match(self, decoded: Decoded) -> bool:
         return super().may_match(decoded) or self._is_in_two_fields(decoded)

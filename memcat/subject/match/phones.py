@@ -7,7 +7,7 @@ from functools import cached_property
 from memcat.subject.match.context import Window, is_accident
 from memcat.subject.match.ids import in_longer_number
 from memcat.subject.match.rule import Found, Rule, occurrences
-from memcat.subject.prefilter.terms import Clues
+from memcat.subject.prefilter.terms import Terms
 
 _GAP = r"(?:[ .\-/()+_]|\*\*|\\++/|(?:\r?\n|(?:\\++r)?\\++n)[ >]{0,8}+){0,3}"
 # Country codes have three digits, but for these.
@@ -83,9 +83,9 @@ class PhoneRule(Rule):
     def cores(self, folded: str) -> list[re.Pattern[str]]:
         return [self._core]
 
-    def clues(self) -> Clues:
+    def terms(self) -> Terms:
         spaced = re.sub(r"\D+", " ", self._text).strip()
-        return Clues(numbers=[self.head[:8]], phrases=[self.digits, spaced[-8:]])
+        return Terms(numbers=[self.head[:8]], phrases=[self.digits, spaced[-8:]])
 
     def is_whole(self, folded: str) -> bool:
         return self._whole.fullmatch(folded.removeprefix("tel:")) is not None

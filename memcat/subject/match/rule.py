@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import bare
 from memcat.subject.match.context import Window, is_accident
-from memcat.subject.prefilter.terms import Clues
+from memcat.subject.prefilter.terms import Terms
 
 Certainty = Literal["certain", "possible"]
 #: Which short name a match is, if it is one.
@@ -49,12 +49,12 @@ class Rule(ABC):
         """One of these occurs in every match but a lone name, whatever stands around it."""
 
     @abstractmethod
-    def clues(self) -> Clues:
+    def terms(self) -> Terms:
         """What raw bytes hold wherever a core matches their decoded text."""
 
-    def lone_clues(self) -> Clues:
+    def lone_terms(self) -> Terms:
         """What they hold at a lone name."""
-        return Clues()
+        return Terms()
 
     def may_match(self, decoded: Decoded) -> bool:
         """The test for raw bytes, where a cell's or a string's edges cannot be seen."""

@@ -13,7 +13,7 @@ from memcat.subject.match.rule import Found, Rule
 from memcat.subject.names import split_name
 from memcat.subject.prefilter.byte_spellings import any_of, literal
 from memcat.subject.prefilter.name_terms import capitalised, is_distinctive, longest_spellings
-from memcat.subject.prefilter.terms import Clues, plainly
+from memcat.subject.prefilter.terms import Terms, plainly
 from memcat.subject.vocabulary import PARTICLES
 
 # Without full stops, these are far more often what they abbreviate than somebody's initials.
@@ -80,26 +80,26 @@ class ShortNameRule(Rule):
     def cores(self, folded: str) -> list[re.Pattern[str]]:
         return [self._with_surname] if self._other_given_names else []
 
-    def clues(self) -> Clues:
+    def terms(self) -> Terms:
         """The name's own rule finds the surname where it is disturbed, or rare enough."""
-        clues = Clues()
+        terms = Terms()
         if self._other_given_names and not is_distinctive(
             longest_spellings(self._name.bare_surname)
         ):
             endings = any_of(word[-2:] for word in self._other_given_names)
-            clues.add_pattern(endings, " ", plainly(forms(self._name.surname[0])))
-        return clues
+            terms.add_pattern(endings, " ", plainly(forms(self._name.surname[0])))
+        return terms
 
-    def lone_clues(self) -> Clues:
-        clues = Clues()
+    def lone_terms(self) -> Terms:
+        terms = Terms()
         if self._nicknames:
-            clues.add_pattern(any_of(map(capitalised, self._nicknames)), "s?(?-i:[^a-z])")
+            terms.add_pattern(any_of(map(capitalised, self._nicknames)), "s?(?-i:[^a-z])")
         for initials in self._initials:
             letters = "".join(
                 char if char.isalpha() else literal(char.encode()) for char in initials
             )
-            clues.add_pattern(f"(?-i:{letters})[^a-z0-9]")
-        return clues
+            terms.add_pattern(f"(?-i:{letters})[^a-z0-9]")
+        return terms
 
 
 def _plain_words(words: set[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Runs a set of byte patterns with the fastest engine at hand: the skim, Hyperscan or `re`.
+"""Runs byte patterns with the fastest engine at hand: the native one, Hyperscan or `re`.
 
 Patterns ignore ASCII case unless they say `(?-i:…)`, and `.` matches any byte.
 """
@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 #: Gives each match's end and its pattern's tag. `re` skips a match that starts where another does.
 Search = Callable[[bytes], list[tuple[int, Any]]]
-Engine = Literal["skim", "hyperscan", "re"]
+Engine = Literal["native", "hyperscan", "re"]
 
-# Past either of these, the skim stops at so many bytes that Hyperscan is faster.
-_MOST_SKIMMED_PATTERNS, _MOST_SKIMMED_SHARE = 32, 0.15
+# Past either of these, the native engine stops at so many bytes that Hyperscan is faster.
+_MOST_NATIVE_PATTERNS, _MOST_NATIVE_SHARE = 32, 0.15
 _LITERAL_START = re.compile(r"(?:(?:[a-z0-9]|\\x[0-9a-f]{2})(?![*+?{]))*")
 
 
@@ -33,7 +33,7 @@ def _has_hyperscan() -> bool:
 
 
 @cache
-def _has_skim() -> bool:
+def _has_native() -> bool:
     """It is built only where there is a C compiler, and loads only on a processor with AVX2."""
     try:
         import memcat.subject.prefilter.native._walk  # noqa: F401
@@ -43,8 +43,8 @@ def _has_skim() -> bool:
 
 
 def fastest(plain: bool = False) -> Engine:
-    if not (plain or _is_set("MEMCAT_PLAIN_SEARCH") or _is_set("MEMCAT_NO_SKIM")) and _has_skim():
-        return "skim"
+    if not (plain or _is_set("MEMCAT_PLAIN_SEARCH") or _is_set("MEMCAT_NO_SKIM")) and _has_native():
+        return "native"
     return "re" if is_plain(plain) else "hyperscan"
 
 
@@ -52,21 +52,21 @@ def compile_search(tags: Mapping[str, Any], plain: bool = False) -> Search:
     """A thread-safe search for the patterns that are the keys of `tags`."""
     if not tags:
         return lambda data: []
-    is_few = len(tags) <= _MOST_SKIMMED_PATTERNS
-    skim = compile_skim(tags) if is_few and fastest(plain) == "skim" else None
-    return skim or compile_at_length(tags, plain)
+    is_few = len(tags) <= _MOST_NATIVE_PATTERNS
+    native = compile_native(tags) if is_few and fastest(plain) == "native" else None
+    return native or compile_at_length(tags, plain)
 
 
-def compile_skim(tags: Mapping[str, Any], padded: bool = False) -> Search | None:
+def compile_native(tags: Mapping[str, Any], padded: bool = False) -> Search | None:
     """None if the patterns do not suit it."""
-    from memcat.subject.prefilter.native.search import Skim
+    from memcat.subject.prefilter.native.search import NativeSearch
     from memcat.subject.prefilter.native.steps import UnknownSyntax
 
     try:
-        skim = Skim(tags, padded)
+        native = NativeSearch(tags, padded)
     except UnknownSyntax:
         return None
-    return skim if skim.share <= _MOST_SKIMMED_SHARE else None
+    return native if native.share <= _MOST_NATIVE_SHARE else None
 
 
 def compile_at_length(tags: Mapping[str, Any], plain: bool = False) -> Search:

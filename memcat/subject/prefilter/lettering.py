@@ -1,7 +1,7 @@
 """Byte patterns that follow a word letter by letter, each in any of its spellings.
 
 They seldom fire in vain, but grow with every word, and Hyperscan runs them slowly. So they serve
-the skim, and the looser patterns in `disturbances` serve the other engines.
+the native engine, and the looser patterns in `disturbances` serve the other engines.
 """
 
 from functools import cache

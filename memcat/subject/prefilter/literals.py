@@ -11,15 +11,15 @@ _ENOUGH = 12
 _LONGEST = 48
 
 
-def phrase_patterns(phrase: str) -> list[str]:
+def literal_patterns(literal_text: str) -> list[str]:
     """Patterns for the part of `phrase` that escaping changes least."""
-    runs = _ESCAPED.split(phrase)
+    runs = _ESCAPED.split(literal_text)
     plain = max((piece for run in runs for piece in re.split(r"[^ -~]", run)), key=len)
     run = max(runs, key=lambda run: len(run.encode()))
     if len(plain) >= _ENOUGH or (plain and run.isascii()):
         return [literal(plain[-_LONGEST:].encode())]
     if not run:
-        return [r"\\", literal(phrase[:_LONGEST].encode("utf-8", "surrogateescape"))]
+        return [r"\\", literal(literal_text[:_LONGEST].encode("utf-8", "surrogateescape"))]
     run = run[:_ENOUGH]
     escaped = json.dumps(run)[1:-1]
     spellings = [run, escaped, escaped.replace("\\", "\\\\")]

@@ -1,4 +1,4 @@
-"""Where raw bytes may hold a match, going by the rules' clues."""
+"""Where raw bytes may hold a match, going by the rules' terms."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from memcat.subject.match.context import is_amid_base64
 from memcat.subject.prefilter.byte_spellings import any_of, literal
 from memcat.subject.prefilter.disturbances import disturbed, rare_escapes, word_end
-from memcat.subject.prefilter.engines import Engine, Search, compile_at_length, compile_skim
+from memcat.subject.prefilter.engines import Engine, Search, compile_at_length, compile_native
 from memcat.subject.prefilter.lettering import lettered
 from memcat.subject.prefilter.numbers import spaced_digits
 from memcat.subject.prefilter.terms import (
     ODD_STARTS,
     Check,
-    Clues,
     Family,
+    Terms,
     Trigger,
     stem,
     tail_start,
@@ -24,33 +24,33 @@ from memcat.subject.prefilter.word_check import WordCheck
 
 # Some patterns look past a word, and Vectorscan 5.4.12 can miss a match in a buffer's last bytes.
 _PADDING = b"\n" * 64
-# The skim suits a person or two. For more, its tables take too long to make.
+# The native engine suits a person or two. For more, its tables take too long to make.
 _MOST_STEMS, _MOST_PATTERNS = 24, 192
 
 
-class Candidates:
+class TermSearch:
     """With `beside`, it leaves out the spellings that those candidates already cover."""
 
     def __init__(
-        self, clues: Sequence[Clues], engine: Engine, beside: "Candidates | None" = None
+        self, terms: Sequence[Terms], engine: Engine, beside: "TermSearch | None" = None
     ) -> None:
-        words = _without_longer({word for clue in clues for word in clue.words})
-        guarded = {word for clue in clues for word in clue.guarded} - words
-        numbers = sorted({number for clue in clues for number in clue.numbers})
+        words = _without_longer({word for term in terms for word in term.words})
+        guarded = {word for term in terms for word in term.guarded} - words
+        numbers = sorted({number for term in terms for number in term.numbers})
         self.words: set[str] = words - beside.words if beside else words
         self.guarded: set[str] = guarded - beside.words - beside.guarded if beside else guarded
         stems = sorted(set(map(stem, self.words | self.guarded)))
         alone = set(map(stem, self.words))
 
-        shared = [Trigger("plain", each, Check.NONE) for clue in clues for each in clue.patterns]
+        shared = [Trigger("plain", each, Check.NONE) for term in terms for each in term.patterns]
         if stems or numbers:
             shared += [*rare_escapes("".join(stems + numbers)), *spaced_digits(numbers)]
             shared += transport_marks(stems)
-        shared += in_base64({phrase for clue in clues for phrase in clue.phrases})
-        skim = None
-        if engine == "skim" and 0 < len(shared) <= _MOST_PATTERNS and len(stems) <= _MOST_STEMS:
-            skim = compile_skim(_tags([*shared, *_closely(stems, alone)]), padded=True)
-        self._search = skim or _by_family([*shared, *_loosely(stems, alone)], engine == "re")
+        shared += in_base64({literal_text for term in terms for literal_text in term.phrases})
+        native = None
+        if engine == "native" and 0 < len(shared) <= _MOST_PATTERNS and len(stems) <= _MOST_STEMS:
+            native = compile_native(_tags([*shared, *_closely(stems, alone)]), padded=True)
+        self._search = native or _by_family([*shared, *_loosely(stems, alone)], engine == "re")
         self._check = WordCheck(self.words, self.guarded, with_numbers=bool(numbers))
 
     def offsets(self, data: bytes) -> set[int]:

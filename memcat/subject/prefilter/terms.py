@@ -1,7 +1,7 @@
 """What a rule tells the prefilter to look for in raw bytes.
 
 A word is *plain* when it is written in ASCII, letter after letter. An accent, an escape or
-something invisible inside it *disturbs* it. Every match has a plain word where one of the clue's
+something invisible inside it *disturbs* it. Every match has a plain word where one of the term's
 patterns expects it, or a disturbed one, which `disturbances` finds without knowing the rule.
 """
 
@@ -43,7 +43,7 @@ class Trigger(NamedTuple):
 
 
 @dataclass
-class Clues:
+class Terms:
     words: list[str] = field(default_factory=list)  # folded; look for them in any spelling
     guarded: list[str] = field(default_factory=list)  # look for these only when disturbed
     patterns: list[str] = field(default_factory=list)  # for guarded words that are plain
@@ -90,21 +90,21 @@ def plainly(words: Iterable[str], followed: bool = False) -> str | None:
     return any_of(patterns) if patterns else None
 
 
-def token_clues(
+def token_terms(
     tokens: list[list[str]], cuts: Iterable[str], gap: str, among: int | None = None
-) -> Clues:
+) -> Terms:
     """For tokens, each in its spellings and with a `gap` between them, or for one of the `cuts`.
 
     The rarest of the first `among` tokens is looked for, with its neighbour if it is common.
     """
-    clues = Clues(words=list(cuts))
+    terms = Terms(words=list(cuts))
     at, token = max(enumerate(tokens[:among]), key=lambda found: _rarity(found[1]))
     if len(tokens) == 1 or _rarity(token) > 4:
-        clues.words += token
+        terms.words += token
     else:
         at = min(at, len(tokens) - 2)
-        clues.add_pair(tokens[at], gap, tokens[at + 1])
-    return clues
+        terms.add_pair(tokens[at], gap, tokens[at + 1])
+    return terms
 
 
 def _rarity(spellings: list[str]) -> int:

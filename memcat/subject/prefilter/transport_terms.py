@@ -42,18 +42,18 @@ def in_base64(phrases: Collection[str]) -> Iterator[Trigger]:
 
     A blank in a phrase stands for any one of the usual separators.
     """
-    for phrase in sorted(phrases):
-        if any(other != phrase and other in phrase for other in phrases):
+    for literal_text in sorted(phrases):
+        if any(other != literal_text and other in literal_text for other in phrases):
             continue
-        for spellings in _by_length(phrase):
+        for spellings in _by_length(literal_text):
             for skipped in range(3):
                 pieces = [spelling[-_LONGEST:][skipped:] for spelling in spellings]
                 yield Trigger("base64", _any_in_base64(pieces), Check.BASE64)
 
 
-def _by_length(phrase: str) -> list[list[bytes]]:
+def _by_length(literal_text: str) -> list[list[bytes]]:
     groups: dict[int, list[bytes]] = {}
-    for cased, blank in product((phrase, phrase.title(), phrase.upper()), " .-_"):
+    for cased, blank in product((literal_text, literal_text.title(), literal_text.upper()), " .-_"):
         text = cased.replace(" ", blank)
         spellings = [text.encode(), json.dumps(text)[1:-1].encode()]
         if re.fullmatch(r"[\0-\xff]+", text):

@@ -9,8 +9,8 @@ from memcat.subject.match.key_index import KeyIndex
 from memcat.subject.match.rules import rules_for
 from memcat.subject.prefilter.engines import Engine, Search, compile_search, fastest
 from memcat.subject.prefilter.index_words import index_words
-from memcat.subject.prefilter.literals import phrase_patterns
-from memcat.subject.prefilter.term_search import Candidates
+from memcat.subject.prefilter.literals import literal_patterns
+from memcat.subject.prefilter.term_search import TermSearch
 from memcat.subject.prefilter.word_check import is_deeply_escaped
 
 _REACH = 512
@@ -33,22 +33,24 @@ class Triggers:
     ) -> None:
         identifiers = tuple(dict.fromkeys(identifier for known in people for identifier in known))
         self._people = _people(identifiers, fastest(plain))
-        self._literals = [phrase for phrase in literals if phrase]
+        self._literals = [literal_text for literal_text in literals if literal_text]
         self._plain = plain
         self.words = index_words(identifiers)
 
     @cached_property
-    def _phrases(self) -> Search:
-        patterns = (pattern for phrase in self._literals for pattern in phrase_patterns(phrase))
+    def _literal_search(self) -> Search:
+        patterns = (
+            pattern for literal_text in self._literals for pattern in literal_patterns(literal_text)
+        )
         return compile_search(dict.fromkeys(patterns, True), self._plain)
 
     def fires(self, data: bytes) -> bool:
-        return bool(self._phrases(data)) or self._people.are_in(data)
+        return bool(self._literal_search(data)) or self._people.are_in(data)
 
     def offsets(self, data: bytes) -> list[int]:
         """A byte inside each possible match, lone names included, in order."""
-        found = self._people.candidates.offsets(data) | self._people.lone_names.offsets(data)
-        found.update(end - 1 for end, _ in self._phrases(data))
+        found = self._people.term_search.offsets(data) | self._people.lone_names.offsets(data)
+        found.update(end - 1 for end, _ in self._literal_search(data))
         return sorted(found)
 
 
@@ -57,16 +59,16 @@ class _People:
         self._rules = [rule for identifier in identifiers for rule in rules_for(identifier)]
         self._index = KeyIndex(self._rules)
         self._engine = engine
-        self.candidates = Candidates([rule.clues() for rule in self._rules], engine)
+        self.term_search = TermSearch([rule.terms() for rule in self._rules], engine)
 
     @cached_property
-    def lone_names(self) -> Candidates:
-        clues = [rule.lone_clues() for rule in self._rules]
-        return Candidates(clues, self._engine, self.candidates)
+    def lone_names(self) -> TermSearch:
+        terms = [rule.lone_terms() for rule in self._rules]
+        return TermSearch(terms, self._engine, self.term_search)
 
     def are_in(self, data: bytes) -> bool:
         covered = -1
-        for offset in sorted(self.candidates.offsets(data)):
+        for offset in sorted(self.term_search.offsets(data)):
             if offset <= covered:
                 continue
             covered = offset + _REACH // 2

@@ -1,4 +1,4 @@
-"""In a large home, child processes sift the files. The answers must be the same."""
+"""In a large home, child processes prefilter the files. The answers must be the same."""
 
 import gzip
 import json
@@ -12,7 +12,7 @@ from memcat.sources.folder.forking import WORTH_A_PROCESS
 from tests.end_to_end.laptop.home import HER, NAME, write
 
 FILLER = b"The build is green.\n" * (WORTH_A_PROCESS // 40)
-# Runs `find` with something done in a child, right after it has sifted 2.txt.
+# Runs `find` with something done in a child, right after it has prefiltered 2.txt.
 DISTURBED = """
 import os, pathlib, sys
 from memcat.cli import main

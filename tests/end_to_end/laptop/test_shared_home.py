@@ -6,7 +6,7 @@ import pytest
 
 from memcat import find
 from memcat.subject import Triggers, engines
-from memcat.subject.prefilter.native.search import Skim
+from memcat.subject.prefilter.native.search import NativeSearch
 from tests.support.needs import SHARED
 from tests.support.traces import changed, snapshot, traces
 
@@ -60,15 +60,15 @@ def test_her_number_is_followed_on_the_fastest_engine(dev, monkeypatch):
 
     def noting_the_search(triggers, data):
         if triggers.words:
-            searches.add(triggers._people.candidates._search)
+            searches.add(triggers._people.run_prefilter._search)
         return offsets(triggers, data)
 
     monkeypatch.setattr(Triggers, "offsets", noting_the_search)
     found = find(ZOE[1::2], home=dev)
 
     assert [each.source for each in found.identifiers if "901820" in each.text] == ["followed"]
-    if engines.fastest() == "skim":
-        assert {type(search) for search in searches} == {Skim}
+    if engines.fastest() == "native":
+        assert {type(search) for search in searches} == {NativeSearch}
 
 
 @pytest.mark.parametrize("dev", ["busy"], indirect=True)

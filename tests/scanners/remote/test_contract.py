@@ -9,7 +9,7 @@ import pytest
 from memcat.erasure.plan import Job
 from memcat.erasure.purge import purge
 from memcat.erasure.selectors.age import Ages
-from memcat.workspace import Narrowing, Workspace
+from memcat.workspace import SearchScope, Workspace
 from tests.scanners.remote.contract import BYSTANDER, KEY, PERSON, Fault
 
 TYPES = sorted(path.stem for path in (Path(__file__).parent / "harnesses").glob("[!_]*.py"))
@@ -121,7 +121,7 @@ def test_records_expire_when_they_are_old_and_not_before(store, run, memcat, mon
 
     for name, value in store.variables.items():
         monkeypatch.setenv(name, value)
-    a_year_on = Ages(Narrowing(), "90d", now=time.time() + 365 * 86_400)
+    a_year_on = Ages(SearchScope(), "90d", now=time.time() + 365 * 86_400)
     (receipt,) = purge(Job(Workspace.open(memcat.config), a_year_on)).receipts
     assert receipt["problems"] == []
     assert not [each for each in store.held(PERSON) if "Prefers tea" in repr(each)]

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from memcat.erasure.excerpt_targets import echo, excerpt_target, needed_as_it_is
+from memcat.erasure.excerpt_targets import excerpt_target, needed_as_it_is, note_line_target
 from memcat.erasure.selector import Target, target
-from memcat.erasure.selectors.note_lines import Echoes, Phrase
+from memcat.erasure.selectors.note_lines import NoteLine, NoteLines
 from memcat.erasure.selectors.person.accounts import Identities, Owners
 from memcat.erasure.selectors.person.conversations import around_hits
 from memcat.erasure.selectors.person.passage_targets import NAMESAKE, SegmentPassages, Who
@@ -41,7 +41,7 @@ class Examiner:
     who: Who
     identities: Identities
     triggers: Prefilter
-    echoes: Echoes
+    note_lines: NoteLines
     # The conversations that wrote or read a note which goes, by person.
     visited: set[tuple[int, str]] = field(default_factory=set)
 
@@ -84,7 +84,7 @@ class Examiner:
     def _search(self, source: Source, record: Record, part: Part, found: list[Target]) -> None:
         lone_lines: list[Target] = []
         first = len(found)
-        calls: dict[int, Phrase] = {}
+        calls: dict[int, NoteLine] = {}
         for segment in segments(part, self.triggers):
             passages = SegmentPassages(
                 self.who, source, record, part, segment, identifier_only=self.extent == "mention"
@@ -102,10 +102,10 @@ class Examiner:
                 found.append(each)
                 if each.is_wanted:
                     going += [edit[:2] for edit in passage.edits]
-            for phrase, line in self.echoes.find(segment, going, record.path):
-                found.append(echo(source, record, part, phrase, line))
-            if not going and (lone := self.echoes.lone_line(segment)):
-                lone_lines.append(echo(source, record, part, *lone))
+            for note_line, line in self.note_lines.find(segment, going, record.path):
+                found.append(note_line_target(source, record, part, note_line, line))
+            if not going and (lone := self.note_lines.lone_line(segment)):
+                lone_lines.append(note_line_target(source, record, part, *lone))
         if lone_lines:
             lines = {each.hit.where.get("line") for each in found[first:] if each.is_wanted}
             found += [each for each in lone_lines if each.hit.where.get("line") in lines]
@@ -116,12 +116,12 @@ class Examiner:
             found[first:] = [*(t for t in found[first:] if not _repeats(t, each)), each]
         _keep_inside_kept(found[first:])
 
-    def _note_in(self, segment: Segment) -> Phrase | None:
+    def _note_in(self, segment: Segment) -> NoteLine | None:
         """A person's note that the segment has the path of, be it still on disk or not."""
-        if (known := self.echoes.file_in(segment)) or not is_file_argument(segment):
+        if (known := self.note_lines.file_in(segment)) or not is_file_argument(segment):
             return known
         person = owner_by_name(segment.text, self.matcher)
-        return None if person is None else Phrase("", "file", person, segment.text)
+        return None if person is None else NoteLine("", "file", person, segment.text)
 
     def _copy(
         self, source: Source, record: Record, part: Part, person: int, passage: Excerpt, text: str

@@ -9,11 +9,11 @@ from typing import Any
 
 from memcat.erasure.selector import Target
 from memcat.erasure.selectors.note_lines import (
-    Phrase,
+    NoteLine,
     is_setting,
     kept_near,
     lines_of,
-    phrases_of,
+    note_lines_of,
     references_to,
     weakened,
 )
@@ -27,7 +27,7 @@ from memcat.subject import Matcher
 
 class NoteCopies:
     def __init__(self) -> None:
-        self.phrases: dict[Phrase, None] = {}
+        self.copied_lines: dict[NoteLine, None] = {}
         self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
         self._kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
 
@@ -35,8 +35,8 @@ class NoteCopies:
         self, in_notes: Sequence[Target], sources: Sequence[Source], matcher: Matcher
     ) -> None:
         """Learn from the targets in notes, before conversations are searched."""
-        phrases: list[Phrase] = []
-        references: list[Phrase] = []
+        copied_lines: list[NoteLine] = []
+        references: list[NoteLine] = []
         agents, deleted = set(), set()
         read = lru_cache(1)(_bytes_of)  # one note may have many hits
         for found in in_notes:
@@ -49,33 +49,37 @@ class NoteCopies:
             if found.hit.action == "delete":
                 deleted.add(record.path)
                 references += _references(found, front_matter(text).get("name", ""))
-                references.append(Phrase(PurePath(record.path).name, "file", person, record.path))
+                references.append(NoteLine(PurePath(record.path).name, "file", person, record.path))
             if text or references:
                 agents.add(found.source.store.agent)
             lines = [line for line in lines_of(text) if not _goes_by_name(line, matcher)]
-            phrases += phrases_of(lines, "conversation", person, record.path)
+            copied_lines += note_lines_of(lines, "conversation", person, record.path)
         notes = note_texts(source for source in sources if source.store.agent in agents)
-        texts = {record.path: text for record, text in notes} if phrases or references else {}
-        found_phrases = [*kept_near(references, texts), *weakened(phrases, texts.values())]
-        self.phrases |= dict.fromkeys(found_phrases)
+        texts = {record.path: text for record, text in notes} if copied_lines or references else {}
+        found_lines = [*kept_near(references, texts), *weakened(copied_lines, texts.values())]
+        self.copied_lines |= dict.fromkeys(found_lines)
 
     def learn(self, targets: Sequence[Target], sources: Sequence[Source], matcher: Matcher) -> bool:
         """The lines of earlier versions of their notes, and the links to their other files."""
-        known = {phrase.text for phrase in self.phrases}
-        notes = {phrase.note for phrase in self.phrases}
-        phrases: list[Phrase] = []
-        references: list[Phrase] = []
+        known = {note_line.text for note_line in self.copied_lines}
+        notes = {note_line.note for note_line in self.copied_lines}
+        copied_lines: list[NoteLine] = []
+        references: list[NoteLine] = []
         for each in filter(lambda each: each.is_wanted, targets):
             for line in lines_of(each.note_text):
                 if not (line in known or is_setting(line) or _goes_by_name(line, matcher)):
                     known.add(line)
-                    phrases += phrases_of([line], "conversation", each.person, each.derived_from)
+                    copied_lines += note_lines_of(
+                        [line], "conversation", each.person, each.derived_from
+                    )
             if each.hit.rule == "title" and each.record.name and each.record.path not in notes:
                 references += _references(each, "")
-        if phrases:
-            phrases = weakened(phrases, (text for _, text in note_texts(sources)), from_notes=False)
-        self.phrases |= dict.fromkeys([*references, *phrases])
-        return bool(references or phrases)
+        if copied_lines:
+            copied_lines = weakened(
+                copied_lines, (text for _, text in note_texts(sources)), from_notes=False
+            )
+        self.copied_lines |= dict.fromkeys([*references, *copied_lines])
+        return bool(references or copied_lines)
 
     def is_of_a_kept_note(self, found: Target) -> bool:
         return any(
@@ -100,14 +104,14 @@ class NoteCopies:
 
     def saved(self, person: int) -> dict[str, Any]:
         return {
-            "phrases": [[p.text, p.reach, p.note] for p in self.phrases if p.person == person],
+            "phrases": [[p.text, p.reach, p.note] for p in self.copied_lines if p.person == person],
             "conversations": sorted(name for who, name in self._conversations if who == person),
         }
 
     def restore(self, person: int, request: dict[str, Any]) -> None:
         self._conversations |= {(person, name) for name in request["conversations"]}
         for text, reach, note in request["phrases"]:
-            self.phrases[Phrase(text, reach, person, note)] = None
+            self.copied_lines[NoteLine(text, reach, person, note)] = None
 
 
 def _removed_text(found: Target, read: Callable[[Record], bytes]) -> str:
@@ -122,7 +126,7 @@ def _bytes_of(note: Record) -> bytes:
     return text_if_there(note).encode("utf-8", "surrogateescape")
 
 
-def _references(note: Target, name: str) -> Iterator[Phrase]:
+def _references(note: Target, name: str) -> Iterator[NoteLine]:
     path = note.record.path
     for other, text in note_texts([note.source], near=path):
         if other.path != path:

@@ -9,7 +9,7 @@ from typing import Any
 
 from memcat.erasure.selector import Selector, Target
 from memcat.erasure.selectors.note_lines import (
-    Echoes,
+    NoteLines,
 )
 from memcat.erasure.selectors.note_texts import people_in_notes
 from memcat.erasure.selectors.person.accounts import Identities
@@ -105,10 +105,10 @@ class People(Selector):
         problems = side_by_side(self._link, sources, lambda source: source.store.remote)
         if self.extent != "mention":
             self._copies.read_notes(notes, sources, self.matcher)
-        echoes = Echoes(self._copies.phrases)
-        if echoes.literals != self._examiner.echoes.literals:
-            triggers = Triggers(self.matcher.sought, echoes.literals)
-            self._examiner = replace(self._by_name, triggers=triggers, echoes=echoes)
+        note_lines = NoteLines(self._copies.copied_lines)
+        if note_lines.literals != self._examiner.note_lines.literals:
+            triggers = Triggers(self.matcher.sought, note_lines.literals)
+            self._examiner = replace(self._by_name, triggers=triggers, note_lines=note_lines)
         return filter(None, problems)
 
     def hint(self, source: Source) -> Hint:
@@ -224,7 +224,7 @@ class People(Selector):
         self.identities = Identities(people, self.matcher)
         self.identities.linked = self._linked
         who = Who(cast, self.matcher, namesakes, self.follow)
-        self._by_name = Examiner(self.extent, who, self.identities, self.names, Echoes(()))
+        self._by_name = Examiner(self.extent, who, self.identities, self.names, NoteLines(()))
         self._examiner = self._by_name
         return True
 

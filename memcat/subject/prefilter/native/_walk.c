@@ -1,4 +1,4 @@
-/* The inner loop of a skim. It knows nothing of names or encodings: Python makes its tables. */
+/* The inner loop of the native engine. It knows nothing of names or encodings: Python makes its tables. */
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>

@@ -23,7 +23,7 @@ os.register_at_fork(
 )
 
 
-class Skim:
+class NativeSearch:
     """A thread-safe search for the patterns that are the keys of `tags`.
 
     With `padded`, it reads the data as if a line break followed.

@@ -1,0 +1,5 @@
+"""What a receipt holds."""
+
+from typing import Any
+
+Receipt = dict[str, Any]
