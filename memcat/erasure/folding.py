@@ -12,7 +12,8 @@ from memcat.erasure.selectors.person.selector import People
 from memcat.model import Hit
 from memcat.passages.markdown import body_start
 from memcat.passages.sentences import after_prefix
-from memcat.subject import Identifier, identifiers_in
+from memcat.subject import Identifier
+from memcat.subject.suggestions import identifiers_in
 
 _MOST_READ = 5000  # distinct passages
 _MOST_SUGGESTED = 20

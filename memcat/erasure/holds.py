@@ -19,8 +19,9 @@ from memcat.model import Problem
 from memcat.passages.markdown import Markdown
 from memcat.passages.model import Cast
 from memcat.records import FAILURES, Cut, Part, Record, Source, as_problem
-from memcat.subject import Matcher, Triggers
+from memcat.subject import Matcher
 from memcat.subject.person import Person, identifiers_of
+from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import Workspace
 
 Place = tuple[Cut, int, str]  # the bytes of a passage, the held person it is about, and its text

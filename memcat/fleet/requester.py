@@ -8,9 +8,10 @@ from contextlib import suppress
 
 from memcat.fleet.messages import MOST_IDENTIFIERS
 from memcat.model import UsageError
-from memcat.subject import Identifier, Matcher, identifiers_in
+from memcat.subject import Identifier, Matcher
 from memcat.subject.masking import MASK
 from memcat.subject.person import Person
+from memcat.subject.suggestions import identifiers_in
 
 _PATH_OR_COMMAND = re.compile(
     r"^[/\\~.$%-]|^[A-Za-z]:[\\/]|\.\.[\\/]|[`;<>]|\$[({]|&&|\|\||\s[/~-]\S"

@@ -11,8 +11,9 @@ from memcat.model import UsageError
 from memcat.passages.identifier_labels import Sort, is_anothers, is_role_address, sort_of, words_of
 from memcat.passages.model import Cast, Field, Span
 from memcat.passages.others import other_people
-from memcat.subject import Identifier, identifiers_in
+from memcat.subject import Identifier
 from memcat.subject.letters import BARE, fold
+from memcat.subject.suggestions import identifiers_in
 
 ROLE = "it is a role's address"
 PLAIN = "it is too plain to name one person"

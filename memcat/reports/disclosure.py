@@ -8,8 +8,9 @@ from itertools import groupby
 
 from memcat.detect.secrets import find_secrets
 from memcat.passages.others import possible_people
-from memcat.subject import Identifier, Matcher, identifiers_in
+from memcat.subject import Identifier, Matcher
 from memcat.subject.letters import BARE, fold
+from memcat.subject.suggestions import identifiers_in
 from memcat.subject.vocabulary import TITLES, is_everyday_word
 
 Span = tuple[int, int]

@@ -11,7 +11,7 @@ from memcat.formats.mentions import passages_of
 from memcat.guard.roster import Roster
 from memcat.passages.model import Cast
 from memcat.records import Cut, Layout, Part
-from memcat.subject import Triggers
+from memcat.subject.prefilter.triggers import Triggers
 
 
 class Screen:

@@ -23,8 +23,8 @@ from memcat.formats import fires
 from memcat.model import UsageError
 from memcat.receipts.files import receipt_path
 from memcat.receipts.model import Receipt
-from memcat.subject import Triggers
 from memcat.subject.person import Person, identifiers_of
+from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import SearchScope, Workspace
 
 

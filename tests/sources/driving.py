@@ -8,7 +8,8 @@ from memcat import formats
 from memcat.model import Problem, Store
 from memcat.records import Change, Cut, Hint, Record
 from memcat.sources.sqlite import SqliteSource
-from memcat.subject import Identifier, Matcher, Triggers
+from memcat.subject import Identifier, Matcher
+from memcat.subject.prefilter.triggers import Triggers
 
 ZOE, ADDRESS, TOMAS = "Zoë Müller", "zoe.mueller@example.com", "Tomás Okafor"
 NEEDLES = ("Müller", "muller", "mueller")

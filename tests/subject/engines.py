@@ -8,7 +8,8 @@ from unittest import mock
 
 import pytest
 
-from memcat.subject import Triggers, engines
+from memcat.subject.prefilter import engines
+from memcat.subject.prefilter.triggers import Triggers
 from tests.support import needs
 
 ENGINES = {

@@ -2,7 +2,9 @@ import pytest
 
 from memcat.model import UsageError
 from memcat.passages.others import other_people
-from memcat.subject import Identifier, Triggers, identifiers_in
+from memcat.subject import Identifier
+from memcat.subject.prefilter.triggers import Triggers
+from memcat.subject.suggestions import identifiers_in
 from tests.subject.spellings import person
 
 

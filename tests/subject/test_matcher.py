@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from memcat.subject import Matcher, Triggers
+from memcat.subject import Matcher
+from memcat.subject.prefilter.triggers import Triggers
 from tests.subject.spellings import person
 
 CASES = {

@@ -11,8 +11,10 @@ from memcat.formats import prefilter
 from memcat.formats.limits import CHUNK
 from memcat.model import UsageError
 from memcat.passages.others import other_people
-from memcat.subject import Identifier, Matcher, Triggers, identifiers_in
+from memcat.subject import Identifier, Matcher
 from memcat.subject.decoding import Decoded, readings
+from memcat.subject.prefilter.triggers import Triggers
+from memcat.subject.suggestions import identifiers_in
 from tests.subject.engines import ENGINES, triggers_on
 from tests.subject.spellings import ESCAPES, JOINTS, NAMES, OTHERS, mentions, person
 

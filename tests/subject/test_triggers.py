@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memcat.subject import Triggers, engines
+from memcat.subject.prefilter import engines
+from memcat.subject.prefilter.triggers import Triggers
 from tests.subject.engines import ENGINES, triggers_on
 from tests.subject.spellings import person
 

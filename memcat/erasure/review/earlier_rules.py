@@ -27,7 +27,8 @@ from memcat.passages.listed import edits_of_identifiers, edits_of_stretch, stret
 from memcat.passages.markdown import body_start
 from memcat.passages.model import Span
 from memcat.records import Cut, Hint, Part, Record, Source
-from memcat.subject import Match, Triggers
+from memcat.subject import Match
+from memcat.subject.prefilter.triggers import Triggers
 
 RULES = 2  # plans and answers say which rules made them; the first release's say nothing
 _NEWLY_SURE = ("lone-name", FOLLOWED)  # the earlier rules had no certain match of these

@@ -17,7 +17,7 @@ from memcat.formats import text_of
 from memcat.formats.segment import decode
 from memcat.model import Problem
 from memcat.records import Cut, Hint, Part, Record, Source
-from memcat.subject import Triggers
+from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import Workspace
 
 _SHORTEST_DISTINCT = 16  # bytes; anything shorter is known only by its whole line

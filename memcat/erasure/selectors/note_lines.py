@@ -17,7 +17,7 @@ from memcat.passages.markdown import body_start, front_matter
 from memcat.passages.model import ERASED
 from memcat.passages.others import other_people
 from memcat.passages.sentences import LINE_PREFIX, Span, after_prefix, line_around
-from memcat.subject import Triggers
+from memcat.subject.prefilter.triggers import Triggers
 
 Reach = Literal[
     "anywhere",  # it can only mean this note

@@ -26,7 +26,7 @@ from memcat.formats.segment import Segment
 from memcat.model import NOTE_KINDS, Problem, Skipped
 from memcat.passages.model import ERASED
 from memcat.records import Hint, Portion, Record, Source
-from memcat.subject import Triggers
+from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import SearchScope, Workspace
 
 # A pooled summary's section on one project, as a conversation quotes it.

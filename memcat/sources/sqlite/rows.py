@@ -15,7 +15,7 @@ from memcat.records import Hint
 from memcat.sources.sqlite.connect import is_damage, lenient, quoted
 from memcat.sources.sqlite.schema import Shape
 from memcat.sources.sqlite.tables import Table
-from memcat.subject import Triggers
+from memcat.subject.prefilter.triggers import Triggers
 
 Cells = Sequence[Any]  # text as bytearray, which tells it from a blob without decoding it
 _BATCH_BYTES, _BATCH_ROWS = 1 << 16, 256

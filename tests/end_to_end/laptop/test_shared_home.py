@@ -5,8 +5,9 @@ import tarfile
 import pytest
 
 from memcat import find
-from memcat.subject import Triggers, engines
+from memcat.subject.prefilter import engines
 from memcat.subject.prefilter.native.search import NativeSearch
+from memcat.subject.prefilter.triggers import Triggers
 from tests.support.needs import SHARED
 from tests.support.traces import changed, snapshot, traces
 

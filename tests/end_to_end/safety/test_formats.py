@@ -18,8 +18,9 @@ from memcat.formats.segment import decode
 from memcat.passages.markdown import Markdown, front_matter
 from memcat.passages.model import Cast
 from memcat.records import Layout, Part
-from memcat.subject import Matcher, Triggers
+from memcat.subject import Matcher
 from memcat.subject.person import Person, identifiers_of
+from memcat.subject.prefilter.triggers import Triggers
 from tests.end_to_end.laptop.home import ADDRESS, HER, NAME, lines
 from tests.end_to_end.safety.test_planted import PACKINGS
 

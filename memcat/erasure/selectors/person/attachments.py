@@ -18,7 +18,7 @@ from memcat.model import Certainty
 from memcat.passages.model import Cast
 from memcat.passages.others import other_people
 from memcat.records import Hint, Part, Record, Source
-from memcat.subject import Triggers
+from memcat.subject.prefilter.triggers import Triggers
 
 _RECENT_HITS = 16  # messages in which to look for the call that a picture answers
 _BETWEEN_BLOCKS = 32  # bytes of a comma and indentation

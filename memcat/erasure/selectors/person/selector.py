@@ -36,9 +36,10 @@ from memcat.erasure.selectors.person.sightings import note_in_trails
 from memcat.model import Extent, Problem, UsageError
 from memcat.passages.model import Cast
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
-from memcat.subject import Identifier, Matcher, Triggers
+from memcat.subject import Identifier, Matcher
 from memcat.subject.masking import mask_people
 from memcat.subject.person import Person
+from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import Workspace
 from memcat.workspace.owner import own_identifiers
 from memcat.workspace.threads import side_by_side

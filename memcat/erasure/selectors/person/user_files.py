@@ -20,7 +20,7 @@ from memcat.formats.wrappers import unwrapped
 from memcat.model import Limit
 from memcat.records import Part
 from memcat.sources.git import tracked_history
-from memcat.subject import Triggers
+from memcat.subject.prefilter.triggers import Triggers
 
 _TOOL_ARGUMENT = re.compile(
     rb'"(?:file_?[pP]ath|absolute_path|path|filename|cmd|command)\\*": ?\\*"([^"\n]{1,600}?)\\*"'
