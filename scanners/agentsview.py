@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Table, epoch, read_rows
-
-from .local import AgentFolder, LocalScanner, Origin
+from memcat.plugin import AgentFolder, Env, Files, LocalScanner, Origin, Table, epoch, read_rows
 
 _TABLES = {
     "*pricing*": Table(skip=True),

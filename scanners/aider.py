@@ -7,11 +7,19 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Problem, Source, StoreConfig, Table
-
-from .local import AgentFolder, LocalScanner
-from .local.scanner import likely_projects
-from .local.settings import read_text, values_of
+from memcat.plugin import (
+    AgentFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Problem,
+    Source,
+    StoreConfig,
+    Table,
+    likely_projects,
+    read_text,
+    setting_values,
+)
 
 _HISTORIES = (".aider.chat.history.md", ".aider.input.history", ".aider.llm.history")
 _CACHES = tuple(f".aider.tags.cache.v{version}" for version in (1, 3, 4))
@@ -52,7 +60,7 @@ class Aider(LocalScanner):
         for file in (f"{project}/.aider.conf.yml", f"{project}/.env"):
             text = read_text(file)
             for setting in _MOVED_BY if "history" in text.lower() else ():
-                moved = values_of(f"{re.escape(setting)}|{_variable(setting)}", text)
+                moved = setting_values(f"{re.escape(setting)}|{_variable(setting)}", text)
                 names += map(env.rebase, moved)
         if only := [name for name in names if os.path.lexists(os.path.join(project, name))]:
             origin = "" if project == env.home else str(project)

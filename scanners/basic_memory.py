@@ -7,10 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from memcat.plugin import (
+    AgentFolder,
     Change,
     Entry,
     Env,
     Files,
+    LocalScanner,
     Record,
     Row,
     Source,
@@ -18,9 +20,8 @@ from memcat.plugin import (
     Table,
     read_json,
     read_rows,
+    text_at,
 )
-
-from .local import AgentFolder, LocalScanner, text_at
 
 _VECTORS = (("search_vector_embeddings", "rowid", "id"),)
 _TABLES = {

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from memcat.plugin import Env, Files, Source, read_json
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
+from memcat.plugin import AgentFolder, Env, Files, LocalScanner, Origin, Source, read_json, text_at
 
 _SESSIONS = ("local-agent-mode-sessions", "claude-code-sessions")
 

@@ -8,10 +8,20 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from memcat.plugin import Env, Files, Record, Row, Source, Table, read_json, read_rows
-
-from .local import AgentFolder, LocalScanner, text_at
-from .local.settings import read_text
+from memcat.plugin import (
+    AgentFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Record,
+    Row,
+    Source,
+    Table,
+    read_json,
+    read_rows,
+    read_text,
+    text_at,
+)
 
 _TABLES = {
     "api_keys": Table(skip=True),

@@ -8,23 +8,28 @@ from pathlib import Path
 from typing import Any
 
 from memcat.plugin import (
+    CURSOR,
+    VS_CODE,
+    WINDSURF,
+    AgentFolder,
     Entry,
     Env,
     Files,
     Hint,
     Limit,
+    LocalScanner,
+    Origin,
     Problem,
     Record,
     Source,
     Table,
+    editor_user_folders,
     epoch,
     read_json,
+    read_objects,
     read_rows,
+    text_at,
 )
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
-from .local.editors import CURSOR, VS_CODE, WINDSURF, user_folders
-from .local.settings import read_objects
 
 _EXTENSIONS = {
     "saoudrizwan.claude-dev": "cline",
@@ -93,7 +98,7 @@ class Cline(LocalScanner):
     )
 
     def folders(self, env: Env) -> Iterator[Path | None]:
-        for user in filter(Path.is_dir, user_folders(env, VS_CODE | CURSOR | WINDSURF)):
+        for user in filter(Path.is_dir, editor_user_folders(env, VS_CODE | CURSOR | WINDSURF)):
             yield from (user / "globalStorage" / extension for extension in _EXTENSIONS)
         yield from map(env.variable, ("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR"))
         yield from (env.home / name for name in (".cline", ".roo", ".kilocode"))

@@ -6,15 +6,22 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from memcat.plugin import Entry, Env, Files, Record
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
-from .local.editors import path_of
-from .local.settings import read_objects
+from memcat.plugin import (
+    AgentFolder,
+    Entry,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Record,
+    path_of_uri,
+    read_objects,
+    text_at,
+)
 
 
 def _session(item: dict[str, Any]) -> Origin:
-    return Origin(path_of(text_at(item, "workspaceDirectory")), text_at(item, "sessionId"))
+    return Origin(path_of_uri(text_at(item, "workspaceDirectory")), text_at(item, "sessionId"))
 
 
 class Folder(AgentFolder):

@@ -7,16 +7,22 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Source, Table, json_lines
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
-from .local.editors import (
+from memcat.plugin import (
     VS_CODE,
+    AgentFolder,
     EditorFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Source,
+    Table,
     editor_rules,
     editor_sources,
-    user_folders,
-    workspaces,
+    editor_user_folders,
+    editor_workspaces,
+    json_lines,
+    text_at,
 )
 
 _SESSION_STORE = {
@@ -79,7 +85,7 @@ class Copilot(LocalScanner):
     )
 
     def folders(self, env: Env) -> Iterator[Path | None]:
-        yield from user_folders(env, VS_CODE)
+        yield from editor_user_folders(env, VS_CODE)
         yield from (env.variable("COPILOT_HOME"), env.home / ".copilot")
         yield from (base / ".copilot" for kind in ("config", "state") for base in env.xdg(kind))
 
@@ -88,7 +94,9 @@ class Copilot(LocalScanner):
             return [CommandLine(self.agent, env, root)]
         if not _was_used(root / "globalStorage") and not any((root / n).exists() for n in _STATE):
             return []  # only other extensions have written here
-        used = [(folder, project) for folder, project in workspaces(root) if _was_used(folder)]
+        used = [
+            (folder, project) for folder, project in editor_workspaces(root) if _was_used(folder)
+        ]
         # Where no agent has worked, the editor's old versions of files are the user's alone.
         history = bool(used) or _was_used(root / "globalStorage")
         return [*editor_sources(Editor, self.agent, env, root, used, history)]

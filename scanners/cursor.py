@@ -11,18 +11,28 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from memcat.plugin import Entry, Env, Files, Record, Row, Source, Table, epoch, read_rows
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
-from .local.editors import (
+from memcat.plugin import (
     CURSOR,
+    AgentFolder,
     EditorFolder,
+    Entry,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Record,
+    Row,
+    Source,
+    Table,
     editor_rules,
     editor_sources,
-    user_folders,
-    workspaces,
+    editor_user_folders,
+    editor_workspaces,
+    epoch,
+    protobuf_strings,
+    read_rows,
+    text_at,
 )
-from .local.protobuf import strings_in
 
 # Keyed by a hash of their content, or copies of files that Cursor can restore.
 _UNEDITABLE = re.compile(r"agentKv:|checkpointId:|ofsContent:|inlineDiff|composer\.content\.")
@@ -33,7 +43,7 @@ def _decoded(record: Record) -> Record:
     """For a record that only goes whole, so that positions in it do not matter."""
     record.editing = "whole"
     record.parts = [
-        replace(part, content=b"\n".join(strings_in(part.content)))
+        replace(part, content=b"\n".join(protobuf_strings(part.content)))
         if isinstance(part.content, bytes) and not part.content.startswith((b'{"', b"\x1f\x8b"))
         else part
         for part in record.parts
@@ -50,11 +60,11 @@ class Editor(EditorFolder):
     )
 
     def projects(self) -> Iterator[str]:
-        return (project for _, project in workspaces(self.base))
+        return (project for _, project in editor_workspaces(self.base))
 
     def read_conversations(self) -> Iterator[Origin]:
         query = "SELECT value FROM ItemTable WHERE key = 'composer.composerData'"
-        projects = {folder.name: project for folder, project in workspaces(self.base)}
+        projects = {folder.name: project for folder, project in editor_workspaces(self.base)}
         for name, project in projects.items():
             for (value,) in read_rows(self.base / "workspaceStorage" / name / "state.vscdb", query):
                 with suppress(ValueError, TypeError, KeyError, AttributeError):
@@ -94,8 +104,8 @@ class Home(AgentFolder):
     def folders(self) -> dict[str, str]:
         """The project behind each folder name, as far as the editor knows the projects."""
         found = {}
-        for user in user_folders(self.env, CURSOR):
-            for _, path in workspaces(user):
+        for user in editor_user_folders(self.env, CURSOR):
+            for _, path in editor_workspaces(user):
                 digest = hashlib.md5(path.encode(errors="replace"), usedforsecurity=False)
                 found[digest.hexdigest()] = found[re.sub(r"[\W_]+", "-", path).strip("-")] = path
         return found
@@ -121,7 +131,7 @@ class Cursor(LocalScanner):
     )
 
     def folders(self, env: Env) -> Iterator[Path | None]:
-        yield from user_folders(env, CURSOR)
+        yield from editor_user_folders(env, CURSOR)
         yield from (env.variable("CURSOR_CONFIG_DIR"), env.home / ".cursor")
         for folder in (base / "cursor" for base in env.xdg("config")):
             if not (folder / "User").exists():  # the editor's own, where case is ignored
@@ -131,5 +141,5 @@ class Cursor(LocalScanner):
 
     def sources(self, env: Env, root: Path) -> list[Source]:
         if root.name == "User":
-            return [*editor_sources(Editor, self.agent, env, root, workspaces(root))]
+            return [*editor_sources(Editor, self.agent, env, root, editor_workspaces(root))]
         return [Home(self.agent, env, root)]

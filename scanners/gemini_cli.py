@@ -8,10 +8,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memcat.plugin import Entry, Env, Files, Record, Source, epoch, read_json
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
-from .local.settings import read_text
+from memcat.plugin import (
+    AgentFolder,
+    Entry,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Record,
+    Source,
+    epoch,
+    read_json,
+    read_text,
+    text_at,
+)
 
 
 class UserFolder(AgentFolder):

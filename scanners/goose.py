@@ -6,9 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Table, epoch, json_lines, read_rows
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
+from memcat.plugin import (
+    AgentFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Table,
+    epoch,
+    json_lines,
+    read_rows,
+    text_at,
+)
 
 _TABLES = {
     "sessions": Table("transcript", conversation="id", fixed=("id", "working_dir")),

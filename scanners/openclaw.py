@@ -10,6 +10,7 @@ from pathlib import Path
 
 from memcat.plugin import (
     Account,
+    AgentFolder,
     Change,
     Cut,
     Entry,
@@ -17,6 +18,7 @@ from memcat.plugin import (
     Files,
     Hint,
     Limit,
+    LocalScanner,
     Problem,
     Reach,
     Record,
@@ -26,10 +28,10 @@ from memcat.plugin import (
     members,
     read_json,
     read_rows,
+    read_text,
+    setting_values,
+    text_at,
 )
-
-from .local import AgentFolder, LocalScanner, text_at
-from .local.settings import read_text, values_of
 
 _MEMORY = ("MEMORY.md", "memory.md", "USER.md", "DREAMS.md", "memory")
 _INSTRUCTIONS = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "TOOLS.md", "HEARTBEAT.md", "BOOT.md")
@@ -175,7 +177,7 @@ class OpenClaw(LocalScanner):
         yield Folder(self.agent, env, root)
         configs = [root / f"{name}.json" for name in ("openclaw", "clawdbot", "moltbot")]
         text = "\n".join(map(read_text, [*configs, env.variable("OPENCLAW_CONFIG_PATH") or ""]))
-        moved = {env.locate(path) for path in (*values_of("workspace", text), "~/clawd")}
+        moved = {env.locate(path) for path in (*setting_values("workspace", text), "~/clawd")}
         for folder in sorted(filter(None, moved)):
             # A workspace elsewhere may be one of the user's own folders, so only the notes count.
             workspace = Folder(self.agent, env, folder, only=[*_MEMORY, *_INSTRUCTIONS, "skills"])

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from memcat.plugin import (
+    AgentFolder,
     Change,
     Entry,
     Env,
     Files,
+    LocalScanner,
+    Origin,
     Problem,
     Reach,
     Record,
@@ -23,10 +26,9 @@ from memcat.plugin import (
     is_within,
     read_json,
     read_rows,
+    read_text,
+    text_at,
 )
-
-from .local import AgentFolder, LocalScanner, Origin, text_at
-from .local.settings import read_text
 
 _NEEDED = frozenset({"path.cwd", "path.root", "info.directory", "info.path.cwd", "info.path.root"})
 _TABLES = {

@@ -6,11 +6,21 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcat.plugin import Entry, Env, Files, Problem, Record, Source, StoreConfig, Table
-
-from .local import AgentFolder, LocalScanner
-from .local.scanner import likely_projects
-from .local.settings import read_text, values_of
+from memcat.plugin import (
+    AgentFolder,
+    Entry,
+    Env,
+    Files,
+    LocalScanner,
+    Problem,
+    Record,
+    Source,
+    StoreConfig,
+    Table,
+    likely_projects,
+    read_text,
+    setting_values,
+)
 
 
 class Folder(AgentFolder):
@@ -45,7 +55,9 @@ class SpecStory(LocalScanner):
         if project != env.home:
             yield Folder(self.agent, env, project / ".specstory", str(project))
         for base in (project, env.home):
-            for moved in values_of("output_dir", read_text(base / ".specstory/cli/config.toml")):
+            for moved in setting_values(
+                "output_dir", read_text(base / ".specstory/cli/config.toml")
+            ):
                 # The folder may be shared with other projects, and hold the user's own files.
                 folder = project / env.rebase(moved)
                 files = sorted(folder.glob("*.md")) if env.allows(folder) else []

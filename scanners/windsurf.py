@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from memcat.plugin import Env, Files, Source
-
-from .local import AgentFolder, LocalScanner
-from .local.editors import (
+from memcat.plugin import (
     WINDSURF,
+    AgentFolder,
     EditorFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Source,
     editor_rules,
     editor_sources,
-    user_folders,
-    workspaces,
+    editor_user_folders,
+    editor_workspaces,
 )
 
 _ENCRYPTED = "Windsurf encrypts it, so it could not be read."
@@ -49,9 +51,9 @@ class Windsurf(LocalScanner):
     )
 
     def folders(self, env: Env) -> Iterable[Path | None]:
-        return [env.home / ".codeium", *user_folders(env, WINDSURF)]
+        return [env.home / ".codeium", *editor_user_folders(env, WINDSURF)]
 
     def sources(self, env: Env, root: Path) -> list[Source]:
         if root.name == "User":
-            return [*editor_sources(Editor, self.agent, env, root, workspaces(root))]
+            return [*editor_sources(Editor, self.agent, env, root, editor_workspaces(root))]
         return [Codeium(self.agent, env, root)]

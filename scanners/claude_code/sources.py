@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from memcat.plugin import (
+    CLAUDE_CODE_FIXED,
     Change,
     Entry,
     Env,
@@ -27,6 +28,7 @@ from memcat.plugin import (
     Row,
     SourceError,
     Store,
+    claude_code_cuts,
     epoch,
     front_matter,
     line_portions,
@@ -35,7 +37,6 @@ from memcat.plugin import (
     text_of,
 )
 
-from ..local.resuming import CLAUDE_CODE_FIXED, claude_code_cuts
 from .origins import SESSION, Origins, slug
 from .pictures import erased_pictures, is_pasted_picture
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from memcat.plugin import (
+    CODEX_FIXED,
     Change,
     Entry,
     Files,
@@ -22,13 +23,13 @@ from memcat.plugin import (
     SourceError,
     Store,
     Table,
+    codex_cuts,
     epoch,
     line_portions,
     try_lock,
     writer_of,
 )
 
-from ..local.resuming import CODEX_FIXED, codex_cuts
 from .threads import AGENT, THREAD, Threads, moved_folder
 
 _OF_THREAD = Table("transcript", "thread_id", fixed=("thread_id", "turn_id", "item_id"))

@@ -6,10 +6,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcat.plugin import Env, Problem, Scanner, Source, Store, StoreConfig
+from memcat.plugin import Env, FolderOption, Problem, Scanner, Source, Store, StoreConfig, read_text
 
-from ..local.scanner import Options
-from ..local.settings import read_text
 from . import places
 from .graph import AGENT, Graph, is_graph
 
@@ -17,7 +15,7 @@ from .graph import AGENT, Graph, is_graph
 class McpMemory(Scanner):
     title = "MCP memory server"
     evidence = "real program"
-    options = Options
+    options = FolderOption
 
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
         if entry is not None:

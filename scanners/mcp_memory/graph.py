@@ -26,14 +26,14 @@ from memcat.plugin import (
     Result,
     SourceError,
     Store,
+    as_bytes,
     as_problem,
+    read_text,
     rewrite,
+    running_processes,
+    text_at,
 )
 
-from ..local import text_at
-from ..local.processes import running
-from ..local.settings import read_text
-from ..ownership import as_bytes
 from .places import SETTING
 
 AGENT = "mcp-memory"
@@ -164,7 +164,7 @@ class Graph(FolderSource):
         return None
 
     def _server(self) -> str | None:
-        for process in running(self.env, _SERVER):
+        for process in running_processes(self.env, _SERVER):
             named = process.variables.get(SETTING, "")
             is_same = os.path.realpath(named) == os.path.realpath(self.path)
             if is_same if os.path.isabs(named) else "dist" in self.path.parts:

@@ -8,10 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from memcat.plugin import Env
-
-from ..local.editors import CURSOR, VS_CODE, WINDSURF, user_folders
-from ..local.settings import values_of
+from memcat.plugin import CURSOR, VS_CODE, WINDSURF, Env, editor_user_folders, setting_values
 
 SETTING = "MEMORY_FILE_PATH"
 DEFAULT_NAMES = ("memory.jsonl", "memory.json")
@@ -65,7 +62,7 @@ def user_configs(env: Env) -> Iterator[Path]:
             yield from (folder / name for name in names)
     packaged = env.local_app_data.glob("Packages/Claude_*/LocalCache/Roaming")
     yield from (base / name for base in (*env.app_folders, *packaged) for name in _IN_APP_FOLDERS)
-    for user in filter(Path.is_dir, user_folders(env, VS_CODE | CURSOR | WINDSURF)):
+    for user in filter(Path.is_dir, editor_user_folders(env, VS_CODE | CURSOR | WINDSURF)):
         yield from (user / "mcp.json", user / "settings.json", *user.glob("profiles/*/mcp.json"))
         yield from user.glob("globalStorage/*/settings/*mcp_settings.json")
     yield from filter(None, [env.variable("OPENCODE_CONFIG")])
@@ -99,7 +96,7 @@ def named_in(env: Env, text: str, project: Path | None) -> tuple[list[Path], str
     scripts = (env.locate(path.replace("\\\\", "\\")) for path in _SCRIPT.findall(text))
     folders = list(filter(None, scripts))
     found = [folder / name for folder in folders for name in DEFAULT_NAMES]
-    values = [_expand(value, env, project) for value in values_of(SETTING, text)]
+    values = [_expand(value, env, project) for value in setting_values(SETTING, text)]
     if not all(map(_is_absolute, values)):
         folders += [*packages(env), *([project / PACKAGE, project] if project else [])]
     found += resolve(env, values, folders)

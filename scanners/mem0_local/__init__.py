@@ -7,9 +7,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from memcat.plugin import Env, Problem, Scanner, Source, SourceError, Store, StoreConfig
+from memcat.plugin import (
+    Env,
+    Problem,
+    Scanner,
+    Source,
+    SourceError,
+    Store,
+    StoreConfig,
+    mem0_folder,
+)
 
-from ..sql.mem0 import default_folder
 from .installation import Installation
 from .qdrant import qdrant_folders, shares_a_memory
 
@@ -42,7 +50,7 @@ class Mem0Local(Scanner):
 
 
 def _default(env: Env) -> tuple[Path, list[Path], list[Path]]:
-    homes = list(dict.fromkeys([default_folder(env), env.home / ".mem0"]))
+    homes = list(dict.fromkeys([mem0_folder(env), env.home / ".mem0"]))
     files = [home / name for home in homes for name in (_NODE_VECTORS, _HISTORY)]
     files = [file for file in files if os.path.lexists(file)]
     folders = [folder for home in homes for folder in qdrant_folders(home)]
@@ -72,7 +80,7 @@ def _configured(env: Env, entry: StoreConfig) -> tuple[Path, list[Path], list[Pa
     if history:
         files.append(history)
     elif path / _HISTORY not in files:
-        nearby = (path.parent / _HISTORY, default_folder(env) / _HISTORY)
+        nearby = (path.parent / _HISTORY, mem0_folder(env) / _HISTORY)
         files += [file for file in nearby if file.exists()][:1]
     if not folders and not any(file.parent == path for file in files):
         reason = f"{path} holds neither a local Qdrant store nor a Mem0 database."

@@ -19,12 +19,13 @@ from memcat.plugin import (
     SqliteSource,
     Store,
     failure,
+    linked_memories,
+    mem0_related_changes,
     read_rows,
     try_lock,
     writer_of,
 )
 
-from ..sql.mem0 import derived_changes, linked_memories
 from ..sqlite import FrameworkDatabase
 from .qdrant import Collection, collections
 
@@ -95,7 +96,7 @@ class Installation(Source):
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
         paths = {str(database.path) for database in self.vectors}
-        for found in derived_changes(
+        for found in mem0_related_changes(
             reach, paths.__contains__, lambda hint: self._read(self.vectors, hint), self.histories
         ):
             if isinstance(found, Change):

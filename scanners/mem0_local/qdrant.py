@@ -7,10 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memcat.plugin import Record, Row, SqliteSource, Store, Table, read_rows
-
-from ..sql.inert import Undecodable, read_pickle
-from ..sql.layouts import describe_memory
+from memcat.plugin import (
+    Record,
+    Row,
+    SqliteSource,
+    Store,
+    Table,
+    Undecodable,
+    describe_memory,
+    read_pickle,
+    read_rows,
+)
 
 
 def qdrant_folders(folder: Path) -> list[Path]:

@@ -11,22 +11,32 @@ from typing import Any
 
 from memcat.plugin import (
     Account,
+    AccountScanner,
+    ApiOptions,
     Env,
     Hint,
+    Item,
+    JsonObject,
     Kind,
     Limit,
+    Paging,
     Problem,
     Source,
     SourceError,
     StoreConfig,
+    Unavailable,
+    VendorSource,
+    account_store,
+    api_client,
     epoch,
+    fetch_object,
+    latest,
+    listed_items,
+    nested_values,
+    own_identifiers,
+    pick,
     side_by_side,
 )
-
-from .account import AccountScanner, Unavailable, account_store
-from .api import ApiOptions, Paging, Row, connect, fetch_object, own_identifiers, pick
-from .items import Item, latest, listed, values_of
-from .vendor import VendorSource
 
 _PAGING = Paging("page_token", "next_page_token")
 _BY_CREATION = {"order_by": "create_time asc"}  # the default order can skip active sessions
@@ -64,16 +74,16 @@ class Workspace:
         if not host:
             step = "Set `endpoint_url` in the policy file, or DATABRICKS_HOST."
             raise SourceError("misconfigured", "No Databricks workspace is named.", step)
-        self.http = connect(
+        self.http = api_client(
             entry, "Databricks", host if "://" in host else f"https://{host}", "Bearer"
         )
-        self.session_stores: list[Row] = []
+        self.session_stores: list[JsonObject] = []
 
-    def call(self, method: str, name: str, **request: Any) -> Row:
+    def call(self, method: str, name: str, **request: Any) -> JsonObject:
         route, ids = _route(name)
         return fetch_object(self.http, f"{method} {route}", *ids, absent=(404,), **request)
 
-    def rows(self, key: str, parent: str, collection: str, **request: Any) -> Iterator[Row]:
+    def rows(self, key: str, parent: str, collection: str, **request: Any) -> Iterator[JsonObject]:
         route, ids = _route(f"{parent}/{collection}".lstrip("/"))
         return _PAGING.rows(self.http, key, f"GET {route}", *ids, **request)
 
@@ -98,7 +108,7 @@ class WorkspaceStore(VendorSource):
     vendor = "Databricks"
     kind: Kind
 
-    def __init__(self, entry: StoreConfig, workspace: Workspace, row: Row) -> None:
+    def __init__(self, entry: StoreConfig, workspace: Workspace, row: JsonObject) -> None:
         self._workspace, self._name = workspace, row["name"]
         store = account_store(entry, f"{workspace.http.address}/{self._name}", [self.kind])
         store.controls = {"expiry_days": None}
@@ -118,7 +128,7 @@ class MemoryStore(WorkspaceStore):
     kind = "memory"
     order = ("entry",)
 
-    def __init__(self, entry: StoreConfig, workspace: Workspace, row: Row) -> None:
+    def __init__(self, entry: StoreConfig, workspace: Workspace, row: JsonObject) -> None:
         super().__init__(entry, workspace, row)
         self._more_actors: list[str] = entry.options.actors
         self._visible: set[str] = set()  # the plan decides about these
@@ -140,7 +150,7 @@ class MemoryStore(WorkspaceStore):
             actors += item.owners
             yield item
         actors += sorted(filter(str.strip, hint.owners))
-        for item in listed((self._entries, actor) for actor in dict.fromkeys(actors)):
+        for item in listed_items((self._entries, actor) for actor in dict.fromkeys(actors)):
             self._visible.add(item.path)
             yield item
 
@@ -160,11 +170,11 @@ class MemoryStore(WorkspaceStore):
                 modified=epoch(row.get("update_time") or row.get("create_time")),
             )
 
-    def _change_rows(self) -> Iterator[Row]:
+    def _change_rows(self) -> Iterator[JsonObject]:
         """None in a store without history."""
         return self._workspace.rows("memory_changes", self._name, "changes", absent=(400, 404, 501))
 
-    def _change(self, row: Row) -> Item:
+    def _change(self, row: JsonObject) -> Item:
         change = row | (self._workspace.call("GET", row["name"]) if "name" in row else {})
         reason = "Databricks keeps every version of an entry until the whole store is deleted."
         step = "Copy the other entries to a new memory store, then delete this one."
@@ -173,7 +183,7 @@ class MemoryStore(WorkspaceStore):
             row.get("name") or f"{self._name}/changes",
             (self._change_rows,),
             fixed={"entries": change.get("entries") or change},
-            owners=tuple(values_of(change, "actor_id")),
+            owners=tuple(nested_values(change, "actor_id")),
             modified=epoch(change.get("create_time")),
             kept=self.problem("retained-in-history", f"{self._name}/changes", reason, step),
             permanent=True,
@@ -215,7 +225,7 @@ class SessionStore(WorkspaceStore):
 
     def items(self, hint: Hint) -> Iterator[Item | Problem | Limit]:
         rows = self._workspace.rows("sessions", self._name, "sessions", params=_BY_CREATION)
-        by_actor: dict[str, list[Row]] = defaultdict(list)
+        by_actor: dict[str, list[JsonObject]] = defaultdict(list)
         for row in rows:
             by_actor[row["actor_id"]].append(row)
         for items in side_by_side(self._with_items, by_actor.values()):
@@ -226,7 +236,7 @@ class SessionStore(WorkspaceStore):
         rows = self._workspace.rows("sessions", self._name, "sessions", params=params)
         return self._with_items(list(rows))
 
-    def _with_items(self, rows: list[Row]) -> list[Item]:
+    def _with_items(self, rows: list[JsonObject]) -> list[Item]:
         """One actor's sessions. Deleting one takes all that descend from it."""
         parents = {row["name"]: row.get("parent_session_id") for row in rows}
         items = {row["name"]: self._session(row) for row in rows}
@@ -239,7 +249,7 @@ class SessionStore(WorkspaceStore):
                     above.modified = latest([above.modified, item.modified])
         return sorted(items.values(), key=lambda item: -len(item.inside))
 
-    def _session(self, row: Row) -> Item:
+    def _session(self, row: JsonObject) -> Item:
         parts = self._workspace.rows(
             "session_items", row["name"], "items", params=_BY_CREATION, absent=(404,)
         )

@@ -13,23 +13,33 @@ from urllib.parse import parse_qsl, urlsplit
 
 from memcat.plugin import (
     Account,
+    AccountScanner,
+    ApiOptions,
     Change,
     Env,
     Hint,
     HttpError,
+    Item,
+    JsonObject,
     Limit,
     Problem,
+    Progress,
     Source,
     SourceError,
     StoreConfig,
+    Unavailable,
+    VendorSource,
+    account_store,
+    api_client,
+    checked_rows,
     epoch,
+    fetch_object,
+    listed_items,
+    nested_values,
+    own_identifiers,
     paged,
+    pick,
 )
-
-from .account import AccountScanner, Unavailable, account_store
-from .api import ApiOptions, Row, checked, connect, fetch_object, own_identifiers, pick
-from .items import Item, listed, values_of
-from .vendor import Progress, VendorSource
 
 _SCOPES = ("user", "agent", "app", "run")
 _EVERYTHING = {"show_expired": True, "include_merged": True}
@@ -63,7 +73,7 @@ class Project(VendorSource):
 
     def __init__(self, entry: StoreConfig) -> None:
         address = entry.options.endpoint_url or "https://api.mem0.ai"
-        self._http = connect(entry, self.vendor, address, "Token")
+        self._http = api_client(entry, self.vendor, address, "Token")
         location = f"{self._http.address}#{entry.name}"
         store = account_store(entry, location, ["memory", "transcript"])
         super().__init__(store, entry.options.wait_seconds)
@@ -71,11 +81,11 @@ class Project(VendorSource):
         self._only_counting = False
 
     @cached_property
-    def _project(self) -> Row:
+    def _project(self) -> JsonObject:
         return fetch_object(self._http, "GET v1/ping/")
 
     @cached_property
-    def _entities(self) -> list[Row]:
+    def _entities(self) -> list[JsonObject]:
         return list(self._rows("GET v1/entities/"))
 
     def measure(self) -> Iterable[Problem]:
@@ -105,24 +115,26 @@ class Project(VendorSource):
         # An entity can be gone from the listing while its memories still answer.
         unlisted = [("user", owner) for owner in sorted(hint.owners) if _may_be_id(owner)]
         scopes = sorted(dict.fromkeys(known + unlisted), key=lambda scope: scope[0] != "user")
-        for item in listed((self._memories, *scope) for scope in scopes):
+        for item in listed_items((self._memories, *scope) for scope in scopes):
             if item.ids[0] not in self._live:
                 self._live[item.ids[0]] = (item.editable.get("memory", ""), item.modified)
                 yield item
-        yield from listed((self._profile, name) for type_, name in scopes if _is_user(type_, name))
+        yield from listed_items(
+            (self._profile, name) for type_, name in scopes if _is_user(type_, name)
+        )
         yield from self._all_history()
         yield from self._request_log()
         yield from map(self._entity, self._entities)
 
-    def _rows(self, route: str, body: Any = None, **params: int) -> Iterator[Row]:
-        def fetch(query: str | None) -> tuple[list[Row], str | None]:
+    def _rows(self, route: str, body: Any = None, **params: int) -> Iterator[JsonObject]:
+        def fetch(query: str | None) -> tuple[list[JsonObject], str | None]:
             # Only the query of `next` is used: the key goes to no address that a reply names.
             page = {**params, **dict(parse_qsl(query or ""))}
             reply = fetch_object(self._http, route, params=page, body=body)
             following = urlsplit(str(reply.get("next") or "")).query
             if reply.get("next") and not following:
                 raise self._http.malformed(route)
-            return checked(self._http, route, reply.get("results")), following
+            return checked_rows(self._http, route, reply.get("results")), following
 
         return paged(fetch)
 
@@ -162,7 +174,7 @@ class Project(VendorSource):
                 ),
             )
 
-    def _entity(self, row: Row) -> Item:
+    def _entity(self, row: JsonObject) -> Item:
         type_, name = row["type"], row["name"]
         return Item(
             "entity",
@@ -199,18 +211,18 @@ class Project(VendorSource):
         except HttpError as error:
             if error.status not in (400, 404, 405):
                 raise
-            yield from listed((self._history, memory_id) for memory_id in self._live)
+            yield from listed_items((self._history, memory_id) for memory_id in self._live)
 
-    def _history_rows(self, memory_id: str) -> list[Row]:
+    def _history_rows(self, memory_id: str) -> list[JsonObject]:
         route = "GET v1/memories/{}/history/"
         rows = self._http.call(route, memory_id, absent=(404,))
-        return checked(self._http, route, rows or [])
+        return checked_rows(self._http, route, rows or [])
 
     def _history(self, memory_id: str) -> Iterator[Item]:
         for row in self._history_rows(memory_id):
             yield from self._history_entry({"memory_id": memory_id, **row})
 
-    def _history_entry(self, row: Row) -> Iterator[Item]:
+    def _history_entry(self, row: JsonObject) -> Iterator[Item]:
         memory_id = row["memory_id"]
         text, modified = self._live.get(memory_id, (None, epoch(row.get("created_at"))))
         fields = pick(row, "old_memory", "new_memory", "input")
@@ -252,7 +264,7 @@ class Project(VendorSource):
                     (self._request_log,),
                     kind="transcript",
                     fixed={**sent, "results": row.get("results")},
-                    owners=tuple(values_of(payload, "user_id")),
+                    owners=tuple(nested_values(payload, "user_id")),
                     modified=epoch(row.get("created_at")),
                     kept=kept,
                     permanent=True,

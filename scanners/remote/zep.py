@@ -12,21 +12,31 @@ from urllib.parse import urlsplit
 
 from memcat.plugin import (
     Account,
+    AccountScanner,
+    ApiOptions,
     Env,
     Hint,
+    Item,
+    JsonObject,
     Limit,
+    Paging,
     Problem,
+    Progress,
     Source,
     SourceError,
     StoreConfig,
+    Unavailable,
+    VendorSource,
+    account_store,
+    api_client,
     epoch,
+    fetch_object,
+    latest,
+    listed_items,
+    own_identifiers,
+    pick,
     public_address,
 )
-
-from .account import AccountScanner, Unavailable, account_store
-from .api import ApiOptions, Paging, Row, connect, fetch_object, own_identifiers, pick
-from .items import Item, latest, listed
-from .vendor import Progress, VendorSource
 
 
 class Collection(NamedTuple):
@@ -80,21 +90,21 @@ class Project(VendorSource):
     def __init__(self, entry: StoreConfig) -> None:
         address = public_address(entry.options.endpoint_url or "https://api.getzep.com")
         address += "" if urlsplit(address).path else "/api/v4"
-        self._http = connect(entry, self.vendor, address, "Api-Key")
+        self._http = api_client(entry, self.vendor, address, "Api-Key")
         store = account_store(entry, f"{address}#{entry.name}", ["memory", "transcript"])
         super().__init__(store, entry.options.wait_seconds)
         self._has_traces: bool = entry.options.traces
 
     @cached_property
-    def _project(self) -> Row:
+    def _project(self) -> JsonObject:
         return fetch_object(self._http, "GET project")
 
     @cached_property
-    def _users(self) -> dict[str, Row]:
+    def _users(self) -> dict[str, JsonObject]:
         return {row["uuid"]: row for row in self._rows("POST users/list")}
 
     @cached_property
-    def _graphs(self) -> dict[str, Row]:
+    def _graphs(self) -> dict[str, JsonObject]:
         """Zep's listing may leave out users' graphs, or have one whose user is gone."""
         graphs = {row["uuid"]: row for row in self._rows("POST graphs/list")}
         for user, row in self._users.items():
@@ -121,22 +131,22 @@ class Project(VendorSource):
             unseen += ", and episodes that a content policy hides"
         name = self._project.get("name") or self._project.get("uuid")
         yield self.limit("vendor-scope", f"Only project {name} was searched, without {unseen}.")
-        yield from listed((self._graph, graph) for graph in self._graphs)
+        yield from listed_items((self._graph, graph) for graph in self._graphs)
         authors = dict.fromkeys(row.get("user_uuid") for row in self._rows("GET threads"))
-        yield from listed((self._threads, user) for user in authors)
+        yield from listed_items((self._threads, user) for user in authors)
         for agent in self._rows("POST agents/list", absent=(404,)) if self._has_traces else ():
             yield from self._traces(agent["uuid"])
         yield from self._standalone_graphs()
         yield from map(self._user, self._users.values())
 
-    def _rows(self, route: str, *ids: str, **request: Any) -> Iterator[Row]:
+    def _rows(self, route: str, *ids: str, **request: Any) -> Iterator[JsonObject]:
         return _PAGING.rows(self._http, "items", route, *ids, **request)
 
     def _owners(self, user: str | None) -> tuple[str, ...]:
         row = self._users.get(user or "", {})
         return (user or "", row.get("user_id") or "", row.get("email") or "")
 
-    def _user(self, row: Row) -> Item:
+    def _user(self, row: JsonObject) -> Item:
         return _item(
             "user",
             ("users", row["uuid"]),
@@ -283,7 +293,9 @@ class Project(VendorSource):
         }
         self._request("PATCH", item.ids, body)
 
-    def _request(self, method: str, ids: tuple[str, ...], body: Row | None = None) -> Row:
+    def _request(
+        self, method: str, ids: tuple[str, ...], body: JsonObject | None = None
+    ) -> JsonObject:
         route = f"{method} " + "/".join(f"{collection}/{{}}" for collection in ids[::2])
         headers = {} if method == "GET" else {"Idempotency-Key": str(uuid.uuid4())}
         return fetch_object(
@@ -304,5 +316,5 @@ def _item(type_: str, ids: tuple[str, ...], listing: tuple[Any, ...], **details:
     return Item(type_, "/".join(ids), listing, ids, **details)
 
 
-def _full_name(user: Row) -> str:
+def _full_name(user: JsonObject) -> str:
     return " ".join(filter(None, (user.get("first_name"), user.get("last_name"))))

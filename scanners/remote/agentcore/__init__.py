@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from memcat.plugin import Env, Source, SourceError, StoreConfig
+from memcat.plugin import AccountScanner, Env, Source, SourceError, StoreConfig, Unavailable
 
-from ..account import AccountScanner, Unavailable
 from .region import AgentCoreOptions, Region
 
 

@@ -12,18 +12,21 @@ from typing import Any, ClassVar
 from memcat.plugin import (
     Account,
     Hint,
+    Item,
+    JsonObject,
     Limit,
     Problem,
     SourceError,
     StoreConfig,
+    VendorSource,
+    account_store,
     epoch,
+    latest,
+    listed_items,
+    nested_values,
     side_by_side,
 )
 
-from ..account import account_store
-from ..api import Row
-from ..items import Item, latest, listed, values_of
-from ..vendor import VendorSource
 from .namespaces import Namespaces
 from .region import Region, is_absent
 
@@ -44,7 +47,7 @@ class Memory(VendorSource):
         self._namespaces = Namespaces((), ())
 
     @cached_property
-    def _details(self) -> Row:
+    def _details(self) -> JsonObject:
         return dict(self._region.call("get_memory", memoryId=self._id)["memory"])
 
     @cached_property
@@ -75,13 +78,13 @@ class Memory(VendorSource):
         templates = [
             template
             for key in ("namespaceTemplates", "namespaces")
-            for template in chain.from_iterable(values_of(self._details.get("strategies"), key))
+            for template in chain.from_iterable(nested_values(self._details.get("strategies"), key))
         ]
         self._namespaces = Namespaces(templates, [*self._actors, *hint.owners])
         sessions = chain.from_iterable(side_by_side(self._sessions, self._actors))
-        yield from listed((self._events, *session) for session in sessions)
+        yield from listed_items((self._events, *session) for session in sessions)
         seen = set()
-        for item in listed((self._records, root) for root in self._roots(hint)):
+        for item in listed_items((self._records, root) for root in self._roots(hint)):
             if item.path not in seen:
                 seen.add(item.path)
                 yield item
@@ -89,7 +92,7 @@ class Memory(VendorSource):
 
     def _roots(self, hint: Hint) -> list[str]:
         roots = [*self._namespaces.roots(), *self._extra_roots]
-        strategies = list(values_of(self._details.get("strategies"), "strategyId"))
+        strategies = list(nested_values(self._details.get("strategies"), "strategyId"))
         fillings = {"{actorId}": [*self._actors, *hint.owners], "{memoryStrategyId}": strategies}
         for template in self._namespaces.unrooted():
             head, slash, _ = template.partition("/")
@@ -113,8 +116,11 @@ class Memory(VendorSource):
             yield self.limit("vendor-copy", f"AgentCore also copies this memory to {target}.")
 
     def _copies(self) -> list[str]:
-        buckets = values_of(self._details, "payloadDeliveryBucketName")
-        return [*values_of(self._details, "dataStreamArn"), *(f"s3://{name}" for name in buckets)]
+        buckets = nested_values(self._details, "payloadDeliveryBucketName")
+        return [
+            *nested_values(self._details, "dataStreamArn"),
+            *(f"s3://{name}" for name in buckets),
+        ]
 
     def _sessions(self, actor: str) -> list[tuple[str, str]]:
         rows = self._region.rows(
@@ -187,7 +193,7 @@ class Memory(VendorSource):
 
     def edit(self, item: Item, fields: dict[str, Any]) -> None:
         record_id, *namespaces = item.ids
-        record: Row = {
+        record: JsonObject = {
             "memoryRecordId": record_id,
             # Its own time, so that an edit does not restart its retention.
             "timestamp": datetime.fromtimestamp(item.modified or 0, UTC),
@@ -204,7 +210,7 @@ class Memory(VendorSource):
         if error := self._in_batch("batch_update_memory_records", [record])[0]:
             raise error
 
-    def _in_batch(self, operation: str, records: list[Row]) -> list[SourceError | None]:
+    def _in_batch(self, operation: str, records: list[JsonObject]) -> list[SourceError | None]:
         """HTTP 200 says nothing about each record."""
         reply = self._region.call(operation, memoryId=self._id, records=records)
         failures = {
@@ -220,10 +226,10 @@ class Memory(VendorSource):
         return [failures.get(record["memoryRecordId"]) for record in records]
 
 
-def _plain(metadata: dict[str, Row]) -> Row:
+def _plain(metadata: dict[str, JsonObject]) -> JsonObject:
     return {key: next(iter(typed.values()), None) for key, typed in metadata.items()}
 
 
-def _typed(value: Any) -> Row:
+def _typed(value: Any) -> JsonObject:
     names = {str: "stringValue", list: "stringListValue", datetime: "dateTimeValue"}
     return {names.get(type(value), "numberValue"): value}

@@ -5,11 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from memcat.plugin import RateLimit, SourceError, StoreConfig, paged
-
-from ..account import check_positive
-from ..api import Row
-from ..aws import AwsOptions, aws_client, aws_errors, error_code
+from memcat.plugin import (
+    AwsOptions,
+    JsonObject,
+    RateLimit,
+    SourceError,
+    StoreConfig,
+    aws_client,
+    aws_error_code,
+    aws_errors,
+    check_positive,
+    paged,
+)
 
 _QUOTAS = {"list_memories": 5, "get_memory": 5, "list_events": 200, "list_memory_records": 30}
 _SESSION_QUOTAS = {"list_events": 20, "delete_event": 5}
@@ -39,17 +46,19 @@ class Region:
         self._rate = options.requests_per_second
         self._limits: dict[tuple[str, ...], RateLimit] = {}
 
-    def call(self, operation: str, **request: Any) -> Row:
+    def call(self, operation: str, **request: Any) -> JsonObject:
         self._pace(_QUOTAS.get(operation, _USUAL_QUOTA), operation)
         if quota := _SESSION_QUOTAS.get(operation):
             self._pace(quota, operation, request["actorId"], request["sessionId"])
         client = self._control if operation in ("list_memories", "get_memory") else self._data
         with aws_errors(operation.replace("_", " ")):
-            reply: Row = getattr(client, operation)(**request)
+            reply: JsonObject = getattr(client, operation)(**request)
         return reply
 
-    def rows(self, operation: str, key: str, may_vanish: bool = False, **request: Any) -> list[Row]:
-        def fetch(token: str | None) -> tuple[list[Row], str | None]:
+    def rows(
+        self, operation: str, key: str, may_vanish: bool = False, **request: Any
+    ) -> list[JsonObject]:
+        def fetch(token: str | None) -> tuple[list[JsonObject], str | None]:
             page = {"maxResults": 100, **request, **({"nextToken": token} if token else {})}
             try:
                 reply = self.call(operation, **page)
@@ -69,4 +78,4 @@ class Region:
 
 
 def is_absent(error: SourceError) -> bool:
-    return error_code(error) == "ResourceNotFoundException"
+    return aws_error_code(error) == "ResourceNotFoundException"

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memcat.plugin import Env, Problem, Source, SourceError, Store, StoreConfig
+from memcat.plugin import (
+    Env,
+    Problem,
+    Source,
+    SourceError,
+    Store,
+    StoreConfig,
+    TableLayouts,
+    mem0_folder,
+    unmatched_tables,
+)
 
-from ...sql.layouts import Layouts, unmatched
-from ...sql.mem0 import default_folder
 from .catalog import databases, relations
 from .connection import Server
 from .options import Options
@@ -17,7 +25,7 @@ from .source import PostgresSchema
 def discover(env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
     options: Options = entry.options
     server = Server.of(entry)
-    history = default_folder(env) / "history.db"
+    history = mem0_folder(env) / "history.db"
     if options.mem0_history:
         history = entry.path(env, options.mem0_history)
     has_history = env.allows(history) and (options.mem0_history or history.exists())
@@ -39,7 +47,7 @@ def discover(env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
         for schema, tables in schemas.items():
             if options.schemas and schema not in options.schemas:
                 continue
-            layouts = Layouts({n: t.types for n, t in tables.items()}, options.tables, schema)
+            layouts = TableLayouts({n: t.types for n, t in tables.items()}, options.tables, schema)
             matched |= layouts.matched
             if not layouts.tables:
                 others += [f"{schema}.{name}" for name in layouts.others]
@@ -58,7 +66,7 @@ def discover(env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
     yield from sources
     absent = ", ".join(schema for schema in options.schemas if schema not in seen)
     no_schema = absent and f"The policy file names schemas that hold no tables: {absent}."
-    for reason in filter(None, (no_schema, unmatched(options.tables, matched))):
+    for reason in filter(None, (no_schema, unmatched_tables(options.tables, matched))):
         yield Problem("misconfigured", sources[0].store.id, None, reason, "Correct the entry.")
 
 

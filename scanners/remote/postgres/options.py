@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ...sql.layouts import NamedTable
+from memcat.plugin import NamedTable
 
 
 @dataclass(kw_only=True)

@@ -7,12 +7,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from memcat.plugin import (
+    DESCRIBING_COLUMNS,
     Change,
     Hint,
     Part,
     Record,
     SourceError,
+    TableLayout,
     as_text,
+    describe_by_layout,
+    distinct,
     epoch,
     fires,
     rewrite,
@@ -20,8 +24,6 @@ from memcat.plugin import (
     wanted_rows,
 )
 
-from ...ownership import distinct
-from ...sql.layouts import DESCRIBING, Layout, describe
 from .catalog import Relation
 from .connection import Session
 
@@ -36,11 +38,11 @@ class RowKey(NamedTuple):
 
 
 class Rows:
-    def __init__(self, path: str, name: str, relation: Relation, layout: Layout) -> None:
+    def __init__(self, path: str, name: str, relation: Relation, layout: TableLayout) -> None:
         self.path, self.name, self.relation, self.layout = path, name, relation, layout
         table, types = layout.table, relation.types
         self.searched = [c for c in types if table.searches(c) and types[c] not in _TEXTLESS]
-        described = (table.modified, table.conversation, *table.owners, *DESCRIBING)
+        described = (table.modified, table.conversation, *table.owners, *DESCRIBING_COLUMNS)
         extra = [column for column in described if column in types]
         self.columns = distinct([*relation.key, *self.searched, *extra])
 
@@ -70,7 +72,7 @@ class Rows:
             conversation=row.get(table.conversation, ""),
             editing=table.editing if editable else "whole",
         )
-        return describe(self.layout, record, row, hint)
+        return describe_by_layout(self.layout, record, row, hint)
 
     def _editable(self, parts: list[Part], hint: Hint) -> tuple[list[Part], bool]:
         """The parts to search, and whether cuts can be applied where the hits may be."""

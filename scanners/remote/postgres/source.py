@@ -10,9 +10,11 @@ from pathlib import Path
 from psycopg import sql
 
 from memcat.plugin import (
+    THREAD_ROLES,
     Account,
     Change,
     Hint,
+    LangGraphThreads,
     Limit,
     Problem,
     Reach,
@@ -21,15 +23,15 @@ from memcat.plugin import (
     Source,
     SourceError,
     Store,
+    TableLayouts,
+    ThreadKey,
     epoch,
     failure,
+    is_wanted,
+    mem0_related_changes,
     timestamp,
 )
 
-from ...ownership import is_wanted
-from ...sql.layouts import THREAD_ROLES, Layouts
-from ...sql.mem0 import derived_changes
-from ...sql.threads import ThreadKey, Threads
 from ...sqlite import FrameworkDatabase
 from .catalog import Relation
 from .connection import Server, Session, postgres_errors
@@ -48,7 +50,7 @@ class PostgresSchema(Source):
         database: str,
         name: str,
         relations: dict[str, Relation],
-        layouts: Layouts,
+        layouts: TableLayouts,
         options: Options,
         mem0_histories: Sequence[Path],
     ) -> None:
@@ -57,7 +59,7 @@ class PostgresSchema(Source):
         self.relations, self.layouts, self.options = relations, layouts, options
         self.mem0_histories = mem0_histories
         threads = {table: relations[table].types for table in layouts.having(*THREAD_ROLES)}
-        self.threads = Threads(store, f"{store.location}/checkpoints", threads)
+        self.threads = LangGraphThreads(store, f"{store.location}/checkpoints", threads)
         # Here a foreign key ties every vector to its item, so none is left over.
         self.rows = {
             table: Rows(store.location, table, relations[table], layout)
@@ -152,7 +154,7 @@ class PostgresSchema(Source):
                     yield from self.rows[table].records(session, hint)
 
         histories = (FrameworkDatabase(self.store, path) for path in self.mem0_histories)
-        return derived_changes(reach, tables.__contains__, vectors, histories)
+        return mem0_related_changes(reach, tables.__contains__, vectors, histories)
 
     def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
         done = 0

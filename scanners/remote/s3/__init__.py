@@ -6,10 +6,20 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from memcat.plugin import Env, Kind, Problem, Source, Store, StoreConfig, paged, short_hash
+from memcat.plugin import (
+    AccountScanner,
+    Env,
+    Kind,
+    Problem,
+    Source,
+    Store,
+    StoreConfig,
+    aws_client,
+    aws_errors,
+    paged,
+    short_hash,
+)
 
-from ..account import AccountScanner
-from ..aws import aws_client, aws_errors
 from .options import Options, split_url
 from .place import Place
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..aws import AwsError
+from memcat.plugin import AwsError
+
 from .place import Place
 
 UNKNOWN = "unknown"

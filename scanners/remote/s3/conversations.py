@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memcat.plugin import Cut, Layout
+from memcat.plugin import CLAUDE_CODE_FIXED, CODEX_FIXED, Cut, Layout, claude_code_cuts, codex_cuts
 
-from ...local.resuming import CLAUDE_CODE_FIXED, CODEX_FIXED, claude_code_cuts, codex_cuts
 from .reading import Download, nameless_file
 
 _LAYOUTS = {

@@ -12,10 +12,8 @@ from posixpath import splitext
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from memcat.plugin import Change, Problem, Result, SourceError, rewrite
+from memcat.plugin import AwsError, Change, Problem, Result, SourceError, from_json, rewrite
 
-from ...ownership import from_json
-from ..aws import AwsError
 from .place import UNSUPPORTED, Item, Place
 from .reading import GONE, Download, lock_of
 

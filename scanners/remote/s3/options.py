@@ -3,9 +3,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from memcat.plugin import Kind, SourceError
-
-from ..aws import AwsOptions
+from memcat.plugin import AwsOptions, Kind, SourceError
 
 
 @dataclass(kw_only=True)

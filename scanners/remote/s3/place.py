@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Literal
 
-from memcat.plugin import SourceError, epoch, paged
-
-from ..aws import AwsError, aws_errors
+from memcat.plugin import AwsError, SourceError, aws_errors, epoch, paged
 
 UNSUPPORTED = ("NotImplemented", "MethodNotAllowed", "UnsupportedOperation", "XNotImplemented")
 RUN_LEASE, RUN_ERASURE = ".memcat/lease", ".memcat/erasure"  # they hold no memory

@@ -13,9 +13,8 @@ from email.header import decode_header, make_header
 from pathlib import Path
 from typing import IO, Any
 
-from memcat.plugin import ATTEMPTS_WHEN_DOWN, epoch, timestamp
+from memcat.plugin import ATTEMPTS_WHEN_DOWN, AwsError, aws_errors, epoch, timestamp
 
-from ..aws import AwsError, aws_errors
 from .place import Item, Place
 
 GONE = ("NoSuchKey", "NoSuchVersion", "NoSuchUpload", "404")

@@ -10,6 +10,7 @@ from itertools import chain
 from secrets import token_hex
 
 from memcat.plugin import (
+    AwsError,
     Change,
     Hint,
     Kind,
@@ -23,12 +24,18 @@ from memcat.plugin import (
     Source,
     SourceError,
     Store,
+    as_bytes,
+    as_json,
+    distinct,
+    is_id,
+    is_owned,
+    is_wanted,
+    labels_in,
+    owners_in,
     side_by_side,
     timestamp,
 )
 
-from ...ownership import as_bytes, as_json, distinct, is_id, is_owned, is_wanted, labels, owners_in
-from ..aws import AwsError
 from .controls import controls_of, replicas
 from .conversations import conversation_layout, reasoning_cuts
 from .erasing import erase_key, held
@@ -126,7 +133,7 @@ class Objects(Source):
         is_the_store = item.key == self.place.prefix
         name = item.key.rpartition("/")[2] if is_the_store else item.key[len(self.place.folder) :]
         stated = (*owners_in(found.metadata), *owners_in(found.tags))
-        steps = labels(_EXTENSIONS.sub("", name), "/")
+        steps = labels_in(_EXTENSIONS.sub("", name), "/")
         titles = [step for step in steps if not is_id(step, hint)]
         if kind != "memory" and titles and titles[0] != steps[-1]:
             # Only a note goes whole by its title. This folder may be a user's, which is a choice.

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memcat.plugin import Env, Problem, Source, StoreConfig
+from memcat.plugin import AccountScanner, Env, Problem, Source, StoreConfig, need_extra
 
-from ..account import AccountScanner, need_extra
 from .options import Options
 
 

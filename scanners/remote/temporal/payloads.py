@@ -10,9 +10,7 @@ from dataclasses import dataclass, field
 from google.protobuf.message import DecodeError, Message
 from temporalio.api.common.v1 import Memo, Payload, SearchAttributes
 
-from memcat.plugin import Part
-
-from ...ownership import as_json, distinct, from_json, json_object, owners_in
+from memcat.plugin import Part, as_json, distinct, from_json, json_object, owners_in
 
 _PLAIN = (b"json/plain", b"json/protobuf", b"binary/plain", b"binary/protobuf", b"binary/null")
 _MOST_UNPACKED = 64 << 20

@@ -23,12 +23,16 @@ from memcat.plugin import (
     Store,
     StoreConfig,
     failure,
+    is_owned,
+    is_wanted,
+    owners_of_conversation,
     polls,
+    resembles_owned,
     side_by_side,
+    similar_ids,
     timestamp,
 )
 
-from ...ownership import is_owned, is_wanted, owners_of_conversation, resembles_owned, similar_ids
 from .options import Options
 from .payloads import Contents
 from .service import NotFound, Service

@@ -4,10 +4,16 @@ import time
 from email.utils import formatdate
 
 import pytest
-from memcat_scanners.remote.api import Paging
-from memcat_scanners.remote.aws import AwsOptions, aws_client
 
-from memcat.plugin import HttpClient, RateLimit, SourceError, StoreConfig
+from memcat.plugin import (
+    AwsOptions,
+    HttpClient,
+    Paging,
+    RateLimit,
+    SourceError,
+    StoreConfig,
+    aws_client,
+)
 from tests.scanners.remote.contract import KEY
 from tests.scanners.remote.standins.agentcore import AgentCore
 from tests.scanners.remote.standins.server import Refusal, StandIn, route

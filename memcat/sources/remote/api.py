@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from memcat.plugin import HttpClient, SourceError, StoreConfig, paged
+from memcat.records import SourceError
+from memcat.sources.http import HttpClient, paged
+from memcat.sources.remote.account import check_positive
+from memcat.sources.scanner import StoreConfig
 
-from .account import check_positive
-
-Row = dict[str, Any]
+JsonObject = dict[str, Any]
 
 # Not `manager_email` or `referred_by`: a wrong link would delete a bystander's data.
 _OWN_IDENTIFIER = re.compile(
@@ -33,7 +34,7 @@ class ApiOptions:
             raise ValueError("`api_key_env` takes the name of a variable, not the key")
 
 
-def connect(entry: StoreConfig, vendor: str, address: str, scheme: str) -> HttpClient:
+def api_client(entry: StoreConfig, vendor: str, address: str, scheme: str) -> HttpClient:
     options: ApiOptions = entry.options
     if not (key := entry.variables.get(options.api_key_env, "").strip()):
         # A key pasted in place of the name must not be echoed.
@@ -65,10 +66,10 @@ class Paging:
         *ids: str,
         params: Mapping[str, Any] | None = None,
         absent: tuple[int, ...] = (),
-    ) -> Iterator[Row]:
+    ) -> Iterator[JsonObject]:
         """Every row of a listing. A status in `absent` means none, but only on the first page."""
 
-        def fetch(token: str | None) -> tuple[list[Row], str | None]:
+        def fetch(token: str | None) -> tuple[list[JsonObject], str | None]:
             reply = client.call(
                 route,
                 *ids,
@@ -83,24 +84,26 @@ class Paging:
                 field not in reply and reply.keys() - self.extras - {self.next_field}
             ):
                 raise client.malformed(route)
-            return checked(client, route, reply.get(field) or []), reply.get(self.next_field)
+            return checked_rows(client, route, reply.get(field) or []), reply.get(self.next_field)
 
         return paged(fetch)
 
 
-def checked(client: HttpClient, route: str, rows: Any) -> list[Row]:
+def checked_rows(client: HttpClient, route: str, rows: Any) -> list[JsonObject]:
     if not (isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
         raise client.malformed(route)
     return rows
 
 
-def fetch_object(client: HttpClient, route: str, *ids: str, **request: Any) -> Row:
+def fetch_object(client: HttpClient, route: str, *ids: str, **request: Any) -> JsonObject:
     """A reply that must be an object. It is empty for a status in `absent`."""
     reply = client.call(route, *ids, **request)
-    return {} if reply is None and request.get("absent") else checked(client, route, [reply])[0]
+    return (
+        {} if reply is None and request.get("absent") else checked_rows(client, route, [reply])[0]
+    )
 
 
-def pick(row: Row, *names: str) -> Row:
+def pick(row: JsonObject, *names: str) -> JsonObject:
     return {name: row.get(name) for name in names}
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memcat.plugin import Cut, Part, text_of
+from memcat.formats import text_of
+from memcat.records import Cut, Part
 
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 # Every string is consumed, so that a brace inside one is never taken for an object.

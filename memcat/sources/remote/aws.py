@@ -8,17 +8,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from memcat.plugin import (
+from memcat.records import SourceError
+from memcat.sources.http import public_address
+from memcat.sources.pacing import (
     ATTEMPTS_WHEN_DOWN,
     ATTEMPTS_WHEN_THROTTLED,
     LONGEST_WAIT,
-    SourceError,
-    StoreConfig,
-    public_address,
     retry_delay,
 )
-
-from .account import need_extra
+from memcat.sources.remote.account import need_extra
+from memcat.sources.scanner import StoreConfig
 
 _THROTTLED = {"ThrottledException", "ThrottlingException", "Throttling", "SlowDown"}
 _BAD_KEY = {"ExpiredToken", "InvalidToken", "InvalidAccessKeyId", "UnrecognizedClientException"}
@@ -103,7 +102,7 @@ def _wait_when_throttled(response: Any, attempts: int, **_: Any) -> float | None
     return delay if delay <= LONGEST_WAIT else False  # False stops botocore's retries too
 
 
-def error_code(error: BaseException) -> str:
+def aws_error_code(error: BaseException) -> str:
     """AWS's code for a refused call, such as "AccessDenied"; empty for any other error."""
     if isinstance(error, AwsError):
         return error.aws_code
@@ -115,7 +114,7 @@ class AwsError(SourceError):
     """A failed call. AWS's own message is left out: it quotes key ids and object names."""
 
     def __init__(self, error: Exception, action: str) -> None:
-        self.aws_code = error_code(error)
+        self.aws_code = aws_error_code(error)
         code, cause, step, retryable = _explain(error)
         super().__init__(code, f"Could not {action}: {cause}.", step, retryable)
 
@@ -125,7 +124,7 @@ def _explain(error: Any) -> tuple[str, str, str, bool]:
 
     if isinstance(error, boto.ClientError):
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-        code = error_code(error) or f"HTTP {status}"
+        code = aws_error_code(error) or f"HTTP {status}"
         if code in _THROTTLED or status in (402, 429):
             return "throttled", f"AWS limits requests ({code})", "Run again later.", True
         if status in (401, 403) or code in _BAD_KEY or code.startswith("AccessDenied"):

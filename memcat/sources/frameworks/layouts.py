@@ -9,19 +9,20 @@ from fnmatch import fnmatchcase
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from memcat.plugin import Hint, Kind, Limit, Part, Problem, Record, Store, Table, epoch
-
-from ..ownership import (
+from memcat.model import Kind, Limit, Problem, Store, epoch
+from memcat.records import Hint, Part, Record
+from memcat.sources.ownership import (
     as_json,
     distinct,
     is_id,
     json_object,
-    labels,
+    labels_in,
     names_anyone,
     owners_in,
     owners_of_conversation,
     without_owners,
 )
+from memcat.sources.sqlite import Table
 
 Role = Literal[
     "items",  # LangGraph's store
@@ -34,7 +35,7 @@ Role = Literal[
     "sessions",  # the OpenAI Agents SDK and Databricks' agent server
     "named",  # by the policy file
 ]
-Row = Mapping[str, Any]
+Cells = Mapping[str, Any]
 
 _COLUMNS: list[tuple[Role, set[str]]] = [
     ("items", {"prefix", "key", "value", "created_at", "updated_at"}),
@@ -68,7 +69,13 @@ _SETTINGS: dict[Role, Table] = {
 _AGENT_SERVER = ("agent_server.responses", "agent_server.messages")
 _BOOKKEEPING = re.compile(r"sqlite_.*|(?:\w+_|mem0|memory_)migrations|alembic_version")
 _EMBEDDING = re.compile(r"(?:.*_)?(?:embedding|vector)s?", re.IGNORECASE)
-DESCRIBING = ("prefix", "key", "id", "actor_id", "session_scope")  # read, though not searched
+DESCRIBING_COLUMNS = (
+    "prefix",
+    "key",
+    "id",
+    "actor_id",
+    "session_scope",
+)  # read, though not searched
 THREAD_ROLES: tuple[Role, ...] = ("checkpoints", "thread-values")
 
 
@@ -84,12 +91,12 @@ class NamedTable:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     role: Role
     table: Table
 
 
-class Layouts:
+class TableLayouts:
     """The tables of one SQLite file or Postgres schema that memcat reads, and the others."""
 
     def __init__(
@@ -98,7 +105,7 @@ class Layouts:
         named: Iterable[str | NamedTable] = (),
         schema: str = "main",
     ) -> None:
-        self.tables: dict[str, Layout] = {}
+        self.tables: dict[str, TableLayout] = {}
         self.matched: set[str] = set()  # the names under `tables:` that fit a table
         self._missing: list[str] = []
         entries = [NamedTable(entry) if isinstance(entry, str) else entry for entry in named]
@@ -110,15 +117,17 @@ class Layouts:
             self.matched.update(entry.name for entry in fitting)
             role = next((role for role, needed in _COLUMNS if needed <= set(own)), None)
             if role := role or ("sessions" if full in _AGENT_SERVER else None):
-                self.tables[name] = Layout(role, _SETTINGS.get(role, Table("transcript")))
+                self.tables[name] = TableLayout(role, _SETTINGS.get(role, Table("transcript")))
             elif fitting:
                 self.tables[name] = self._named(name, own, fitting[0])
         self.others = [n for n in columns if n not in self.tables and not _BOOKKEEPING.fullmatch(n)]
         vectors = tuple((name, "prefix,key", "prefix,key") for name in self.having("item-vectors"))
         for name in self.having("items"):
-            self.tables[name] = Layout("items", replace(_SETTINGS["items"], dependents=vectors))
+            self.tables[name] = TableLayout(
+                "items", replace(_SETTINGS["items"], dependents=vectors)
+            )
 
-    def _named(self, name: str, columns: Collection[str], entry: NamedTable) -> Layout:
+    def _named(self, name: str, columns: Collection[str], entry: NamedTable) -> TableLayout:
         asked = distinct([entry.owner, entry.modified, *entry.columns])
         self._missing += [f"{name}.{column}" for column in asked if column not in columns]
         owners = [entry.owner] if entry.owner else owners_in({column: column for column in columns})
@@ -129,7 +138,7 @@ class Layouts:
             columns=tuple(entry.columns),
             editing="whole" if any(map(_EMBEDDING.fullmatch, columns)) else "edit",
         )
-        return Layout("named", table)
+        return TableLayout("named", table)
 
     def having(self, *roles: Role) -> list[str]:
         return [name for name, layout in self.tables.items() if layout.role in roles]
@@ -152,14 +161,14 @@ def other_tables(store: Store, names: list[str]) -> Limit:
     return Limit("other-tables", f"{reason} To include one, name it under `tables`.", store.id)
 
 
-def unmatched(named: Iterable[str | NamedTable], matched: set[str]) -> str:
+def unmatched_tables(named: Iterable[str | NamedTable], matched: set[str]) -> str:
     """A sentence about the names under `tables:` that fit no table; empty if all do."""
     names = [entry if isinstance(entry, str) else entry.name for entry in named]
     missing = ", ".join(name for name in names if name not in matched)
     return missing and f"The policy file names tables that do not exist: {missing}."
 
 
-def describe(layout: Layout, record: Record, row: Row, hint: Hint) -> Record:
+def describe_by_layout(layout: TableLayout, record: Record, row: Cells, hint: Hint) -> Record:
     """Add what only the framework's conventions tell."""
     role = layout.role
     if role in ("items", "item-vectors"):
@@ -181,9 +190,9 @@ def describe(layout: Layout, record: Record, row: Row, hint: Hint) -> Record:
     return record
 
 
-def _describe_item(record: Record, row: Row, hint: Hint) -> None:
+def _describe_item(record: Record, row: Cells, hint: Hint) -> None:
     prefix, key = str(row["prefix"]), str(row["key"])
-    namespace = labels(prefix, ".")
+    namespace = labels_in(prefix, ".")
     stated = owners_in(json_object(row.get("value")))
     record.owners = distinct([prefix, *namespace, *stated, key * is_id(key, hint)])
     # A label with a digit may hold an id among other words. The rest count only as owners.
@@ -193,7 +202,7 @@ def _describe_item(record: Record, row: Row, hint: Hint) -> None:
         record.parts, record.title, record.name = [], "", f"{prefix}/{key}"
 
 
-def describe_memory(record: Record, identifier: str, payload: Row) -> None:
+def describe_memory(record: Record, identifier: str, payload: Cells) -> None:
     record.where["memory"] = identifier
     record.owners = owners_in(payload)
     # The memory's text comes first, as that is what a hit shows.

@@ -10,7 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memcat.plugin import Env, describe_process, is_within, writer_of
+from memcat.env import Env, is_within
+from memcat.sources.processes import describe_process, writer_of
 
 
 class Process(NamedTuple):
@@ -33,7 +34,7 @@ def _holder_of(path: str, second: int) -> str | None:
     return writer_of(path)
 
 
-def running(env: Env, command: str) -> list[Process]:
+def running_processes(env: Env, command: str) -> list[Process]:
     """The processes with this home whose program, or script, has a path that ends like this."""
     return _running(env.home, command, int(time.monotonic()))
 

@@ -9,15 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from memcat.plugin import Env, Files, Problem, Scanner, Source, StoreConfig
-
-from .folder import AgentFolder
+from memcat.env import Env
+from memcat.model import Problem
+from memcat.records import Source
+from memcat.sources.folder import Files
+from memcat.sources.local.folder import AgentFolder
+from memcat.sources.scanner import Scanner, StoreConfig
 
 _CODE_FOLDERS = ("code", "dev", "git", "projects", "Projects", "repos", "src", "work", "Developer")
 
 
 @dataclass
-class Options:
+class FolderOption:
     path: str
 
 
@@ -25,7 +28,7 @@ class LocalScanner(Scanner):
     """An entry of its type in the policy file names one more of the agent's folders."""
 
     evidence = "published format"
-    options = Options
+    options = FolderOption
     agent: ClassVar[str]
     folder: ClassVar[type[AgentFolder]] = AgentFolder
     in_project: ClassVar[tuple[Files, ...]] = ()  # each glob is a plain path

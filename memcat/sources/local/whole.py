@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memcat.plugin import Hint, Limit, Problem, Record, Source
+from memcat.model import Limit, Problem
+from memcat.records import Hint, Record, Source
 
 
 class WholeDatabase(Source):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memcat.plugin import Cut, object_cuts
-
-from .reasoning import ERASED_BLOCK
+from memcat.formats.lines import object_cuts
+from memcat.records import Cut
+from memcat.sources.local.reasoning import ERASED_BLOCK
 
 CLAUDE_CODE_FIXED = ("cwd", "sessionId", "uuid", "parentUuid", "message.content.id")
 CODEX_FIXED = ("payload.cwd", "payload.id", "payload.call_id", "payload.runtime_workspace_roots")

@@ -9,9 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from memcat.plugin import Env, Files, Record, Row, Table, read_json
-
-from .folder import AgentFolder, text_at
+from memcat.env import Env
+from memcat.formats.lines import read_json
+from memcat.records import Record
+from memcat.sources.folder import Files
+from memcat.sources.local.folder import AgentFolder, text_at
+from memcat.sources.sqlite import Table
+from memcat.sources.sqlite.source import Row
 
 VS_CODE = {
     "Code": ".vscode-server",
@@ -27,7 +31,7 @@ _SECRET_KEY = re.compile(r"secret://|cursorAuth/|.*(?:AuthStatus|[aA]piKey)\Z")
 _CHAT_KEY = re.compile(r"(?i)chat|composer|aiService|interactive|cascade|bubble|agentKv|cline")
 
 
-def user_folders(env: Env, editors: dict[str, str]) -> Iterator[Path]:
+def editor_user_folders(env: Env, editors: dict[str, str]) -> Iterator[Path]:
     """The `User` folders of these editors, each given with the folder of its remote host."""
     bases = [*env.app_folders, *_windows_folders(env)]
     for name, server in editors.items():
@@ -45,7 +49,7 @@ def _windows_folders(env: Env) -> set[Path]:
     return {Path(home, "AppData/Roaming") for home in re.findall(r"([^:]+)/AppData/", path)}
 
 
-def path_of(uri: str) -> str:
+def path_of_uri(uri: str) -> str:
     """A folder's path from its URI, also on Windows or a remote host."""
     with suppress(ValueError):
         path = unquote(urlsplit(uri).path) if "://" in uri else uri
@@ -53,11 +57,11 @@ def path_of(uri: str) -> str:
     return ""
 
 
-def workspaces(user: Path) -> Iterator[tuple[Path, str]]:
+def editor_workspaces(user: Path) -> Iterator[tuple[Path, str]]:
     """Each workspace's folder and its project; "" for a window without exactly one folder."""
     with suppress(OSError):
         for folder in sorted((user / "workspaceStorage").iterdir()):
-            yield folder, path_of(text_at(read_json(folder / "workspace.json"), "folder"))
+            yield folder, path_of_uri(text_at(read_json(folder / "workspace.json"), "folder"))
 
 
 def editor_rules(*own: Files, **tables: Table) -> tuple[Files, ...]:

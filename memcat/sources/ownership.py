@@ -8,7 +8,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from memcat.plugin import Hint, Limit, Record, fires
+from memcat.formats import fires
+from memcat.model import Limit
+from memcat.records import Hint, Record
 
 _OWNER_FIELD = re.compile(
     r"(?:(?:langgraph_auth_)?user|actor|customer|owner)[-_]?(?:id|e?mail)?", re.IGNORECASE
@@ -27,7 +29,7 @@ def owners_in(fields: object) -> tuple[str, ...]:
     )
 
 
-def labels(name: str, separators: str) -> tuple[str, ...]:
+def labels_in(name: str, separators: str) -> tuple[str, ...]:
     """The whole parts of a name such as `users/cust-1/notes` or `user_id=cust-1:chat`."""
     parts = re.split(f"[{re.escape(separators)}]", name)
     return distinct(unquote(part.rpartition("=")[2]) or part for part in parts)
@@ -39,7 +41,7 @@ def owners_of_conversation(name: str, stated: Iterable[str], hint: Hint) -> tupl
     # An ending counts too, as in `support-cust-1`, but a bare number could be anything's.
     ids = () if stated else filter(_LETTER_THEN_DIGIT.search, hint.owners)
     endings = (owner for owner in ids if name.endswith((f"-{owner}", f"_{owner}")))
-    return distinct([*stated, name, *labels(name, ":/|#"), *endings])
+    return distinct([*stated, name, *labels_in(name, ":/|#"), *endings])
 
 
 def resembles_owned(record: Record, hint: Hint) -> bool:

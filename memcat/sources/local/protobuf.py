@@ -8,7 +8,7 @@ _FIXED_SIZES = {1: 8, 5: 4}
 _DEEPEST = 24
 
 
-def strings_in(data: bytes, depth: int = 0) -> Iterator[bytes]:
+def protobuf_strings(data: bytes, depth: int = 0) -> Iterator[bytes]:
     """The innermost fields, or the data itself if it is no message."""
     try:
         fields = list(_fields(data)) if depth < _DEEPEST else []
@@ -18,7 +18,7 @@ def strings_in(data: bytes, depth: int = 0) -> Iterator[bytes]:
     if not fields or all(byte >= 0x20 for byte in data):
         yield data
     for field in fields:
-        yield from strings_in(field, depth + 1)
+        yield from protobuf_strings(field, depth + 1)
 
 
 def _fields(data: bytes) -> Iterator[bytes]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 
-from memcat.plugin import Env, Hint, Kind, Problem, Scanner, Source, SourceError, Store, StoreConfig
+from memcat.env import Env
+from memcat.model import Kind, Problem, Store
+from memcat.records import Hint, Source, SourceError
+from memcat.sources.scanner import Scanner, StoreConfig
 
 
 class AccountScanner(Scanner):

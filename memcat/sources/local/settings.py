@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memcat.plugin import Part, SourceError, text_of
+from memcat.formats import text_of
+from memcat.records import Part, SourceError
 
 _VALUE = r"""[ \t]*(?:\s*"((?:[^"\\\n]|\\.)*)"|\s*'([^'\n]*)'|([^\s"'#\[{][^"'\n]*))"""
 
@@ -31,7 +32,7 @@ def read_objects(file: Path) -> list[dict[str, Any]]:
     return []
 
 
-def values_of(key: str, text: str) -> Iterator[str]:
+def setting_values(key: str, text: str) -> Iterator[str]:
     """The strings set for the keys that match this pattern, at any depth."""
     for found in re.finditer(rf"""(?<![\w-])(?:{key})["']?[ \t]*[:=]{_VALUE}""", text):
         escaped, literal, bare = found.groups("")

@@ -7,18 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from memcat.plugin import (
-    Change,
-    Editing,
-    Hint,
-    Kind,
-    Part,
-    Problem,
-    Record,
-    fires,
-    rewrite,
-    side_by_side,
-)
+from memcat.formats import fires, rewrite
+from memcat.model import Kind, Problem
+from memcat.records import Change, Editing, Hint, Part, Record
+from memcat.sources.pacing import side_by_side
 
 Listing = tuple[Any, ...]  # a method that yields items, then its arguments
 
@@ -49,7 +41,7 @@ class Item:
         self.owners = tuple(dict.fromkeys(str(owner) for owner in self.owners if owner))
 
 
-def listed(listings: Iterable[Listing]) -> Iterator[Item]:
+def listed_items(listings: Iterable[Listing]) -> Iterator[Item]:
     for items in side_by_side(lambda listing: list(listing[0](*listing[1:])), listings):
         yield from items
 
@@ -58,14 +50,14 @@ def latest(times: Iterable[float | None]) -> float | None:
     return max(filter(None, times), default=None)
 
 
-def values_of(tree: Any, key: str) -> Iterator[Any]:
+def nested_values(tree: Any, key: str) -> Iterator[Any]:
     """The values of a key at any depth."""
     if isinstance(tree, dict):
         if key in tree:
             yield tree[key]
         tree = list(tree.values())
     for branch in tree if isinstance(tree, list) else ():
-        yield from values_of(branch, key)
+        yield from nested_values(branch, key)
 
 
 def editing_of(item: Item, hint: Hint) -> Editing:

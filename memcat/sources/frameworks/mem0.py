@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from memcat.plugin import Change, Env, Hint, Problem, Reach, Record, Source
+from memcat.env import Env
+from memcat.model import Problem
+from memcat.records import Change, Hint, Reach, Record, Source
+from memcat.sources.ownership import json_object, owned_by
 
-from ..ownership import json_object, owned_by
 
-
-def default_folder(env: Env) -> Path:
+def mem0_folder(env: Env) -> Path:
     return env.variable("MEM0_DIR") or env.home / ".mem0"
 
 
@@ -25,7 +26,7 @@ def linked_memories(record: Record) -> list[str]:
     return [str(memory) for memory in linked] if isinstance(linked, list) else []
 
 
-def derived_changes(
+def mem0_related_changes(
     reach: Reach,
     path_is_ours: Callable[[str], bool],
     vectors: Callable[[Hint], Iterable[object]],

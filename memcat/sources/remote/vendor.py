@@ -8,24 +8,19 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from typing import Any, ClassVar, Literal
 
-from memcat.plugin import (
-    Change,
-    Hint,
-    Limit,
-    Outcome,
-    Problem,
-    Reach,
-    Record,
-    Result,
-    Source,
-    SourceError,
-    Store,
-    polls,
-    side_by_side,
-    timestamp,
+from memcat.model import Limit, Outcome, Problem, Store, timestamp
+from memcat.records import Change, Hint, Reach, Record, Result, Source, SourceError
+from memcat.sources.pacing import polls, side_by_side
+from memcat.sources.remote.items import (
+    Item,
+    Listing,
+    as_record,
+    edited_fields,
+    editing_of,
+    encode,
+    is_done,
+    listed_items,
 )
-
-from .items import Item, Listing, as_record, edited_fields, editing_of, encode, is_done, listed
 
 Progress = Literal["running", "done", "failed"]
 
@@ -270,7 +265,7 @@ class VendorSource(Source):
             yield result, self._finished.get(result.ticket, "running") if result.ticket else "done"
 
     def _read(self, listings: Iterable[Listing]) -> dict[str, Item]:
-        return {item.path: item for item in listed(dict.fromkeys(listings))}
+        return {item.path: item for item in listed_items(dict.fromkeys(listings))}
 
 
 def _pending(results: Iterable[Result]) -> list[Result]:

@@ -11,23 +11,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from memcat.plugin import (
-    Account,
-    Change,
-    Hint,
-    Limit,
-    Part,
-    Problem,
-    Record,
-    SourceError,
-    Store,
-    as_text,
-    fires,
-    rewrite,
-    wanted_rows,
+from memcat.formats import fires, rewrite
+from memcat.model import Limit, Problem, Store
+from memcat.records import Account, Change, Hint, Part, Record, SourceError
+from memcat.sources.frameworks.inert import (
+    Leaf,
+    Undecodable,
+    map_leaves,
+    map_msgpack,
+    pickled_leaves,
 )
-
-from ..ownership import (
+from memcat.sources.ownership import (
     as_bytes,
     as_json,
     distinct,
@@ -40,7 +34,7 @@ from ..ownership import (
     resembles_owned,
     similar_ids,
 )
-from .inert import Leaf, Undecodable, map_leaves, map_msgpack, pickled_leaves
+from memcat.sources.sqlite.rows import as_text, wanted_rows
 
 _KEYS = ("thread_id", "checkpoint_ns", "checkpoint_id", "task_id", "idx", "channel", "version")
 _VALUES = ("checkpoint", "metadata", "blob", "value")
@@ -80,7 +74,7 @@ class _Contents:
         return leaf
 
 
-class Threads:
+class LangGraphThreads:
     def __init__(self, store: Store, path: str, tables: Mapping[str, Collection[str]]) -> None:
         self.store, self.path = store, path
         self.tables = {

@@ -10,27 +10,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from memcat.plugin import (
-    Change,
-    Entry,
-    Env,
-    Files,
-    FolderSource,
-    Hint,
-    Limit,
-    Portion,
-    Problem,
-    Reach,
-    Record,
-    Row,
-    Source,
-    Store,
-    members,
-)
-
-from .processes import holder_of, running
-from .reasoning import SIGNED, reasoning_cuts
-from .whole import WholeDatabase
+from memcat.env import Env
+from memcat.formats.jsontext import members
+from memcat.model import Limit, Problem, Store
+from memcat.records import Change, Hint, Portion, Reach, Record, Source
+from memcat.sources.folder import Entry, Files, FolderSource
+from memcat.sources.local.processes import holder_of, running_processes
+from memcat.sources.local.reasoning import SIGNED, reasoning_cuts
+from memcat.sources.local.whole import WholeDatabase
+from memcat.sources.sqlite.source import Row
 
 _NOTES = ("memory", "instructions", "skill")
 _EVERYWHERE = (
@@ -185,7 +173,7 @@ class AgentFolder(FolderSource):
         if record.kind not in _NOTES and self.editor_state:
             return holder_of(str(self.editor_state)) or super().user_of(record)
         if record.kind == "transcript" and self.program and record.modified:
-            for process in running(self.env, self.program):
+            for process in running_processes(self.env, self.program):
                 if process.started <= record.modified and process.works_in(record.projects):
                     return process.description
         return super().user_of(record)

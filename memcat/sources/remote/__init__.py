@@ -1,0 +1,1 @@
+"""What the scanners of vendors and servers share."""
