@@ -9,13 +9,11 @@ from typing import Any, get_args
 
 from memcat import workspace as workspaces
 from memcat.erasure import purge as purging
-from memcat.erasure.folding import Suggestion, suggest
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.search import search
-from memcat.erasure.selectors.person.following import Known
 from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
-from memcat.model import Extent, Hit, Limit, Problem, Skipped, Store, UsageError
+from memcat.model import Extent, Hit, Known, Limit, Problem, Skipped, Store, Suggestion, UsageError
 from memcat.subject.person import Person
 from memcat.workspace import Scan, SearchScope, Workspace
 
@@ -40,7 +38,7 @@ class Found:
         limits = [*(limit for _, limit in plan.user_files), *plan.limits]
         home = str(plan.job.workspace.env.home)
         facts = (plan.stores, problems, plan.skipped, limits, identifiers_in(plan.job))
-        return cls(home, plan.hits, plan.kept, suggest(plan), *facts)
+        return cls(home, plan.hits, plan.kept, plan.suggestions(), *facts)
 
 
 def identifiers_in(job: Job) -> list[Known]:

@@ -18,6 +18,14 @@ Outcome = Literal["failed", "in-use", "pending", "held", "erased", "clean"]
 Action = Literal["edit", "delete", "rename", "scrub"]
 Status = Literal["erase", "possible", "kept", "held", "in-use", "pending", "failed"]
 
+Role = Literal[
+    "match",  # it has what was searched for
+    "own-note",  # a note or file that is the person's, by its name or title
+    "own-record",  # a record that they own
+    "note-copy",  # a line of a note that goes, where it recurs
+    "related-change",  # no search finds it, but it must go with another hit
+]
+
 KINDS: tuple[Kind, ...] = ("memory", "transcript", "instructions", "skill", "cache")
 NOTE_KINDS: tuple[Kind, ...] = ("memory", "instructions", "skill")
 WORST_FIRST: tuple[Outcome, ...] = ("failed", "in-use", "pending", "held", "erased", "clean")
@@ -80,12 +88,33 @@ class Hit:
     kind: Kind
     text: str
     certainty: Certainty = "certain"
-    rule: str = "exact"  # why it is a hit: a spelling, "owner", "derived", "residue"...
+    rule: str = "exact"  # for display: a spelling, "owner", "derived", "residue"...
     shared: bool = False  # also names someone else, so only the identifier goes, unless all must
     action: Action = "edit"  # what erasing it takes
     status: Status = "erase"  # what a purge would do about it
     reason: str = ""  # why, if the status is not "erase"
     other_address: bool = False  # the name stands beside an address that was not given
+    role: Role = field(default="match", repr=False)
+
+
+@dataclass(frozen=True)
+class Known:
+    """One identifier of a person."""
+
+    text: str
+    kind: Literal["name", "email", "phone", "id"]
+    source: Literal["given", "followed", "suggested"]
+    evidence: str = ""  # where it was seen and, if it is only suggested, why
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A further identifier, seen beside the person's."""
+
+    option: str  # "--subject" or "--id"
+    value: str
+    kind: str
+    seen: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -161,6 +161,7 @@ class Source:
     """
 
     roots: Sequence[Path] = ()  # the files and folders on this machine that it searches
+    database_file: Path | None = None  # the SQLite file that keeps old text until `settle`
     gives_way = False  # it is dropped if other sources start from all its roots
     claimed: Collection[str] = ()  # set by discovery: the real paths of all sources' roots
 

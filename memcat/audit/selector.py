@@ -12,7 +12,8 @@ from memcat.audit.secrets import known_secrets
 from memcat.audit.survey import Survey, where_in
 from memcat.detect.secrets import Secret, without_secrets
 from memcat.erasure.recovery.open_requests import open_requests
-from memcat.erasure.selector import Selector, Target, target
+from memcat.erasure.selector import Selector
+from memcat.erasure.target import Target, target
 from memcat.formats import segments
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable

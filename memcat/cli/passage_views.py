@@ -43,13 +43,13 @@ def print_passages(found: Found, hits: Sequence[Hit], as_plan: bool, everything:
 
 def things_known(hits: Sequence[Hit]) -> list[Folded]:
     """Without the hits that only mention a file which is called after the person."""
-    names = {os.path.basename(h.path) for h in hits if h.action == "rename" or h.rule == "title"}
+    names = {os.path.basename(h.path) for h in hits if h.action == "rename" or h.role == "own-note"}
 
     def is_path(hit: Hit) -> bool:
-        is_entry = hit.rule in ("title", "derived") or "](" in hit.text
+        is_entry = hit.role in ("own-note", "note-copy") or "](" in hit.text
         return not is_entry and any(name in hit.text for name in names)
 
-    said = (hit for hit in hits if hit.action != "scrub" and hit.rule != "leftover")
+    said = (hit for hit in hits if hit.action != "scrub" and hit.role != "related-change")
     return condensed(fold(hit for hit in said if not is_path(hit)))
 
 
@@ -83,7 +83,7 @@ def _first(passage: Folded) -> Hit:
 def _fate(hit: Hit) -> str:
     if hit.status != "erase":
         return hit.status
-    if hit.action == "delete" and hit.rule not in ("title", "owner", "leftover"):
+    if hit.action == "delete" and hit.role not in ("own-note", "own-record", "related-change"):
         return "delete the git history" if hit.path.endswith(".git") else "delete its whole record"
     return _VERBS[hit.action]
 

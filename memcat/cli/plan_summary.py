@@ -12,8 +12,7 @@ from memcat.cli.passage_views import importance, namesake_warning, things_known
 from memcat.cli.questions import groups_of
 from memcat.erasure.folding import Folded
 from memcat.erasure.plan import Plan
-from memcat.erasure.selectors.person.following import Known
-from memcat.model import NOTE_KINDS, Hit
+from memcat.model import NOTE_KINDS, Hit, Known
 
 _SCREEN = 21  # lines; a question and the shell's prompt make it 24
 _A_LOT = 400  # characters

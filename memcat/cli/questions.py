@@ -10,7 +10,7 @@ from memcat.cli.output import choose, count, say, short_path
 from memcat.cli.passage_views import place_of
 from memcat.env import Env
 from memcat.erasure.review.undecided import Answers, is_shared
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import NOTE_KINDS
 
 _KEPT = "It was kept when memcat asked at the terminal."

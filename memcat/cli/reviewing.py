@@ -13,7 +13,7 @@ from memcat.cli.progress import Bar
 from memcat.env import Env
 from memcat.erasure.review.after_purge import LaterReview, Missing
 from memcat.erasure.review.undecided import Answers
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 
 _STATES = {
     "changed": "was changed or removed since the purge. Check the file, then --keep it",

@@ -9,7 +9,7 @@ from functools import partial
 from memcat.erasure.changes import changes_of
 from memcat.erasure.plan import Progress
 from memcat.erasure.recovery.pending_work import PendingWork
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import Problem
 from memcat.records import FAILURES, Change, Result, Source, as_problem
 from memcat.workspace.threads import side_by_side
@@ -61,13 +61,15 @@ def _in_use(target: Target) -> Problem | None:
 
 
 def _is_origin(targets: list[Target]) -> bool:
-    return any(each.hit.rule in ("title", "owner") for each in targets)
+    return any(each.hit.role in ("own-note", "own-record") for each in targets)
 
 
 def _apply_to_store(by_source: dict[Source, Changes], progress: Progress, source: Source) -> None:
     changes = by_source[source]
     by_writer: dict[Source, list[Change]] = defaultdict(list)
-    for change in sorted(changes, key=lambda change: changes[change][0].hit.rule != "leftover"):
+    for change in sorted(
+        changes, key=lambda change: changes[change][0].hit.role != "related-change"
+    ):
         by_writer[change.record.via or source].append(change)
     results: dict[Change, Result] = {}
     failure = Problem("crashed", source.store.id, None, "Its scanner gave no result.", "Run again.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from memcat.erasure.selector import RecordKey, Target
+from memcat.erasure.target import RecordKey, Target
 from memcat.formats.writing import merge
 from memcat.passages.model import ERASED_WORD
 from memcat.records import Change

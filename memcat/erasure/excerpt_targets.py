@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from memcat.erasure.selector import Target, target
 from memcat.erasure.selectors.note_lines import NoteLine
+from memcat.erasure.target import Target, target
 from memcat.formats.excerpts import Excerpt
 from memcat.model import Certainty, Problem
 from memcat.records import Part, Record, Source
@@ -33,6 +33,7 @@ def note_line_target(
     source: Source, record: Record, part: Part, note_line: NoteLine, line: Excerpt
 ) -> Target:
     found = excerpt_target(source, record, part, line, "derived", "certain")
+    found.hit.role = "note-copy"
     found.person, found.derived_from = note_line.person, note_line.note
     found.needs_company = note_line.reach == "conversation"
     return found

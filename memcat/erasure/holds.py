@@ -10,8 +10,8 @@ from pathlib import PurePath
 from memcat.catalog.holds import Hold
 from memcat.erasure.origins import origins_of
 from memcat.erasure.protected_passages import split_off
-from memcat.erasure.selector import Target
 from memcat.erasure.selectors.person.accounts import Identities
+from memcat.erasure.target import Target
 from memcat.formats import segments
 from memcat.formats.mentions import passages_of
 from memcat.formats.segment import Segment

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from memcat.env import Env
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import Store
 from memcat.records import Portion, Record
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 from memcat.erasure.review.decisions import Review
 from memcat.erasure.review.open_reviews import OpenReview
 from memcat.erasure.review.undecided import Answers, undecided
-from memcat.erasure.selector import Selector, Target
-from memcat.model import Hit, Limit, Problem, Skipped, Store
+from memcat.erasure.selector import Selector
+from memcat.erasure.target import Target
+from memcat.model import Hit, Limit, Problem, Skipped, Store, Suggestion
 from memcat.workspace import Inventory, SearchScope, Workspace
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Job:
     progress: Progress = field(default_factory=Progress)
     resumable: bool = True  # False keeps `watch` from finishing it without being asked
     suppress: bool = False  # put erased people on the suppression list
-    # By agent, the conversations whose unsearchable leftovers have yet to go.
+    # By agent, the conversations whose related changes have yet to be made.
     pending: dict[str, set[str]] = field(default_factory=dict)
     resumed: dict[str, int] = field(default_factory=dict)  # earlier requests' ids, and whose
     answers: Answers = field(default_factory=Answers)  # on possible and shared passages
@@ -85,6 +86,10 @@ class Plan:
         """What could not be read, and what stands in the way of erasing."""
         return list(dict.fromkeys([*self.read_problems, *self.obstacles()]))
 
+    def suggestions(self) -> list[Suggestion]:
+        """Also marks the hits that may be a namesake's."""
+        return self.job.selector.suggestions(self.targets)
+
     def obstacles(self, person: int | None = None) -> Iterator[Problem]:
         for each in self.targets:
             problem = each.obstacle if person in (None, each.person) else None
@@ -96,11 +101,7 @@ class Plan:
         """The value for `Job.pending`."""
         pending = {agent: set(conversations) for agent, conversations in self.unasked.items()}
         for each in self.targets:
-            if (
-                each.hit.rule == "leftover"
-                and each.is_wanted
-                and (each.obstacle or not failed_only)
-            ):
+            if each.is_related_change and each.is_wanted and (each.obstacle or not failed_only):
                 pending.setdefault(each.source.store.agent, set()).add(each.record.conversation)
         return pending
 

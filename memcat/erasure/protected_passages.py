@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import short_hash
 from memcat.records import Cut
 

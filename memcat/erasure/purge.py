@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
-from memcat.catalog.suppressions import Suppression
 from memcat.erasure.apply import apply, mark_in_use
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.receipt_writer import UNDECIDED, ReceiptWriter, new_receipt_id
@@ -17,10 +16,8 @@ from memcat.erasure.recovery import open_requests
 from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.review.remainder import Remainder, earlier_reviews
 from memcat.erasure.search import search
-from memcat.erasure.selector import RecordKey, Target
-from memcat.erasure.selectors.person.selector import People
-from memcat.erasure.selectors.person.user_files import user_files
 from memcat.erasure.statuses import decide
+from memcat.erasure.target import RecordKey, Target
 from memcat.model import Hit, Problem, UsageError
 from memcat.receipts.model import Receipt
 from memcat.records import SourceError
@@ -45,14 +42,13 @@ def plan_purge(job: Job) -> Plan:
             job.answers.kept_before |= {p.key: p.kept for p in review.places if p.kept}
     plan = search(job, to_erase=True)
     mark_in_use(plan.erasable)
-    if isinstance(job.selector, People):
-        plan.user_files = list(user_files(plan, job.selector))
+    plan.user_files = list(job.selector.user_files(plan.targets, plan.inventory))
     return plan
 
 
 def take_answers(plan: Plan) -> None:
     """Settle a plan anew once its job has more answers, as holds and related changes follow."""
-    plan.targets = [each for each in plan.targets if each.hit.rule != "leftover"]
+    plan.targets = [each for each in plan.targets if not each.is_related_change]
     decide(plan, to_erase=True, again=False)
     mark_in_use(plan.erasable)
 
@@ -87,7 +83,7 @@ def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Tar
             remainder.add(last)
         apply(targets, job.progress, pending_work)
         tried += targets
-        # Leftovers that went are not asked for again: an agent's log refills all the time.
+        # Related changes that went are not asked for again: an agent's log refills all the time.
         job.pending = job.pending if is_stale else last.pending_conversations(failed_only=True)
         last, is_stale = plans.enter_context(search(job, to_erase=True, again=True)), False
         _explain_survivors(last, tried)
@@ -144,7 +140,8 @@ def _begin(plan: Plan, ids: list[str], remainder: Remainder) -> None:
             open_requests.save(job, person, receipt_id)
             job.workspace.ledger.append(Entry(job.selector.action, "intent", receipt_id))
         remainder.save()
-        _suppress(plan)
+        if job.suppress:
+            _suppress(plan)
         assert job.workspace.vault.public_key
     except OSError as error:
         raise _cannot_record(job.workspace, error) from None
@@ -160,26 +157,12 @@ def _tidy(plan: Plan) -> None:
 
 
 def _suppress(plan: Plan) -> None:
-    job, selector = plan.job, plan.job.selector
-    if not isinstance(selector, People) or not job.suppress:
-        return
-    for number, person in enumerate(selector.people):
+    job = plan.job
+    with_namesake = {each.person for each in plan.targets if each.hit.status == "kept"}
+    for person in range(job.selector.receipts):
         # Where a reviewer kept a namesake, only they can tell the two apart by name.
-        by_name = not (job.review and any(t.person == number for t in _kept(plan)))
-        subjects = [each.text for each in person.identifiers if by_name or each.kind != "name"]
-        if subjects:
-            exclude = [each.text for each in person.exclude]
-            erased = Suppression(
-                subjects, exclude, job.workspace.home_key, asdict(job.search_scope)
-            )
-            erased.follow = selector.follow
-            known = selector.as_known(number, trust_name=by_name).identifiers
-            followed = [each.text for each in known if each not in person.identifiers]
-            job.workspace.suppressions.add(erased, followed)
-
-
-def _kept(plan: Plan) -> Iterator[Target]:
-    return (each for each in plan.targets if each.hit.status == "kept")
+        by_name = not (job.review and person in with_namesake)
+        job.selector.suppress(person, job.workspace, job.search_scope, by_name=by_name)
 
 
 def _explain_survivors(plan: Plan, tried: list[Target]) -> None:

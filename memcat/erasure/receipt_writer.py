@@ -15,7 +15,7 @@ from memcat.catalog.private import write_private
 from memcat.erasure.plan import Plan
 from memcat.erasure.review.decisions import passage_key
 from memcat.erasure.review.places import Place
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import WORST_FIRST, Limit, Outcome, Problem, Store, timestamp, to_json
 from memcat.receipts.files import receipt_path
 from memcat.receipts.model import Receipt

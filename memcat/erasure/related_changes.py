@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from memcat.erasure.changes import changes_of
 from memcat.erasure.plan import Plan
-from memcat.erasure.selector import Target, target
+from memcat.erasure.target import Target, target
 from memcat.model import Problem
 from memcat.records import FAILURES, Reach, Source, as_problem
 
@@ -41,7 +41,9 @@ def _related(source: Source, reach: Reach) -> Iterator[Target | Problem]:
                 yield item
             else:
                 cuts = () if item.delete else item.cuts
-                found = target(source, item.record, item.reason, "leftover", cuts=cuts)
+                found = target(
+                    source, item.record, item.reason, "leftover", cuts=cuts, role="related-change"
+                )
                 found.obstacle = item.record.obstacle
                 yield found
     except FAILURES as error:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -13,12 +12,12 @@ from memcat.erasure.origins import origins_of
 from memcat.erasure.own_files import STORE_ID, OwnFiles
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.recovery import open_requests
-from memcat.erasure.selector import Selector, Target
+from memcat.erasure.selector import Selector
 from memcat.erasure.statuses import decide
+from memcat.erasure.target import Target
 from memcat.model import Limit, Problem, Skipped, Store
-from memcat.records import FAILURES, Hint, Prefilter, Record, Source, as_problem
-from memcat.sources.folder import Entry, FolderSource
-from memcat.sources.folder.forking import prefiltering_ahead
+from memcat.records import FAILURES, Hint, Record, Source, as_problem
+from memcat.sources.reading_ahead import reading_ahead
 from memcat.workspace import SearchScope, discover
 from memcat.workspace.discovery import accept_gaps
 from memcat.workspace.threads import side_by_side
@@ -27,8 +26,8 @@ Found = Target | Problem | Limit | Skipped
 
 
 def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
-    """Discover afresh and search. `to_erase` adds what only a purge needs: holds, and leftovers
-    that no search can see. `again` marks the look after a purge."""
+    """Discover afresh and search. `to_erase` adds what only a purge needs: holds, and related
+    changes. `again` marks the look after a purge."""
     workspace, search_scope, selector = job.workspace, job.search_scope, job.selector
     if not again:
         open_requests.resume(job)
@@ -70,13 +69,9 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
     hints = {source: hint for source in sources if (hint := selector.hint(source))}
     job.progress.start(activity, sum(map(_size, hints)))
     read = partial(_read, job, selector, hints)
-    with ExitStack() as stack:
-        files = _plain_files(hints)
-        has_children = [
-            stack.enter_context(prefiltering_ahead(files[each], each)) for each in files
-        ]
+    with reading_ahead(hints) as has_children:
         by_source = side_by_side(
-            read, list(hints), lambda source: source.store.remote, in_turn=any(has_children)
+            read, list(hints), lambda source: source.store.remote, in_turn=has_children
         )
     targets = []
     for found in by_source:
@@ -90,16 +85,6 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
             else:
                 plan.skipped.append(item)
     return selector.conclude(targets)
-
-
-def _plain_files(hints: dict[Source, Hint]) -> dict[Prefilter, list[Entry]]:
-    """All folders' files together, so that many small stores also use every core."""
-    files: dict[Prefilter, list[Entry]] = {}
-    for source, hint in hints.items():
-        if isinstance(source, FolderSource) and hint.triggers:
-            with suppress(*FAILURES):  # reading it fails too, and says why
-                files.setdefault(hint.triggers, []).extend(source.plain_files())
-    return files
 
 
 def _read(job: Job, selector: Selector, hints: dict[Source, Hint], source: Source) -> list[Found]:

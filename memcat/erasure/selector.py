@@ -3,92 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from memcat.erasure.selectors.person.following import Known, Sighting
-from memcat.model import Action, Certainty, Hit, Problem, Skipped, Status, well_formed
-from memcat.passages.model import Reason
-from memcat.records import Cut, Hint, Record, Source
-from memcat.workspace import Workspace
-
-RecordKey = tuple[str, str, str]
-_WAITING: tuple[Status, ...] = ("held", "in-use", "pending")
-
-
-@dataclass(slots=True, eq=False)
-class Target:
-    """A hit, and what erasing it takes."""
-
-    hit: Hit
-    source: Source
-    record: Record
-    cuts: Sequence[Cut] = ()
-    name_span: tuple[int, int] | None = None  # the part of `Record.name` that must go
-    person: int = 0  # whose receipt it belongs on
-    obstacle: Problem | None = None
-    derived_from: str = ""  # the path of the note that it repeats
-    needs_company: bool = False  # it counts only in a conversation that has another hit
-    is_by_name: bool = False  # and so could be a namesake
-    note_text: str = ""  # if it is a copy of the person's note, whose lines may recur elsewhere
-    reason: Reason | None = None  # why this much text goes, if it is a passage
-    shared_cuts: Sequence[Cut] = ()  # would take all of a shared sentence, not only the identifier
-    short_name: str = ""  # as written, if nothing more of the person stands in the passage
-    identifier: Cut | None = None  # the bytes of the match that led to it
-    sighting: Sighting | None = None  # the further identifiers that it gives for the person
-    contested: str = ""  # the key of a followed identifier that it shows to be another's
-
-    @property
-    def key(self) -> RecordKey:
-        return key_of(self.source, self.record)
-
-    @property
-    def conversation(self) -> str:
-        return self.record.conversation or self.record.path
-
-    @property
-    def is_wanted(self) -> bool:
-        """Whether the erasure is incomplete while it remains."""
-        return self.hit.status not in ("kept", "possible")
-
-    def block(self, problem: Problem) -> None:
-        self.obstacle, self.hit.reason = problem, problem.reason
-        self.hit.status = next((s for s in _WAITING if s == problem.code), "failed")
-
-    def doubt(self, rule: str) -> None:
-        self.hit.certainty, self.hit.status, self.hit.rule = "possible", "possible", rule
-
-    def keep(self, reason: str) -> None:
-        self.hit.status, self.hit.reason = "kept", reason
-
-
-def key_of(source: Source, record: Record) -> RecordKey:
-    return source.store.id, record.path, repr(record.where)
-
-
-def target(
-    source: Source,
-    record: Record,
-    text: str,
-    rule: str,
-    *,
-    cuts: Sequence[Cut] = (),
-    name_span: tuple[int, int] | None = None,
-    where: dict[str, Any] | None = None,
-    certainty: Certainty = "certain",
-    person: int = 0,
-) -> Target:
-    """With no cuts and no span, or where the record cannot be edited, it goes whole."""
-    action: Action = "delete"
-    if record.editing == "residue":
-        action = "scrub"
-    elif record.editing == "edit" and (cuts or name_span):
-        action = "edit" if cuts else "rename"
-    place = record.where | where if where else record.where
-    store, text = source.store.id, well_formed(text)
-    hit = Hit("", store, record.path, place, record.kind, text, certainty, rule, action=action)
-    hit.status = "erase" if certainty == "certain" else "possible"
-    return Target(hit, source, record, cuts, name_span, person)
+from memcat.erasure.target import Target
+from memcat.model import (
+    Known,
+    Limit,
+    Problem,
+    Skipped,
+    Suggestion,
+)
+from memcat.records import Hint, Record, Source
+from memcat.subject.person import Person
+from memcat.workspace import Inventory, SearchScope, Workspace
 
 
 class Selector:
@@ -97,6 +24,7 @@ class Selector:
     action = "purge"  # in the ledger and the receipt
     whole = False  # records go by origin or age, not because of what they say
     receipts = 1  # one for each `Target.person`
+    people: Sequence[Person] = ()  # as they were given, if it selects people
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
         """What the receipt says was asked for. It must name no person."""
@@ -105,6 +33,14 @@ class Selector:
     def identifiers(self, person: int) -> list[Known]:
         """Who memcat takes the person to be, and why."""
         return []
+
+    def as_known(self, person: int) -> Person:
+        """With the identifiers that were followed."""
+        return self.people[person]
+
+    def options(self) -> dict[str, Any]:
+        """Those beside the people that a saved plan needs to make this selector again."""
+        return {}
 
     def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> Iterable[Problem]:
         """Called before each search."""
@@ -129,6 +65,21 @@ class Selector:
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
         """A further search that these targets call for, in the same stores."""
         return None
+
+    def suggestions(self, targets: Sequence[Target]) -> list[Suggestion]:
+        """Further identifiers that the caller may want to give."""
+        return []
+
+    def user_files(
+        self, targets: Sequence[Target], inventory: Inventory
+    ) -> Iterable[tuple[int, Limit]]:
+        """The user's own files that hold the same, and stay. Each with whose receipt it is for."""
+        return ()
+
+    def suppress(
+        self, person: int, workspace: Workspace, search_scope: SearchScope, *, by_name: bool
+    ) -> None:
+        """Put the person on the suppression list."""
 
     def mask(self, text: str) -> str:
         """The text without what is being erased, for a receipt or the ledger."""

@@ -9,7 +9,7 @@ from functools import partial
 from memcat.erasure.holds import apply_holds
 from memcat.erasure.plan import Plan
 from memcat.erasure.related_changes import related_changes
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import Problem, short_hash
 from memcat.records import Record
 
@@ -24,7 +24,7 @@ def decide(plan: Plan, to_erase: bool, again: bool) -> None:
         each.obstacle = each.obstacle or _own_obstacle(each)
     _spare_kept_passages(plan.targets)
     if to_erase:
-        people = getattr(job.selector, "people", ())
+        people = list(map(job.selector.as_known, range(len(job.selector.people))))
         hold = partial(apply_holds, job.workspace, people=people, whole=job.selector.whole)
         hold(plan.targets)
         if derived := list(_derived(plan)):
@@ -56,11 +56,8 @@ def _derived(plan: Plan) -> Iterator[Target]:
 
 def _own_obstacle(target: Target) -> Problem | None:
     record, hit = target.record, target.hit
-    if hit.rule == "owner-id" and hit.status == "possible":
-        owner, store = hit.where["owner"], target.source.store
-        reason = f"The user id {owner!r} spells the name, which two people can share."
-        step = f"If it is the person, add --id {store.name or store.id}={owner}; if not, --not it."
-        return Problem("needs-choice", hit.store, None, reason, step)
+    if target.question and hit.status == "possible":
+        return target.question
     if record.editing == "never" and not record.obstacle:
         step = f"Erase it with {target.source.store.agent}'s own tools."
         return Problem("unsupported", hit.store, record.path, "memcat cannot erase it.", step)
@@ -85,7 +82,7 @@ def _spare_kept_passages(targets: list[Target]) -> None:
 
 def _spare_what_must_stay_whole(targets: list[Target]) -> None:
     """Signed reasoning that cannot go must not be edited either, or the agent could not resume."""
-    blocked = {t.key: t for t in targets if t.hit.rule == "leftover" and t.cuts and t.obstacle}
+    blocked = {t.key: t for t in targets if t.is_related_change and t.cuts and t.obstacle}
     for each in targets if blocked else ():
         block = blocked.get(each.key)
         if block and each.hit.action == "edit" and not each.obstacle and _takes(block, each):

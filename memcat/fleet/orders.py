@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memcat.catalog.vault import Vault
-from memcat.erasure.folding import suggest
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.purge import carry_out, plan_purge
 from memcat.erasure.recovery import open_requests
@@ -100,8 +99,8 @@ class _Requested(People):
 
 def _plan(machine: Machine, order: Order, job: Job) -> Answer:
     with plan_purge(job) if order.kind == "erasure" else search(job) as plan:
-        suggest(plan)  # marks likely namesakes
-        hits = [hit for hit in plan.hits if hit.rule != "leftover"]
+        plan.suggestions()  # marks likely namesakes
+        hits = [hit for hit in plan.hits if hit.role != "related-change"]
         found = Counter(hit.store for hit in hits)
         outcomes = dict.fromkeys(found, "found")
         outcomes |= {problem.store: "failed" for problem in plan.read_problems if problem.store}
@@ -142,10 +141,10 @@ def _erase(
         _sentences_among(order.approved), dict.fromkeys(_sentences_among(order.kept), _KEPT)
     )
     with _reviewed_plan(job, review, order) as plan:
-        passages = passages_of([each.hit for each in plan.erasable if each.hit.rule != "leftover"])
+        passages = passages_of([each.hit for each in plan.erasable if not each.is_related_change])
         if allowance is not None and len(passages) > allowance:
             return _refusal(machine, order, "over-cap")
-        suggest(plan)
+        plan.suggestions()
         purged = carry_out(plan)
     [local] = purged.receipts
     erasable = {hit for passage in passages for hit in passage.hits}
@@ -183,7 +182,7 @@ def _reviewed_plan(job: Job, review: Review, order: Order) -> Plan:
 
 def _undecided(hits: Sequence[Hit], order: Order) -> list[Hit]:
     decided = {*order.approved, *order.kept, *order.passed_over}
-    return [hit for hit in hits if hit.id not in decided and hit.rule != "leftover"]
+    return [hit for hit in hits if hit.id not in decided and hit.role != "related-change"]
 
 
 def _answer(

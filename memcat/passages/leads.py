@@ -55,6 +55,15 @@ class Lead(NamedTuple):
     doubt: str = ""  # why it can only be suggested
 
 
+class Sighting(NamedTuple):
+    """A passage that is certainly about someone whom the search looks for."""
+
+    place: str  # for people to read
+    leads: tuple[Lead, ...]
+    found_by: frozenset[str]  # the keys of the addresses, numbers and ids that matched in it
+    has_name: bool
+
+
 def leads_in_fields(fields: Sequence[Field], cast: Cast, person: int) -> Iterator[Lead]:
     """Of a record that is the person's."""
     named = {_holder(each.label) for each in fields if _is_their_name(each, cast, person)}

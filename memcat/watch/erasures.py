@@ -13,10 +13,11 @@ from memcat.erasure.apply import is_free
 from memcat.erasure.plan import Job
 from memcat.erasure.purge import carry_out, plan_purge
 from memcat.erasure.recovery.open_requests import OpenRequest, open_requests
-from memcat.erasure.selector import Selector, Target
+from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.age import Ages
 from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
+from memcat.erasure.target import Target
 from memcat.fleet.enrolment import load_enrolment
 from memcat.fleet.scope import without_company
 from memcat.formats import fires
@@ -70,7 +71,7 @@ class Erasures:
         with plan_purge(job) as plan:
             self._waiting[name] = [each for each in plan.targets if each.hit.status == "in-use"]
             free = [each for each in plan.targets if each.hit.status == "erase"]
-            if any(each.hit.rule != "leftover" for each in free) or (
+            if any(not each.is_related_change for each in free) or (
                 to_close and not self._waiting[name]
             ):
                 yield from carry_out(plan).receipts

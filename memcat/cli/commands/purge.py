@@ -114,7 +114,7 @@ def command(
     else:
         step = 'Give --subject "Ada Lovelace", --project PATH or --client NAME.'
         raise UsageError("Nothing to erase was named.", step)
-    if suppress and not isinstance(job.selector, People):
+    if suppress and not job.selector.people:
         raise UsageError("--suppress is about a person.", "Add --subject.")
     job.suppress, job.strict = suppress, strict
     erase(

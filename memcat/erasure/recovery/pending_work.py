@@ -11,10 +11,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memcat.catalog.private import write_private
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import Problem
 from memcat.records import SourceError
-from memcat.sources.sqlite import SqliteSource
 from memcat.sources.sqlite.connect import explain
 from memcat.sources.sqlite.scrub import scrub
 from memcat.workspace import Workspace
@@ -69,4 +68,4 @@ class PendingWork:
 
 def _database(target: Target) -> str:
     writer = target.record.via or target.source
-    return str(writer.path) if isinstance(writer, SqliteSource) else ""
+    return str(writer.database_file or "")

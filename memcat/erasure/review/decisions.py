@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from memcat.erasure.selector import Target
+from memcat.erasure.target import Target
 from memcat.model import Problem
 
 Fingerprint = Callable[[str], str]
@@ -52,7 +52,9 @@ def passage_key(store: str, text: str, fingerprint: Fingerprint) -> str:
 
 def _keep_what_kept_notes_need(targets: Sequence[Target]) -> None:
     """A note that stays keeps its index line, and its lines in conversations."""
-    kept = {t.record.path: t for t in targets if t.hit.status == "kept" and t.hit.rule == "title"}
+    kept = {
+        t.record.path: t for t in targets if t.hit.status == "kept" and t.hit.role == "own-note"
+    }
     for each in targets if kept else ():
         for path, note in kept.items():
             link = f"]({path.replace(chr(92), '/').rpartition('/')[2]})"

@@ -14,11 +14,12 @@ from typing import Literal
 
 from memcat.erasure.excerpt_targets import excerpt_target
 from memcat.erasure.review.decisions import Review
-from memcat.erasure.selector import RecordKey, Selector, Target, target
+from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.person.documents import goes_whole
 from memcat.erasure.selectors.person.known_matcher import FOLLOWED
 from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.statuses import identify, passage_id
+from memcat.erasure.target import RecordKey, Target, target
 from memcat.formats import segments, text_of
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.segment import Segment
@@ -212,7 +213,7 @@ class EarlierPassages(Selector):
             body = text[body_start(text) :].strip() or text
             if body in self._texts:
                 where = {"line": 1} if part.name else {"field": part.field}
-                whole = target(source, record, body, "title", where=where)
+                whole = target(source, record, body, "title", where=where, role="own-note")
                 whole.person = next((each.person for each in self._people.matcher.find(text)), 0)
                 yield whole
 

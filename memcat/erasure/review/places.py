@@ -14,7 +14,7 @@ from typing import Any
 
 from memcat.erasure.review.decisions import Fingerprint
 from memcat.erasure.review.undecided import Going, all_cuts, answer_key, is_history, is_shared
-from memcat.erasure.selector import RecordKey, Target
+from memcat.erasure.target import RecordKey, Target
 from memcat.formats import rewrite
 from memcat.formats.wrappers import unwrapped
 from memcat.passages.model import Reason

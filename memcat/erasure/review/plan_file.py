@@ -29,7 +29,7 @@ _AGAIN = "Make one with `memcat purge --subject … --dry-run --plan FILE`."
 
 def write_plan(path: Path, plan: Plan) -> None:
     job, selector = plan.job, plan.job.selector
-    if not isinstance(selector, People):
+    if not selector.people:
         raise UsageError("Only a person's plan can be reviewed.", "Give --subject with --plan.")
     document = {
         "format": FORMAT,
@@ -38,9 +38,7 @@ def write_plan(path: Path, plan: Plan) -> None:
         "created": timestamp(),
         "home": str(job.workspace.env.home),
         "people": [person.saved() | {"reference": person.reference} for person in selector.people],
-        "extent": selector.extent,
-        "include_possible": selector.include_possible,
-        "follow": selector.follow,
+        **selector.options(),
         "narrowing": asdict(job.search_scope),
         "hits": [_line(each.hit) for each in plan.targets],
     }

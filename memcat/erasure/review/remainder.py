@@ -11,8 +11,8 @@ from memcat.erasure.review.open_reviews import OpenReview, open_reviews, save
 from memcat.erasure.review.places import Marks, Place, places_of
 from memcat.erasure.review.undecided import Going, all_cuts
 from memcat.erasure.search import search
-from memcat.erasure.selector import Target
 from memcat.erasure.selectors.chosen import Chosen
+from memcat.erasure.target import Target
 from memcat.subject.masking import MASK
 from memcat.workspace import SearchScope, Workspace
 
@@ -83,7 +83,7 @@ class Remainder:
         """A `Chosen` plan's places as this purge will leave them, without those that are gone."""
         chosen, answers = plan.job.selector, self._job.answers
         assert isinstance(chosen, Chosen)
-        found = [each for each in plan.targets if each.hit.rule == "chosen"]
+        found = [each for each in plan.targets if each.hit.role == "match"]
         staying = [each for each in found if answers.covers(each) or not self._going.takes(each)]
         fresh = {place.id: place for place in self._places(staying, self._going).values()}
         found_ids, places = {each.hit.id for each in found}, []
@@ -100,7 +100,7 @@ class Remainder:
 
 def earlier_reviews(job: Job, person: int) -> list[OpenReview]:
     """Those of the same person that this job takes over. One that reached further stays."""
-    if not getattr(job.selector, "people", ()):
+    if not job.selector.people:
         return []
     return [
         review
@@ -135,7 +135,7 @@ def is_gone(place: Place, plan: Plan) -> bool:
 
 
 def _who(job: Job, person: int) -> list[str]:
-    people = getattr(job.selector, "people", ())
+    people = job.selector.people
     given = people[person].saved() if people else {"subjects": [], "ids": []}
     texts = (*given["subjects"], *given["ids"])
     return [job.workspace.vault.fingerprint(text.casefold()) for text in texts]

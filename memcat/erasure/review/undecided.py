@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from memcat.erasure.changes import changes_of
 from memcat.erasure.review.decisions import Fingerprint, passage_key
-from memcat.erasure.selector import RecordKey, Target
+from memcat.erasure.target import RecordKey, Target
 from memcat.records import Change, Cut, Record
 
 
@@ -34,7 +34,7 @@ class Answers:
                 each.cuts = all_cuts(each)
                 if hit.status == "possible":
                     hit.status = "erase"
-                if hit.rule == "owner-id":  # whether it is the person was the obstacle
+                if each.obstacle is each.question:
                     each.obstacle = None
 
     def covers(self, target: Target) -> bool:

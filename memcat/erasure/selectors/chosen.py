@@ -12,7 +12,8 @@ from typing import Any
 
 from memcat.erasure.review.places import Marks, Place, Print, plain_bytes
 from memcat.erasure.review.undecided import is_history
-from memcat.erasure.selector import Selector, Target, target
+from memcat.erasure.selector import Selector
+from memcat.erasure.target import Target, target
 from memcat.formats import text_of
 from memcat.formats.segment import decode
 from memcat.model import Problem
@@ -105,7 +106,13 @@ class _Histories(Selector):
 
     def select(self, source: Source, record: Record) -> Iterator[Target]:
         if is_history(record) and record.parts:
-            yield target(source, record, "An earlier version of a chosen passage.", "derived")
+            yield target(
+                source,
+                record,
+                "An earlier version of a chosen passage.",
+                "derived",
+                role="note-copy",
+            )
 
 
 class _Body:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from memcat.erasure.excerpt_targets import note_line_target
-from memcat.erasure.selector import Selector, Target
+from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.note_lines import (
     NoteLine,
     NoteLines,
@@ -19,6 +19,7 @@ from memcat.erasure.selectors.note_lines import (
 )
 from memcat.erasure.selectors.note_texts import note_texts, text_if_there
 from memcat.erasure.selectors.whole_records import Verdict, WholeSelector
+from memcat.erasure.target import Target
 from memcat.formats import segments
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable

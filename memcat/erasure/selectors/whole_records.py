@@ -9,7 +9,8 @@ from typing import Literal
 
 from memcat.env import Env
 from memcat.erasure.origins import origin_of, portions_of
-from memcat.erasure.selector import Selector, Target, target
+from memcat.erasure.selector import Selector
+from memcat.erasure.target import Target, target
 from memcat.formats.segment import decode
 from memcat.formats.wrappers import unwrapped
 from memcat.model import Problem, Skipped

@@ -45,6 +45,7 @@ class SqliteSource(Source):
     ) -> None:
         super().__init__(store)
         self.path, self.kind, self.tables, self._describe = path, kind, tables, describe
+        self.database_file = path
 
     def describe(self, record: Record, row: Row) -> Record | None:
         """Complete, reshape or drop a row's record. In `row`, text is str and a blob is bytes."""

@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from memcat.erasure.selector import Selector, Target, target
+from memcat.erasure.selector import Selector
+from memcat.erasure.target import Target, target
 from memcat.formats.attachments import Attachment, attachments_in
 from memcat.formats.limits import Unreadable
 from memcat.formats.messages import SPEECH_KEYS, Bracket, Message, String, messages, strings_of

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from memcat.erasure.selector import Target
 from memcat.erasure.selectors.person.attachments import AttachedFiles
 from memcat.erasure.selectors.person.next_turns import NextTurns
+from memcat.erasure.target import Target
 from memcat.formats import fires
 from memcat.formats.limits import Unreadable
 from memcat.formats.messages import Message, messages

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from memcat.erasure.selector import Target
 from memcat.erasure.selectors.whole_records import Verdict, WholeSelector
+from memcat.erasure.target import Target
 from memcat.records import Hint, Portion, Record, Source
 
 
@@ -19,7 +19,7 @@ def goes_whole(record: Record, source: Source) -> bool:
 
 def names_them(found: Target) -> bool:
     """An index line is loaded into every conversation, which does not make each one theirs."""
-    return found.is_wanted and (found.hit.rule != "derived" or bool(found.note_text))
+    return found.is_wanted and (found.hit.role != "note-copy" or bool(found.note_text))
 
 
 def whole_conversations(targets: Sequence[Target]) -> dict[str, int]:

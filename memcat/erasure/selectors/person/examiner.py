@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from memcat.erasure.excerpt_targets import excerpt_target, needed_as_it_is, note_line_target
-from memcat.erasure.selector import Target, target
 from memcat.erasure.selectors.note_lines import NoteLine, NoteLines
 from memcat.erasure.selectors.person.accounts import Identities, Owners
 from memcat.erasure.selectors.person.conversations import around_hits
@@ -20,11 +19,12 @@ from memcat.erasure.selectors.person.quoted_notes import (
     tool_texts,
 )
 from memcat.erasure.selectors.person.table_rows import in_own_row
+from memcat.erasure.target import Target, target
 from memcat.formats import segments, text_of
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
 from memcat.formats.segment import Segment
-from memcat.model import NOTE_KINDS, Certainty, Extent, Problem
+from memcat.model import NOTE_KINDS, Certainty, Extent, Problem, Role
 from memcat.passages.markdown import Markdown, body_start, front_matter
 from memcat.passages.others import other_people
 from memcat.passages.titles import Subject, called_by_one_name, subject_of
@@ -53,7 +53,7 @@ class Examiner:
         owners = self.identities.owners(source, record)
         if owners.own:
             for person in owners.own:
-                for each in _whole(source, record, "owner", person):
+                for each in _whole(source, record, "owner", person, role="own-record"):
                     self.who.describe_whole(each, each.hit.text)
                     each.is_by_name = False
                     yield each
@@ -79,6 +79,8 @@ class Examiner:
                 rule = "owner-id" if person in owners.named_id else "owner-name"
                 for each in _whole(source, record, rule, person, "possible"):
                     each.hit.where = each.hit.where | {"owner": owner}
+                    if person in owners.named_id:
+                        each.question = _is_it_their_id(source, owner)
                     yield each
 
     def _search(self, source: Source, record: Record, part: Part, found: list[Target]) -> None:
@@ -127,7 +129,7 @@ class Examiner:
         self, source: Source, record: Record, part: Part, person: int, passage: Excerpt, text: str
     ) -> Target:
         found = excerpt_target(source, record, part, passage, "derived", "certain")
-        found.person, found.note_text = person, text
+        found.hit.role, found.person, found.note_text = "note-copy", person, text
         self.who.describe_whole(found, text)
         if self.who.has_namesake(found.hit.text, person):
             found.keep(NAMESAKE)
@@ -167,7 +169,7 @@ class Examiner:
         own = [each for each in found if each.person == person]
         if how == "names" and (not is_file or self._holds_others_facts(text)):
             return []
-        whole = list(_whole(source, record, "title", person))
+        whole = list(_whole(source, record, "title", person, role="own-note"))
         if self.who.has_namesake(text, person):
             if any(each.is_wanted and not each.is_by_name for each in own):
                 return []  # it has both people's addresses, so each passage is judged alone
@@ -210,14 +212,29 @@ class Examiner:
 
 
 def _whole(
-    source: Source, record: Record, rule: str, person: int, certainty: Certainty = "certain"
+    source: Source,
+    record: Record,
+    rule: str,
+    person: int,
+    certainty: Certainty = "certain",
+    *,
+    role: Role = "match",
 ) -> Iterator[Target]:
     texts: list[tuple[Part | None, str]]
     texts = [(part, text_of(part, _LONGEST_TEXT).strip()) for part in record.parts]
     for part, text in [each for each in texts if each[1]] or [(None, record.title or record.name)]:
         where = {"line": 1} if part and part.name else {"field": part.field} if part else None
         body = text[body_start(text) :].strip() or text
-        yield target(source, record, body, rule, where=where, certainty=certainty, person=person)
+        yield target(
+            source, record, body, rule, where=where, certainty=certainty, person=person, role=role
+        )
+
+
+def _is_it_their_id(source: Source, owner: str) -> Problem:
+    store = source.store
+    reason = f"The user id {owner!r} spells the name, which two people can share."
+    step = f"If it is the person, add --id {store.name or store.id}={owner}; if not, --not it."
+    return Problem("needs-choice", store.id, None, reason, step)
 
 
 def _repeats(found: Target, copy: Target) -> bool:

@@ -11,11 +11,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field
 from itertools import compress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from memcat.passages.leads import Lead
+from memcat.model import Known
+from memcat.passages.leads import Sighting
 from memcat.subject import Identifier
-from memcat.subject.identifier import Kind
 from memcat.subject.person import Person
 
 ROUNDS = 3
@@ -24,25 +24,6 @@ _OWNERS = "it is this machine's owner's"
 _NAMESAKE = "only the name leads to it, and that may be a namesake's"
 _TOO_MANY = "there are too many to follow"
 _MOST_FOLLOWED, _MOST_DOUBTFUL = 100, 30
-
-
-@dataclass(frozen=True)
-class Known:
-    """One identifier of a person. The field names are the JSON contract."""
-
-    text: str
-    kind: Kind
-    source: Literal["given", "followed", "suggested"]
-    evidence: str = ""  # where it was seen and, if it is only suggested, why
-
-
-class Sighting(NamedTuple):
-    """A passage that is certainly about someone whom the search looks for."""
-
-    place: str  # for people to read
-    leads: tuple[Lead, ...]
-    found_by: frozenset[str]  # the keys of the addresses, numbers and ids that matched in it
-    has_name: bool
 
 
 def key_of(identifier: Identifier) -> str:

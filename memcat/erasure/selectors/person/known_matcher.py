@@ -7,7 +7,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memcat.erasure.selectors.person.following import Known, key_of
+from memcat.erasure.selectors.person.following import key_of
+from memcat.model import Known
 from memcat.passages.leads import is_labelled
 from memcat.subject import Identifier, Match, Matcher
 

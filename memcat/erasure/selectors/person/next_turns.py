@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from memcat.erasure.selector import Target, target
+from memcat.erasure.target import Target, target
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.messages import SPEECH_KEYS, Message, Speech, is_heard, speech_in, strings_of
 from memcat.passages.model import ERASED, Cast, Span

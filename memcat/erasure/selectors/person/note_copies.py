@@ -7,7 +7,6 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
-from memcat.erasure.selector import Target
 from memcat.erasure.selectors.note_lines import (
     NoteLine,
     is_setting,
@@ -18,6 +17,7 @@ from memcat.erasure.selectors.note_lines import (
     weakened,
 )
 from memcat.erasure.selectors.note_texts import note_texts, text_if_there
+from memcat.erasure.target import Target
 from memcat.formats.segment import decode
 from memcat.passages.markdown import front_matter
 from memcat.passages.sentences import is_in_path, sentence_around
@@ -41,7 +41,7 @@ class NoteCopies:
         read = lru_cache(1)(_bytes_of)  # one note may have many hits
         for found in in_notes:
             record, person = found.record, found.person
-            if found.hit.status == "kept" and found.hit.rule == "title":
+            if found.hit.status == "kept" and found.hit.role == "own-note":
                 self._kept_notes.add((found.hit.store, PurePath(record.path).name))
             if not found.is_wanted or found.hit.shared or record.path in deleted:
                 continue
@@ -72,7 +72,7 @@ class NoteCopies:
                     copied_lines += note_lines_of(
                         [line], "conversation", each.person, each.derived_from
                     )
-            if each.hit.rule == "title" and each.record.name and each.record.path not in notes:
+            if each.hit.role == "own-note" and each.record.name and each.record.path not in notes:
                 references += _references(each, "")
         if copied_lines:
             copied_lines = weakened(

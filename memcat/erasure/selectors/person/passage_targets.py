@@ -9,13 +9,18 @@ from functools import cached_property
 
 from memcat.erasure.excerpt_targets import excerpt_target
 from memcat.erasure.protected_passages import split_off
-from memcat.erasure.selector import Target
-from memcat.erasure.selectors.person.following import Sighting
 from memcat.erasure.selectors.person.known_matcher import FOLLOWED, KnownMatcher
+from memcat.erasure.target import Target
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.mentions import passages_of
 from memcat.formats.segment import Segment
-from memcat.passages.leads import Lead, is_said_of_another, leads_in_fields, leads_in_prose
+from memcat.passages.leads import (
+    Lead,
+    Sighting,
+    is_said_of_another,
+    leads_in_fields,
+    leads_in_prose,
+)
 from memcat.passages.model import Cast, Passage, Span
 from memcat.records import Cut, Part, Record, Source
 from memcat.subject import Match
@@ -103,6 +108,7 @@ class SegmentPassages:
         is_in_fields = passage.certainty == "certain" and passage.reason in _OF_RECORDS
         if match.rule in ("lone-name", "initials") and not is_in_fields:
             found.short_name = text[match.start : match.end]
+            found.needs_full_name = match.rule == "lone-name"
         if match.rule == FOLLOWED and (
             passage.contested or is_said_of_another(text, (match.start, match.end), self.who.cast)
         ):

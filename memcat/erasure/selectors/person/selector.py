@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
-from memcat.erasure.selector import Selector, Target
+from memcat.catalog.suppressions import Suppression
+from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.note_lines import (
     NoteLines,
 )
@@ -21,26 +22,23 @@ from memcat.erasure.selectors.person.documents import (
     whole_conversations,
 )
 from memcat.erasure.selectors.person.examiner import Examiner
-from memcat.erasure.selectors.person.following import (
-    Known,
-    Trail,
-    has_withdrawn,
-    key_of,
-    sources_of,
-)
+from memcat.erasure.selectors.person.following import Trail, has_withdrawn, key_of, sources_of
 from memcat.erasure.selectors.person.known_matcher import FOLLOWED, SUGGESTED, KnownMatcher
 from memcat.erasure.selectors.person.note_copies import NoteCopies
 from memcat.erasure.selectors.person.passage_targets import NAMESAKE, Who
 from memcat.erasure.selectors.person.short_name_reach import ShortNameReach
 from memcat.erasure.selectors.person.sightings import note_in_trails
-from memcat.model import Extent, Problem, UsageError
+from memcat.erasure.selectors.person.suggestions import suggest
+from memcat.erasure.selectors.person.user_files import UserFiles
+from memcat.erasure.target import Target
+from memcat.model import Extent, Known, Limit, Problem, Suggestion, UsageError
 from memcat.passages.model import Cast
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.subject import Identifier, Matcher
 from memcat.subject.masking import mask_people
 from memcat.subject.person import Person
 from memcat.subject.prefilter.triggers import Triggers
-from memcat.workspace import Workspace
+from memcat.workspace import Inventory, SearchScope, Workspace
 from memcat.workspace.owner import own_identifiers
 from memcat.workspace.threads import side_by_side
 
@@ -76,12 +74,10 @@ class People(Selector):
                 }
                 for each in who.identifiers
             ],
-            "follow": self.follow,
             "followed_identifiers": sum(each.source == FOLLOWED for each in self._known[person]),
             "store_ids": len(who.ids),
             "namesake_identifiers": len(who.exclude),
-            "extent": self.extent,
-            "include_possible": self.include_possible,
+            **self.options(),
             **({"reference": who.reference} if who.reference else {}),
         }
 
@@ -89,10 +85,16 @@ class People(Selector):
         return self._known[person]
 
     def as_known(self, person: int, *, trust_name: bool = True) -> Person:
-        """With the identifiers that were followed."""
         known = self._trails[person].known(trust_name=trust_name)
         sure = [Identifier(each.text, each.kind) for each in known if each.source != SUGGESTED]
         return replace(self.people[person], identifiers=sure)
+
+    def options(self) -> dict[str, Any]:
+        return {
+            "extent": self.extent,
+            "include_possible": self.include_possible,
+            "follow": self.follow,
+        }
 
     def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> Iterable[Problem]:
         self._env, self._sources = workspace.env, sources
@@ -142,6 +144,25 @@ class People(Selector):
         self._files |= {each.file.digest: each.file for each in going_files(targets)}
         return SameFiles(self._files.values(), targets) if self._files else None
 
+    def suggestions(self, targets: Sequence[Target]) -> list[Suggestion]:
+        return suggest(targets, self.people, self.matcher, self.identities.accounts)
+
+    def user_files(
+        self, targets: Sequence[Target], inventory: Inventory
+    ) -> Iterable[tuple[int, Limit]]:
+        return UserFiles(self._env, inventory, self.matcher, self.names).holding(targets)
+
+    def suppress(
+        self, person: int, workspace: Workspace, search_scope: SearchScope, *, by_name: bool
+    ) -> None:
+        who = self.people[person]
+        if subjects := [each.text for each in who.identifiers if by_name or each.kind != "name"]:
+            exclude = [each.text for each in who.exclude]
+            erased = Suppression(subjects, exclude, workspace.home_key, asdict(search_scope))
+            erased.follow = self.follow
+            known = self.as_known(person, trust_name=by_name).identifiers
+            workspace.suppressions.add(erased, [e.text for e in known if e not in who.identifiers])
+
     def mask(self, text: str) -> str:
         ids = [owner for linked in self.identities.linked for _, owner in linked]
         return mask_people(text, self.identities.people, self.matcher, ids)
@@ -150,9 +171,7 @@ class People(Selector):
         return {
             "kind": "subject",
             "person": self.people[person].saved(),
-            "extent": self.extent,
-            "include_possible": self.include_possible,
-            "follow": self.follow,
+            **self.options(),
             "identifiers": self._trails[person].saved(),
             "reach": self._reach.saved(person),
             "linked": sorted(self.identities.linked[person]),
@@ -236,12 +255,9 @@ class People(Selector):
             for source, record in list(unread):
                 with suppress(*FAILURES):  # the search itself has met and reported it
                     found = [t for t in self.select(source, record) if isinstance(t, Target)]
-                    targets += [each for each in found if each.hit.rule == "lone-name"]
+                    targets += [each for each in found if each.needs_full_name]
         return [
-            each
-            for each in targets
-            if not (each.short_name and each.hit.rule == "lone-name")
-            or self._reach.has(each, self._env)
+            each for each in targets if not each.needs_full_name or self._reach.has(each, self._env)
         ]
 
     def _widen(self, found: Target) -> None:

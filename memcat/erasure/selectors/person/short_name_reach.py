@@ -10,7 +10,7 @@ from typing import Any
 
 from memcat.env import Env
 from memcat.erasure.origins import origins_of
-from memcat.erasure.selector import Target, key_of
+from memcat.erasure.target import Target, key_of
 from memcat.model import NOTE_KINDS
 from memcat.records import FAILURES, Hint, Prefilter, Record, Source
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from memcat.env import Env
-from memcat.erasure.selector import Target
-from memcat.erasure.selectors.person.following import Sighting, Trail, key_of
+from memcat.erasure.selectors.person.following import Trail, key_of
+from memcat.erasure.target import Target
 from memcat.model import UsageError
 from memcat.passages.identifier_labels import is_role_address
-from memcat.passages.leads import ROLE, Lead
+from memcat.passages.leads import ROLE, Lead, Sighting
 from memcat.records import Account
 from memcat.subject import Identifier
 

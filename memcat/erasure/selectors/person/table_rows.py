@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from memcat.erasure.selector import Target, target
 from memcat.erasure.selectors.person.passage_targets import NAMESAKE, Who
+from memcat.erasure.target import Target, target
 from memcat.formats.segment import decode
 from memcat.passages.identifier_labels import sort_of
 from memcat.passages.leads import leads_in_fields

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from memcat.env import Env
 from memcat.erasure.origins import origin_of
-from memcat.erasure.plan import Plan
-from memcat.erasure.selector import Target
 from memcat.erasure.selectors.note_texts import note_texts
-from memcat.erasure.selectors.person.selector import People
+from memcat.erasure.selectors.person.known_matcher import KnownMatcher
+from memcat.erasure.target import Target
 from memcat.formats import segments
 from memcat.formats.jsontext import unescape
 from memcat.formats.limits import Unreadable
@@ -21,6 +22,7 @@ from memcat.model import Limit
 from memcat.records import Part
 from memcat.sources.git import tracked_history
 from memcat.subject.prefilter.triggers import Triggers
+from memcat.workspace import Inventory
 
 _TOOL_ARGUMENT = re.compile(
     rb'"(?:file_?[pP]ath|absolute_path|path|filename|cmd|command)\\*": ?\\*"([^"\n]{1,600}?)\\*"'
@@ -29,74 +31,80 @@ _IMPORT = re.compile(r"(?<!\S)@([\w~./-]*\w)")
 _LARGEST = 64 << 20
 
 
-def user_files(plan: Plan, selector: People) -> Iterator[tuple[int, Limit]]:
-    """Each with the person that it holds."""
-    wanted = {(t.person, t.key): t for t in plan.targets if t.is_wanted}.values()
-    paths = {each.record.path for each in wanted}
-    read: dict[Path, None] = {}
-    for each in {each.key: each for each in wanted if each.record.kind == "transcript"}.values():
-        with suppress(OSError, Unreadable):
-            read |= dict.fromkeys(_files_read(plan, each))
-    reason = "An agent read the person from this project file. It is not memory, so it stays."
-    for path in read:
-        if str(path) not in paths:
-            for person in _people_in(path, selector):
-                yield person, Limit("project-file", reason, None, str(path))
-    reason = "Agents load this, as settings or by an import. It is your own file, so it stays."
-    for path in dict.fromkeys(_loaded(plan)):
-        if str(path) not in paths and path not in read:
-            for person in _people_in(path, selector):
-                yield person, Limit("project-file", reason, None, str(path))
-    reason = "Your git repository tracks this file, and its history keeps the text."
-    for each in wanted:
-        path = Path(each.record.path)
-        if each.record.via or each.source.store.remote or not path.is_absolute():
-            continue
-        is_agents = any(str(folder / ".git") in paths for folder in path.parents)
-        # A note that is theirs by its file's name need not name them inside.
-        is_theirs = each.hit.rule == "title" and each.hit.text
-        triggers = Triggers([], each.hit.text.split()[:1]) if is_theirs else selector.names
-        if not is_agents and tracked_history(path, triggers):
-            yield each.person, Limit("git-history", reason, each.hit.store, str(path))
+@dataclass
+class UserFiles:
+    env: Env
+    inventory: Inventory
+    matcher: KnownMatcher
+    triggers: Triggers
 
+    def holding(self, targets: Sequence[Target]) -> Iterator[tuple[int, Limit]]:
+        """Each with the person that it holds."""
+        wanted = {(t.person, t.key): t for t in targets if t.is_wanted}.values()
+        paths = {each.record.path for each in wanted}
+        read: dict[Path, None] = {}
+        for each in {
+            each.key: each for each in wanted if each.record.kind == "transcript"
+        }.values():
+            with suppress(OSError, Unreadable):
+                read |= dict.fromkeys(self._files_read(each))
+        reason = "An agent read the person from this project file. It is not memory, so it stays."
+        for path in read:
+            if str(path) not in paths:
+                for person in self._people_in(path):
+                    yield person, Limit("project-file", reason, None, str(path))
+        reason = "Agents load this, as settings or by an import. It is your own file, so it stays."
+        for path in dict.fromkeys(self._loaded()):
+            if str(path) not in paths and path not in read:
+                for person in self._people_in(path):
+                    yield person, Limit("project-file", reason, None, str(path))
+        reason = "Your git repository tracks this file, and its history keeps the text."
+        for each in wanted:
+            path = Path(each.record.path)
+            if each.record.via or each.source.store.remote or not path.is_absolute():
+                continue
+            is_agents = any(str(folder / ".git") in paths for folder in path.parents)
+            # A note that is theirs by its file's name need not name them inside.
+            is_theirs = each.hit.role == "own-note" and each.hit.text
+            triggers = Triggers([], each.hit.text.split()[:1]) if is_theirs else self.triggers
+            if not is_agents and tracked_history(path, triggers):
+                yield each.person, Limit("git-history", reason, each.hit.store, str(path))
 
-def _files_read(plan: Plan, target: Target) -> Iterator[Path]:
-    env = plan.job.workspace.env
-    projects = origin_of(target.record, target.source.store, env).projects
-    if not (projects and (project := env.locate(projects[0])) and project.is_dir()):
-        return
-    arguments: set[bytes] = set()
-    for part in target.record.parts:
-        with unwrapped(part.content) as plain:
-            for chunk in plain.chunks:
-                arguments.update(_TOOL_ARGUMENT.findall(chunk))
-    texts = {unescape(argument, 0)[0] for argument in arguments}
-    for word in sorted(texts | {word.strip("'<>;") for text in texts for word in text.split()}):
-        path = Path(os.path.normpath(project / env.rebase(word)))
-        if path.is_relative_to(project) and os.path.isfile(path) and env.allows(path):
-            yield path
-
-
-def _loaded(plan: Plan) -> Iterator[Path]:
-    env, sources = plan.job.workspace.env, plan.inventory.sources
-    for project in {project for store in plan.stores for project in store.projects}:
-        path = env.locate(os.path.join(project, ".claude", "settings.local.json"))
-        if path and os.path.isfile(path):
-            yield path
-    for record, text in note_texts(sources, kind="instructions"):
-        for name in _IMPORT.findall(text):
-            path = Path(os.path.normpath(Path(record.path).parent / env.rebase(name)))
-            if os.path.isfile(path) and env.allows(path):
+    def _files_read(self, target: Target) -> Iterator[Path]:
+        env = self.env
+        projects = origin_of(target.record, target.source.store, env).projects
+        if not (projects and (project := env.locate(projects[0])) and project.is_dir()):
+            return
+        arguments: set[bytes] = set()
+        for part in target.record.parts:
+            with unwrapped(part.content) as plain:
+                for chunk in plain.chunks:
+                    arguments.update(_TOOL_ARGUMENT.findall(chunk))
+        texts = {unescape(argument, 0)[0] for argument in arguments}
+        for word in sorted(texts | {word.strip("'<>;") for text in texts for word in text.split()}):
+            path = Path(os.path.normpath(project / env.rebase(word)))
+            if path.is_relative_to(project) and os.path.isfile(path) and env.allows(path):
                 yield path
 
+    def _loaded(self) -> Iterator[Path]:
+        env, sources = self.env, self.inventory.sources
+        for project in {project for store in self.inventory.stores for project in store.projects}:
+            path = env.locate(os.path.join(project, ".claude", "settings.local.json"))
+            if path and os.path.isfile(path):
+                yield path
+        for record, text in note_texts(sources, kind="instructions"):
+            for name in _IMPORT.findall(text):
+                path = Path(os.path.normpath(Path(record.path).parent / env.rebase(name)))
+                if os.path.isfile(path) and env.allows(path):
+                    yield path
 
-def _people_in(path: Path, selector: People) -> set[int]:
-    people = set()
-    with suppress(OSError, Unreadable):
-        if path.stat().st_size <= _LARGEST:
-            for segment in segments(Part("content", path, name=path.name), selector.names):
-                matches = selector.matcher.find(segment.text)
-                people |= {match.person for match in matches if match.certainty == "certain"}
-                if len(people) == len(selector.people):
-                    break
-    return people
+    def _people_in(self, path: Path) -> set[int]:
+        people = set()
+        with suppress(OSError, Unreadable):
+            if path.stat().st_size <= _LARGEST:
+                for segment in segments(Part("content", path, name=path.name), self.triggers):
+                    matches = self.matcher.find(segment.text)
+                    people |= {match.person for match in matches if match.certainty == "certain"}
+                    if len(people) == len(self.matcher.sure):
+                        break
+        return people
