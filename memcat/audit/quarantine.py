@@ -18,13 +18,16 @@ from pathlib import Path
 from memcat.audit.poisoning import suspects
 from memcat.audit.provenance import Passage
 from memcat.audit.skills import installed_skills, root_of, skill_id
-from memcat.audit.survey import Survey
+from memcat.audit.survey import Note, Survey
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import private_folder, write_private
+from memcat.erasure.holds import hold_on_any
 from memcat.erasure.origins import origin_of
+from memcat.erasure.selector import Target, target
 from memcat.formats import text_of
 from memcat.model import Kind, Store, UsageError, timestamp
 from memcat.passages.markdown import Markdown
+from memcat.policy.holds import covers
 from memcat.records import Cut, Part, SourceError
 from memcat.sources.folder import editing
 from memcat.workspace import SearchScope, Workspace, discover
@@ -82,8 +85,9 @@ class Quarantine:
         if any(item.id == finding_id for item in self.items()):
             raise UsageError(f"{finding_id} is already in quarantine.", "Restore it first.")
         with discover(self._workspace, SearchScope(local=True)) as inventory:
-            order = _order_for(Survey(self._workspace, inventory.sources), finding_id)
-        self._refuse_held(order)
+            survey = Survey(self._workspace, inventory.sources)
+            order = _order_for(survey, finding_id)
+            _refuse_held(survey, order)
         item, folder = order.item, self._root / finding_id
         with self._recorded("quarantine", item):
             # The copies and their origin are on disk before anything leaves its place.
@@ -144,13 +148,6 @@ class Quarantine:
         kept = (folder / f"{n}{Path(each.file).suffix}" for n, each in enumerate(item.excerpts))
         return [pair for pair in zip(item.excerpts, kept, strict=True) if pair[1].exists()]
 
-    def _refuse_held(self, order: _Order) -> None:
-        """Out of its store, a note would no longer be under the store's hold."""
-        for hold in self._workspace.holds.active():
-            if hold.kind == "store" and hold.store in (order.store.id, order.store.name):
-                message = f"The legal hold {hold.id} covers its store, so nothing was moved."
-                raise UsageError(message, f"When it ends, run `memcat hold release {hold.id}`.")
-
     @contextmanager
     def _recorded(self, action: str, item: Item) -> Iterator[None]:
         ledger = self._workspace.ledger
@@ -163,6 +160,28 @@ class Quarantine:
                 shutil.rmtree(self._root / item.id, ignore_errors=True)
             raise
         ledger.append(Entry(action, "complete", item.id, item.store))
+
+
+def _refuse_held(survey: Survey, order: _Order) -> None:
+    """What a purge could not take must not leave its store this way either."""
+    workspace = survey.workspace
+    if targets := [each for note in survey.notes for each in _taken_from(note, order)]:
+        hold = hold_on_any(workspace, targets)
+    else:  # a skill with no text
+        hold = covers(workspace.holds.active(), order.store)
+    if hold:
+        message = f"The legal hold {hold.id} covers it, so nothing was moved."
+        raise UsageError(message, f"When it ends, run `memcat hold release {hold.id}`.")
+
+
+def _taken_from(note: Note, order: _Order) -> Iterator[Target]:
+    path = Path(note.record.path)
+    if order.move and path.is_relative_to(order.move):
+        yield target(note.source, note.record, note.text, "quarantine")
+    for file, text, start, end in order.cuts:
+        if file == path:
+            cut = Cut(note.part.field, len(_bytes(text[:start])), len(_bytes(text[:end])), b"")
+            yield target(note.source, note.record, text[start:end], "quarantine", cuts=[cut])
 
 
 def _order_for(survey: Survey, finding_id: str) -> _Order:

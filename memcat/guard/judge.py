@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,6 +21,7 @@ from memcat.guard.snapshot import Snapshot, observe_marker
 from memcat.guard.texts import Text, stored_under, texts_of
 from memcat.model import UsageError, short_hash
 from memcat.policy.decide import Decision, Identity, Resource, decide
+from memcat.policy.holds import covers
 
 if TYPE_CHECKING:
     from memcat.guard.roster import Roster
@@ -78,7 +79,7 @@ class Judge:
         if self._is_consolidation(place):
             return Ruling(place, decide(Identity("", role="owner"), action, Resource(store.id)))
         owners = self._owners(place)
-        held = place.touch.writes and self._is_held(place, owners)
+        held = place.touch.writes and self._is_held(place)
         # A mix of clients is another client's material to each of them.
         others = tuple(client for client in owners if client not in self.clients)
         if not place.touch.writes:
@@ -113,6 +114,14 @@ class Judge:
 
     def _owners(self, place: Place) -> tuple[str, ...]:
         """The clients whose material lies there: the file's own, where it says, or its store's."""
+        store, own = place.store, self._own_clients(place)
+        if own is not None:
+            return own
+        is_theirs = store.scope == "project" or store.only_notes or place.kind == HISTORY
+        return tuple(store.clients) if is_theirs or store.name else ()
+
+    def _own_clients(self, place: Place) -> tuple[str, ...] | None:
+        """None if the file does not tell whose work it is."""
         store, path = place.store, place.path
         if not store.id:
             return self._clients_of(os.path.dirname(path)) if path else ()
@@ -120,28 +129,21 @@ class Judge:
             return self._clients_of(origin)
         if place.kind == HISTORY and os.path.basename(path) == "history.jsonl":
             return tuple(self.snapshot.clients)  # every project's prompts
-        is_theirs = store.scope == "project" or store.only_notes or place.kind == HISTORY
-        return tuple(store.clients) if is_theirs or store.name else ()
+        return None
 
-    def _is_held(self, place: Place, owners: tuple[str, ...]) -> bool:
-        names = {place.store.id, place.store.name} - {None}
-        if any(hold.store in names or hold.client in owners for hold in self.holds):
-            return True
-        if not any(hold.subjects for hold in self.holds):
+    def _is_held(self, place: Place) -> bool:
+        if not self.holds:
             return False
-        return any(self._held_people.certain(text.body) for text in stored_under(place.path))
-
-    @cached_property
-    def _held_people(self) -> Roster:
-        from memcat.guard.roster import Roster
-
-        return Roster.of_held(self.holds)
+        clients = self._own_clients(place)
+        if clients is None:
+            clients = self._owners(place) or None
+        return bool(covers(self.holds, place.store, clients=clients, texts=_stored_at(place.path)))
 
     @cached_property
     def _erased_people(self) -> Roster:
         from memcat.guard.roster import Roster
 
-        return Roster.of_erased(self.erased)
+        return Roster(self.erased)
 
     def _names_erased_person(self, place: Place, texts: list[Text]) -> bool:
         if not self.erased:
@@ -215,6 +217,12 @@ class Judge:
             for match in reversed(self._erased_people.certain(path)):
                 path = f"{path[: match.start]}[erased]{path[match.end :]}"
         return path
+
+
+def _stored_at(path: str) -> Iterator[str]:
+    for text in stored_under(path):
+        yield os.path.basename(text.path)
+        yield text.body
 
 
 def _secret_in(texts: list[Text]) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from memcat.catalog.chain import Entry
-from memcat.model import UsageError
+from memcat.model import Store, UsageError
 from memcat.policy.decide import Identity, Resource, decide
+from memcat.policy.holds import covers
 from memcat.run.bucket import Bucket, folder_of, s3_scanner
 from memcat.sources.scanner import StoreConfig
 from memcat.workspace import SearchScope, Workspace, discover
@@ -17,8 +18,7 @@ _RENEW_AFTER = 600  # seconds; the keys last 900
 _KEYS = ("access_key_id", "secret_access_key", "session_token")
 
 
-def own_bucket(workspace: Workspace, name: str) -> tuple[Bucket, bool]:
-    """The bucket, and whether a legal hold leaves the run free to delete there."""
+def own_bucket(workspace: Workspace, name: str) -> tuple[Bucket, Store]:
     entry = next((each for each in workspace.config.stores if each.name == name), None)
     if entry is None:
         step = "Add it under `stores:` with `type: s3`, or name a memcat server with --server."
@@ -29,20 +29,16 @@ def own_bucket(workspace: Workspace, name: str) -> tuple[Bucket, bool]:
     bucket = Bucket(lambda: (entry, math.inf))
     with discover(workspace, SearchScope(stores=(name,), configured_only=True)) as inventory:
         store = inventory.stores[0]
-    held = any(
-        hold.store in (store.id, name) or hold.client in store.clients
-        for hold in workspace.holds.active()
-    )
-    owner, resource = Identity("", role="owner"), Resource(store.id, held=held)
-    decision = decide(owner, "lease", resource)
+    held = bool(covers(workspace.holds.active(), store))
+    decision = decide(Identity("", role="owner"), "lease", Resource(store.id, held=held))
     outcome = "permit" if decision.permit else "refuse"
     workspace.ledger.append(Entry("lease", outcome, store=store.id, rule=decision.rule))
     if not decision.permit:
         raise UsageError(f"The run was refused: {decision.reason}")
-    return bucket, decide(owner, "delete", resource).permit
+    return bucket, store
 
 
-def vended_bucket(name: str, ask: Callable[[], Any]) -> Bucket:
+def vended_bucket(name: str, ask: Callable[[], Any]) -> tuple[Bucket, Store]:
     """`ask` gives the server's reply to a request for credentials."""
 
     def connect() -> tuple[StoreConfig, float]:
@@ -57,4 +53,4 @@ def vended_bucket(name: str, ask: Callable[[], Any]) -> Bucket:
         )
         return StoreConfig(name, "s3", options, {key: grant[key] for key in _KEYS}), _RENEW_AFTER
 
-    return Bucket(connect)
+    return Bucket(connect), Store("s3", name, "pooled", name=name, id=name)

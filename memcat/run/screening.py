@@ -16,7 +16,7 @@ from memcat.subject.prefilter.triggers import Triggers
 
 class Screen:
     def __init__(self, erased: Sequence[Suppression]) -> None:
-        self._erased = Roster.of_erased(erased)
+        self._erased = Roster(erased)
         self._triggers = Triggers(self._erased.people) if erased else None
 
     def passed(self, name: str, note: bytes) -> bytes | None:

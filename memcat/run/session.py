@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from memcat.model import Problem, UsageError
+from memcat.model import Problem, Store, UsageError
+from memcat.policy.holds import covers
 from memcat.records import SourceError, as_problem
 from memcat.run.agents import agents_for
 from memcat.run.bucket import Bucket
@@ -34,9 +35,9 @@ class Fenced(SourceError):
 class Session:
     workspace: Workspace
     bucket: Bucket
+    store: Store
     command: Sequence[str]
     tell: Callable[[str], None]
-    may_delete: bool = True
     lease_seconds: float = 15
     mirrors: list[Mirror] = field(init=False)
     lease: Lease = field(init=False)
@@ -51,6 +52,7 @@ class Session:
         ]
         self.lease = Lease(self.bucket, self.lease_seconds)
         self._erasure, self._asked = "", 0.0
+        self._held: set[str] = set()  # objects that the agent deleted and a hold keeps
 
     def run(self, patience: float = 0) -> tuple[int, Problem | None]:
         """The agent's exit code, and why some of its work is not in the store, if so."""
@@ -113,14 +115,31 @@ class Session:
         return problem
 
     def _push(self, last: bool = False, deleting: bool = True) -> None:
-        deleting &= self.may_delete
         work = [
-            (mirror, mirror.changes(last=last), mirror.deletions(last=last) if deleting else [])
+            (mirror, mirror.changes(last=last), self._deletions(mirror, last) if deleting else [])
             for mirror in self.mirrors
         ]
         self._check_fence(is_sending=any(changes or gone for _, changes, gone in work))
         for mirror, changes, deletions in work:
             mirror.push(changes, deletions)
+
+    def _deletions(self, mirror: Mirror, last: bool) -> list[str]:
+        names = mirror.deletions(last=last)
+        return [name for name in names if not self._is_held(f"{mirror.agent.name}/{name}")]
+
+    def _is_held(self, key: str) -> bool:
+        """Holds are read at each deletion, so that one placed during the run binds it."""
+        if key in self._held:
+            return True
+        if hold := covers(self.workspace.holds.active(), self.store, texts=self._stored_at(key)):
+            self._held.add(key)
+            self.tell(f"The legal hold {hold.id} keeps a deleted note in the store.")
+        return hold is not None
+
+    def _stored_at(self, key: str) -> Iterator[str]:
+        yield key.rpartition("/")[2]
+        if stored := self.bucket.get(key):
+            yield stored.data.decode(errors="replace")
 
     def _check_fence(self, is_sending: bool) -> None:
         if self.lease.is_lost:

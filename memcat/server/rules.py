@@ -16,6 +16,7 @@ from memcat.guard.roster import Roster
 from memcat.model import Store, UsageError
 from memcat.policy.config import Config
 from memcat.policy.decide import Resource
+from memcat.policy.holds import covers, holds_on_people, matcher_of
 from memcat.server import metrics
 from memcat.server.backend import Backend
 from memcat.server.location import team_store
@@ -41,7 +42,6 @@ class Rules:
     workspace: Workspace
     stores: Mapping[str, Served]  # by name
     holds: Sequence[Hold]
-    held_people: Roster
     erased_people: Roster
 
     def resource(self, name: str) -> Resource:
@@ -58,7 +58,7 @@ class Rules:
 
     def keeps(self, store: str, text: str) -> bool:
         """Whether a hold covers this text in this store."""
-        return self.resource(store).held or self.held_people.possibly_in(text)
+        return bool(covers(self.holds, self.stores[store].store, texts=[text]))
 
 
 class Rulebook:
@@ -82,10 +82,10 @@ class Rulebook:
             rules = replace(rules, workspace=self._workspace, stores=self._served(rules.holds))
         else:
             holds, erased, _ = self._restrictions.read()
-            rosters = Roster.of_held(holds), Roster.of_erased(erased)
-            for roster in rosters:
-                roster.certain("warm up")  # what it builds on first use must not hold up a request
-            rules = Rules(self._workspace, self._served(holds), holds, *rosters)
+            rules = Rules(self._workspace, self._served(holds), holds, Roster(erased))
+            # What they build on first use must not hold up a request.
+            rules.erased_people.certain("warm up")
+            matcher_of(holds_on_people(holds)).find("warm up")
         self._rules, self._stamp, self._file = rules, stamp, file
         return rules
 
@@ -115,7 +115,7 @@ class Rulebook:
         for entry in self._workspace.config.stores:
             store = self._workspace.config.apply(_store(entry))
             policy = store.policy
-            own = [hold for hold in holds if hold.store == store.id or hold.client in store.clients]
+            own = [hold for hold in holds if covers([hold], store)]
             who = tuple(policy.readers), tuple(policy.writers), tuple(store.clients)
             served[entry.name] = Served(entry, store, Resource(store.id, *who, bool(own)), own)
         return served

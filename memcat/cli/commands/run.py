@@ -47,11 +47,10 @@ def command(
 
     workspace = options.open_workspace(config, data_dir)
     if server:
-        bucket = vended_bucket(store, lambda: _credentials(server, token, ca_file, store))
-        may_delete = True  # the server gives no right to write to a store under a hold
+        bucket, known = vended_bucket(store, lambda: _credentials(server, token, ca_file, store))
     else:
-        bucket, may_delete = own_bucket(workspace, store)
-    session = Session(workspace, bucket, program, _tell, may_delete, lease)
+        bucket, known = own_bucket(workspace, store)
+    session = Session(workspace, bucket, known, program, _tell, lease)
     code, problem = session.run(wait)
     if problem:
         _tell(f"{problem.reason} {problem.next_step}")
