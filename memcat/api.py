@@ -113,13 +113,13 @@ def purge(
     if extent not in get_args(Extent):
         raise UsageError(f"{extent!r} is no extent.", "Use mention, passage or document.")
     if subjects is None and search_scope.by_origin and not (exclude or ids):
-        return purging.purge(Job(workspace, Projects(search_scope), search_scope)).receipts[0]
+        return dict(purging.purge(Job(workspace, Projects(search_scope), search_scope)).receipts[0])
     person = Person.parse(_all(() if subjects is None else subjects), _all(exclude), _all(ids))
     if not allow_short:
         person.refuse_if_too_short()
     selector = People([person], extent, include_possible, follow)
     job = Job(workspace, selector, search_scope, suppress=suppress, strict=strict)
-    return purging.purge(job).receipts[0]
+    return dict(purging.purge(job).receipts[0])
 
 
 def _all(texts: Texts) -> list[str]:

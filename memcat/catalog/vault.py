@@ -6,6 +6,7 @@ import base64
 import hmac
 import json
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -43,7 +44,7 @@ class Vault:
         message = value.encode("utf-8", "surrogatepass")
         return hmac.digest(self._secret, message, "sha256").hex()[:16]
 
-    def sign(self, document: dict[str, Any]) -> dict[str, Any]:
+    def sign(self, document: Mapping[str, Any]) -> dict[str, Any]:
         """The document with a `signature` over all its other fields."""
         value = base64.b64encode(self._signing_key.sign(_signed_bytes(document))).decode()
         signature = {"algorithm": "ed25519", "key": self.public_key, "value": value}
@@ -85,7 +86,7 @@ class Vault:
         return key
 
 
-def is_signed_by(document: dict[str, Any], public_key: str) -> bool:
+def is_signed_by(document: Mapping[str, Any], public_key: str) -> bool:
     """Check a document against a base64 or PEM public key, never the key that it carries."""
     from cryptography.exceptions import InvalidSignature
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -103,6 +104,6 @@ def is_signed_by(document: dict[str, Any], public_key: str) -> bool:
         return False
 
 
-def _signed_bytes(document: dict[str, Any]) -> bytes:
+def _signed_bytes(document: Mapping[str, Any]) -> bytes:
     body = {name: value for name, value in document.items() if name != "signature"}
     return json.dumps(body, sort_keys=True, separators=(",", ":")).encode()

@@ -11,11 +11,10 @@ from memcat.cli import output, plan_summary, plan_views, questions
 from memcat.cli.progress import Bar
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.purge import carry_out, plan_purge, take_answers
-from memcat.erasure.receipt_writer import awaiting, undecided_problem
 from memcat.erasure.review.plan_file import write_plan
 from memcat.model import UsageError
 from memcat.receipts.files import check_writable, receipt_path, write_receipt
-from memcat.receipts.model import Receipt
+from memcat.receipts.model import Receipt, awaiting, undecided_problem
 
 
 def erase(

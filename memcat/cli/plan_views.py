@@ -18,9 +18,8 @@ from memcat.cli.output import (
 )
 from memcat.cli.passage_views import namesake_warning, print_passages
 from memcat.cli.plan_summary import amount, print_section, who_section
-from memcat.erasure.receipt_writer import awaiting
 from memcat.model import Limit, Problem, Skipped
-from memcat.receipts.model import Receipt
+from memcat.receipts.model import Receipt, awaiting
 
 
 def print_found(found: Found, *, as_plan: bool = False, everything: bool = False) -> None:

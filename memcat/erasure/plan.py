@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from memcat.erasure.review.decisions import Review
 from memcat.erasure.review.open_reviews import OpenReview
@@ -12,6 +12,7 @@ from memcat.erasure.review.undecided import Answers, undecided
 from memcat.erasure.selector import Selector
 from memcat.erasure.target import Target
 from memcat.model import Hit, Limit, Problem, Skipped, Store, Suggestion
+from memcat.receipts.model import Receipt
 from memcat.workspace import Inventory, SearchScope, Workspace
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Job:
     earlier: EarlierPassages | None = None  # if the review was of an earlier release's passages
     strict: bool = False  # an undecided passage makes it incomplete
     reviewing: OpenReview | None = None  # what it decides on, if it follows a purge
-    amends: dict[str, Any] | None = None  # the receipt of that purge
+    amends: Receipt | None = None  # the receipt of that purge
 
 
 @dataclass

@@ -11,7 +11,7 @@ from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
 from memcat.erasure.apply import apply, mark_in_use
 from memcat.erasure.plan import Job, Plan
-from memcat.erasure.receipt_writer import UNDECIDED, ReceiptWriter, new_receipt_id
+from memcat.erasure.receipt_writer import ReceiptWriter, new_receipt_id
 from memcat.erasure.recovery import open_requests
 from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.review.remainder import Remainder, earlier_reviews
@@ -19,7 +19,7 @@ from memcat.erasure.search import search
 from memcat.erasure.statuses import decide
 from memcat.erasure.target import RecordKey, Target
 from memcat.model import Hit, Problem, UsageError
-from memcat.receipts.model import Receipt
+from memcat.receipts.model import UNDECIDED, Receipt
 from memcat.records import SourceError
 from memcat.sources.drafts import remove_drafts
 from memcat.sources.locks import try_lock

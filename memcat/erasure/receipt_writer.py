@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import write_private
@@ -16,42 +16,26 @@ from memcat.erasure.plan import Plan
 from memcat.erasure.review.decisions import passage_key
 from memcat.erasure.review.places import Place
 from memcat.erasure.target import Target
-from memcat.model import WORST_FIRST, Limit, Outcome, Problem, Store, timestamp, to_json
+from memcat.model import WORST_FIRST, Outcome, Problem, Store, timestamp, to_json
 from memcat.receipts.files import receipt_path
-from memcat.receipts.model import Receipt
+from memcat.receipts.model import (
+    ALWAYS,
+    FORMAT,
+    NOT_FOUND,
+    UNDECIDED,
+    KeptLine,
+    Receipt,
+    undecided_problem,
+)
 from memcat.subject import Matcher
 from memcat.subject.masking import MASK, mask_people, masked
 from memcat.subject.person import Person, identifiers_of
 
-FORMAT = "memcat-receipt/1"
 _COUNTS = ("hits", "erased", "remaining", "possible", "shared", "kept")
-UNDECIDED = "undecided"  # the code of the problem that --strict makes of undecided passages
-NOT_FOUND = "passage-not-found"  # a review was to erase it
-ALWAYS = (
-    Limit(
-        "unnamed", "Remarks that never name the person, or use an identifier that was not given."
-    ),
-    Limit("opaque", "Pictures, embeddings and encrypted fields, unless tied to an erased record."),
-    Limit("backups", "Backups, snapshots, synced copies and the disk's freed blocks."),
-    Limit("vendor-logs", "What model vendors keep of the requests that agents sent them."),
-    Limit("unknown-stores", "Stores that no scanner knows and the policy file does not name."),
-)
 
 
 def new_receipt_id() -> str:
     return f"{timestamp().replace('-', '').replace(':', '')}-{os.urandom(4).hex()}"
-
-
-def awaiting(receipt: Receipt) -> int:
-    """How many passages were undecided when it was signed."""
-    if "machines" in receipt:
-        return int(receipt.get("undecided", 0))
-    return int(receipt["totals"]["possible"] + receipt["totals"].get("shared", 0))
-
-
-def undecided_problem(passages: int, receipt_id: str = "RECEIPT") -> Problem:
-    reason = f"Possible or shared passages that await a decision: {passages:,}."
-    return Problem(UNDECIDED, None, None, reason, f"Decide with `memcat review {receipt_id}`.")
 
 
 class ReceiptWriter:
@@ -69,10 +53,10 @@ class ReceiptWriter:
     def write(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
         """`places` are the passages that await a decision, or were decided to stay."""
         workspace = self._job.workspace
-        draft = to_json(self._draft(person, receipt_id, places))
+        draft = self._draft(person, receipt_id, places)
         if self._job.amends and self._job.reviewing:
             draft = _amending(draft, self._job.amends, self._job.reviewing.receipts[-1])
-        receipt = workspace.vault.sign(masked(draft, self._mask))
+        receipt = cast(Receipt, workspace.vault.sign(masked(draft, self._mask)))
         write_private(receipt_path(workspace, receipt_id), json.dumps(receipt, indent=2).encode())
         touched = {s["id"]: s["outcome"] for s in receipt["stores"] if s["outcome"] != "clean"}
         entry = Entry(self._job.selector.action, receipt["status"], receipt_id)
@@ -99,7 +83,7 @@ class ReceiptWriter:
             if whose == person and receipt_path(job.workspace, earlier).exists()
         ]
         limits = [limit for whose, limit in self._first.user_files if whose == person]
-        return {
+        fields = {
             "format": FORMAT,
             "id": receipt_id,
             "action": job.selector.action,
@@ -115,6 +99,7 @@ class ReceiptWriter:
             "limits": list(dict.fromkeys([*limits, *self._first.limits, *last.limits, *ALWAYS])),
             "supersedes": superseded[-1] if superseded else None,
         }
+        return cast(Receipt, to_json(fields))
 
     def _scope(self, person: int) -> dict[str, Any]:
         job, search_scope = self._job, self._job.search_scope
@@ -178,16 +163,18 @@ class ReceiptWriter:
             outcomes[problem.store].add(problem.code if problem.code in WORST_FIRST else "failed")
         return [_line(store, counts[id], outcomes[id]) for id, store in self._stores.items()]
 
-    def _kept(self, person: int, places: Sequence[Place]) -> list[dict[str, Any]]:
+    def _kept(self, person: int, places: Sequence[Place]) -> list[KeptLine]:
         fingerprint = self._job.workspace.vault.fingerprint
         lines = [
             (hit.id, hit.store, hit.path, hit.reason, passage_key(hit.store, hit.text, fingerprint))
             for hit in (each.hit for each in self._found[person] if each.hit.status == "kept")
         ]
         lines += [(p.id, p.store, p.path, p.kept, p.key) for p in places if p.kept]
-        names = ("hit", "store", "path", "reason", "fingerprint")
-        earlier = self._job.amends["kept"] if self._job.amends else []
-        kept = [*earlier, *(dict(zip(names, line, strict=True)) for line in lines)]
+        kept = list(self._job.amends["kept"]) if self._job.amends else []
+        for hit_id, store, path, reason, key in lines:
+            kept.append(
+                KeptLine(hit=hit_id, store=store, path=path, reason=reason, fingerprint=key)
+            )
         return list({line["hit"]: line for line in kept}.values())
 
 

@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from importlib import import_module
-from pathlib import Path
 
 from memcat.catalog.vault import is_signed_by
 from memcat.erasure.plan import Job, Plan, Progress
 from memcat.erasure.purge import carry_out
-from memcat.erasure.receipt_writer import FORMAT, awaiting
 from memcat.erasure.recovery.open_requests import OpenRequest, open_requests
 from memcat.erasure.review.decisions import Review, passage_key
 from memcat.erasure.review.earlier_rules import EarlierPassages
@@ -20,9 +17,8 @@ from memcat.erasure.search import search
 from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
-from memcat.formats.typed import read_typed_file
-from memcat.model import Extent, Hit, Problem, UsageError
-from memcat.receipts.model import Receipt
+from memcat.model import Extent, Hit, Problem
+from memcat.receipts.model import Receipt, awaiting
 from memcat.subject.masking import MASK
 from memcat.subject.person import Person
 from memcat.workspace import SearchScope, Workspace
@@ -42,27 +38,6 @@ class Verification:
     reviewed_in: str | None = None  # the id of the latest receipt, if that is another
 
 
-def signature_faults(receipt: Receipt, workspace: Workspace, key: str | None) -> list[str]:
-    """`key` is a public key or its file. Without one, the key is this data folder's."""
-    if key and (Path(key[:250]).exists() or not key.endswith("=")):
-        key = read_typed_file(Path(key), "key")
-    if receipt.get("format") == "memcat-fleet-receipt/1":
-        # By name, since the fleet is a layer above.
-        backend = None if key else import_module("memcat.server.link").known_backend(workspace)
-        if not (key := key or (backend and backend.vault.public_key)):
-            raise UsageError("A server signed this receipt.", "Give --key from `memcat fleet key`.")
-        return list(import_module("memcat.fleet.combined").faults(receipt, key))
-    if not key and not (workspace.vault.folder / "signing.key").exists():
-        return ["This machine did not sign it. Give --key the signer's keys/signing.pub."]
-    key = key or workspace.vault.public_key
-    if is_signed_by(receipt, key):
-        return [] if receipt["format"] == FORMAT else ["A newer memcat wrote it. Upgrade memcat."]
-    signature = receipt.get("signature")
-    if isinstance(signature, dict) and is_signed_by(receipt, str(signature.get("key"))):
-        return ["Another key signed it. If that is expected, give --key the signer's signing.pub."]
-    return ["It was changed after it was signed."]
-
-
 def home_of(receipt: Receipt, workspace: Workspace) -> str | None:
     """The home that a receipt speaks for, if it is not the workspace's. No search of one can say
     that the person is gone from another."""
@@ -77,8 +52,6 @@ def look_again(
     receipt: Receipt, workspace: Workspace, person: Person | None, progress: Progress
 ) -> Verification:
     """Search as the purge did. Without a person, only an unfinished purge knows whom to seek."""
-    if person and "machines" in receipt:
-        raise UsageError("No search here can speak for a fleet.", "Open a new `memcat request`.")
     result = Verification(True, receipt["status"])
     review = review_of(workspace, receipt["id"])
     if review:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from memcat.catalog.vault import is_signed_by
-from memcat.erasure.receipt_writer import ALWAYS
 from memcat.fleet.envelope import laptop_id
 from memcat.fleet.messages import REFUSALS
 from memcat.model import WORST_FIRST
+from memcat.receipts.fleet_model import (
+    Conclusions,
+    FleetReceipt,
+    MachineLine,
+    MachineProblem,
+    MachineStore,
+    Notes,
+)
+from memcat.receipts.model import ALWAYS
 
-FORMAT = "memcat-fleet-receipt/1"
 ONLY_POSSIBLE = "Only a possible match."  # the reason for which a passage stays until one decides
-
-Document = dict[str, Any]
 
 _LIMITS = {
     "one-client": "The owner limits the company to one client's stores.",
@@ -29,8 +33,7 @@ _LIMITS = {
 }
 
 
-def conclusions(machines: Sequence[Document], kind: str, *, cancelled: bool) -> Document:
-    """The fields that follow from the machines' own receipts, and so can be worked out again."""
+def conclusions(machines: Sequence[MachineLine], kind: str, *, cancelled: bool) -> Conclusions:
     unfinished = [machine for machine in machines if not _is_finished(machine, kind)]
     receipts = [receipt for machine in machines for receipt in machine["receipts"]]
     return {
@@ -45,8 +48,7 @@ def conclusions(machines: Sequence[Document], kind: str, *, cancelled: bool) -> 
     }
 
 
-def notes(machines: Sequence[Document], kind: str, *, has_former_laptops: bool) -> Document:
-    """What was left out or left undone, in the fields that every receipt has."""
+def notes(machines: Sequence[MachineLine], kind: str, *, has_former_laptops: bool) -> Notes:
     unfinished = [machine for machine in machines if not _is_finished(machine, kind)]
     codes = {code for each in machines for last in each["receipts"][-1:] for code in last["limits"]}
     codes |= {"former-laptops"} if has_former_laptops else set()
@@ -67,7 +69,7 @@ def notes(machines: Sequence[Document], kind: str, *, has_former_laptops: bool) 
     }
 
 
-def faults(receipt: Document, public_key: str) -> list[str]:
+def faults(receipt: FleetReceipt, public_key: str) -> list[str]:
     """Each reason not to trust a combined receipt, given the server's public key."""
     if not is_signed_by(receipt, public_key):
         return ["It was changed, or it was not signed with this key."]
@@ -75,13 +77,13 @@ def faults(receipt: Document, public_key: str) -> list[str]:
         machines = receipt["machines"]
         found = [fault for each in machines for fault in _faults(receipt, each, public_key)]
         expected = conclusions(machines, receipt["scope"]["kind"], cancelled=receipt["cancelled"])
-        wrong = [name for name, value in expected.items() if receipt[name] != value]
+        wrong = [name for name, value in expected.items() if receipt.get(name) != value]
     except (KeyError, TypeError, ValueError):
         return ["It lacks fields that a combined receipt has."]
     return found + [f"Its {name} field is not what the machines signed." for name in wrong]
 
 
-def _faults(combined: Document, machine: Document, server_key: str) -> Iterator[str]:
+def _faults(combined: FleetReceipt, machine: MachineLine, server_key: str) -> Iterator[str]:
     name, key = machine["id"], machine["key"] or server_key
     if (machine["key"] or name.startswith("laptop-")) and laptop_id(key) != name:
         yield f"The key given for {name} is not its own."
@@ -94,7 +96,7 @@ def _faults(combined: Document, machine: Document, server_key: str) -> Iterator[
         yield f"A receipt of {name} is there twice."
 
 
-def _is_finished(machine: Document, kind: str) -> bool:
+def _is_finished(machine: MachineLine, kind: str) -> bool:
     if machine["state"] != "done" or not machine["receipts"]:
         return False
     last, kept = machine["receipts"][-1], sum(each["hits"] for each in machine["kept"])
@@ -102,35 +104,43 @@ def _is_finished(machine: Document, kind: str) -> bool:
     return last["status"] == "complete" and not only_planned
 
 
-def _stores(machine: Document) -> Iterator[Document]:
+def _stores(machine: MachineLine) -> Iterator[MachineStore]:
     """Each store that had a hit or a problem, as its latest receipt leaves it."""
-    stores: dict[str, Document] = {}
+    stores: dict[str, MachineStore] = {}
     for receipt in machine["receipts"]:
         if receipt["searched"]:
             for known in stores.values():
                 known["outcome"] = "erased" if known["erased"] else "clean"
         for told in receipt["stores"]:
-            first = {"id": told["id"], "machine": machine["id"], "found": 0, "erased": 0}
+            first = MachineStore(
+                id=told["id"], machine=machine["id"], found=0, erased=0, outcome="clean"
+            )
             store = stores.setdefault(told["id"], first)
             store["found"] = max(store["found"], told["found"])
             store["erased"] += told["erased"]
             store["outcome"] = told["outcome"]
-    for store in stores.values() if machine["outcome"] == "kept" else ():
-        store["outcome"] = "kept"
+    if machine["outcome"] == "kept":
+        for store in stores.values():
+            store["outcome"] = "kept"
     order = ("found", *WORST_FIRST, "kept")
     yield from sorted(stores.values(), key=lambda each: (order.index(each["outcome"]), each["id"]))
 
 
-def _problems(machine: Document) -> Iterator[Document]:
+def _problems(machine: MachineLine) -> Iterator[MachineProblem]:
     last = machine["receipts"][-1] if machine["receipts"] else None
-    common = {"machine": machine["id"], "path": None, "retryable": False}
-    common["next_step"] = "Open a new request, or run memcat on that machine."
+    unfinished = MachineProblem(
+        machine=machine["id"],
+        code=machine["outcome"],
+        store=None,
+        path=None,
+        reason="The request ended before the machine had finished.",
+        next_step="Open a new request, or run memcat on that machine.",
+        retryable=False,
+    )
     if last and last["refusal"]:
-        reason = REFUSALS[last["refusal"]]
-        yield {**common, "code": last["refusal"], "store": None, "reason": reason}
+        yield unfinished | {"code": last["refusal"], "reason": REFUSALS[last["refusal"]]}
     elif last and last["problems"]:
         for problem in last["problems"]:
-            yield {**common, **problem, "reason": "The machine could not finish this store."}
+            yield unfinished | problem | {"reason": "The machine could not finish this store."}
     else:
-        reason = "The request ended before the machine had finished."
-        yield {**common, "code": machine["outcome"], "store": None, "reason": reason}
+        yield unfinished

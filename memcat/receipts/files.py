@@ -6,12 +6,15 @@ import html
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, cast
 
 from memcat.catalog.private import write_private
 from memcat.formats.pages import render_page
 from memcat.formats.typed import read_typed_file
 from memcat.model import UsageError
+from memcat.receipts.fleet_model import FleetReceipt
 from memcat.receipts.model import Receipt
 from memcat.workspace import Workspace
 
@@ -29,18 +32,18 @@ def check_writable(path: Path) -> None:
         raise UsageError(f"{path} cannot be written.", "Name a file in a folder that exists.")
 
 
-def write_receipt(path: Path, receipt: Receipt) -> None:
+def write_receipt(path: Path, receipt: Mapping[str, Any]) -> None:
     is_page = path.suffix.lower() in (".html", ".htm")
     write_private(path, (page(receipt) if is_page else json.dumps(receipt, indent=2)).encode())
 
 
-def page(receipt: Receipt) -> str:
+def page(receipt: Mapping[str, Any]) -> str:
     name = "fleet_receipt.html" if "machines" in receipt else "receipt.html"
     signed = json.dumps(receipt, indent=2, sort_keys=True)
     return render_page(Path(__file__).with_name(name), receipt=json.loads(signed), signed=signed)
 
 
-def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt, bool]:
+def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt | FleetReceipt, bool]:
     """A file, or the id of one in the data folder; and whether a page shows what it carries."""
     path = Path(name)
     if not path.exists() and (kept := receipt_path(workspace, path.name)).exists():
@@ -48,12 +51,13 @@ def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt, bool]
     text = read_typed_file(path, "receipt")
     embedded = _EMBEDDED.search(text) if text.lstrip().startswith("<") else None
     try:
-        receipt = json.loads(html.unescape(embedded[1]) if embedded else text)
-        if not isinstance(receipt, dict) or not {"format", "id"} & receipt.keys():
+        parsed = json.loads(html.unescape(embedded[1]) if embedded else text)
+        if not isinstance(parsed, dict) or not {"format", "id"} & parsed.keys():
             raise ValueError
     except (ValueError, RecursionError):
         step = "Give the .json or .html file that `memcat purge` wrote, or its id."
         raise UsageError(f"{path} is not a receipt.", step) from None
+    receipt = cast(Receipt | FleetReceipt, parsed)  # only its signature can vouch for the rest
     try:
         return receipt, not embedded or page(receipt).split() == text.split()
     except Exception:  # a template cannot show what was mangled

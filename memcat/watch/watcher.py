@@ -11,10 +11,9 @@ from typing import Any
 from memcat.audit import audit
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
-from memcat.erasure.receipt_writer import awaiting
 from memcat.fleet.syncing import sync, takes_part
 from memcat.model import Problem, UsageError, timestamp, to_json
-from memcat.receipts.model import Receipt
+from memcat.receipts.model import Receipt, awaiting
 from memcat.records import as_problem
 from memcat.sources.locks import try_lock
 from memcat.watch.changes import POLL_SECONDS, Changes
@@ -162,7 +161,7 @@ def _event(name: str, **fields: object) -> Event:
 
 
 def _erased(receipt: Receipt) -> Event:
-    facts = {"receipt": receipt["id"], "status": receipt["status"]}
+    facts: dict[str, object] = {"receipt": receipt["id"], "status": receipt["status"]}
     if undecided := awaiting(receipt):
         facts |= {"undecided": undecided, "next": f"memcat review {receipt['id']}"}
     return _event(receipt["action"], **facts, erased=receipt["totals"]["erased"])

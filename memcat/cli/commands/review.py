@@ -41,8 +41,8 @@ def command(
     if receipt_file:
         check_writable(receipt_file)
     workspace = options.open_workspace(config, data_dir, home, crawl)
-    document, _ = read_receipt(receipt, workspace)
-    LaterReview.check(document, workspace)
+    unchecked, _ = read_receipt(receipt, workspace)
+    document = LaterReview.checked(unchecked, workspace)
     if home is None and (other := home_of(document, workspace)) and os.path.isdir(other):
         workspace = options.open_workspace(config, data_dir, Path(other), crawl)
     later = LaterReview.of(document, workspace, bar := Bar())

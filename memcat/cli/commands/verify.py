@@ -2,12 +2,17 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from memcat.cli import options, output
 from memcat.model import UsageError
+
+if TYPE_CHECKING:
+    from memcat.receipts.fleet_model import FleetReceipt
+    from memcat.receipts.model import Receipt
+    from memcat.workspace import Workspace
 
 
 def command(
@@ -32,17 +37,23 @@ def command(
     Example: memcat verify ada.html --subject "Ada Lovelace"
     """
     from memcat.cli.progress import Bar
-    from memcat.erasure.verify import Verification, home_of, look_again, signature_faults
+    from memcat.erasure.verify import Verification, home_of, look_again
     from memcat.receipts.files import read_receipt
 
     is_asked = any(given is not None for given in (subject, subject_file, exclude, ids))
     person = options.person_of(subject, subject_file, exclude, ids) if is_asked else None
     workspace = options.open_workspace(config, data_dir, home)
     document, is_shown_truly = read_receipt(receipt, workspace)
-    faults = signature_faults(document, workspace, key)
-    faults += ["The page does not show what was signed."] * (not faults and not is_shown_truly)
+    faults = _faults(document, workspace, key)
+    if not faults and not is_shown_truly:
+        faults = ["The page does not show what was signed."]
     if faults:
         result = Verification(False, faults=faults)
+    elif "machines" in document:
+        if person:
+            step = "Open a new `memcat request`."
+            raise UsageError("No search here can speak for a fleet.", step)
+        result = Verification(True, document["status"], undecided=document.get("undecided", 0))
     else:
         if home is None and (other := home_of(document, workspace)):
             if os.path.isdir(other):
@@ -80,10 +91,30 @@ def command(
     output.finish(result.problems, failed=not result.valid or result.gone is False)
 
 
-def _claim(receipt: dict[str, Any]) -> str:
-    from memcat.erasure.receipt_writer import awaiting
+def _faults(receipt: Receipt | FleetReceipt, workspace: Workspace, key: str | None) -> list[str]:
+    from memcat.receipts.signature import read_public_key, signature_faults
 
-    if receipt["status"] != "complete" or not awaiting(receipt):
-        return str(receipt["status"])
+    public_key = read_public_key(key) if key else None
+    if "machines" not in receipt:
+        return signature_faults(receipt, workspace.vault, public_key)
+    from memcat.fleet import combined
+
+    return combined.faults(receipt, public_key or _server_key(workspace))
+
+
+def _server_key(workspace: Workspace) -> str:
+    from memcat.server.link import known_backend
+
+    if backend := known_backend(workspace):
+        return backend.vault.public_key
+    raise UsageError("A server signed this receipt.", "Give --key from `memcat fleet key`.")
+
+
+def _claim(receipt: Receipt | FleetReceipt) -> str:
+    from memcat.receipts.model import awaiting
+
+    undecided = receipt.get("undecided", 0) if "machines" in receipt else awaiting(receipt)
+    if receipt["status"] != "complete" or not undecided:
+        return receipt["status"]
     erased = output.count(receipt["totals"]["erased"], "hit")
-    return f"{erased} erased, {output.count(awaiting(receipt), 'passage')} undecided"
+    return f"{erased} erased, {output.count(undecided, 'passage')} undecided"

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 
 from memcat.erasure.plan import Plan, Progress
 from memcat.erasure.purge import carry_out, plan_purge
-from memcat.erasure.receipt_writer import FORMAT, NOT_FOUND, awaiting
 from memcat.erasure.review.decisions import Review
 from memcat.erasure.review.open_reviews import OpenReview, review_of
 from memcat.erasure.review.places import Place
 from memcat.erasure.review.remainder import is_gone, job_for
 from memcat.erasure.review.undecided import Answers
 from memcat.erasure.selectors.chosen import Chosen
-from memcat.erasure.verify import signature_faults
 from memcat.model import Limit, Problem, UsageError
 from memcat.receipts.files import receipt_path
-from memcat.receipts.model import Receipt
+from memcat.receipts.fleet_model import FleetReceipt
+from memcat.receipts.model import FORMAT, NOT_FOUND, Receipt, awaiting
+from memcat.receipts.signature import signature_faults
 from memcat.workspace import Workspace
 
 
@@ -40,19 +40,20 @@ class LaterReview:
     progress: Progress = field(default_factory=Progress)
 
     @staticmethod
-    def check(receipt: Receipt, workspace: Workspace) -> None:
-        if receipt.get("format") != FORMAT:
+    def checked(receipt: Receipt | FleetReceipt, workspace: Workspace) -> Receipt:
+        if "machines" in receipt or receipt.get("format") != FORMAT:
             step = "Review a machine's own receipt, on that machine."
             raise UsageError("This is not the receipt of one machine's purge.", step)
-        if faults := signature_faults(receipt, workspace, None):
+        if faults := signature_faults(receipt, workspace.vault):
             step = "Review it on the machine, and with the data folder, that made it."
             raise UsageError(
                 f"The receipt cannot be reviewed here. {faults[0].split('.')[0]}.", step
             )
+        return receipt
 
     @classmethod
     def of(cls, receipt: Receipt, workspace: Workspace, progress: Progress) -> LaterReview:
-        """Of a receipt that has passed `check`."""
+        """Of a receipt that is `checked`."""
         review = review_of(workspace, receipt["id"])
         if review is None:
             if awaiting(receipt):

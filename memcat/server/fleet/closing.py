@@ -26,6 +26,7 @@ from sqlalchemy import (
 from memcat.fleet import combined
 from memcat.fleet.requester import Requester
 from memcat.model import timestamp
+from memcat.receipts.fleet_model import FLEET_FORMAT, FleetReceipt, KeptHits, MachineLine
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
 from memcat.server.fleet import states
@@ -126,14 +127,14 @@ def _combine(
     officer: str,
     reason: str,
     cancelled: bool,
-) -> dict[str, Any]:
+) -> FleetReceipt:
     entries = _machine_entries(connection, request, person)
     asked = select(tasks.c.machine).where(tasks.c.request == request.id)
     former = exists().where(machines.c.kind == LAPTOP, machines.c.id.not_in(asked))
     unasked = connection.scalar(select(former))
     shown = ("kind", "law", "received", "due", "extension", "reference", "created_by")
     return {
-        "format": combined.FORMAT,
+        "format": FLEET_FORMAT,
         "id": request.id,
         "scope": {name: getattr(request, name) for name in shown},
         "closed": timestamp(),
@@ -149,13 +150,13 @@ def _combine(
 
 def _machine_entries(
     connection: Connection, request: Row[Any], person: Requester
-) -> list[dict[str, Any]]:
+) -> list[MachineLine]:
     reasons = (
         select(passages.c.machine, passages.c.reason, func.sum(passages.c.hits))
         .filter_by(request=request.id, decision=KEEP, approved=1)
         .group_by(passages.c.machine, passages.c.reason)
     )
-    kept = defaultdict(list)
+    kept: dict[str, list[KeptHits]] = defaultdict(list)
     for machine, reason, hits in connection.execute(reasons):
         kept[machine].append({"reason": reason, "hits": int(hits)})
     own = and_(receipts.c.request == tasks.c.request, receipts.c.machine == tasks.c.machine)
