@@ -23,7 +23,7 @@ from memcat.catalog.chain import Entry
 from memcat.catalog.private import private_folder, write_private
 from memcat.erasure.holds import hold_on_any
 from memcat.erasure.origins import origin_of
-from memcat.erasure.selector import Target, target
+from memcat.erasure.target import Target, target
 from memcat.formats import text_of
 from memcat.model import Kind, Store, UsageError, timestamp
 from memcat.passages.markdown import Markdown
