@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -18,7 +18,7 @@ from memcat.erasure.target import Target
 from memcat.model import Limit, Problem, Skipped, Store
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.sources.reading_ahead import reading_ahead
-from memcat.workspace import SearchScope, discover
+from memcat.workspace import Inventory, SearchScope, discover
 from memcat.workspace.discovery import accept_gaps
 from memcat.workspace.threads import side_by_side
 
@@ -59,6 +59,13 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
     plan.limits = _summed_up(plan.limits)
     if not any(each.hit.store == STORE_ID for each in plan.targets):
         plan.inventory.sources = [s for s in plan.inventory.sources if s.store.id != STORE_ID]
+    return plan
+
+
+def search_in(job: Job, sources: Sequence[Source]) -> Plan:
+    """One pass of the selector over these sources, with no discovery."""
+    plan = Plan(job, Inventory(list(sources)))
+    plan.targets = _run(plan, job.selector, "Searching")
     return plan
 
 

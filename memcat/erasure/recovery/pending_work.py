@@ -22,7 +22,7 @@ _PASSING = ("in-use", "locked", "disk-full", "io-error")
 
 
 class PendingWork:
-    """Use it only under the purge lock."""
+    """Use it only under the purge lock, if any target lies in an SQLite file."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._vault, self._path = workspace.vault, workspace.data_dir / "unsettled.sealed"
@@ -55,7 +55,8 @@ class PendingWork:
 
     def end(self, targets: list[Target]) -> None:
         stuck = (each for each in targets if each.obstacle and each.obstacle.code in _PASSING)
-        self._save(without=set(map(_database, targets)) - set(map(_database, stuck)))
+        if settled := set(map(_database, targets)) - set(map(_database, stuck)) - {""}:
+            self._save(without=settled)
 
     def _save(self, without: Iterable[str] = ()) -> None:
         for path in without:
