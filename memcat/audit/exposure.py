@@ -15,6 +15,7 @@ from memcat.audit.repositories import Repository
 from memcat.audit.survey import Survey
 from memcat.env import Env
 from memcat.model import NOTE_KINDS, Finding, Severity, Store
+from memcat.policy.holds import covers
 from memcat.records import Source
 from memcat.sources.folder import FolderSource
 
@@ -170,11 +171,7 @@ def _broken_holds(survey: Survey, store: Store) -> Iterator[Finding]:
     if days is None or days >= _AS_GOOD_AS_NEVER:
         return
     for hold in survey.workspace.holds.active():
-        if (
-            hold.kind == "subject"
-            or hold.client in store.clients
-            or hold.store in (store.id, store.name or store.id)
-        ):
+        if hold.kind == "subject" or covers([hold], store, clients=store.clients):
             reason = f"{hold.id} covers it, but {store.agent} deletes from it after {days:g} days."
             step = f"Raise {store.agent}'s own retention, or copy what is held to a safe place."
             yield _finding(survey, store, "hold-expires", "high", reason, step, [], hold.id)

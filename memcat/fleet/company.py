@@ -17,6 +17,7 @@ from memcat.fleet.messages import CompanyHold, Instructions
 from memcat.fleet.scope import Scope, without_company
 from memcat.model import Store, to_json
 from memcat.policy.config import Config
+from memcat.policy.holds import covers
 from memcat.policy.schema import Match, PolicyFile, Rule, retention_days
 from memcat.workspace import Workspace
 
@@ -81,7 +82,7 @@ def _confined(
 
 def _holds_on(store: Store, holds: Sequence[Hold]) -> Iterator[Hold]:
     for hold in holds:
-        if (hold.store and hold.store in (store.id, store.name)) or hold.client in store.clients:
+        if covers([hold], store, clients=store.clients):
             own = f"{hold.id}-{store.id}"
             yield replace(hold, id=own, kind="store", store=store.id, client=None)
 

@@ -12,6 +12,7 @@ from typing import Any
 from memcat.audit.running import audit
 from memcat.formats.pages import render_page
 from memcat.model import Problem, Store, epoch, timestamp, to_json
+from memcat.policy.holds import covers
 from memcat.workspace import SearchScope, Workspace, scan
 
 _MOST_MAPPED, _ROW = 40, 30
@@ -39,10 +40,7 @@ def build_report(workspace: Workspace, search_scope: SearchScope) -> Report:
             else int((time.time() - at) / 86_400),
             "pools": store.pools_projects,
             "findings": found[store.id],
-            "held": any(
-                hold.store in {store.id, store.name} - {None} or hold.client in store.clients
-                for hold in holds
-            ),
+            "held": bool(covers(holds, store, clients=store.clients)),
         }
         for store in scanned.stores
     ]

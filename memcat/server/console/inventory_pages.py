@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from fastapi import Response
 
+from memcat.model import Store
+from memcat.policy.holds import covers
 from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import redirect
 from memcat.server.console.visit import Visiting
@@ -46,11 +48,8 @@ def stores(
 def store(visit: Visiting, machine: str, id: str) -> Response:
     """The ids are not in the path, since a machine may put any character in a store's."""
     facts = visit.desk.store(machine, id)
-    holds = [
-        hold
-        for hold in visit.server.rules.holds
-        if (hold.store and hold.store in (id, facts["name"])) or hold.client in facts["clients"]
-    ]
+    known = Store(facts["agent"], "", facts["scope"], name=facts["name"], id=id)
+    holds = [h for h in visit.server.rules.holds if covers([h], known, clients=facts["clients"])]
     findings = visit.desk.findings(machine=machine, store=id)
     return visit.show("store", store=facts, holds=holds, findings=findings)
 
