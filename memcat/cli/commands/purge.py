@@ -26,6 +26,10 @@ def command(
     requests: Annotated[
         Path | None, Option(metavar="FILE", help="A CSV of people, who get a receipt each.")
     ] = None,
+    column: Annotated[
+        options.Many,
+        Option(metavar="TITLE=ROLE", help="What a column of --requests holds, such as ID=ignore."),
+    ] = None,
     finding: Annotated[
         options.Many, Option(metavar="ID", help="Erase a secret that `audit` found, everywhere.")
     ] = None,
@@ -86,11 +90,13 @@ def command(
         raise UsageError("Only one of --subject, --requests and --finding goes.", "Purge in turn.")
     if (exclude and not by_subject) or (plan and finding):
         raise UsageError("--not and --plan are about a person.", "Add --subject.")
+    if column and not requests:
+        raise UsageError("--column is about a sheet of requests.", "Add --requests FILE.")
     people = [options.person_of(subject, subject_file, exclude, ids)] if by_subject else []
     if requests:
-        people, unused = read_requests(requests)
-        if unused:
-            output.warn(f"These columns of {requests} are not used: {', '.join(unused)}.")
+        people, warnings = read_requests(requests, column or ())
+        for warning in warnings:
+            output.warn(f"{requests}: {warning}")
     workspace = options.open_workspace(config, data_dir, home, crawl)
     search_scope = options.search_scope_of(workspace, store, project, client, local)
     is_reviewed, name = bool(plan and not (dry_run and people)), ""
