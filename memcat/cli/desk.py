@@ -78,8 +78,8 @@ def _open_desk(
 ) -> Iterator[Desk]:
     token = (token or "").strip()
     if server:
-        from memcat.fleet.remote_desk import RemoteDesk
-        from memcat.fleet.transport import Transport
+        from memcat.client.remote_desk import RemoteDesk
+        from memcat.client.transport import Transport
 
         if not token:
             raise UsageError("--server needs a token.", "Give --token, or set MEMCAT_TOKEN.")

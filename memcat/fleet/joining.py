@@ -7,6 +7,7 @@ import platform
 from contextlib import suppress
 
 from memcat.catalog.chain import Entry
+from memcat.client.transport import Transport, server_address
 from memcat.fleet import company, orders
 from memcat.fleet.enrolment import (
     Enrolment,
@@ -21,7 +22,6 @@ from memcat.fleet.messages import Limits
 from memcat.fleet.scope import without_company
 from memcat.fleet.sent import SentLog
 from memcat.fleet.settings import EnrolSettings, system_settings
-from memcat.fleet.transport import Transport, server_address
 from memcat.model import UsageError, timestamp
 from memcat.records import SourceError
 from memcat.workspace import Workspace

@@ -6,8 +6,8 @@ import time
 from typing import Any, Self
 
 from memcat.catalog.vault import Vault
+from memcat.client.transport import Rejected, Transport
 from memcat.fleet.envelope import ROUTES, Action, is_reply_to, sign_call
-from memcat.fleet.transport import Rejected, Transport
 from memcat.records import SourceError
 
 STALE_COUNTER = "replayed-call"

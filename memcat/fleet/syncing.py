@@ -7,6 +7,7 @@ from typing import Any
 
 from memcat.audit import audit
 from memcat.catalog.chain import Entry
+from memcat.client.transport import Rejected
 from memcat.fleet import company, orders
 from memcat.fleet.enrolment import Enrolment, alone, current_enrolment, load_enrolment
 from memcat.fleet.envelope import Action
@@ -17,7 +18,6 @@ from memcat.fleet.messages import REFUSALS, CheckIn, Instructions, Order, Report
 from memcat.fleet.scope import laptop_scope
 from memcat.fleet.sent import SentLog
 from memcat.fleet.settings import EnrolSettings, system_settings
-from memcat.fleet.transport import Rejected
 from memcat.model import Problem
 from memcat.records import SourceError
 from memcat.workspace import Workspace, scan

@@ -165,7 +165,7 @@ def test_a_laptop_trusts_only_its_servers_key(served, tmp_path, monkeypatch):
     laptop(*pinned, served.backend.vault.public_key)
     laptop("sync")
 
-    from memcat.fleet.transport import Transport
+    from memcat.client.transport import Transport
 
     send, first = Transport.send, []
 

@@ -58,7 +58,7 @@ def command(
 
 
 def _credentials(server: str, token: str | None, ca_file: str | None, store: str) -> Any:
-    from memcat.fleet.transport import Transport
+    from memcat.client.transport import Transport
 
     if not (token := (token or "").strip()):
         raise UsageError("--server needs a token.", "Give --token, or set MEMCAT_TOKEN.")

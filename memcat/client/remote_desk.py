@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from memcat.fleet.transport import Transport
+from memcat.client.transport import Transport
 
 _ONE = "/v1/requests/{request}"
 _ACTS = ("extend", "review", "approve", "resume", "close", "cancel")

@@ -1,0 +1,1 @@
+"""The one HTTP client of memcat's server, for laptops, officers, `import` and `run`."""
