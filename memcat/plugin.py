@@ -93,7 +93,7 @@ from memcat.sources.remote.account import (
     Unavailable,
     account_store,
     check_positive,
-    need_extra,
+    needing_extra,
 )
 from memcat.sources.remote.api import (
     ApiOptions,
@@ -232,7 +232,7 @@ __all__ = [
     "mem0_folder",
     "mem0_related_changes",
     "members",
-    "need_extra",
+    "needing_extra",
     "nested_files",
     "nested_values",
     "object_cuts",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memcat.plugin import (
     Change,
+    FrameworkDatabase,
     Hint,
     Limit,
     Problem,
@@ -26,7 +27,6 @@ from memcat.plugin import (
     writer_of,
 )
 
-from ..sqlite import FrameworkDatabase
 from .qdrant import Collection, collections
 
 

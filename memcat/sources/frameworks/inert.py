@@ -6,8 +6,6 @@ import pickletools
 from collections.abc import Callable
 from typing import Any
 
-import msgpack
-
 Leaf = str | int
 _SHORTEST_PHONE_NUMBER = 1_000_000
 _UNDECODABLE = (ValueError, TypeError, IndexError, KeyError, RecursionError, MemoryError)
@@ -24,6 +22,8 @@ def map_leaves(value: Any, change: Callable[[Leaf], Leaf]) -> Any:
     if isinstance(value, bytes):
         text = change(value.decode("utf-8", "surrogateescape"))
         return str(text).encode("utf-8", "surrogateescape")
+    import msgpack  # late, since every command loads every scanner
+
     if isinstance(value, msgpack.ExtType):  # LangGraph wraps each object in more msgpack
         return msgpack.ExtType(value.code, map_msgpack(value.data, change))
     if isinstance(value, dict):
@@ -34,6 +34,8 @@ def map_leaves(value: Any, change: Callable[[Leaf], Leaf]) -> Any:
 
 
 def map_msgpack(data: bytes, change: Callable[[Leaf], Leaf]) -> bytes:
+    import msgpack
+
     errors = "surrogateescape"
     try:
         value = msgpack.unpackb(data, use_list=False, strict_map_key=False, unicode_errors=errors)

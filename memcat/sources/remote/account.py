@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from importlib import import_module
+from contextlib import contextmanager
 
 from memcat.env import Env
 from memcat.model import Kind, Problem, Store
@@ -24,11 +24,13 @@ class AccountScanner(Scanner):
         return self.stores(env, entry) if entry else ()
 
 
-def need_extra(extra: str, module: str) -> None:
+@contextmanager
+def needing_extra(extra: str, library: str) -> Iterator[None]:
+    """Around the late imports of a library that only one of memcat's extras installs."""
     try:
-        import_module(module)
+        yield
     except ImportError:
-        reason = f"This connector needs {module}, which is not installed."
+        reason = f"This connector needs {library}, which is not installed."
         raise SourceError("missing-extra", reason, f"pip install 'agent-memcat[{extra}]'") from None
 
 

@@ -16,7 +16,7 @@ from memcat.sources.pacing import (
     LONGEST_WAIT,
     retry_delay,
 )
-from memcat.sources.remote.account import need_extra
+from memcat.sources.remote.account import needing_extra
 from memcat.sources.scanner import StoreConfig
 
 _THROTTLED = {"ThrottledException", "ThrottlingException", "Throttling", "SlowDown"}
@@ -48,9 +48,9 @@ def aws_client(
     **config: Any,
 ) -> Any:
     """A client for an entry whose options extend `AwsOptions`. `config` goes to botocore."""
-    need_extra("aws", "boto3")
-    import boto3
-    from botocore.config import Config
+    with needing_extra("aws", "boto3"):
+        import boto3
+        from botocore.config import Config
 
     options: AwsOptions = entry.options
     endpoint = endpoint_url or options.endpoint_url

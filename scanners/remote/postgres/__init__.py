@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memcat.plugin import AccountScanner, Env, Problem, Source, StoreConfig, need_extra
+from memcat.plugin import AccountScanner, Env, Problem, Source, StoreConfig, needing_extra
 
 from .options import Options
 
@@ -15,7 +15,7 @@ class Postgres(AccountScanner):
     options = Options
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
-        need_extra("postgres", "psycopg")
-        from .discovery import discover
+        with needing_extra("postgres", "psycopg"):
+            from .discovery import discover
 
         yield from discover(env, entry)

@@ -13,6 +13,7 @@ from memcat.plugin import (
     THREAD_ROLES,
     Account,
     Change,
+    FrameworkDatabase,
     Hint,
     LangGraphThreads,
     Limit,
@@ -32,7 +33,6 @@ from memcat.plugin import (
     timestamp,
 )
 
-from ...sqlite import FrameworkDatabase
 from .catalog import Relation
 from .connection import Server, Session, postgres_errors
 from .options import Options

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memcat.plugin import AccountScanner, Env, Problem, Source, StoreConfig, need_extra
+from memcat.plugin import AccountScanner, Env, Problem, Source, StoreConfig, needing_extra
 
 from .options import Options
 
@@ -15,7 +15,7 @@ class Temporal(AccountScanner):
     options = Options
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
-        need_extra("temporal", "temporalio")
-        from .source import namespaces
+        with needing_extra("temporal", "temporalio"):
+            from .source import namespaces
 
         yield from namespaces(env, entry)

@@ -1,12 +1,14 @@
-"""memcat's own team memory, and all else that its server keeps."""
+"""The scanner of memcat's own team memory, and all else that its server keeps."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memcat.model import UsageError
-from memcat.plugin import Env, Problem, Scanner, Source, StoreConfig
+from memcat.env import Env
+from memcat.model import Problem, UsageError
+from memcat.records import Source
 from memcat.server.discovery import server_sources, team_source
+from memcat.sources.scanner import Scanner, StoreConfig
 
 
 class Team(Scanner):
