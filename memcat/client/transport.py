@@ -1,4 +1,4 @@
-"""Talks HTTP to memcat's server, for a laptop and for an officer."""
+"""Calls memcat's server over HTTPS, or over plain HTTP on this machine only."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import ssl
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import httpx
@@ -25,9 +25,14 @@ _CHECK = "Check the address and the network, then try again."
 class Rejected(UsageError):
     """The server understood, and said no."""
 
-    def __init__(self, error: Mapping[str, Any]) -> None:
+    def __init__(self, error: Mapping[str, Any], status: int) -> None:
         super().__init__(f"The server refused: {str(error.get('message'))[:500]}")
-        self.code, self.facts = str(error.get("code")), error
+        self.code, self.facts, self.status = str(error.get("code")), error, status
+
+
+class Reply(NamedTuple):
+    content: Any
+    is_replay: bool  # the server had acted on the same write before
 
 
 def server_address(url: str) -> str:
@@ -64,6 +69,11 @@ class Transport:
     def send(
         self, method: str, path: str, body: Callable[[], Any] = lambda: None, **params: Any
     ) -> Any:
+        return self.exchange(method, path, body, params).content
+
+    def exchange(
+        self, method: str, path: str, body: Callable[[], Any], params: Mapping[str, Any]
+    ) -> Reply:
         """`body` is called for each attempt. Only a call that was not acted on is repeated."""
         given = {name: value for name, value in params.items() if value is not None}
         for attempt in range(1, _ATTEMPTS + 1):
@@ -77,7 +87,7 @@ class Transport:
             if response.status_code != 429 or attempt == _ATTEMPTS or delay > LONGEST_WAIT:
                 break
             time.sleep(delay)
-        return self._read(response)
+        return Reply(self._read(response), "Idempotent-Replayed" in response.headers)
 
     def close(self) -> None:
         self._client.close()
@@ -90,7 +100,7 @@ class Transport:
         try:
             content = response.json()
             if status >= 300:
-                raise Rejected(content["error"])
+                raise Rejected(content["error"], status)
         except (ValueError, KeyError, TypeError, AttributeError):
             reason = f"{self.address} does not answer like a memcat server (HTTP {status})."
             raise SourceError("malformed", reason, _CHECK, True) from None

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from memcat.model import UsageError
+from memcat.server.memory.destinations import over_http
 from tests.server.test_memory import KEY
 from tests.support.plane import on_one_database
 
@@ -75,3 +77,10 @@ def test_a_laptops_notes_go_up_and_come_down_as_markdown(team, memcat, home):
     files = memcat.json("export", "claude-code", "--output", home / "out")["files"]
     assert [file.rpartition("/")[2] for file in files] == ["terms.md", "terms-2.md"]
     assert "exists" in memcat("export", "claude-code", "--output", home / "out", expect=2).text
+
+
+def test_an_import_never_sends_its_token_in_the_clear(monkeypatch):
+    monkeypatch.setattr("httpx.Client", lambda **_: pytest.fail("A connection was prepared."))
+
+    with pytest.raises(UsageError, match="unencrypted"):
+        over_http("http://memcat.invalid", "dummy", None, "billing").__enter__()

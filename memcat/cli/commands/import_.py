@@ -32,6 +32,9 @@ def command(
         str | None,
         Option("--token", metavar="TOKEN", envvar="MEMCAT_TOKEN", help="Also MEMCAT_TOKEN."),
     ] = None,
+    ca_file: Annotated[
+        str | None, Option(metavar="FILE", help="The authority of the server's certificate.")
+    ] = None,
     dry_run: options.DryRun = False,
     database: DatabaseUrl = None,
     home: options.Home = None,
@@ -50,7 +53,7 @@ def command(
 
     workspace = options.open_workspace(config, data_dir, home)
     if server:
-        destination = destinations.over_http(server, token or "", into)
+        destination = destinations.over_http(server, token or "", ca_file, into)
     else:
         destination = destinations.in_database(workspace, database, into)
     with destination as opened:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import json
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from memcat.client.transport import Rejected, Transport
 from memcat.model import UsageError
+from memcat.records import SourceError
 from memcat.server import link, location
 
 if TYPE_CHECKING:
     from memcat.workspace import Workspace
 
-_ATTEMPTS = 6
+_ABOUT_ONE_MEMORY = (403, 413, 422)  # after any other refusal, the next would be refused too
 
 
 class NotStored(Exception):
@@ -64,40 +65,38 @@ def in_database(workspace: Workspace, url: str | None, store: str) -> Iterator[D
 
 
 @contextmanager
-def over_http(url: str, token: str, store: str) -> Iterator[Destination]:
-    import httpx
-
-    if not (token and token.isascii() and token.isprintable()):
+def over_http(url: str, token: str, ca_file: str | None, store: str) -> Iterator[Destination]:
+    if not token:
         raise UsageError("--server needs a token.", "Set MEMCAT_TOKEN or give --token.")
 
-    def send(method: str, path: str, body: object = None) -> httpx.Response:
-        try:
-            content = json.dumps(body) if body else None
-            for _ in range(_ATTEMPTS):
-                reply = client.request(method, f"{url.rstrip('/')}{path}", content=content)
-                if reply.status_code not in (429, 503):
-                    break
-                time.sleep(1)
-            if reply.is_success:
-                return reply
-            error = reply.json()["error"]
-            final = reply.status_code not in (403, 413, 422)
-            raise NotStored(error.get("rule", error["code"]), error["message"], final=final)
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError):
-            raise NotStored("unavailable", "No memcat server answers there.", final=True) from None
-
     def remember(body: dict[str, Any]) -> bool:
-        reply = send("POST", f"/v1/stores/{store}/remember", body)
-        return "Idempotent-Replayed" not in reply.headers
-
-    with httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=60) as client:
         try:
-            stores = send("GET", "/v1/stores").json()["stores"]
-        except (NotStored, ValueError, KeyError, TypeError) as error:
-            reason = getattr(error, "reason", "No memcat server answers there.")
-            raise UsageError(reason, "Check --server and the token.") from None
-        writable = {each["name"]: each["clients"] for each in stores if each["write"]}
+            reply = transport.exchange("POST", f"/v1/stores/{store}/remember", lambda: body, {})
+        except Rejected as refusal:
+            rule, reason = refusal.facts.get("rule", refusal.code), refusal.facts.get("message")
+            is_final = refusal.status not in _ABOUT_ONE_MEMORY
+            raise NotStored(rule, str(reason), final=is_final) from None
+        except SourceError as error:
+            raise NotStored("unavailable", error.reason, final=True) from None
+        return not reply.is_replay
+
+    with closing(Transport(url, token, ca_file)) as transport:
+        writable = _writable_stores(transport)
         if store not in writable:
             step = f"It may write to: {', '.join(writable) or 'none'}."
             raise UsageError(f"This token may not write to a team store {store!r}.", step)
         yield Destination(store, writable[store], remember)
+
+
+def _writable_stores(transport: Transport) -> dict[str, Sequence[str]]:
+    """Each with its clients."""
+    step = "Check --server and the token."
+    try:
+        stores = transport.send("GET", "/v1/stores")["stores"]
+        return {each["name"]: each["clients"] for each in stores if each["write"]}
+    except Rejected as refusal:
+        raise UsageError(refusal.message, step) from None
+    except SourceError as error:
+        raise UsageError(error.reason, error.next_step) from None
+    except (KeyError, TypeError):
+        raise UsageError("No memcat server answers there.", step) from None
