@@ -10,6 +10,7 @@ from memcat.catalog.chain import GENESIS, Entry, breaks
 from memcat.catalog.database import Database
 
 CHAIN = "local"  # the database's lock makes all of a machine's writers one
+LOSS = "catalog-lost"  # the action of the first entry of a catalog that replaced a lost one
 _COLUMNS = (
     *("chain", "seq", "time", "action", "outcome", "ref"),
     *("store", "actor", "rule", "previous", "hash"),
@@ -35,6 +36,16 @@ class Ledger:
                 connection.execute("INSERT INTO ledger_details VALUES (?, ?, ?)", (*place, detail))
         return entry
 
+    def accept_loss(self) -> None:
+        """Go on with an empty catalog, whose ledger says for good that it is not the first."""
+        self._database.start_anew()
+        self.append(Entry(LOSS, "accepted"))
+
+    def lost_before(self) -> str | None:
+        """When the loss of an earlier ledger was accepted, if there was one."""
+        query = "SELECT time FROM ledger WHERE chain = ? AND seq = 1 AND action = ?"
+        return next((row["time"] for row in self._database.rows(query, CHAIN, LOSS)), None)
+
     def entries(self, limit: int | None = None) -> list[Entry]:
         """The latest entries, oldest first."""
         query = "SELECT * FROM ledger LEFT JOIN ledger_details USING (chain, seq) ORDER BY seq DESC"
@@ -44,6 +55,7 @@ class Ledger:
     def faults(self) -> list[str]:
         """Each sign of tampering; none if the ledger is whole."""
         if not self._database.path.exists():
+            self._database.refuse_if_lost()
             return []
         with self._database.write() as connection:  # so that nothing is added between the reads
             heads = connection.execute("SELECT * FROM ledger_heads").fetchall()

@@ -89,6 +89,7 @@ def open_workspace(
     from memcat.workspace import Workspace
 
     workspace = Workspace.open(config, data_dir, home)
+    workspace.database.refuse_if_lost()
     for folder in map(workspace.env.expand, map(str, crawl or ())):
         if not folder.is_dir():
             raise UsageError(f"{folder} is not a folder.", "Give --crawl one that holds projects.")

@@ -33,6 +33,7 @@ def add(
             f"{name!r} cannot name a client.", "Use letters, digits, `.`, `_` and `-`."
         )
     workspace = Workspace.open(config, data_dir, home, config_may_be_new=True)
+    workspace.database.refuse_if_lost()
     env, path = workspace.env, workspace.config.path
     projects = [project_path(env, each) for each in paths]
     for project in projects:

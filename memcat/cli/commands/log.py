@@ -13,6 +13,10 @@ def command(
     limit: Annotated[
         int | None, Option(min=1, help="Only the latest entries. A table shows 50 unless told.")
     ] = None,
+    accept_loss: Annotated[
+        bool,
+        Option("--accept-loss", help="Replace a deleted or emptied catalog. Its holds are gone."),
+    ] = False,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -23,7 +27,11 @@ def command(
     Example: memcat log --verify
     """
     from memcat.server import link
+    from memcat.workspace import Workspace
 
+    if accept_loss:
+        Workspace.open(config, data_dir, home).ledger.accept_loss()
+        output.warn("The catalog is new. Place each hold again, and repeat each --suppress.")
     workspace = options.open_workspace(config, data_dir, home)
     limit = limit or (None if as_json else 50)
     entries = workspace.ledger.entries(limit)
@@ -38,8 +46,9 @@ def command(
     entries.sort(key=lambda entry: (entry.time, entry.chain, entry.seq))
     entries = entries[-limit:] if limit else entries
     whole = not (faults or problems)
+    lost_before = workspace.ledger.lost_before()
     if as_json:
-        verdict = {"valid": whole, "faults": faults} if verify else {}
+        verdict = {"valid": whole, "faults": faults, "lost_before": lost_before} if verify else {}
         output.print_json({"entries": entries, **verdict, "problems": problems})
     else:
         rows = [
@@ -54,7 +63,9 @@ def command(
             output.say("The ledger is empty.")
         for fault in faults:
             output.say(fault, "bold red")
-        if verify and whole:
+        if verify and whole and lost_before:
+            output.say(f"The ledger before {lost_before} was lost. The rest is intact.", "yellow")
+        elif verify and whole:
             output.say("The ledger is whole.", "green")
         output.print_problems(problems)
     output.finish(problems, failed=bool(faults))
