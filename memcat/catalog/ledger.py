@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from memcat.catalog.chain import GENESIS, Entry, breaks
@@ -11,6 +13,7 @@ from memcat.catalog.database import Database
 
 CHAIN = "local"  # the database's lock makes all of a machine's writers one
 LOSS = "catalog-lost"  # the action of the first entry of a catalog that replaced a lost one
+_PAGE = 2000  # entries read under one lock
 _COLUMNS = (
     *("chain", "seq", "time", "action", "outcome", "ref"),
     *("store", "actor", "rule", "previous", "hash"),
@@ -48,20 +51,28 @@ class Ledger:
 
     def entries(self, limit: int | None = None) -> list[Entry]:
         """The latest entries, oldest first."""
-        query = "SELECT * FROM ledger LEFT JOIN ledger_details USING (chain, seq) ORDER BY seq DESC"
-        rows = self._database.rows(f"{query} LIMIT ?", -1 if limit is None else limit)
-        return [_entry(row) for row in reversed(rows)]
+        return list(islice(self._read(newest_first=True), limit))[::-1]
 
     def faults(self) -> list[str]:
         """Each sign of tampering; none if the ledger is whole."""
-        if not self._database.path.exists():
-            self._database.refuse_if_lost()
-            return []
-        with self._database.write() as connection:  # so that nothing is added between the reads
-            heads = connection.execute("SELECT * FROM ledger_heads").fetchall()
-            rows = connection.execute("SELECT *, NULL AS detail FROM ledger ORDER BY chain, seq")
-            ends = {head["chain"]: (head["seq"], head["hash"]) for head in heads}
-            return list(breaks(map(_entry, rows), ends))
+        # One statement sees one moment. What is appended after it is left for the next check.
+        moment = self._database.rows(
+            "SELECT * FROM (SELECT count(*) AS entries FROM ledger) LEFT JOIN ledger_heads ON true"
+        )
+        heads = {row["chain"]: (row["seq"], row["hash"]) for row in moment if row["chain"]}
+        entries = islice(self._read(newest_first=False), moment[0]["entries"] if moment else 0)
+        return list(breaks(entries, heads))
+
+    def _read(self, *, newest_first: bool) -> Iterator[Entry]:
+        """A page at a time, since even a reader keeps the hook from logging its decision."""
+        beyond, direction = ("<", "DESC") if newest_first else (">", "ASC")
+        select = "SELECT * FROM ledger LEFT JOIN ledger_details USING (chain, seq)"
+        order = f"ORDER BY chain {direction}, seq {direction} LIMIT {_PAGE}"
+        page = self._database.rows(f"{select} {order}")
+        while page:
+            yield from map(_entry, page)
+            query = f"{select} WHERE (chain, seq) {beyond} (?, ?) {order}"
+            page = self._database.rows(query, page[-1]["chain"], page[-1]["seq"])
 
 
 def _entry(row: sqlite3.Row) -> Entry:

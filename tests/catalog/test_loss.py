@@ -55,7 +55,7 @@ def test_a_lost_catalog_stops_a_purge_until_it_is_restored(home, workspace, tmp_
         "log --verify",
         "audit",
         "expire --yes",
-        "client add acme --project .",
+        "client add acme .",
     ],
 )
 def test_commands_refuse_and_say_how_to_go_on(workspace, capsys, command):
