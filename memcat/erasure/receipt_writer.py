@@ -27,9 +27,8 @@ from memcat.receipts.model import (
     Receipt,
     undecided_problem,
 )
-from memcat.subject import Matcher
-from memcat.subject.masking import MASK, mask_people, masked
-from memcat.subject.person import Person, identifiers_of
+from memcat.subject.masking import MASK, Mask, masked
+from memcat.subject.person import Person
 
 _COUNTS = ("hits", "erased", "remaining", "possible", "shared", "kept")
 
@@ -46,9 +45,9 @@ class ReceiptWriter:
         self._found, self._tried, self._left = map(_by_person, (first.targets, tried, last.targets))
         self._stores = {store.id: store for store in (*first.stores, *last.stores)}
         # A project's path can name someone who was erased earlier.
-        erased = [Person.parse(each.subjects) for each in self._job.workspace.suppressions.active()]
-        matcher = Matcher(identifiers_of(erased))
-        self._mask = cache(lambda text: mask_people(self._job.selector.mask(text), erased, matcher))
+        erased = self._job.workspace.suppressions.active()
+        mask_erased = Mask([Person.parse(each.subjects) for each in erased])
+        self._mask = cache(lambda text: mask_erased(self._job.selector.mask(text)))
 
     def write(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
         """`places` are the passages that await a decision, or were decided to stay."""

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from functools import cached_property
 
 from memcat.fleet.messages import MOST_IDENTIFIERS
 from memcat.model import UsageError
-from memcat.subject import Identifier, Matcher
-from memcat.subject.masking import MASK
+from memcat.subject.masking import Mask
 from memcat.subject.person import Person
-from memcat.subject.suggestions import identifiers_in
 
 _PATH_OR_COMMAND = re.compile(
     r"^[/\\~.$%-]|^[A-Za-z]:[\\/]|\.\.[\\/]|[`;<>]|\$[({]|&&|\|\||\s[/~-]\S"
@@ -52,27 +50,7 @@ class Requester(Person):
             or bool(set(self.ids) & set(other.ids))
         )
 
-    def mask(self, text: str) -> str:
-        """Text that outlives the request, such as an officer's reason or a laptop's name."""
-        spans = [(a, b) for a, b, found in identifiers_in(text) if found.kind != "id"]
-        spans += [(match.start, match.end) for match in Matcher(self._pieces()).find(text)]
-        parts, reach = [], 0
-        for start, end in sorted(spans):
-            if start >= reach:
-                parts += [text[reach:start], MASK]
-            reach = max(reach, end)
-        return "".join(parts) + text[reach:]
-
-    def mask_officer(self, name: str) -> str:
-        """An officer's address stays, unless it is the person's."""
-        matches = Matcher([self.identifiers]).find(name)
-        return MASK if any(match.certainty == "certain" for match in matches) else name
-
-    def _pieces(self) -> list[list[Identifier]]:
-        """Each identifier, and each word of a name, on its own."""
-        pieces = [*self.identifiers, *self.exclude]
-        names = " ".join(each.text for each in pieces if each.kind == "name")
-        for text in (*re.findall(r"[^\W\d_]{2,}", names), *(owner for _, owner in self.ids)):
-            with suppress(UsageError):
-                pieces.append(Identifier.parse(text))
-        return [[identifier] for identifier in dict.fromkeys(pieces)]
+    @cached_property
+    def mask(self) -> Mask:
+        """For all that outlives the request, such as an officer's reason or a laptop's name."""
+        return Mask([self])

@@ -10,10 +10,9 @@ from memcat.detect.secrets import find_secrets
 from memcat.passages.others import possible_people
 from memcat.subject import Identifier, Matcher
 from memcat.subject.letters import BARE, fold
+from memcat.subject.masking import Span, relabelled
 from memcat.subject.suggestions import identifiers_in
 from memcat.subject.vocabulary import TITLES, is_everyday_word
-
-Span = tuple[int, int]
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _PART = r"[^\s\\/\"'`<>|()\[\],;]+"
@@ -69,7 +68,7 @@ class _Passage:
             (unknown, "[identifier]"),
             ((found.span() for found in _PATH.finditer(text)), "[path]"),
         ]
-        return _replace(text, layers)
+        return relabelled(text, layers)
 
     def _not_own(self, spans: Iterable[Span]) -> Iterator[Span]:
         """What is left of the spans around the person's own identifiers."""
@@ -82,18 +81,8 @@ class _Passage:
 
 def _without_secrets(text: str) -> str:
     """Not even the first letters that a finding shows."""
-    return _replace(text, [(((each.start, each.end) for each in find_secrets(text)), "[secret]")])
+    return relabelled(text, [(((each.start, each.end) for each in find_secrets(text)), "[secret]")])
 
 
 def _bare(word: str) -> str:
     return fold(word).translate(BARE)
-
-
-def _replace(text: str, layers: Sequence[tuple[Iterable[Span], str]]) -> str:
-    """Put each layer's label in place of its spans. A later layer covers an earlier one."""
-    labels = [""] * len(text)
-    for spans, label in layers:
-        for start, end in spans:
-            labels[start:end] = [label] * (end - start)
-    runs = groupby(zip(labels, text, strict=True), lambda pair: pair[0])
-    return "".join(label or "".join(char for _, char in run) for label, run in runs)

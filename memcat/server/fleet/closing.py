@@ -138,7 +138,7 @@ def _combine(
         "id": request.id,
         "scope": {name: getattr(request, name) for name in shown},
         "closed": timestamp(),
-        "closed_by": person.mask_officer(officer),
+        "closed_by": person.mask.account(officer),
         "reason": reason or None,
         "cancelled": cancelled,
         **combined.conclusions(entries, request.kind, cancelled=cancelled),
@@ -169,7 +169,7 @@ def _machine_entries(
     )
     rows = connection.execute(query).all()
     officers = {
-        name: person.mask_officer(name)
+        name: person.mask.account(name)
         for name in {n for r in rows for n in (r.reviewer, r.approver) if n}
     }
     signed = {row.machine: json.loads(row.signed or "[]") for row in rows}
@@ -177,7 +177,7 @@ def _machine_entries(
         if hits := max((each["namesakes"] for each in own_receipts), default=0):
             kept[machine].append({"reason": "It carries a namesake's identifier.", "hits": hits})
     # Masked together, which is far quicker than one by one. A name is a single line.
-    names = person.mask(" |\n".join(row.name for row in rows)).split(" |\n")
+    names = person.mask.free_text(" |\n".join(row.name for row in rows)).split(" |\n")
     return [
         {
             "id": row.machine,

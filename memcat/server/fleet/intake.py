@@ -51,7 +51,7 @@ def create(
         "received": day.isoformat(),
         "due": due_date("gdpr" if law == "gdpr" else "ccpa", day).isoformat(),
         "reference": note(person, ticket),
-        "created_by": person.mask_officer(officer),
+        "created_by": person.mask.account(officer),
         "created": time.time(),
         "revision": 0,
         "proven": 0,
@@ -86,7 +86,7 @@ def note(person: Requester, text: str) -> str:
     text = " ".join(storable(text).split())
     if len(text) > _LONGEST_NOTE:
         raise UsageError(f"The text is longer than {_LONGEST_NOTE} characters.", "Shorten it.")
-    return person.mask(text)
+    return person.mask.free_text(text)
 
 
 def required_reason(person: Requester, text: str) -> str:

@@ -35,7 +35,7 @@ from memcat.model import Extent, Known, Limit, Problem, Suggestion, UsageError
 from memcat.passages.model import Cast
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.subject import Identifier, Matcher
-from memcat.subject.masking import mask_people
+from memcat.subject.masking import Mask
 from memcat.subject.person import Person
 from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import Inventory, SearchScope, Workspace
@@ -165,7 +165,7 @@ class People(Selector):
 
     def mask(self, text: str) -> str:
         ids = [owner for linked in self.identities.linked for _, owner in linked]
-        return mask_people(text, self.identities.people, self.matcher, ids)
+        return Mask(self.identities.people, self.matcher, ids)(text)
 
     def request(self, person: int) -> dict[str, Any]:
         return {
