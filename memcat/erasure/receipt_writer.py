@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import write_private
+from memcat.erasure.erased_counts import erased_by_store
 from memcat.erasure.plan import Plan
 from memcat.erasure.review.decisions import passage_key
 from memcat.erasure.review.places import Place
@@ -144,20 +145,20 @@ class ReceiptWriter:
     ) -> list[dict[str, Any]]:
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         outcomes: dict[str | None, set[str]] = defaultdict(set)
-        for each in self._found[person]:
-            if each.is_wanted:
-                counts[each.hit.store]["hits"] += 1
+        found = [each for each in self._found[person] if each.is_wanted]
+        for each in found:
+            counts[each.hit.store]["hits"] += 1
         for store_id, name in staying:
             counts[store_id][name] += 1
         remaining = [*(each for each in self._left[person] if each.is_wanted), *unsure]
         for each in remaining:
             counts[each.hit.store]["remaining"] += 1
             outcomes[each.hit.store].add(each.hit.status)
-        blocked = {each.key for each in remaining if each.hit.status != "held"}
-        for each in self._tried[person]:
-            if not each.obstacle and each.key not in blocked:
-                counts[each.hit.store]["erased"] += 1
-                outcomes[each.hit.store].add("erased")
+        for store_id, erased in erased_by_store(found, self._tried[person], remaining).items():
+            counts[store_id]["erased"] = erased
+            outcomes[store_id].add("erased")
+        for own in counts.values():  # a later round can find more than the plan did
+            own["hits"] = max(own["hits"], own["erased"] + own["remaining"])
         for problem in set(problems) - {each.obstacle for each in remaining}:
             outcomes[problem.store].add(problem.code if problem.code in WORST_FIRST else "failed")
         return [_line(store, counts[id], outcomes[id]) for id, store in self._stores.items()]
