@@ -1,5 +1,8 @@
 """All that a scanner may import."""
 
+from memcat.agents import CLAUDE_CODE, CODEX
+from memcat.agents.conventions import Conventions
+from memcat.agents.names import CONVERSATION_ID, LONGEST_SLUG, project_slug
 from memcat.env import Env, is_within
 from memcat.formats import fires, rewrite, text_of
 from memcat.formats.jsontext import members
@@ -54,8 +57,6 @@ from memcat.sources.local.folder import AgentFolder, Origin, text_at
 from memcat.sources.local.processes import running_processes
 from memcat.sources.local.protobuf import protobuf_strings
 from memcat.sources.local.resuming import (
-    CLAUDE_CODE_FIXED,
-    CODEX_FIXED,
     claude_code_cuts,
     codex_cuts,
 )
@@ -119,10 +120,12 @@ from memcat.sources.sqlite.source import Row
 __all__ = [
     "ATTEMPTS_WHEN_DOWN",
     "ATTEMPTS_WHEN_THROTTLED",
-    "CLAUDE_CODE_FIXED",
-    "CODEX_FIXED",
+    "CLAUDE_CODE",
+    "CODEX",
+    "CONVERSATION_ID",
     "CURSOR",
     "DESCRIBING_COLUMNS",
+    "LONGEST_SLUG",
     "LONGEST_WAIT",
     "THREAD_ROLES",
     "VS_CODE",
@@ -134,6 +137,7 @@ __all__ = [
     "AwsError",
     "AwsOptions",
     "Change",
+    "Conventions",
     "Cut",
     "Editing",
     "EditorFolder",
@@ -243,6 +247,7 @@ __all__ = [
     "path_of_uri",
     "pick",
     "polls",
+    "project_slug",
     "protobuf_strings",
     "public_address",
     "quoted",

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
+from memcat.agents.conventions import Conventions
 from memcat.model import Kind, Limit, Outcome, Problem, Store
 
 Editing = Literal[
@@ -164,6 +165,7 @@ class Source:
     database_file: Path | None = None  # the SQLite file that keeps old text until `settle`
     gives_way = False  # it is dropped if other sources start from all its roots
     claimed: Collection[str] = ()  # set by discovery: the real paths of all sources' roots
+    conventions = Conventions()  # what its agent calls an index of notes, or a tool's arguments
 
     def __init__(self, store: Store) -> None:
         self.store = store

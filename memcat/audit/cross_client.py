@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,14 +12,11 @@ from memcat.audit.provenance import Passage, trace
 from memcat.audit.survey import Note, Survey
 from memcat.detect.secrets import without_secrets
 from memcat.erasure.origins import portions_of
+from memcat.erasure.selectors.client_facts import ClientWords, fact_lines
 from memcat.formats.segment import decode
 from memcat.model import Finding, Severity, Skipped, Store
-from memcat.passages.markdown import body_start
 from memcat.records import Record
 
-_FACT = re.compile(
-    r"(?m)^[ \t]*(?:[-*+] +)?(?![#<]|\w+: \S+\s*$)(?=\S+ |.*[^\x00-\x7f])(\S[^\r\n]{14,}\S)"
-)
 _LINES_SOUGHT = 400  # of one client in one store
 _MOST_LISTED = 20
 
@@ -99,11 +95,11 @@ def _has_own_home(leak: Leak) -> bool:
 
 def _attributed(survey: Survey, notes: list[Note]) -> Iterator[tuple[str, Fact]]:
     config, env = survey.workspace.config, survey.workspace.env
-    names = _Names(survey)
+    names = ClientWords(config, (source.store for source in survey.sources))
     unknown: list[Fact] = []
     for note in notes:
         stretches = list(_stretches(survey, note))
-        for line in _FACT.finditer(note.text, body_start(note.text)):
+        for line in fact_lines(note.text):
             projects = next((p for low, high, p in stretches if low <= line.start(1) < high), ())
             clients = config.clients_of(projects := tuple(map(env.rebase, projects)))
             fact = Fact(note, line.start(1), line[1], None)
@@ -111,7 +107,7 @@ def _attributed(survey: Survey, notes: list[Note]) -> Iterator[tuple[str, Fact]]
                 fact.project = next(p for p in projects if config.clients_of([p]))
                 yield clients[0], fact
             elif named := names.named_in(line[1]):
-                client, fact.project = named
+                client, fact.project = named[0].client, named[0].project
                 yield client, fact
             elif note.is_file and note.record.kind != "skill":
                 unknown.append(fact)
@@ -140,28 +136,6 @@ def _stretches(survey: Survey, note: Note) -> Iterator[tuple[int, int, tuple[str
                     portion.projects,
                 )
     yield 0, len(note.text), note.record.projects
-
-
-class _Names:
-    """The words by which a line gives its client away: their name, or a project's folder."""
-
-    def __init__(self, survey: Survey) -> None:
-        config = survey.workspace.config
-        self._owners: dict[str, tuple[str, str | None]] = {}
-        for project in sorted({p for source in survey.sources for p in source.store.projects}):
-            for client in config.clients_of([project]):
-                folder = os.path.basename(project).lower()
-                if re.search(r"\w[-_. ]\w", folder):  # "api" or "web" could be anyone's
-                    self._owners[folder] = client, project
-                self._owners.setdefault(client.lower(), (client, project))
-        for client in config.client_names:
-            self._owners.setdefault(client.lower(), (client, None))
-        words = "|".join(map(re.escape, sorted(self._owners, key=len, reverse=True)))
-        self._pattern = re.compile(rf"(?<![^\W_])(?:{words})(?![^\W_])")
-
-    def named_in(self, line: str) -> tuple[str, str | None] | None:
-        found = self._pattern.search(line.lower())
-        return self._owners[found[0]] if found else None
 
 
 def _find_loads(survey: Survey, leaks: list[Leak]) -> None:

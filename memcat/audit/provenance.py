@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from memcat.audit.events import Event, events
 from memcat.audit.patterns import Patterns, anchors
 from memcat.audit.survey import Note, Survey
 from memcat.detect.vocabulary import STRANGER
+from memcat.formats.events import Event, events
 from memcat.passages.markdown import front_matter
 from memcat.records import Record, Source
 
@@ -81,7 +81,8 @@ class Passage:
     def is_read_from(self, source: str) -> bool:
         """Whether a file or command showed the note itself, or the index beside it."""
         folder = os.path.basename(os.path.dirname(self.note.record.path))
-        return f"{folder}/{self.file_name}" in source or f"{folder}/MEMORY.md" in source
+        names = (self.file_name, *self.note.source.conventions.note_indexes)
+        return any(f"{folder}/{name}" in source for name in names)
 
     def likeness(self, event: Event) -> float:
         """A copy keeps runs of words. A retelling keeps the addresses, and some other word."""

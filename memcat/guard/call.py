@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from memcat.agents import CLAUDE_CODE, CODEX
 from memcat.guard.quick_json import parse_object
 from memcat.guard.touch import Touch, absolute, patch_touches
 
@@ -30,7 +31,7 @@ class Call:
         self.folder = os.path.abspath(event.get("cwd") or ".")
         self.session = str(event.get("session_id") or "")
         self.transcript = str(event.get("transcript_path") or "")
-        self.agent = "codex" if "turn_id" in event else "claude-code"
+        self.agent = CODEX.name if "turn_id" in event else CLAUDE_CODE.name
 
     @property
     def writes(self) -> bool:
@@ -53,7 +54,7 @@ class Call:
 
     def project(self) -> str:
         """Where the conversation began. `folder` will not do: the model can choose it."""
-        if self.agent == "codex":
+        if self.agent == CODEX.name:
             return started_in(self.transcript) or self.folder
         return os.getenv("CLAUDE_PROJECT_DIR") or self.folder
 
@@ -88,8 +89,8 @@ class Call:
     def _definition(self, field: str, *layouts: str) -> list[Touch]:
         """The files that define one of Claude Code's skills, commands or sub-agents."""
         plugin, _, name = str(self.arguments.get(field, "")).lstrip("/").rpartition(":")
-        root = os.getenv("CLAUDE_CONFIG_DIR") or "~/.claude"
-        folders = [root, os.path.join(self.project(), ".claude")]
+        root = os.getenv(CLAUDE_CODE.variable) or f"~/{CLAUDE_CODE.folder}"
+        folders = [root, os.path.join(self.project(), CLAUDE_CODE.folder)]
         paths = [f"{folder}/{layout.format(name)}" for folder in folders for layout in layouts]
         touches = [Touch(absolute(path, self.folder)) for path in paths]
         touches = [touch for touch in touches if os.path.exists(touch.path)]

@@ -5,26 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
+from memcat.agents import AGENTS
 from memcat.env import Env
 from memcat.model import Store
 
-CLAUDE, CODEX = "claude-code", "codex"
-
-
-class Agent(NamedTuple):
-    program: str
-    variable: str  # moves its folder
-    folder: str
-    signs: tuple[str, ...]  # any of these marks a config folder
-    hooks_file: str
-
-
-AGENTS = {
-    CLAUDE: Agent("claude", "CLAUDE_CONFIG_DIR", ".claude", ("projects",), "settings.json"),
-    CODEX: Agent("codex", "CODEX_HOME", ".codex", ("sessions", "config.toml"), "hooks.json"),
-}
 HOME_VARIABLES = [agent.variable for agent in AGENTS.values()]
 
 

@@ -14,10 +14,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from memcat.agents import AGENTS
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import write_private
 from memcat.guard.compiling import compile_snapshot
-from memcat.guard.homes import AGENTS, homes_of, usual_home
+from memcat.guard.homes import homes_of, usual_home
 from memcat.guard.registration import PROGRAM, Hook, Registration
 from memcat.guard.settings_file import paths_to_make
 from memcat.guard.snapshot import observe_marker, snapshot_path

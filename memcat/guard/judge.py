@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from memcat.agents import CODEX
 from memcat.catalog.chain import Entry
 from memcat.catalog.database import Database
 from memcat.catalog.holds import Holds
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from memcat.policy.config import Config
 
 BROKEN = "guard-broken"
-_POOLS = ("memories", "memories_v2")
 _ADVICE = {
     "other-client": "Use only this client's own memory. `memcat wall` parts shared stores.",
     "held": "It may be read, but not changed, until the hold is released.",
@@ -108,9 +108,11 @@ class Judge:
 
     def _is_consolidation(self, place: Place) -> bool:
         """Codex's own summariser starts in its memory folder, and stalls if it is refused there."""
-        is_pool = self.call.agent == "codex" and os.path.basename(self.project) in _POOLS
+        is_pool = (
+            self.call.agent == CODEX.name and os.path.basename(self.project) in CODEX.memory_folders
+        )
         in_pool = Path(place.path).is_relative_to(os.path.realpath(self.project))
-        return is_pool and in_pool and place.store.agent == "codex"
+        return is_pool and in_pool and place.store.agent == CODEX.name
 
     def _owners(self, place: Place) -> tuple[str, ...]:
         """The clients whose material lies there: the file's own, where it says, or its store's."""
@@ -125,7 +127,7 @@ class Judge:
         store, path = place.store, place.path
         if not store.id:
             return self._clients_of(os.path.dirname(path)) if path else ()
-        if store.agent == "codex" and (origin := _codex_origin(path)):
+        if store.agent == CODEX.name and (origin := _codex_origin(path)):
             return self._clients_of(origin)
         if place.kind == HISTORY and os.path.basename(path) == "history.jsonl":
             return tuple(self.snapshot.clients)  # every project's prompts

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import os
 
+from memcat.agents import AGENTS, CLAUDE_CODE, CODEX
 from memcat.guard.call import Call
 from memcat.guard.snapshot import KnownStore, Snapshot, fold
 from memcat.guard.touch import Touch
 
 # These names count even where no scan has been: the agent may be about to create them.
 _INSTRUCTION_FILES = {
-    *("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md"),
-    *("copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules"),
+    *CLAUDE_CODE.instruction_files,
+    *CODEX.instruction_files,
+    *("GEMINI.md", "copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules"),
 }
-_AGENT_FOLDERS = (".claude", ".codex", ".agents")
+_AGENT_FOLDERS = (CLAUDE_CODE.folder, CODEX.folder, ".agents")
 _NOTE_FOLDERS = {
-    *("memory", "memories", "memories_v2", "agent-memory", "agent-memory-local"),
+    *CLAUDE_CODE.memory_folders,
+    *CODEX.memory_folders,
     *("skills", "commands", "agents", "rules", "prompts", "output-styles"),
 }
-_CONVERSATION_FOLDERS = {"projects", "sessions", "archived_sessions"}
-_SHARED_HISTORIES = ("history.jsonl", "session_index.jsonl")
+_CONVERSATION_FOLDERS = {*CLAUDE_CODE.conversation_folders, *CODEX.conversation_folders}
+_SHARED_HISTORIES = {*CLAUDE_CODE.shared_histories, *CODEX.shared_histories}
 _MOST_MATCHES = 500
 
 NOTE = "note"  # memory, instructions or a skill: the agent will act on its text
@@ -67,7 +70,7 @@ def _place(touch: Touch, path: str, call: Call, snapshot: Snapshot) -> Place | N
         return Place(touch, path, store, NOTE)
     if is_history or (touch.deep and (root or len(inside) == 1)):
         return Place(touch, path, store, HISTORY)
-    if root and store.agent not in ("claude-code", "codex"):  # too unfamiliar to tell apart
+    if root and store.agent not in AGENTS:  # too unfamiliar to tell apart
         return Place(touch, path, store, HISTORY)
     return Place(touch, path, store, OTHER) if root and touch.writes else None
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memcat.agents import CODEX
 from memcat.env import Env
 from memcat.guard import codex_trust
-from memcat.guard.homes import CODEX
 from memcat.guard.settings_file import SettingsFile
 from memcat.guard.snapshot import observe_marker, pulse_file
 from memcat.model import timestamp
@@ -68,7 +68,7 @@ class Registration:
         self.file.remove_if_empty(_GROUPS)
         self.file.remove_if_empty(_GROUPS[:1])
         self.file.save()
-        if self.agent == CODEX:
+        if self.agent == CODEX.name:
             after = (position for position, _ in self._handlers())
             moves = {old: None if old in own else next(after) for old in before}
             codex_trust.renumber(self.path, {old: new for old, new in moves.items() if old != new})
@@ -99,7 +99,7 @@ class Registration:
             return "broken", "Its matcher leaves some tools out.", _INSTALL
         if group["hooks"][position[1]].get("async"):
             return "broken", "It runs in the background, too late to refuse.", _INSTALL
-        if self.agent == CODEX:
+        if self.agent == CODEX.name:
             state = codex_trust.obstacle(self.path, position, group)
             if state == "untrusted":
                 return state, "Codex ignores a hook until it is trusted.", _TRUST

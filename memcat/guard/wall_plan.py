@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import glob
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memcat.agents import CLAUDE_CODE, CODEX
+from memcat.agents.names import LONGEST_SLUG, project_slug
 from memcat.env import is_within
-from memcat.guard.homes import CLAUDE, CODEX, homes_of
+from memcat.guard.homes import homes_of
 from memcat.guard.settings_file import SettingsFile
 from memcat.model import Limit, Problem, Store, short_hash
 from memcat.records import SourceError, as_problem
@@ -24,8 +25,7 @@ _CODEX_SWITCHES = (
     "features.memories",  # no background job sends other projects' conversations from here
 )
 _MARKER = ".codex/memcat-wall.toml"
-_MEMORY_FOLDER = "autoMemoryDirectory"
-_LONGEST_SLUG = 200  # Claude Code adds a hash to a longer one
+_MEMORY_FOLDER = CLAUDE_CODE.memory_setting
 
 
 @dataclass
@@ -68,10 +68,12 @@ class WallPlan:
         return {folder: self.config.clients_of([str(folder)]) for folder in sorted(folders)}
 
     def _codex(self) -> Iterator[Setting]:
-        homes = homes_of(self.env, CODEX, self.stores)
+        homes = homes_of(self.env, CODEX.name, self.stores)
         users = {home: self._clients_using(home) for home in homes}
         # A client with a config folder of its own is apart already, and keeps its memory.
-        own = {h: c for h, c in users.items() if h.name != ".codex" and len(c) == 1 and "" not in c}
+        own = {
+            h: c for h, c in users.items() if h.name != CODEX.folder and len(c) == 1 and "" not in c
+        }
         shared = [home for home in homes if home not in own]
         apart = set().union(*own.values()).difference(*(users[home] for home in shared))
         roots = {f: c for f, c in self._codex_roots().items() if shared and set(c) - apart}
@@ -80,11 +82,13 @@ class WallPlan:
             reason = "Keeps Codex's pooled memory out of this project, and the project out of it."
             for key in _CODEX_SWITCHES:
                 yield Setting(
-                    CODEX, clients, str(folder / ".codex/config.toml"), key, False, reason
+                    CODEX.name, clients, str(folder / ".codex/config.toml"), key, False, reason
                 )
             if folder in outside_git:
                 reason = "Marks the project's top folder, as there is no git repository to do so."
-                yield Setting(CODEX, clients, str(folder / _MARKER), "project_root", True, reason)
+                yield Setting(
+                    CODEX.name, clients, str(folder / _MARKER), "project_root", True, reason
+                )
         for home in shared:
             yield from self._codex_home(home / "config.toml", roots, bool(outside_git))
 
@@ -108,7 +112,7 @@ class WallPlan:
             markers = markers if isinstance(markers, list) else [".git"]
             markers = list(dict.fromkeys([*markers, _MARKER]))
             reason = "Makes the walls hold in subfolders of projects outside git."
-            yield Setting(CODEX, [], str(path), "project_root_markers", markers, reason)
+            yield Setting(CODEX.name, [], str(path), "project_root_markers", markers, reason)
         projects = self._read(path, "projects")
         levels = {
             Path(self.env.rebase(project)): fields.get("trust_level")
@@ -128,16 +132,18 @@ class WallPlan:
                 f"a project that it does not trust: {untrusted[0]}{others}. Trust each in Codex "
                 "and apply again, to have memory back outside client work."
             )
-            yield Setting(CODEX, clients, str(path), key, False, reason, stopgap=True)
+            yield Setting(CODEX.name, clients, str(path), key, False, reason, stopgap=True)
 
     def _clients_using(self, home: Path) -> set[str]:
         """An empty name stands for work that is no client's."""
-        stores = [s for s in self.stores if s.agent == CODEX and is_within(s.location, str(home))]
+        stores = [
+            s for s in self.stores if s.agent == CODEX.name and is_within(s.location, str(home))
+        ]
         projects = {project for store in stores for project in store.projects}
         return {client for p in projects for client in self.config.clients_of([p]) or [""]}
 
     def _claude(self) -> Iterator[Setting]:
-        homes = homes_of(self.env, CLAUDE, self.stores)
+        homes = homes_of(self.env, CLAUDE_CODE.name, self.stores)
         if not homes:
             return
         pooled = any(self._read(home / "settings.json", _MEMORY_FOLDER) for home in homes)
@@ -158,11 +164,11 @@ class WallPlan:
                     "Gives this project a memory folder of its own, in place of one that other "
                     "work shares. The notes so far stay where they are."
                 )
-                path = top / ".claude/settings.local.json"
-                yield Setting(CLAUDE, clients, str(path), _MEMORY_FOLDER, own, reason)
+                path = top / CLAUDE_CODE.local_settings
+                yield Setting(CLAUDE_CODE.name, clients, str(path), _MEMORY_FOLDER, own, reason)
 
     def _own_memory(self, top: Path) -> str:
-        files = (top / ".claude" / name for name in ("settings.local.json", "settings.json"))
+        files = (top / CLAUDE_CODE.local_settings, top / CLAUDE_CODE.shared_settings)
         return next((str(f) for file in files if (f := self._read(file, _MEMORY_FOLDER))), "")
 
     def _portable(self, path: Path) -> str:
@@ -187,7 +193,9 @@ class WallPlan:
 
 def _is_unwallable(store: Store) -> bool:
     return (
-        store.scope == "pooled" and "memory" in store.kinds and store.agent not in (CLAUDE, CODEX)
+        store.scope == "pooled"
+        and "memory" in store.kinds
+        and store.agent not in (CLAUDE_CODE.name, CODEX.name)
     )
 
 
@@ -196,5 +204,5 @@ def _repository(folder: Path) -> Path | None:
 
 
 def _slug(folder: Path) -> str:
-    slug = re.sub(r"[^A-Za-z0-9]", lambda m: "-" * (1 + (ord(m[0]) > 0xFFFF)), str(folder))
-    return slug if len(slug) <= _LONGEST_SLUG else slug + short_hash(folder)
+    slug = project_slug(str(folder))
+    return slug if len(slug) < LONGEST_SLUG else slug + short_hash(folder)

@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from memcat.agents import Agent
 from memcat.catalog.private import private_folder, write_private
 from memcat.model import UsageError, short_hash, timestamp, well_formed
-from memcat.run.agents import Agent
+from memcat.run.agents import travels
 from memcat.run.bucket import Bucket, Overtaken, Stored
 from memcat.run.manifest import Manifest, Synced, digest_of
 from memcat.run.screening import Screen
@@ -46,7 +47,7 @@ class Mirror:
         # What changed between two runs may have been restored from before the erasure.
         is_stale = is_outdated or bool(erasure and not manifest.is_open)
         listed = self.bucket.listing(f"{self.agent.name}/")
-        etags = {name: etag for name, etag in listed.items() if self.agent.keeps(name)}
+        etags = {name: etag for name, etag in listed.items() if travels(self.agent, name)}
         local = self._walk()
         if is_first:
             manifest.private = {manifest.key(name) for name in local.keys() - etags.keys()}
@@ -186,14 +187,14 @@ class Mirror:
 
     def _walk(self) -> dict[str, Stamp]:
         """Links are not followed: one could lead to a key."""
-        found, waiting = {}, list(self.agent.kept)
+        found, waiting = {}, list(self.agent.remembered)
         while waiting:
             name = waiting.pop()
             with suppress(FileNotFoundError, NotADirectoryError):
                 status = os.lstat(path := os.path.join(self.root, name))
                 if stat.S_ISDIR(status.st_mode):
                     children = (f"{name}/{child}" for child in os.listdir(path))
-                    waiting += filter(self.agent.keeps, children)
+                    waiting += [child for child in children if travels(self.agent, child)]
                 elif stat.S_ISREG(status.st_mode) and well_formed(name) == name:
                     found[name] = _stamp(status)
         return found

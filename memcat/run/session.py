@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from memcat.guard.homes import usual_home
 from memcat.model import Problem, Store, UsageError
 from memcat.policy.holds import covers
 from memcat.records import SourceError, as_problem
@@ -47,7 +48,9 @@ class Session:
             raise UsageError(f"There is no program {self.command[0]!r}.", "Check the command.")
         screen = Screen(self.workspace.suppressions.active())
         self.mirrors = [
-            Mirror(agent, agent.root(self.workspace.env), self.bucket, screen, self.tell)
+            Mirror(
+                agent, usual_home(self.workspace.env, agent.name), self.bucket, screen, self.tell
+            )
             for agent in agents_for(self.command)
         ]
         self.lease = Lease(self.bucket, self.lease_seconds)

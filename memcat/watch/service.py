@@ -11,13 +11,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from memcat.agents import AGENTS
 from memcat.catalog.private import write_private
 from memcat.env import Env
 from memcat.model import UsageError
 
 _UNIT, _LABEL = "memcat-watch.service", "memcat.watch"
 # A service gets none of the shell's variables, and these say where the stores are.
-_PLACES = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_TMPDIR", "CODEX_HOME", "CODEX_SQLITE_HOME")
+_PLACES = [name for agent in AGENTS.values() for name in (agent.variable, *agent.other_variables)]
 _XDG = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 
 

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from memcat.agents import CLAUDE_CODE
 from memcat.audit import audit
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
@@ -112,7 +113,7 @@ class Watcher:
         yield from (workspace.config.path, workspace.data_dir / "requests", env.home)
         yield from (*env.app_folders, *env.xdg("data"))
         for project in {project for store in result.stores for project in store.projects}:
-            yield from (Path(project), Path(project, ".claude"))
+            yield from (Path(project), Path(project, CLAUDE_CODE.folder))
 
     def _audit(self, changed: set[str]) -> Iterator[Event]:
         workspace, is_first = self._workspace, self._findings is None

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
+from memcat.agents import CLAUDE_CODE
 from memcat.env import Env
 
 _GIT_USER = re.compile(r"^\s*\[user\]([^\[]*)", re.M | re.I)
@@ -41,7 +42,7 @@ def _from_git(env: Env) -> Iterator[str]:
 
 
 def _from_claude_code(env: Env) -> Iterator[str]:
-    for folder in {env.home, env.variable("CLAUDE_CONFIG_DIR") or env.home}:
+    for folder in {env.home, env.variable(CLAUDE_CODE.variable) or env.home}:
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             if (path := folder / ".claude.json").is_file():
                 account = json.loads(path.read_bytes())["oauthAccount"]

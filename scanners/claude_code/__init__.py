@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memcat.plugin import (
+    CLAUDE_CODE,
     Env,
     Files,
     FolderSource,
@@ -26,7 +27,7 @@ from .origins import Origins
 from .sources import AGENT, CUSTOMISATIONS, Memory, ProjectFolder, TaskOutput, UserFiles
 
 _MARKS = ("projects", "history.jsonl", ".claude.json", "CLAUDE.md")
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md")
+_INSTRUCTIONS = CLAUDE_CODE.instruction_files
 _CUSTOMISATIONS = ("rules", "skills", "commands", "agents", "output-styles", "agent-memory")
 # A project's .claude folder also holds settings, scripts and whole checkouts.
 _NOTES = re.compile(r".*\.md|(?:notes?|plans?|memory|memories|context|agent-memory-local)")
@@ -76,7 +77,7 @@ class ClaudeCode(Scanner):
 
 
 def _roots(env: Env) -> list[Path]:
-    return config_folders(env, "CLAUDE_CONFIG_DIR", "claude", _MARKS)
+    return config_folders(env, CLAUDE_CODE.variable, CLAUDE_CODE.program, _MARKS)
 
 
 def _installation(origins: Origins) -> Iterator[Source]:
@@ -103,7 +104,7 @@ def _moved(origins: Origins, settings: Path, project: Path | None) -> Iterator[S
     """The memory and the plans that a settings file sends elsewhere."""
     env = origins.env
     values = read_json(settings) if env.allows(settings) else {}
-    for name in ("autoMemoryDirectory", "plansDirectory"):
+    for name in (CLAUDE_CODE.memory_setting, "plansDirectory"):
         if not isinstance(value := values.get(name), str) or not value.strip():
             continue
         is_relative = not os.path.isabs(env.rebase(value))

@@ -12,19 +12,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from memcat.plugin import Env, describe_process, first_field, json_lines, read_json
+from memcat.plugin import (
+    LONGEST_SLUG,
+    Env,
+    describe_process,
+    first_field,
+    json_lines,
+    project_slug,
+    read_json,
+)
 
-SESSION = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HISTORY_PROJECT = re.compile(rb'"project": ?("(?:[^"\\\n]|\\.)*")')
 _PLAN_NAME = re.compile(rb'"slug": ?"([\w-]+)"')
 _TAIL = 64 << 10  # once a conversation has a plan, every later record names it
-_LONGEST_SLUG = 200  # past it, a hash follows
-
-
-def slug(path: str) -> str:
-    """Each UTF-16 unit outside A-Za-z0-9 becomes a dash, so it cannot be reversed."""
-    dashed = re.sub(r"[^A-Za-z0-9]", lambda found: "-" * (1 + (found[0] > "\uffff")), path)
-    return dashed[:_LONGEST_SLUG]
 
 
 class Origins:
@@ -56,7 +56,7 @@ class Origins:
 
     def projects_of(self, folder: str) -> list[str]:
         """Several, where their names collide."""
-        name = folder[:_LONGEST_SLUG]
+        name = folder[:LONGEST_SLUG]
         known = self._by_folder.get(folder, set()) | self._recorded.get(name, set())
         return sorted(known or self._parents.get(name) or self._on_disk(name))
 
@@ -179,15 +179,15 @@ class Origins:
     def _on_disk(self, name: str) -> list[str]:
         """The folders under the home that have this slug."""
         home = self.env.home
-        prefix = re.match(rf"{slug(str(home))}|(?:\w-)?-(?:home|Users)-[^-]+", name)
-        if not prefix or (prefix[0] != slug(str(home)) and not self.env.confined):
+        prefix = re.match(rf"{project_slug(str(home))}|(?:\w-)?-(?:home|Users)-[^-]+", name)
+        if not prefix or (prefix[0] != project_slug(str(home)) and not self.env.confined):
             return []
         found, pending = [], [(home, name[prefix.end() :])]
         for folder, rest in pending:
             found += [str(folder)] * (not rest)
             with suppress(OSError):
                 for child in os.listdir(folder) if rest else ():
-                    step = slug(f"/{child}")
+                    step = project_slug(f"/{child}")
                     if f"{rest}-".startswith(f"{step}-") and os.path.isdir(folder / child):
                         pending.append((folder / child, rest[len(step) :]))
         return found
@@ -210,7 +210,7 @@ class Origins:
 def _by_slug(paths: set[str]) -> dict[str, set[str]]:
     by_slug = defaultdict(set)
     for path in paths:
-        by_slug[slug(path)].add(path)
+        by_slug[project_slug(path)].add(path)
     return by_slug
 
 

@@ -6,23 +6,27 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memcat.plugin import Change, Entry, json_lines, object_cuts
-
-from .origins import SESSION
+from memcat.plugin import (
+    CONVERSATION_ID,
+    Change,
+    Entry,
+    json_lines,
+    object_cuts,
+)
 
 _PASTED = re.compile(r"(?:^image-cache/[^/]+|/images)/(\d+)\.\w+\Z")
 _PICTURE_OR_STAND_IN = rb'"type": ?"image"|"text":"\[erased\]"'
 
 
 def is_pasted_picture(name: str) -> bool:
-    return bool(_PASTED.search(name) and SESSION.search(name))
+    return bool(_PASTED.search(name) and CONVERSATION_ID.search(name))
 
 
 def erased_pictures(pictures: Sequence[Entry], changes: Sequence[Change]) -> Iterator[Entry]:
     """Those whose block the changes take. The bytes do not tell, since it resizes what it sends."""
     by_session: dict[str, list[Entry]] = {}
     for entry in pictures:
-        by_session.setdefault(SESSION.findall(entry.name)[0], []).append(entry)
+        by_session.setdefault(CONVERSATION_ID.findall(entry.name)[0], []).append(entry)
     for change in changes:
         session = change.record.conversation
         if session in by_session and change.record.path.endswith(f"{session}.jsonl"):

@@ -12,8 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from memcat.plugin import (
-    CLAUDE_CODE_FIXED,
+    CLAUDE_CODE,
+    CONVERSATION_ID,
+    LONGEST_SLUG,
     Change,
+    Conventions,
     Entry,
     Env,
     Files,
@@ -33,14 +36,15 @@ from memcat.plugin import (
     front_matter,
     line_portions,
     members,
+    project_slug,
     read_json,
     text_of,
 )
 
-from .origins import SESSION, Origins, slug
+from .origins import Origins
 from .pictures import erased_pictures, is_pasted_picture
 
-AGENT = "claude-code"
+AGENT = CLAUDE_CODE.name
 CUSTOMISATIONS = (
     Files("CLAUDE{,.local}.md", "instructions", follow=True),
     Files("{rules,output-styles}{,/*,/*/*}", "instructions", follow=True),
@@ -62,24 +66,25 @@ _USER_RULES = (
     Files("sessions", fixed=("cwd", "sessionId")),
     Files("plans", "memory", summary=True, follow=True),
     Files("projects/*/memory", "memory", follow=True),
-    Files("projects{,/*}", "transcript", fixed=CLAUDE_CODE_FIXED, follow=True),
+    Files("projects{,/*}", "transcript", fixed=CLAUDE_CODE.fixed, follow=True),
     Files("{settings*.json,keybindings.json,hooks,hooks/*,scripts,statusline*}", follow=True),
 )
 _PROJECT_RULES = (
     _NOT_OURS,
     Files("memory", "memory", follow=True),
     Files("sessions-index.json", "transcript", fixed=("entries.projectPath", "entries.fullPath")),
-    Files("**", "transcript", fixed=CLAUDE_CODE_FIXED),
+    Files("**", "transcript", fixed=CLAUDE_CODE.fixed),
 )
 _NOTE_LINK = re.compile(rb"\]\((?:\./)?([^)/\n]+)\)")
 _DEFAULT_CLEAN_UP_DAYS = 30
 
 
 class _Conversations(FolderSource):
+    conventions = Conventions(project_settings=(CLAUDE_CODE.local_settings,))
     origins: Sequence[Origins]
 
     def describe(self, record: Record, entry: Entry) -> None:
-        if session := SESSION.search(entry.name):
+        if session := CONVERSATION_ID.search(entry.name):
             self._attribute(record, session[0])
 
     def describe_row(self, record: Record, row: Row) -> Record:
@@ -101,7 +106,7 @@ class _Conversations(FolderSource):
         for entry in self.entries:
             if (
                 entry.name.endswith(".jsonl")
-                and entry.rule.fixed == CLAUDE_CODE_FIXED
+                and entry.rule.fixed == CLAUDE_CODE.fixed
                 and entry.size
             ):
                 yield from self._without_reasoning(entry, reach)
@@ -141,9 +146,9 @@ class ProjectFolder(_Conversations):
 
     def recognises(self, project: str) -> bool:
         if self.env.confined and Path(project).is_relative_to(self.env.home):
-            ending = slug(project.removeprefix(str(self.env.home)))
+            ending = project_slug(project.removeprefix(str(self.env.home)))
             return bool(re.fullmatch(rf"(?:\w-)?-(?:home|Users)-[^-]+{ending}", self.base.name))
-        return self.base.name[:200] == slug(project)
+        return self.base.name[:LONGEST_SLUG] == project_slug(project)
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         yield from super().records(hint)
@@ -171,7 +176,9 @@ class ProjectFolder(_Conversations):
     def _index_entries(self, path: Path) -> Iterator[Portion]:
         data, origins = path.read_bytes(), self.origins[0]
         for _, portion in members(data, "entries"):
-            found = SESSION.search(data[portion.start : portion.end].decode(errors="replace"))
+            found = CONVERSATION_ID.search(
+                data[portion.start : portion.end].decode(errors="replace")
+            )
             session = found[0] if found else ""
             projects = origins.project_of(session) or tuple(self.store.projects)
             modified = origins.last_change(session) or path.stat().st_mtime
@@ -245,7 +252,7 @@ class Memory(FolderSource):
 def _attribute_note(record: Record, origins: Origins | None) -> None:
     """Where projects share a memory, a note is that of the conversation which wrote it."""
     path = Path(record.path)
-    if path.name == "MEMORY.md" and record.parts:
+    if Conventions().is_note_index(record.path) and record.parts:
         record.portions = partial(_index_lines, path, origins)
     elif record.parts and path.suffix == ".md":
         record.projects = _origin_of_note(path, origins)

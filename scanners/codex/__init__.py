@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memcat.plugin import (
+    CODEX,
     Env,
     Files,
     FolderSource,
@@ -24,8 +25,8 @@ from .conversations import Conversations
 from .memory import Memory
 from .threads import AGENT, Threads, moved_folder
 
-_MARKS = ("sessions", "archived_sessions", "memories", "memories_v2", "history.jsonl", "AGENTS.md")
-_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md")
+_MARKS = (*CODEX.conversation_folders, *CODEX.memory_folders, "history.jsonl", "AGENTS.md")
+_INSTRUCTIONS = CODEX.instruction_files
 _RULES = (
     Files("**/{.git,node_modules,skills/.system}", skip=True),
     Files("**/{skills,prompts}{,/*,/*/*}", "skill", follow=True),
@@ -40,7 +41,7 @@ class Codex(Scanner):
     options = PathOption
 
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source]:
-        roots = config_folders(env, "CODEX_HOME", "codex", _MARKS)
+        roots = config_folders(env, CODEX.variable, CODEX.program, _MARKS)
         for root in [configured_path(env, entry)] if entry else roots:
             yield from _installation(env, root, env.variable("CODEX_SQLITE_HOME"))
         if not entry:
@@ -57,7 +58,7 @@ class Codex(Scanner):
             paths += [project / ".agents/skills", project / ".codex/skills"]
             if databases := moved_folder(env, project / ".codex/config.toml", "sqlite_home"):
                 threads = Threads(
-                    env, env.variable("CODEX_HOME") or env.home / ".codex", [databases]
+                    env, env.variable(CODEX.variable) or env.home / CODEX.folder, [databases]
                 )
                 yield from _present(Conversations(threads, databases), Memory(threads, databases))
         if present := [path for path in paths if os.path.lexists(path)]:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from memcat.plugin import (
-    CODEX_FIXED,
+    CODEX,
+    CONVERSATION_ID,
     Change,
     Entry,
     Files,
@@ -30,7 +31,7 @@ from memcat.plugin import (
     writer_of,
 )
 
-from .threads import AGENT, THREAD, Threads, moved_folder
+from .threads import AGENT, Threads, moved_folder
 
 _OF_THREAD = Table("transcript", "thread_id", fixed=("thread_id", "turn_id", "item_id"))
 TABLES = {
@@ -52,7 +53,7 @@ _RULES = (
     Files("db-backups", editing="whole"),
     Files("**/*.{sqlite,db}", tables=TABLES),
     # The thread history and every fork keep byte offsets into a rollout.
-    Files("{,archived_}sessions", "transcript", same_length=True, fixed=CODEX_FIXED, follow=True),
+    Files("{,archived_}sessions", "transcript", same_length=True, fixed=CODEX.fixed, follow=True),
     Files("{history,session_index}.jsonl", "transcript", fixed=("session_id", "id")),
     Files("**/codex-tui.log", fragments=True),
     Files("plugins", "skill", summary=True),
@@ -83,7 +84,9 @@ class Conversations(FolderSource):
     def describe(self, record: Record, entry: Entry) -> None:
         if entry.name in ("history.jsonl", "session_index.jsonl"):
             record.portions = partial(line_portions, Path(entry.path), self._line_origin)
-        elif not entry.name.startswith(self._locks.name) and (thread := THREAD.search(entry.name)):
+        elif not entry.name.startswith(self._locks.name) and (
+            thread := CONVERSATION_ID.search(entry.name)
+        ):
             self._attribute(record, thread[0])
 
     def describe_row(self, record: Record, row: Row) -> Record:
@@ -102,7 +105,7 @@ class Conversations(FolderSource):
         # A fork is sent its parent's text, and reasons about it.
         affected = {fork for thread in reach.conversations for fork in self.threads.family(thread)}
         for entry in self.entries if not reach.whole else ():
-            thread = THREAD.search(entry.name)
+            thread = CONVERSATION_ID.search(entry.name)
             if entry.rule.same_length and entry.size and thread and thread[0] in affected:
                 record = self.record_to_edit(entry)
                 if cuts := codex_cuts(Path(entry.path)):
@@ -111,7 +114,7 @@ class Conversations(FolderSource):
 
     def user_of(self, record: Record) -> str | None:
         lock = self._locks / f"{record.conversation}.lock"
-        if THREAD.fullmatch(record.conversation) and record.kind == "transcript":
+        if CONVERSATION_ID.fullmatch(record.conversation) and record.kind == "transcript":
             with suppress(FileNotFoundError), open(lock, "rb") as file:
                 if not try_lock(file.fileno()):
                     holder = writer_of(str(lock)) or "Codex"
@@ -126,7 +129,7 @@ class Conversations(FolderSource):
         threads = {c.record.conversation for c in changes if c.record.kind == "transcript"}
         with ExitStack() as held:
             if self._locks.is_dir() and len(threads) <= _MOST_LOCKS:
-                for thread in sorted(filter(THREAD.fullmatch, threads)):
+                for thread in sorted(filter(CONVERSATION_ID.fullmatch, threads)):
                     held.enter_context(self._lock(thread))
             yield
 
@@ -177,4 +180,4 @@ def _threads_in(entry: Entry) -> Iterator[str]:
         text = ""
         while chunk := file.read(1 << 20):
             text = text[-36:] + chunk
-            yield from THREAD.findall(text)
+            yield from CONVERSATION_ID.findall(text)

@@ -9,6 +9,8 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from memcat.plugin import (
+    CODEX,
+    CONVERSATION_ID,
     Change,
     Entry,
     Files,
@@ -27,9 +29,9 @@ from memcat.plugin import (
 )
 
 from .conversations import TABLES
-from .threads import AGENT, THREAD, Threads
+from .threads import AGENT, Threads
 
-_FOLDERS = ("memories", "memories_v2", "memories_extensions")
+_FOLDERS = (*CODEX.memory_folders, "memories_extensions")
 _MERGED = ("MEMORY.md", "memory_summary.md", "raw_memories.md")
 _RULES = (
     Files("**/*.sqlite", tables=TABLES),
@@ -70,13 +72,13 @@ class Memory(FolderSource):
         else:
             header = _read(path)[:2000].partition("\n\n")[0]
             record.projects = self._projects_in(header)
-            if thread := THREAD.search(header):
+            if thread := CONVERSATION_ID.search(header):
                 self.threads.attribute(record, thread[0])
 
     def describe_row(self, record: Record, row: Row) -> Record:
         record.summary = True
         if thread := record.conversation or (
-            THREAD.fullmatch(str(row.get("job_key"))) and row["job_key"]
+            CONVERSATION_ID.fullmatch(str(row.get("job_key"))) and row["job_key"]
         ):
             self.threads.attribute(record, str(thread))
         return record
@@ -138,7 +140,7 @@ class Memory(FolderSource):
         is_rebuilt = path.name == "raw_memories.md"  # its own lines are Codex's, not the model's
 
         def portion(start: int, end: int, evidence: str) -> Portion:
-            projects, threads = self._projects_in(evidence), THREAD.findall(evidence)
+            projects, threads = self._projects_in(evidence), CONVERSATION_ID.findall(evidence)
             times = [time for thread in threads if (time := self.threads.last_change(thread))]
             low, size = (
                 len(t.encode("utf-8", "surrogateescape")) for t in (text[:start], text[start:end])
@@ -167,7 +169,7 @@ class Memory(FolderSource):
 
     def _projects_in(self, text: str) -> tuple[str, ...]:
         projects = {found.strip() for found in _CWD.findall(text)}
-        for thread in THREAD.findall(text):
+        for thread in CONVERSATION_ID.findall(text):
             projects.update(self.threads.project_of(thread))
         return tuple(sorted(projects))
 

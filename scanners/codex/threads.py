@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import os
-import re
 import tomllib
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from memcat.plugin import Env, Record, first_field, read_rows
+from memcat.plugin import (
+    CODEX,
+    CONVERSATION_ID,
+    Env,
+    Record,
+    first_field,
+    read_rows,
+)
 
-AGENT = "codex"
-THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+AGENT = CODEX.name
 
 
 def moved_folder(env: Env, config: Path, setting: str) -> Path | None:
@@ -68,12 +73,12 @@ class Threads:
     def rollouts(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for top in filter(
-            self.env.allows, (self.root / "sessions", self.root / "archived_sessions")
+            self.env.allows, (self.root / name for name in CODEX.conversation_folders)
         ):
             for folder, _, names in os.walk(top):
                 for name in names:
                     path = os.path.join(folder, name)
-                    if (thread := THREAD.search(name)) and not os.path.islink(path):
+                    if (thread := CONVERSATION_ID.search(name)) and not os.path.islink(path):
                         found[thread[0]].append(path)
         return found
 

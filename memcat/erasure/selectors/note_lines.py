@@ -65,14 +65,15 @@ def is_setting(line: str) -> bool:
     return bool(_SETTING.match(line))
 
 
-def references_to(note: str, name: str, other: str, text: str, person: int) -> Iterator[NoteLine]:
+def references_to(
+    note: str, name: str, other: str, text: str, person: int, *, is_index: bool
+) -> Iterator[NoteLine]:
     """A note's index lines and links, in the text of another beside or above it."""
     path = PurePath(note)
     relative = path.relative_to(PurePath(other).parent).as_posix()
     target = rf"(?:\./)?(?:{re.escape(relative)}|{re.escape(quote(relative))})"
     link = re.compile(rf"\[[^\]\n]*\]\(<?{target}>?(?:#[^)\n]*)?\)")
     mention = re.compile(rf"(?<![\w./-]){target}(?![\w-])")
-    is_index = PurePath(other).name == "MEMORY.md"
     for line in lines_of(text):
         opening = line.lstrip("*`")
         is_entry = link.match(opening) or (

@@ -8,9 +8,6 @@ from memcat.formats.lines import object_cuts
 from memcat.records import Cut
 from memcat.sources.local.reasoning import ERASED_BLOCK
 
-CLAUDE_CODE_FIXED = ("cwd", "sessionId", "uuid", "parentUuid", "message.content.id")
-CODEX_FIXED = ("payload.cwd", "payload.id", "payload.call_id", "payload.runtime_workspace_roots")
-
 _SIGNED = rb'"type": ?"(?:redacted_)?thinking"'
 _ENCRYPTED = rb'"encrypted_content": ?"'
 _CODEX_ITEMS = (

@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memcat.plugin import CLAUDE_CODE_FIXED, CODEX_FIXED, Cut, Layout, claude_code_cuts, codex_cuts
+from memcat.plugin import (
+    CLAUDE_CODE,
+    CODEX,
+    Cut,
+    Layout,
+    claude_code_cuts,
+    codex_cuts,
+)
 
 from .reading import Download, nameless_file
 
 _LAYOUTS = {
-    "claude-code/projects/": Layout(fixed=frozenset(CLAUDE_CODE_FIXED)),
+    "claude-code/projects/": Layout(fixed=frozenset(CLAUDE_CODE.fixed)),
     # A fork keeps byte offsets into its parent.
-    "codex/sessions/": Layout(fixed=frozenset(CODEX_FIXED), same_length=True),
+    "codex/sessions/": Layout(fixed=frozenset(CODEX.fixed), same_length=True),
 }
 
 

@@ -12,7 +12,7 @@ from memcat.records import Hint, Portion, Record, Source
 def goes_whole(record: Record, source: Source) -> bool:
     """Settings, instructions, indexes and merged summaries are nobody's one document."""
     is_shared = bool(record.portions) or record.summary or record.editing == "residue"
-    if is_shared or record.name.endswith("MEMORY.md"):
+    if is_shared or source.conventions.is_note_index(record.name):
         return False
     return record.kind in ("memory", "transcript") or bool(record.conversation)
 

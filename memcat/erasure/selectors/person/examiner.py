@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from memcat.agents.conventions import Conventions
 from memcat.erasure.excerpt_targets import excerpt_target, needed_as_it_is, note_line_target
 from memcat.erasure.selectors.note_lines import NoteLine, NoteLines
 from memcat.erasure.selectors.person.accounts import Identities, Owners
@@ -85,19 +86,19 @@ class Examiner:
 
     def _search(self, source: Source, record: Record, part: Part, found: list[Target]) -> None:
         lone_lines: list[Target] = []
-        first = len(found)
+        first, conventions = len(found), source.conventions
         calls: dict[int, NoteLine] = {}
         for segment in segments(part, self.triggers):
             passages = SegmentPassages(
                 self.who, source, record, part, segment, identifier_only=self.extent == "mention"
             )
             going: list[tuple[int, int]] = []
-            if self.extent != "mention" and (note := self._note_in(segment)):
+            if self.extent != "mention" and (note := self._note_in(segment, conventions)):
                 self.visited.add((note.person, record.conversation))
-                if is_file_argument(segment):
+                if is_file_argument(segment, conventions):
                     calls[segment.byte_at(0)] = note
             may_quote = passages.matches and self.extent != "mention"
-            for copy in quoted_notes(segment, self.matcher) if may_quote else ():
+            for copy in quoted_notes(segment, self.matcher, conventions) if may_quote else ():
                 found.append(self._copy(source, record, part, *copy))
                 going += [edit[:2] for edit in copy.passage.edits] * found[-1].is_wanted
             for each, passage in passages.targets(taken=list(going)):
@@ -111,18 +112,20 @@ class Examiner:
         if lone_lines:
             lines = {each.hit.where.get("line") for each in found[first:] if each.is_wanted}
             found += [each for each in lone_lines if each.hit.where.get("line") in lines]
-        for note, text in tool_texts(part, calls, self.triggers) if calls else ():
+        for note, text in tool_texts(part, calls, self.triggers, conventions) if calls else ():
             each = self._copy(source, record, part, note.person, text, text.text)
             each.derived_from = note.note
             each.is_by_name &= not note.text  # a note that is still there was judged itself
             found[first:] = [*(t for t in found[first:] if not _repeats(t, each)), each]
         _keep_inside_kept(found[first:])
 
-    def _note_in(self, segment: Segment) -> NoteLine | None:
+    def _note_in(self, segment: Segment, conventions: Conventions) -> NoteLine | None:
         """A person's note that the segment has the path of, be it still on disk or not."""
-        if (known := self.note_lines.file_in(segment)) or not is_file_argument(segment):
+        if (known := self.note_lines.file_in(segment)) or not is_file_argument(
+            segment, conventions
+        ):
             return known
-        person = owner_by_name(segment.text, self.matcher)
+        person = owner_by_name(segment.text, self.matcher, conventions)
         return None if person is None else NoteLine("", "file", person, segment.text)
 
     def _copy(
@@ -159,7 +162,7 @@ class Examiner:
             return []
         text = "\n".join(text_of(part, _LONGEST_TEXT) for part in record.parts)
         titles = [record.title] * is_note
-        if is_note and is_file and record.title != "MEMORY":
+        if is_note and is_file and not source.conventions.is_note_index(record.path):
             header = front_matter(text)
             titles += [header.get("name", ""), header.get("title", ""), Markdown(text).title]
         subjects = [s for title in titles if (s := subject_of(title, self.matcher.find(title)))]

@@ -130,7 +130,8 @@ def _references(note: Target, name: str) -> Iterator[NoteLine]:
     path = note.record.path
     for other, text in note_texts([note.source], near=path):
         if other.path != path:
-            yield from references_to(path, name, other.path, text, note.person)
+            is_index = note.source.conventions.is_note_index(other.path)
+            yield from references_to(path, name, other.path, text, note.person, is_index=is_index)
 
 
 def _goes_by_name(line: str, matcher: Matcher) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from memcat.agents.conventions import Conventions
 from memcat.formats import segments
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.jsontext import TOKEN
@@ -26,13 +27,8 @@ T = TypeVar("T")
 _LINE = re.compile(r"(?m)^( *\d+(?:\t|→)|\+(?! )|)([^\r\n]*)")
 _FIELD = re.compile(r"[\w-]+:")
 _LONGEST_HEADER = 40
-_OTHER_TEXT = re.compile(
-    r"</?system-reminder>|</[\w-]+>|==> |Contents of |\*\*\* |EOF$|[-*] \[[^\]]*\]\([^)]*\.md\)"
-)
-_PATH_KEYS = ("file_path", "filePath")
-_PATH_FIELD = rb'"file(?:_p|P)ath": ?"[^"]*\.md"'
-_TEXT_KEY = re.compile(rb"content|(?:old|new)(?:_s|S)tring|originalFile|lines")
-_IN_MEMORY = re.compile(r"[/\\](?:agent-)?memory(?:-local)?[/\\](?:.*[/\\])?([^/\\]+)\.md\Z")
+# A closing tag, what a shell prints around a file, or an index's line.
+_OTHER_TEXT = re.compile(r"</[\w-]+>|==> |EOF$|[-*] \[[^\]]*\]\([^)]*\.md\)")
 
 
 class Copy(NamedTuple):
@@ -48,7 +44,7 @@ class _Line(NamedTuple):
     end: int
 
 
-def quoted_notes(segment: Segment, matcher: Matcher) -> Iterator[Copy]:
+def quoted_notes(segment: Segment, matcher: Matcher, conventions: Conventions) -> Iterator[Copy]:
     """Told by their front matter. A tool may print several files in a row, so a line that names
     only someone else stays."""
     if segment.style != "prose" or "---" not in segment.text:
@@ -63,7 +59,7 @@ def quoted_notes(segment: Segment, matcher: Matcher) -> Iterator[Copy]:
         person = next((each[0] for each in subjects if each and each[1] == "is"), None)
         if person is None:
             continue
-        own = lines[first : _end_of_note(lines, first, body)]
+        own = lines[first : _end_of_note(lines, first, body, conventions.separators)]
         edits: list[Edit] = []
         is_run, text = False, ""
         for line in own:
@@ -77,35 +73,43 @@ def quoted_notes(segment: Segment, matcher: Matcher) -> Iterator[Copy]:
         yield Copy(person, passage, text)
 
 
-def is_file_argument(segment: Segment) -> bool:
-    return segment.path.endswith(_PATH_KEYS)
+def is_file_argument(segment: Segment, conventions: Conventions) -> bool:
+    return segment.path.endswith(conventions.file_arguments)
 
 
-def owner_by_name(path: str, matcher: Matcher) -> int | None:
+def owner_by_name(path: str, matcher: Matcher, conventions: Conventions) -> int | None:
     """The person whom a note in a memory folder is named for."""
-    found = _IN_MEMORY.search(path)
-    subject = subject_of(found[1], matcher.find(found[1])) if found else None
+    *folders, name = re.split(r"[/\\]", path)
+    if not name.endswith(".md") or set(folders[1:]).isdisjoint(conventions.memory_folders):
+        return None
+    title = name.removesuffix(".md")
+    subject = subject_of(title, matcher.find(title))
     return subject[0] if subject and subject[1] == "is" else None
 
 
 def tool_texts(
-    part: Part, calls: Mapping[int, T], triggers: Prefilter
+    part: Part, calls: Mapping[int, T], triggers: Prefilter, conventions: Conventions
 ) -> Iterator[tuple[T, Excerpt]]:
     """What tools wrote to a file or read from it. `calls` goes by the byte at which its path is."""
     if not isinstance(part.content, Path):
         return
-    for _, start, end, data in object_cuts(part.content, _PATH_FIELD, bytes):
+    arguments = "|".join(map(re.escape, conventions.file_arguments))
+    names_a_note = rf'"(?:{arguments})": ?"[^"]*\.md"'.encode()
+    diffs = conventions.diff_arguments
+    texts = (*conventions.old_text_arguments, *conventions.new_text_arguments, *diffs)
+    text_keys = {name.encode() for name in texts}
+    for _, start, end, data in object_cuts(part.content, names_a_note, bytes):
         call = next((call for byte, call in calls.items() if start <= byte < end), None)
         offsets, key = [], b""
         for token in TOKEN.finditer(data) if call else ():
             if token.lastindex == 2:
                 key = token[1]
-            elif token.lastindex and _TEXT_KEY.fullmatch(key):
+            elif token.lastindex and key in text_keys:
                 offsets.append(start + token.start(1))
         if call is None or not offsets:
             continue
         for segment in segments(replace(part, offsets=offsets), triggers):
-            span = (int(segment.path.endswith("lines")), len(segment.text))  # after a diff's sign
+            span = (int(segment.path.endswith(diffs)), len(segment.text))  # after a diff's sign
             if any(map(str.isalnum, segment.text.replace(ERASED, ""))):
                 yield call, Excerpt(segment, span, [(*span, ERASED)])
 
@@ -118,7 +122,7 @@ def _after_header(lines: list[_Line], first: int) -> int:
     return next((first + 2 + n for n, line in enumerate(following) if line.text == "---"), 0)
 
 
-def _end_of_note(lines: list[_Line], first: int, body: int) -> int:
+def _end_of_note(lines: list[_Line], first: int, body: int, separators: tuple[str, ...]) -> int:
     is_marked = bool(lines[first].prefix)
     opening = lines[first - 1].text if first else ""
     written = [number for number in range(body, len(lines)) if lines[number].text.strip()]
@@ -131,6 +135,7 @@ def _end_of_note(lines: list[_Line], first: int, body: int) -> int:
             (is_marked and not lines[number].prefix)
             or _after_header(lines, number)
             or _OTHER_TEXT.match(text)
+            or text.startswith(separators)
             or (text == "```" and opening.startswith("```"))
             or (text.startswith("# ") and number != written[0])
         ):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from memcat.env import Env
@@ -24,9 +25,6 @@ from memcat.sources.git import tracked_history
 from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import Inventory
 
-_TOOL_ARGUMENT = re.compile(
-    rb'"(?:file_?[pP]ath|absolute_path|path|filename|cmd|command)\\*": ?\\*"([^"\n]{1,600}?)\\*"'
-)
 _IMPORT = re.compile(r"(?<!\S)@([\w~./-]*\w)")
 _LARGEST = 64 << 20
 
@@ -75,11 +73,14 @@ class UserFiles:
         projects = origin_of(target.record, target.source.store, env).projects
         if not (projects and (project := env.locate(projects[0])) and project.is_dir()):
             return
+        conventions = target.source.conventions
+        names = "|".join(map(re.escape, (*conventions.file_arguments, *conventions.path_arguments)))
+        tool_argument = re.compile(rf'"(?:{names})\\*": ?\\*"([^"\n]{{1,600}}?)\\*"'.encode())
         arguments: set[bytes] = set()
         for part in target.record.parts:
             with unwrapped(part.content) as plain:
                 for chunk in plain.chunks:
-                    arguments.update(_TOOL_ARGUMENT.findall(chunk))
+                    arguments.update(tool_argument.findall(chunk))
         texts = {unescape(argument, 0)[0] for argument in arguments}
         for word in sorted(texts | {word.strip("'<>;") for text in texts for word in text.split()}):
             path = Path(os.path.normpath(project / env.rebase(word)))
@@ -88,8 +89,10 @@ class UserFiles:
 
     def _loaded(self) -> Iterator[Path]:
         env, sources = self.env, self.inventory.sources
-        for project in {project for store in self.inventory.stores for project in store.projects}:
-            path = env.locate(os.path.join(project, ".claude", "settings.local.json"))
+        projects = {project for store in self.inventory.stores for project in store.projects}
+        settings = {name for source in sources for name in source.conventions.project_settings}
+        for project, name in product(sorted(projects), sorted(settings)):
+            path = env.locate(os.path.join(project, name))
             if path and os.path.isfile(path):
                 yield path
         for record, text in note_texts(sources, kind="instructions"):
