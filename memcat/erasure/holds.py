@@ -75,8 +75,10 @@ def hold_on_any(workspace: Workspace, targets: Sequence[Target]) -> Hold | None:
 
 def _on_index(target: Target, notes: dict[PurePath, Hold]) -> Hold | None:
     """A note that is held keeps its index line."""
+    if not target.source.conventions.is_note_index(target.record.path):
+        return None
     index = PurePath(target.record.path)
-    for note, hold in notes.items() if index.name == "MEMORY.md" else ():
+    for note, hold in notes.items():
         is_taken = target.hit.action == "delete" or f"{note.name})" in target.hit.text
         if is_taken and note.is_relative_to(index.parent):
             return hold

@@ -123,7 +123,7 @@ def _unknown_origins(plan: Plan) -> Iterator[Limit]:
     """A mistyped path finds nothing, which must not read as if all were gone."""
     config = plan.job.workspace.config
     if config.env.confined and not plan.stores:
-        reason = "No store was found. --home takes the folder that holds .claude or .codex."
+        reason = "No store was found. --home takes a home folder, not an agent's own."
         yield Limit("no-stores", reason, None, str(config.env.home))
     known = sorted({project for store in plan.stores for project in store.projects})
     for typed in plan.job.search_scope.projects:

@@ -31,7 +31,7 @@ class Service:
 
 def install(env: Env, arguments: Sequence[str]) -> Service:
     command = [sys.executable, "-m", "memcat", "watch", *arguments]
-    variables = {name: value for name in _PLACES + _XDG if (value := env.variables.get(name))}
+    variables = {name: value for name in (*_PLACES, *_XDG) if (value := env.variables.get(name))}
     path = _path(env)
     if env.platform == "darwin":
         job: dict[str, object] = {
