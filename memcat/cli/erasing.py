@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+
+import typer
 
 from memcat.api import Found
 from memcat.cli import output, plan_summary, plan_views, questions
+from memcat.cli.interruption_view import print_interruption
 from memcat.cli.progress import Bar
+from memcat.erasure.interruption import Interrupted
 from memcat.erasure.plan import Job, Plan
-from memcat.erasure.purge import carry_out, plan_purge, take_answers
+from memcat.erasure.purge import carry_out, decide_anew, plan_purge
+from memcat.erasure.review.approval import Approval
+from memcat.erasure.review.kept_passages import as_limits
 from memcat.erasure.review.plan_file import write_plan
 from memcat.model import UsageError
 from memcat.receipts.files import check_writable, receipt_path, write_receipt
 from memcat.receipts.model import Receipt, awaiting, undecided_problem
+
+_INTERRUPTED = 130
 
 
 def erase(
@@ -45,11 +54,22 @@ def erase(
         if not as_json or not yes:
             with redirect_stdout(sys.stderr if as_json else sys.stdout):
                 _print_plan(plan, Found.of(plan, [] if yes else plan.problems), everything, yes)
-        if not yes:
+        if yes:
+            plan_summary.warn_of_kept_copies(plan)
+        else:
             _ask(plan, name_to_type)
-        with bar.shown():
+        with interruption_told(job, as_json=as_json), bar.shown():
             receipts = carry_out(plan).receipts
     report(job, receipts, receipt_file, as_json=as_json, is_batch=is_batch)
+
+
+@contextmanager
+def interruption_told(job: Job, *, as_json: bool) -> Iterator[None]:
+    try:
+        yield
+    except Interrupted as stop:
+        print_interruption(stop, job.workspace.env.home, as_json=as_json)
+        raise typer.Exit(_INTERRUPTED) from None
 
 
 def _ask(plan: Plan, name_to_type: str) -> None:
@@ -58,10 +78,12 @@ def _ask(plan: Plan, name_to_type: str) -> None:
         answers = questions.ask(undecided, job.workspace.env)
         job.answers.erase |= answers.erase
         job.answers.keep |= answers.keep
-        take_answers(plan)
+        decide_anew(plan)
+    plan_summary.warn_of_kept_copies(plan)
     if hits := [each.hit for each in plan.erasable]:
         amount = output.count(len(hits), "hit") if job.selector.whole else plan_summary.amount(hits)
         output.confirm(f"Erase {amount}? There is no undo.", name_to_type)
+    job.approval = Approval(plan.targets)
 
 
 def _preview(plan: Plan, plan_file: Path | None, as_json: bool, everything: bool) -> None:
@@ -71,9 +93,11 @@ def _preview(plan: Plan, plan_file: Path | None, as_json: bool, everything: bool
     if plan_file:
         write_plan(plan_file, plan)
     if as_json:
+        found.limits += as_limits(plan.kept_but_going)
         output.print_json({"dry_run": True} | vars(found))
     else:
         _print_plan(plan, found, everything, False)
+        plan_summary.warn_of_kept_copies(plan)
         output.say("This was a dry run: nothing was changed.", "bold")
         if plan_file:
             output.say(f"Review {plan_file}, then run: memcat purge --plan {plan_file}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from memcat.api import Found
@@ -15,6 +16,7 @@ from memcat.erasure.plan import Plan
 from memcat.model import NOTE_KINDS, Hit, Known
 
 _SCREEN = 21  # lines; a question and the shell's prompt make it 24
+_MOST_CONFLICTS = 5
 _A_LOT = 400  # characters
 
 
@@ -30,7 +32,7 @@ def print_summary(plan: Plan, found: Found) -> None:
         who_section(found.identifiers),
         *_what_goes(wanted),
         _undecided(plan),
-        _what_stays(found, wanted),
+        _what_stays(plan, found, wanted),
     ]
     sections = [section for section in sections if section.lines or section.title]
     warning = namesake_warning(wanted)
@@ -43,6 +45,22 @@ def print_summary(plan: Plan, found: Found) -> None:
         say(warning, "yellow")
     print_gaps(found.skipped)
     print_problems(found.problems)
+
+
+def warn_of_kept_copies(plan: Plan) -> None:
+    """Just before the question, since an answer at the terminal can bring this about."""
+    by_path: dict[str, list[Hit]] = {}
+    for each in plan.kept_but_going:
+        by_path.setdefault(each.hit.path, []).append(each.hit)
+    if by_path:
+        title = "These can only be erased whole, and take copies of kept passages with them:"
+        say(title, "bold yellow", err=True)
+    for path, hits in islice(by_path.items(), _MOST_CONFLICTS):
+        place = short_path(path, plan.job.workspace.env.home)
+        say(f"{place} ({count(len(hits), 'copy', 'copies')}), such as:", indent=2, err=True)
+        say(hits[0].text, indent=4, err=True, one_line=True)
+    if len(by_path) > _MOST_CONFLICTS:
+        say(f"and {len(by_path) - _MOST_CONFLICTS:,} more", indent=2, err=True)
 
 
 def who_section(identifiers: Sequence[Known]) -> Section:
@@ -125,8 +143,10 @@ def _undecided(plan: Plan) -> Section:
     return Section(title, [group.title for group in groups], "bold yellow")
 
 
-def _what_stays(found: Found, wanted: list[Hit]) -> Section:
-    reasons = Counter(hit.reason for hit in (*wanted, *found.kept) if hit.status != "erase")
+def _what_stays(plan: Plan, found: Found, wanted: list[Hit]) -> Section:
+    going = {each.hit.id for each in plan.kept_but_going}
+    kept = [hit for hit in found.kept if hit.id not in going]
+    reasons = Counter(hit.reason for hit in (*wanted, *kept) if hit.status != "erase")
     lines = [f"{count(number, 'hit')}: {reason}" for reason, number in reasons.items()]
     for limit in found.limits:
         if place := limit.path or limit.store:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from memcat.cli import output, questions
-from memcat.cli.erasing import report
+from memcat.cli import output, plan_summary, questions
+from memcat.cli.erasing import interruption_told, report
 from memcat.cli.output import count, say, short_path
 from memcat.cli.passage_views import place_of
 from memcat.cli.progress import Bar
@@ -43,9 +43,10 @@ def review(
         if not as_json:
             _print_missing(later.missing(plan), home)
         chosen = [each for each in plan.erasable if each.hit.id in answers.erase]
+        plan_summary.warn_of_kept_copies(plan)
         if chosen and not yes:
             output.confirm(f"Erase {count(len(chosen), 'passage')}? There is no undo.")
-        with bar.shown():
+        with interruption_told(plan.job, as_json=as_json), bar.shown():
             receipt = later.carry_out(plan)
     report(plan.job, [receipt], receipt_file, as_json=as_json)
 

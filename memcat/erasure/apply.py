@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
+from threading import Event
 
 from memcat.erasure.changes import changes_of
+from memcat.erasure.interruption import Interrupted, deferred_interrupt
 from memcat.erasure.plan import Progress
 from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.target import Target
@@ -31,16 +34,26 @@ def apply(targets: Sequence[Target], progress: Progress, pending_work: PendingWo
     mark_in_use(targets)
     free = [each for each in targets if not each.obstacle]
     pending_work.begin(free)
+    try:
+        with deferred_interrupt() as stop:
+            _apply_in_waves(free, progress, stop)
+    except KeyboardInterrupt:
+        raise Interrupted(erased=[], unsure=[each.hit for each in free]) from None
+    if stop.is_set():
+        raise Interrupted(erased=[each.hit for each in free if not each.obstacle], unsure=[])
+    pending_work.end(free)
+
+
+def _apply_in_waves(targets: list[Target], progress: Progress, stop: Event) -> None:
     by_source: dict[Source, Changes] = defaultdict(dict)
-    for change, own in changes_of(free).items():
+    for change, own in changes_of(targets).items():
         by_source[own[0].source][change] = own
     progress.start("Erasing", sum(map(len, by_source.values())))
     # Copies go first. What is the person's own goes last, as a rerun starts from there.
     last = [s for s, changes in by_source.items() if any(map(_is_origin, changes.values()))]
     for wave in ([source for source in by_source if source not in last], last):
-        work = partial(_apply_to_store, by_source, progress)
+        work = partial(_apply_to_store, by_source, progress, stop)
         side_by_side(work, wave, lambda source: source.store.remote)
-    pending_work.end(free)
 
 
 def is_free(target: Target) -> bool:
@@ -64,8 +77,14 @@ def _is_origin(targets: list[Target]) -> bool:
     return any(each.hit.role in ("own-note", "own-record") for each in targets)
 
 
-def _apply_to_store(by_source: dict[Source, Changes], progress: Progress, source: Source) -> None:
+def _apply_to_store(
+    by_source: dict[Source, Changes], progress: Progress, stop: Event, source: Source
+) -> None:
     changes = by_source[source]
+    if stop.is_set():
+        for each in chain.from_iterable(changes.values()):
+            each.block(Problem("interrupted", source.store.id, None, "Not begun.", "Run again."))
+        return
     by_writer: dict[Source, list[Change]] = defaultdict(list)
     for change in sorted(
         changes, key=lambda change: changes[change][0].hit.role != "related-change"

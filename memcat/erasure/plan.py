@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
+from memcat.erasure.review.approval import Approval
 from memcat.erasure.review.decisions import Review
+from memcat.erasure.review.kept_passages import taken_along
 from memcat.erasure.review.open_reviews import OpenReview
 from memcat.erasure.review.undecided import Answers, undecided
 from memcat.erasure.selector import Selector
@@ -34,6 +36,7 @@ class Job:
     search_scope: SearchScope = field(default_factory=SearchScope)
     review: Review | None = None
     progress: Progress = field(default_factory=Progress)
+    approval: Approval | None = None  # if somebody was asked; otherwise all that is found goes
     resumable: bool = True  # False keeps `watch` from finishing it without being asked
     suppress: bool = False  # put erased people on the suppression list
     # By agent, the conversations whose related changes have yet to be made.
@@ -59,6 +62,7 @@ class Plan:
     user_files: list[tuple[int, Limit]] = field(default_factory=list)  # by person
     # By agent, the conversations for which a source could not say what else must go.
     unasked: dict[str, set[str]] = field(default_factory=dict)
+    holds: set[str] = field(default_factory=set)  # the ids of those that its statuses heed
 
     @property
     def stores(self) -> list[Store]:
@@ -71,6 +75,11 @@ class Plan:
     @property
     def kept(self) -> list[Hit]:
         return [each.hit for each in self.targets if each.hit.status == "kept"]
+
+    @property
+    def kept_but_going(self) -> list[Target]:
+        """Copies of kept passages, in a snapshot or git history that can only go whole."""
+        return taken_along(self.targets, self.erasable)
 
     @property
     def erasable(self) -> list[Target]:

@@ -10,10 +10,13 @@ from dataclasses import dataclass
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
 from memcat.erasure.apply import apply, mark_in_use
+from memcat.erasure.interruption import Interrupted
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.receipt_writer import ReceiptWriter, new_receipt_id
 from memcat.erasure.recovery import open_requests
 from memcat.erasure.recovery.pending_work import PendingWork
+from memcat.erasure.review.kept_passages import as_limits, is_snapshot, taken_along
+from memcat.erasure.review.open_reviews import review_of
 from memcat.erasure.review.remainder import Remainder, earlier_reviews
 from memcat.erasure.search import search
 from memcat.erasure.statuses import decide
@@ -37,18 +40,18 @@ class Purged:
 
 def plan_purge(job: Job) -> Plan:
     """Changes nothing."""
-    for person in range(job.selector.receipts):
-        for review in earlier_reviews(job, person):
-            job.answers.kept_before |= {p.key: p.kept for p in review.places if p.kept}
+    job.answers.kept_before |= _kept_before(job)
     plan = search(job, to_erase=True)
     mark_in_use(plan.erasable)
     plan.user_files = list(job.selector.user_files(plan.targets, plan.inventory))
     return plan
 
 
-def take_answers(plan: Plan) -> None:
-    """Settle a plan anew once its job has more answers, as holds and related changes follow."""
+def decide_anew(plan: Plan) -> None:
+    """For when there are more answers or holds than the plan was made with."""
     plan.targets = [each for each in plan.targets if not each.is_related_change]
+    for each in plan.erasable:  # what is in use has related changes too
+        each.obstacle, each.hit.status, each.hit.reason = None, "erase", ""
     decide(plan, to_erase=True, again=False)
     mark_in_use(plan.erasable)
 
@@ -59,22 +62,59 @@ def purge(job: Job) -> Purged:
 
 
 def carry_out(plan: Plan) -> Purged:
+    """Ctrl-C raises `Interrupted`, which says what has gone."""
+    tried: list[Target] = []  # what went to the sources
+    try:
+        with _only_purge(plan.job):
+            _catch_up(plan)
+            return _carry_out_alone(plan, tried)
+    except KeyboardInterrupt as stop:
+        erased = [each.hit for each in tried if not each.obstacle]
+        latest = stop if isinstance(stop, Interrupted) else Interrupted([], [])
+        raise Interrupted(erased + latest.erased, latest.unsure) from None
+
+
+def _kept_before(job: Job) -> dict[str, str]:
+    people = range(job.selector.receipts)
+    reviews = [review for person in people for review in earlier_reviews(job, person)]
+    return {place.key: place.kept for review in reviews for place in review.places if place.kept}
+
+
+def _catch_up(plan: Plan) -> None:
+    """Heed what was held or kept while the plan waited at its prompt, or for the lock."""
+    job, workspace = plan.job, plan.job.workspace
+    if job.reviewing:
+        latest = review_of(workspace, job.reviewing.purge)
+        if (latest.places if latest else []) != job.reviewing.places:
+            reason = "Nothing was erased: another review or purge has dealt with these passages."
+            raise UsageError(reason, "Run `memcat review` again to see what is still undecided.")
+    holds = [hold for hold in workspace.holds.active() if hold.id not in plan.holds]
+    for hold in holds:
+        if hold.client and hold.client not in workspace.config.client_names:
+            reason = f"Nothing was erased: the new hold {hold.id} is on a client that is new too."
+            raise UsageError(reason, "Run the same command again, so that it knows that client.")
+    kept = _kept_before(job)
+    if holds or kept.keys() - job.answers.kept_before.keys():
+        job.answers.kept_before |= kept
+        decide_anew(plan)
+
+
+def _carry_out_alone(plan: Plan, tried: list[Target]) -> Purged:
     job = plan.job
     ids = [new_receipt_id() for _ in range(job.selector.receipts)]
-    with _only_purge(job), ExitStack() as plans:
+    with ExitStack() as plans:
         remainder = Remainder(plan, ids)
         _begin(plan, ids, remainder)
         try:
-            tried, last = _erase(plan, plans, remainder)
+            last = _erase(plan, plans, remainder, tried)
             return Purged(_end(plan, tried, last, ids, remainder), last.hits)
         except (OSError, UsageError) as error:
             raise _unrecorded(job.workspace, error) from None
 
 
-def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Target], Plan]:
-    """What went to the sources, and the last search."""
+def _erase(plan: Plan, plans: ExitStack, remainder: Remainder, tried: list[Target]) -> Plan:
+    """Adds to `tried` after each round, and returns the last search."""
     job, last, pending_work = plan.job, plan, PendingWork(plan.job.workspace)
-    tried: list[Target] = []
     is_stale = pending_work.settle(store.id for store in plan.stores)
     for _ in range(1 if job.review else _ROUNDS):
         if not ((targets := last.erasable) or is_stale or _was_disturbed(last)):
@@ -94,7 +134,7 @@ def _erase(plan: Plan, plans: ExitStack, remainder: Remainder) -> tuple[list[Tar
             each.block(_still_there(each))
     if job.resumed or job.reviewing or job.selector.whole:  # else they are another request's
         last.read_problems += pending_work.problems
-    return tried, last
+    return last
 
 
 @contextmanager
@@ -196,6 +236,7 @@ def _end(
     if tried or job.resumed:
         _forget_stores(first, last)
     remainder.drop_erased(tried, last)
+    remainder.drop(_unlist_kept_copies(first, tried))
     remainder.save()
     writer = ReceiptWriter(first, tried, last)
     receipts = []
@@ -208,6 +249,21 @@ def _end(
             open_requests.save(job, person, receipt_id)
         receipts.append(receipt)
     return receipts
+
+
+def _unlist_kept_copies(first: Plan, tried: list[Target]) -> set[str]:
+    """What went with a snapshot or a git history is no longer kept. Returns its ids."""
+    erased = [each for each in tried if not each.obstacle]
+    taken = taken_along(first.targets, erased)
+    ids = {each.hit.id for each in taken}
+    first.targets = [each for each in first.targets if each.hit.id not in ids]
+    first.limits += as_limits(taken)
+    if earlier := first.job.amends:
+        gone = {t.hit.path for t in erased if is_snapshot(t) and "table" not in t.record.where}
+        earlier["kept"] = [
+            line for line in earlier["kept"] if line["hit"] not in ids and line["path"] not in gone
+        ]
+    return ids
 
 
 def _forget_stores(first: Plan, last: Plan) -> None:

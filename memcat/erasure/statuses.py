@@ -9,9 +9,9 @@ from functools import partial
 from memcat.erasure.holds import apply_holds
 from memcat.erasure.plan import Plan
 from memcat.erasure.related_changes import related_changes
+from memcat.erasure.review.kept_passages import spare_kept_passages
 from memcat.erasure.target import Target
 from memcat.model import Problem, short_hash
-from memcat.records import Record
 
 
 def decide(plan: Plan, to_erase: bool, again: bool) -> None:
@@ -22,13 +22,18 @@ def decide(plan: Plan, to_erase: bool, again: bool) -> None:
     job.answers.apply(plan.targets, job.workspace.vault.fingerprint)
     for each in plan.targets:
         each.obstacle = each.obstacle or _own_obstacle(each)
-    _spare_kept_passages(plan.targets)
+    reviewed = {*job.answers.keep, *(job.review.kept if job.review else ())}
+    spare_kept_passages(plan.targets, plan.targets, reviewed)
     if to_erase:
+        plan.holds = {each.id for each in job.workspace.holds.active()}
         people = list(map(job.selector.as_known, range(len(job.selector.people))))
         hold = partial(apply_holds, job.workspace, people=people, whole=job.selector.whole)
         hold(plan.targets)
+        if job.approval:
+            job.approval.hold_back(plan.targets)
         if derived := list(_derived(plan)):
             plan.targets += derived
+            spare_kept_passages(derived, plan.targets, reviewed)
             hold(plan.targets)
             _spare_what_must_stay_whole(plan.targets)
     for each in plan.targets:
@@ -62,22 +67,6 @@ def _own_obstacle(target: Target) -> Problem | None:
         step = f"Erase it with {target.source.store.agent}'s own tools."
         return Problem("unsupported", hit.store, record.path, "memcat cannot erase it.", step)
     return record.obstacle
-
-
-def _spare_kept_passages(targets: list[Target]) -> None:
-    """Nothing that was kept may go as part of something larger."""
-    kept: dict[Record, list[Target]] = {}
-    for each in targets:
-        if each.hit.status == "kept" and each.record.kind != "cache":
-            kept.setdefault(each.record, []).append(each)
-    for each in targets if kept else ():
-        others = kept.get(each.record, []) if each.is_wanted else []
-        if each.hit.action == "delete" and each.record.editing == "edit" and each.cuts and others:
-            each.hit.action = "edit"
-        if others and each.hit.action != "scrub" and any(_takes(each, kept) for kept in others):
-            reason = "Erasing it would also take a passage that is to be kept."
-            step = "Decide the same for both in a reviewed plan, or edit it yourself."
-            each.obstacle = Problem("needs-choice", each.hit.store, each.record.path, reason, step)
 
 
 def _spare_what_must_stay_whole(targets: list[Target]) -> None:

@@ -11,16 +11,19 @@ from memcat.catalog.private import write_private
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.review.decisions import Review, passage_key
 from memcat.erasure.review.earlier_rules import RULES, EarlierPassages, Listed
+from memcat.erasure.review.kept_passages import is_snapshot
 from memcat.erasure.selectors.person.selector import People
+from memcat.erasure.target import Target
 from memcat.formats.typed import read_typed_file
-from memcat.model import Extent, Hit, UsageError, timestamp, to_json
+from memcat.model import Extent, UsageError, timestamp, to_json
 from memcat.subject.person import Person
 from memcat.workspace import SearchScope, Workspace
 
 FORMAT = "memcat-plan/1"
 _HOW = (
     'To keep a hit, set its "keep" to true and give a "reason". To erase a possible one, set its '
-    '"keep" to false. To erase all of a shared sentence, set its "whole" to true. Then run: '
+    '"keep" to false. To erase all of a shared sentence, set its "whole" to true. Hits with the '
+    'same "goes_with" are in a snapshot or git history that can only go whole. Then run: '
     "memcat purge --plan FILE. This file names the person, so delete it afterwards."
 )
 _ONLY_POSSIBLE = "It is only a possible hit."
@@ -40,7 +43,7 @@ def write_plan(path: Path, plan: Plan) -> None:
         "people": [person.saved() | {"reference": person.reference} for person in selector.people],
         **selector.options(),
         "narrowing": asdict(job.search_scope),
-        "hits": [_line(each.hit) for each in plan.targets],
+        "hits": [_line(each) for each in plan.targets],
     }
     if path.suffix in (".yaml", ".yml"):
         import yaml
@@ -84,14 +87,16 @@ def read_plan(
     return job
 
 
-def _line(hit: Hit) -> dict[str, Any]:
+def _line(target: Target) -> dict[str, Any]:
+    hit = target.hit
     is_kept = hit.status in ("kept", "possible")
     reason = _ONLY_POSSIBLE if hit.status == "possible" else hit.reason * is_kept
     facts = {
         name: value for name, value in to_json(hit).items() if name not in ("status", "reason")
     }
     whole = {"whole": False} if hit.shared else {}
-    return {"id": hit.id, "keep": is_kept, "reason": reason} | whole | facts
+    together = {"goes_with": hit.path} if is_snapshot(target) else {}
+    return {"id": hit.id, "keep": is_kept, "reason": reason} | whole | together | facts
 
 
 def _listed(hit: dict[str, Any], review: Review) -> Listed:

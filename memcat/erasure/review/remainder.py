@@ -38,8 +38,11 @@ class Remainder:
         """A passage that was to go and did not, say under a hold, can be decided again."""
         erased = {each.hit.id for each in tried if not each.obstacle} & self._job.answers.erase
         erased -= {each.hit.id for each in last.targets if each.is_wanted}
+        self.drop(erased)
+
+    def drop(self, ids: set[str]) -> None:
         for review in self.reviews:
-            review.places = [place for place in review.places if place.id not in erased]
+            review.places = [place for place in review.places if place.id not in ids]
 
     def save(self) -> None:
         for review in self.reviews:
