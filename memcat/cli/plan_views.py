@@ -19,7 +19,7 @@ from memcat.cli.output import (
 from memcat.cli.passage_views import namesake_warning, print_passages
 from memcat.cli.plan_summary import amount, print_section, who_section
 from memcat.model import Limit, Problem, Skipped
-from memcat.receipts.model import Receipt, awaiting
+from memcat.receipts.model import Receipt, awaiting, erased_now
 
 
 def print_found(found: Found, *, as_plan: bool = False, everything: bool = False) -> None:
@@ -92,8 +92,13 @@ def print_receipt(receipt: Receipt, home: object, path: Path) -> None:
 def verdict(receipt: Receipt) -> str:
     """It says "Complete" only once nothing is undecided."""
     totals = receipt["totals"]
-    erased = f"{count(totals['erased'], 'hit')} erased"
-    left = f" {totals['kept']:,} kept." if totals["kept"] else ""
+    erased = f"{count(erased_now(totals), 'hit')} erased"
+    left = (
+        f" With earlier runs, that makes {totals['erased']:,}."
+        if totals.get("erased_earlier")
+        else ""
+    )
+    left += f" {totals['kept']:,} kept." if totals["kept"] else ""
     if passages := awaiting(receipt):
         kinds = (f"{totals[name]:,} {name}" for name in ("possible", "shared") if totals[name])
         left += f" {await_a_decision(passages)} ({', '.join(kinds)})."

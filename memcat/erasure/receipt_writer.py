@@ -23,15 +23,15 @@ from memcat.receipts.model import (
     ALWAYS,
     FORMAT,
     NOT_FOUND,
-    UNDECIDED,
     KeptLine,
     Receipt,
     undecided_problem,
 )
+from memcat.receipts.superseding import add_earlier_run, add_reviewed_purge, latest_of
 from memcat.subject.masking import MASK, Mask, masked
 from memcat.subject.person import Person
 
-_COUNTS = ("hits", "erased", "remaining", "possible", "shared", "kept")
+_COUNTS = ("hits", "erased", "erased_earlier", "remaining", "possible", "shared", "kept")
 
 
 def new_receipt_id() -> str:
@@ -54,15 +54,25 @@ class ReceiptWriter:
         """`places` are the passages that await a decision, or were decided to stay."""
         workspace = self._job.workspace
         draft = self._draft(person, receipt_id, places)
-        if self._job.amends and self._job.reviewing:
-            draft = _amending(draft, self._job.amends, self._job.reviewing.receipts[-1])
-        receipt = cast(Receipt, workspace.vault.sign(masked(draft, self._mask)))
+        touched = {s["id"]: s["outcome"] for s in draft["stores"] if s["outcome"] != "clean"}
+        whole = self._with_earlier_runs(masked(draft, self._mask), person)
+        receipt = cast(Receipt, workspace.vault.sign(masked(whole, self._mask)))
         write_private(receipt_path(workspace, receipt_id), json.dumps(receipt, indent=2).encode())
-        touched = {s["id"]: s["outcome"] for s in receipt["stores"] if s["outcome"] != "clean"}
         entry = Entry(self._job.selector.action, receipt["status"], receipt_id)
         entry.detail = {"stores": touched}
         workspace.ledger.append(entry)
         return receipt
+
+    def _with_earlier_runs(self, draft: Receipt, person: int) -> Receipt:
+        job = self._job
+        runs = [receipt_id for receipt_id, whose in job.resumed.items() if whose == person]
+        if job.amends and job.reviewing:
+            add_reviewed_purge(draft, job.amends)
+            runs = job.reviewing.receipts[-1:]
+            draft["supersedes"] = runs[0]  # even if only the caller's copy of it is left
+        for earlier in latest_of(job.workspace, runs):
+            add_earlier_run(draft, earlier)
+        return draft
 
     def _draft(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
         job, last = self._job, self._last
@@ -77,11 +87,6 @@ class ReceiptWriter:
         stores = self._store_lines(person, unsure, problems, staying)
         totals = {name: sum(line[name] for line in stores) for name in _COUNTS}
         totals.update(Counter(name for _, name in staying))  # also in stores that were not searched
-        superseded = [
-            earlier
-            for earlier, whose in job.resumed.items()
-            if whose == person and receipt_path(job.workspace, earlier).exists()
-        ]
         limits = [limit for whose, limit in self._first.user_files if whose == person]
         fields = {
             "format": FORMAT,
@@ -97,7 +102,7 @@ class ReceiptWriter:
             "skipped": list(dict.fromkeys([*self._first.skipped, *last.skipped])),
             "problems": list(dict.fromkeys(problems)),
             "limits": list(dict.fromkeys([*limits, *self._first.limits, *last.limits, *ALWAYS])),
-            "supersedes": superseded[-1] if superseded else None,
+            "supersedes": None,
         }
         return cast(Receipt, to_json(fields))
 
@@ -176,22 +181,6 @@ class ReceiptWriter:
                 KeptLine(hit=hit_id, store=store, path=path, reason=reason, fingerprint=key)
             )
         return list({line["hit"]: line for line in kept}.values())
-
-
-def _amending(draft: Receipt, purge: Receipt, supersedes: str) -> Receipt:
-    """A review repeats no search for the person, so what the purge could not do still stands."""
-    problems = [each for each in purge["problems"] if each["code"] != UNDECIDED]
-    problems += [each for each in draft["problems"] if each not in problems]
-    limits = purge["limits"] + [each for each in draft["limits"] if each not in purge["limits"]]
-    return draft | {
-        "scope": purge["scope"],
-        "identifiers": purge.get("identifiers", []),
-        "status": "incomplete" if problems else "complete",
-        "problems": problems,
-        "skipped": purge["skipped"],
-        "limits": limits,
-        "supersedes": supersedes,
-    }
 
 
 def _by_person(targets: Iterable[Target]) -> dict[int, list[Target]]:

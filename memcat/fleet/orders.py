@@ -21,6 +21,7 @@ from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order
 from memcat.fleet.requester import Requester
 from memcat.fleet.scope import Scope
 from memcat.model import Hit, Problem, UsageError, timestamp
+from memcat.receipts.model import erased_now, found_now
 from memcat.records import as_problem
 from memcat.workspace import Workspace
 
@@ -149,14 +150,19 @@ def _erase(
     [local] = purged.receipts
     erasable = {hit for passage in passages for hit in passage.hits}
     remaining = {hit.id for hit in purged.remaining}
-    lines = [line for line in local["stores"] if line["outcome"] != "clean"]
+    # The server adds up a machine's answers, so each tells only of its own run.
+    lines = [
+        line
+        for line in local["stores"]
+        if found_now(line) or line["outcome"] not in ("clean", "erased")
+    ]
     facts = {
-        "found": local["totals"]["hits"],
-        "erased": local["totals"]["erased"],
+        "found": found_now(local["totals"]),
+        "erased": erased_now(local["totals"]),
         "erased_passages": sum(remaining.isdisjoint(passage.hits) for passage in passages),
         "failed": sum(hit.status == "failed" and hit.id in erasable for hit in purged.remaining),
         "stores": [
-            {"id": s["id"], "outcome": s["outcome"], "found": s["hits"], "erased": s["erased"]}
+            {"id": s["id"], "outcome": s["outcome"], "found": found_now(s), "erased": erased_now(s)}
             for s in lines
         ],
         "local_receipt": local["id"],

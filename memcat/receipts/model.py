@@ -31,6 +31,7 @@ class Signature(TypedDict):
 class Counts(TypedDict):
     hits: int
     erased: int
+    erased_earlier: NotRequired[int]  # those of `erased` that superseded receipts told of
     remaining: int
     possible: int
     shared: NotRequired[int]  # the first release had none
@@ -98,6 +99,16 @@ class Receipt(TypedDict):
 def awaiting(receipt: Receipt) -> int:
     """How many passages were undecided when it was signed."""
     return receipt["totals"]["possible"] + receipt["totals"].get("shared", 0)
+
+
+def found_now(counts: Counts) -> int:
+    """By the run that wrote the receipt."""
+    return counts["hits"] - counts.get("erased_earlier", 0)
+
+
+def erased_now(counts: Counts) -> int:
+    """By the run that wrote the receipt."""
+    return counts["erased"] - counts.get("erased_earlier", 0)
 
 
 def undecided_problem(passages: int, receipt_id: str = "RECEIPT") -> Problem:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from memcat.catalog.private import write_private
 from memcat.erasure.plan import Job
+from memcat.receipts.files import receipt_path
 from memcat.workspace import SearchScope, Workspace
 
 
@@ -21,6 +22,7 @@ class OpenRequest:
     narrowing: dict[str, Any]
     owed: dict[str, list[str]]
     resumable: bool  # without anyone asking again
+    resumed: list[str] = field(default_factory=list)  # the runs that it took over
 
     def limits(self) -> SearchScope:
         return SearchScope.restored(self.narrowing)
@@ -44,21 +46,26 @@ def resume(job: Job) -> None:
         for agent, conversations in earlier.owed.items():
             job.pending.setdefault(agent, set()).update(conversations)
         if job.search_scope in (earlier.limits(), SearchScope()):
+            # A run that was killed wrote no receipt to stand for those before it.
+            if not receipt_path(job.workspace, earlier.id).exists():
+                job.resumed |= dict.fromkeys(earlier.resumed, person)
             job.resumed[earlier.id] = person
 
 
 def save(job: Job, person: int, receipt_id: str) -> None:
     """It takes the place of those that the job resumed."""
     workspace = job.workspace
+    resumed = [earlier for earlier, whose in job.resumed.items() if whose == person]
     if request := job.selector.request(person):
         pending = {agent: sorted(conversations) for agent, conversations in job.pending.items()}
         resumable = job.resumable and job.review is None
         saved = OpenRequest(
             receipt_id, workspace.home_key, request, asdict(job.search_scope), pending, resumable
         )
+        saved.resumed = resumed
         sealed = workspace.vault.encrypt(asdict(saved)).encode()
         write_private(_folder(workspace) / f"{receipt_id}.sealed", sealed)
-    for earlier in [earlier for earlier, whose in job.resumed.items() if whose == person]:
+    for earlier in resumed:
         close(workspace, earlier)
 
 
