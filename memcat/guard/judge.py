@@ -27,6 +27,7 @@ from memcat.policy.holds import covers
 if TYPE_CHECKING:
     from memcat.guard.roster import Roster
     from memcat.policy.config import Config
+    from memcat.subject.masking import Mask
 
 BROKEN = "guard-broken"
 _ADVICE = {
@@ -215,10 +216,15 @@ class Judge:
 
     def _masked(self, path: str) -> str:
         """Neither the ledger nor the conversation may get an erased name back from a file's."""
-        if self.erased:
-            for match in reversed(self._erased_people.certain(path)):
-                path = f"{path[: match.start]}[erased]{path[match.end :]}"
-        return path
+        return self._mask(path) if self.erased else path
+
+    @cached_property
+    def _mask(self) -> Mask:
+        from memcat.subject.masking import Mask
+        from memcat.subject.person import Person
+
+        people = [Person.parse(each.subjects) for each in self.erased]
+        return Mask(people, self._erased_people.matcher)
 
 
 def _stored_at(path: str) -> Iterator[str]:
