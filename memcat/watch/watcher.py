@@ -14,7 +14,7 @@ from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
 from memcat.fleet.syncing import sync, takes_part
 from memcat.model import Problem, UsageError, timestamp, to_json
-from memcat.receipts.model import Receipt, awaiting
+from memcat.receipts.model import Receipt, awaiting, erased_now
 from memcat.records import as_problem
 from memcat.sources.locks import try_lock
 from memcat.watch.changes import POLL_SECONDS, Changes
@@ -165,7 +165,7 @@ def _erased(receipt: Receipt) -> Event:
     facts: dict[str, object] = {"receipt": receipt["id"], "status": receipt["status"]}
     if undecided := awaiting(receipt):
         facts |= {"undecided": undecided, "next": f"memcat review {receipt['id']}"}
-    return _event(receipt["action"], **facts, erased=receipt["totals"]["erased"])
+    return _event(receipt["action"], **facts, erased=erased_now(receipt["totals"]))
 
 
 def _usage_problem(error: UsageError) -> Problem:
