@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from memcat.erasure.purge import carry_out, decide_anew, plan_purge
 from memcat.erasure.review.approval import Approval
 from memcat.erasure.review.kept_passages import as_limits
 from memcat.erasure.review.plan_file import write_plan
-from memcat.model import UsageError
+from memcat.model import Problem, UsageError
 from memcat.receipts.files import check_writable, receipt_path, write_receipt
 from memcat.receipts.model import Receipt, awaiting, undecided_problem
 
@@ -59,8 +59,15 @@ def erase(
         else:
             _ask(plan, name_to_type)
         with interruption_told(job, as_json=as_json), bar.shown():
-            receipts = carry_out(plan).receipts
-    report(job, receipts, receipt_file, as_json=as_json, is_batch=is_batch)
+            purged = carry_out(plan)
+    report(
+        job,
+        purged.receipts,
+        receipt_file,
+        as_json=as_json,
+        is_batch=is_batch,
+        unmasked=purged.problems,
+    )
 
 
 @contextmanager
@@ -122,6 +129,7 @@ def report(
     *,
     as_json: bool,
     is_batch: bool = False,
+    unmasked: Sequence[Problem] = (),
 ) -> None:
     paths = [receipt_path(job.workspace, receipt["id"]) for receipt in receipts]
     failures: list[object] = [r for r in receipts if r["status"] != "complete"]
@@ -144,7 +152,7 @@ def report(
         if as_json:
             output.print_json(receipts[0])
         else:
-            plan_views.print_receipt(receipts[0], job.workspace.env.home, paths[0])
+            plan_views.print_receipt(receipts[0], job.workspace.env.home, paths[0], unmasked)
     elif as_json:
         problems = {repr(p): p for receipt in receipts for p in receipt["problems"]}
         status = "incomplete" if problems else "complete"

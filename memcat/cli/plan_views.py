@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from memcat.api import Found
@@ -69,7 +70,8 @@ def print_wholes(found: Found) -> None:
     print_problems(found.problems)
 
 
-def print_receipt(receipt: Receipt, home: object, path: Path) -> None:
+def print_receipt(receipt: Receipt, home: object, path: Path, unmasked: Sequence[Problem]) -> None:
+    """`unmasked` are its problems with the person's name, where the caller still has them."""
     say()
     touched = [store for store in receipt["stores"] if store["outcome"] != "clean"]
     if touched:
@@ -80,7 +82,7 @@ def print_receipt(receipt: Receipt, home: object, path: Path) -> None:
         styles = ["red" * (store["outcome"] != "erased") for store in touched]
         table(("Store", "Where", "Outcome", "Erased", "Remaining"), rows, styles)
     print_gaps([Skipped(**s) for s in receipt["skipped"]], [Limit(**x) for x in receipt["limits"]])
-    print_problems([Problem(**problem) for problem in receipt["problems"]])
+    print_problems(unmasked or [Problem(**problem) for problem in receipt["problems"]])
     say()
     style = "bold yellow" if awaiting(receipt) else "bold green"
     say(verdict(receipt), style if receipt["status"] == "complete" else "bold red")

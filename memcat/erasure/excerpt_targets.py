@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from typing import Any
 
@@ -41,7 +42,7 @@ def note_line_target(
 
 def needed_as_it_is(source: Source, record: Record, what: str) -> Problem:
     projects = record.projects or source.store.projects
-    project = f'"{projects[0]}"' if len(projects) == 1 else "PATH"
+    project = shlex.quote(projects[0]) if len(projects) == 1 else "PATH"
     reason = f"The person is named in {what}, which the agent needs as it is."
     step = f"Erase that project's data with: memcat purge --project {project}"
     if source.store.remote:

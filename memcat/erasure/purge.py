@@ -36,6 +36,7 @@ _LOCK_SECONDS = 600
 class Purged:
     receipts: list[Receipt]  # one a person
     remaining: list[Hit]  # what the last search found
+    problems: list[Problem]  # as in the receipts, but unmasked, so that their commands can be run
 
 
 def plan_purge(job: Job) -> Plan:
@@ -107,7 +108,7 @@ def _carry_out_alone(plan: Plan, tried: list[Target]) -> Purged:
         _begin(plan, ids, remainder)
         try:
             last = _erase(plan, plans, remainder, tried)
-            return Purged(_end(plan, tried, last, ids, remainder), last.hits)
+            return _end(plan, tried, last, ids, remainder)
         except (OSError, UsageError) as error:
             raise _unrecorded(job.workspace, error) from None
 
@@ -230,7 +231,7 @@ def _still_there(target: Target) -> Problem:
 
 def _end(
     first: Plan, tried: list[Target], last: Plan, ids: list[str], remainder: Remainder
-) -> list[Receipt]:
+) -> Purged:
     job = first.job
     # Before a request is closed, so that a rerun still has cause to do this.
     if tried or job.resumed:
@@ -239,16 +240,18 @@ def _end(
     remainder.drop(_unlist_kept_copies(first, tried))
     remainder.save()
     writer = ReceiptWriter(first, tried, last)
-    receipts = []
+    purged = Purged([], last.hits, [])
     for person, receipt_id in enumerate(ids):
-        receipt = writer.write(person, receipt_id, remainder.reviews[person].places)
+        draft = writer.draft(person, receipt_id, remainder.reviews[person].places)
+        receipt = writer.write(draft, person)
         # To decide on a passage needs no name, so that alone keeps no request open.
         if all(problem["code"] == UNDECIDED for problem in receipt["problems"]):
             open_requests.close(job.workspace, receipt_id)
         else:
             open_requests.save(job, person, receipt_id)
-        receipts.append(receipt)
-    return receipts
+        purged.receipts.append(receipt)
+        purged.problems += [Problem(**problem) for problem in draft["problems"]]
+    return purged
 
 
 def _unlist_kept_copies(first: Plan, tried: list[Target]) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -32,6 +33,8 @@ from memcat.subject.masking import MASK, Mask, masked
 from memcat.subject.person import Person
 
 _COUNTS = ("hits", "erased", "erased_earlier", "remaining", "possible", "shared", "kept")
+_OPTION = re.compile(r"""(--[a-z-]+) ((?:'[^']*'|"[^"]*"|[^\s`'"])+)""")  # and its value
+_WHERE_TO_LOOK = "(The value names the person. A purge of them with --dry-run shows it.)"
 
 
 def new_receipt_id() -> str:
@@ -50,17 +53,22 @@ class ReceiptWriter:
         mask_erased = Mask([Person.parse(each.subjects) for each in erased])
         self._mask = cache(lambda text: mask_erased(self._job.selector.mask(text)))
 
-    def write(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
-        """`places` are the passages that await a decision, or were decided to stay."""
-        workspace = self._job.workspace
-        draft = self._draft(person, receipt_id, places)
+    def write(self, draft: Receipt, person: int) -> Receipt:
+        """Mask a draft, sign it and keep it."""
+        workspace, receipt_id = self._job.workspace, draft["id"]
         touched = {s["id"]: s["outcome"] for s in draft["stores"] if s["outcome"] != "clean"}
-        whole = self._with_earlier_runs(masked(draft, self._mask), person)
-        receipt = cast(Receipt, workspace.vault.sign(masked(whole, self._mask)))
+        whole = self._with_earlier_runs(self._masked(draft), person)
+        receipt = cast(Receipt, workspace.vault.sign(self._masked(whole)))
         write_private(receipt_path(workspace, receipt_id), json.dumps(receipt, indent=2).encode())
         entry = Entry(self._job.selector.action, receipt["status"], receipt_id)
         entry.detail = {"stores": touched}
         workspace.ledger.append(entry)
+        return receipt
+
+    def _masked(self, draft: Receipt) -> Receipt:
+        receipt: Receipt = masked(draft, self._mask)
+        for problem in receipt["problems"]:
+            problem["next_step"] = _without_masked_values(problem["next_step"])
         return receipt
 
     def _with_earlier_runs(self, draft: Receipt, person: int) -> Receipt:
@@ -74,7 +82,8 @@ class ReceiptWriter:
             add_earlier_run(draft, earlier)
         return draft
 
-    def _draft(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
+    def draft(self, person: int, receipt_id: str, places: Sequence[Place]) -> Receipt:
+        """It can still name the person. `places` await a decision, or were decided to stay."""
         job, last = self._job, self._last
         unsure = self._unconfirmed(person)
         problems = [*self._unread(), *last.obstacles(person)]
@@ -181,6 +190,12 @@ class ReceiptWriter:
                 KeptLine(hit=hit_id, store=store, path=path, reason=reason, fingerprint=key)
             )
         return list({line["hit"]: line for line in kept}.values())
+
+
+def _without_masked_values(step: str) -> str:
+    """A command with a masked path would run, find nothing there, and say that all is gone."""
+    general = _OPTION.sub(lambda found: f"{found[1]} …" if MASK in found[2] else found[0], step)
+    return step if general == step else f"{general} {_WHERE_TO_LOOK}"
 
 
 def _by_person(targets: Iterable[Target]) -> dict[int, list[Target]]:

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import stat
 
 import memcat as api
@@ -83,3 +85,18 @@ def test_the_python_api(claude):
     assert [hit.text for hit in api.find(NAME).hits] == [f"- {NAME} pays"]
     assert api.purge([NAME, ADDRESS])["status"] == "complete"
     assert note.read_text() == f"- {HIM}\n"
+
+
+def test_a_suggested_command_can_be_pasted_while_the_receipt_names_nobody(memcat, claude):
+    chat = claude.conversation(f"it's $HOME/{NAME}", "Hello")
+
+    shown = memcat("purge", *HER, "--yes", expect=3).out
+
+    [stored] = (memcat.data / "receipts").iterdir()
+    steps = [problem["next_step"] for problem in json.loads(stored.read_text())["problems"]]
+    assert any("--project …" in step for step in steps)
+    assert not any("[person]" in step for step in steps)
+    assert traces(stored.parent, *SPELLINGS) == []
+    [command] = set(re.findall(r"memcat (purge --project .*)", shown))
+    memcat(*shlex.split(command), "--yes")
+    assert not chat.exists()
