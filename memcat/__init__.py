@@ -30,7 +30,10 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'memcat' has no attribute {name!r}")
-    from importlib import import_module
+    from memcat import model
 
-    model = import_module("memcat.model")
-    return getattr(model if hasattr(model, name) else import_module("memcat.api"), name)
+    if hasattr(model, name):
+        return getattr(model, name)
+    from memcat import api
+
+    return getattr(api, name)

@@ -4,7 +4,8 @@ import re
 
 from typer.testing import CliRunner
 
-from memcat.cli.app import build, command_names
+from memcat.cli.app import build
+from memcat.cli.command_list import NAMES
 from tests.support.needs import REPOSITORY
 
 PAGE = REPOSITORY / "docs/commands.md"
@@ -24,7 +25,7 @@ def helps(app, words=()):
 
 
 def reference():
-    pages = helps(build(command_names()))
+    pages = helps(build(NAMES))
     return HEAD + "".join(f"\n## {title}\n\n```\n{text}\n```\n" for title, text in pages)
 
 

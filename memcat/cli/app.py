@@ -1,41 +1,17 @@
-"""Finds the commands, runs one, and turns whatever stops it into a message and an exit code."""
+"""Runs a command, and turns whatever stops it into a message and an exit code."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from memcat.cli import commands, output
+from memcat.cli import command_list, output
 from memcat.model import UsageError
-
-_FIRST = (
-    "scan",
-    "stores",
-    "show",
-    "client",
-    "find",
-    "purge",
-    "review",
-    "verify",
-    "hold",
-    "log",
-    "audit",
-)
-
-
-def command_names() -> list[str]:
-    files = (name for name in os.listdir(commands.__path__[0]) if name.endswith(".py"))
-    names = sorted(name[:-3].rstrip("_") for name in files if not name.startswith("_"))
-    return sorted(names, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
 
 
 def build(names: Sequence[str]) -> typer.Typer:
-    from keyword import iskeyword
-
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -45,7 +21,7 @@ def build(names: Sequence[str]) -> typer.Typer:
     )
     app.callback()(_root)
     for name in names:
-        module = import_module(f"{commands.__name__}.{name}{'_' * iskeyword(name)}")
+        module = command_list.load(name)
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:
@@ -54,7 +30,7 @@ def build(names: Sequence[str]) -> typer.Typer:
 
 
 def run(arguments: list[str]) -> int:
-    names = command_names()
+    names = command_list.NAMES
     try:
         build([name for name in arguments[:1] if name in names] or names)(arguments, "memcat")
     except SystemExit as stop:

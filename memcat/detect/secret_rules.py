@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from importlib import import_module
 from typing import Literal, NamedTuple
 
 from .suspicion import Severity
@@ -28,9 +27,42 @@ class Rule(NamedTuple):
 def exact_patterns(rule: Rule) -> list[re.Pattern[str]]:
     if not rule.plugin:
         return [re.compile(rule.pattern or rule.trigger)]
-    # Only the patterns are taken, so nothing can be verified over the network.
-    module, name = rule.plugin.split(".")
-    return list(getattr(import_module(f"detect_secrets.plugins.{module}"), name).denylist)
+    return _library_patterns()[rule.plugin]
+
+
+@cache
+def _library_patterns() -> dict[str, list[re.Pattern[str]]]:
+    """By class. Only the patterns are taken, so nothing can be verified over the network."""
+    from detect_secrets.plugins.aws import AWSKeyDetector
+    from detect_secrets.plugins.azure_storage_key import AzureStorageKeyDetector
+    from detect_secrets.plugins.discord import DiscordBotTokenDetector
+    from detect_secrets.plugins.gitlab_token import GitLabTokenDetector
+    from detect_secrets.plugins.jwt import JwtTokenDetector
+    from detect_secrets.plugins.mailchimp import MailchimpDetector
+    from detect_secrets.plugins.pypi_token import PypiTokenDetector
+    from detect_secrets.plugins.sendgrid import SendGridDetector
+    from detect_secrets.plugins.slack import SlackDetector
+    from detect_secrets.plugins.square_oauth import SquareOAuthDetector
+    from detect_secrets.plugins.stripe import StripeDetector
+    from detect_secrets.plugins.telegram_token import TelegramBotTokenDetector
+    from detect_secrets.plugins.twilio import TwilioKeyDetector
+
+    detectors = (
+        AWSKeyDetector(),
+        AzureStorageKeyDetector(),
+        DiscordBotTokenDetector(),
+        GitLabTokenDetector(),
+        JwtTokenDetector(),
+        MailchimpDetector(),
+        PypiTokenDetector(),
+        SendGridDetector(),
+        SlackDetector(),
+        SquareOAuthDetector(),
+        StripeDetector(),
+        TelegramBotTokenDetector(),
+        TwilioKeyDetector(),
+    )
+    return {type(detector).__name__: list(detector.denylist) for detector in detectors}
 
 
 _T = "[A-Za-z0-9_-]"
@@ -44,42 +76,42 @@ def _library(name: str, plugin: str, needs: str, trigger: str, severity: Severit
 _FROM_LIBRARY = (
     _library(
         "aws-access-key",
-        "aws.AWSKeyDetector",
+        "AWSKeyDetector",
         "akia asia abia acca a3t",
         "(?:A3T[A-Z0-9]|ABIA|ACCA|AKIA|ASIA)[0-9A-Z]{16}",
     ),
     _library(
         "azure-storage-key",
-        "azure_storage_key.AzureStorageKeyDetector",
+        "AzureStorageKeyDetector",
         "accountkey=",
         r"AccountKey=[A-Za-z0-9+/\\]{20}",
     ),
-    _library("discord-token", "discord.DiscordBotTokenDetector", ".", rf"\.{_T}{{6}}\.{_T}{{27}}"),
+    _library("discord-token", "DiscordBotTokenDetector", ".", rf"\.{_T}{{6}}\.{_T}{{27}}"),
     _library(
         "gitlab-token",
-        "gitlab_token.GitLabTokenDetector",
+        "GitLabTokenDetector",
         "gl gr1348941",
         f"(?:gl(?:pat|dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-|GR1348941){_T}{{20}}",
     ),
-    _library("jwt", "jwt.JwtTokenDetector", ".eyj", rf"\.eyJ{_T}{{8}}", "medium"),
-    _library("mailchimp-key", "mailchimp.MailchimpDetector", "-us", "[0-9a-f]{32}-us[0-9]"),
-    _library("pypi-token", "pypi_token.PypiTokenDetector", "pypi-age", f"pypi-AgE{_T}{{20}}"),
-    _library("sendgrid-key", "sendgrid.SendGridDetector", "sg.", rf"SG\.{_T}{{22}}\."),
+    _library("jwt", "JwtTokenDetector", ".eyj", rf"\.eyJ{_T}{{8}}", "medium"),
+    _library("mailchimp-key", "MailchimpDetector", "-us", "[0-9a-f]{32}-us[0-9]"),
+    _library("pypi-token", "PypiTokenDetector", "pypi-age", f"pypi-AgE{_T}{{20}}"),
+    _library("sendgrid-key", "SendGridDetector", "sg.", rf"SG\.{_T}{{22}}\."),
     _library(
         "slack-token",
-        "slack.SlackDetector",
+        "SlackDetector",
         "xox hooks.slack",
         r"xox[abposr]-[0-9]|hooks\.slack\.com\\*/services",
     ),
-    _library("square-secret", "square_oauth.SquareOAuthDetector", "sq0csp-", "sq0csp-"),
-    _library("stripe-key", "stripe.StripeDetector", "k_live_", f"[rs]k_live_{_A}{{24}}"),
+    _library("square-secret", "SquareOAuthDetector", "sq0csp-", "sq0csp-"),
+    _library("stripe-key", "StripeDetector", "k_live_", f"[rs]k_live_{_A}{{24}}"),
     _library(
         "telegram-token",
-        "telegram_token.TelegramBotTokenDetector",
+        "TelegramBotTokenDetector",
         ":aa",
         f"[0-9]{{8}}:AA{_T}{{33}}",
     ),
-    _library("twilio-key", "twilio.TwilioKeyDetector", "sk", "SK[a-f0-9]{32}", "medium"),
+    _library("twilio-key", "TwilioKeyDetector", "sk", "SK[a-f0-9]{32}", "medium"),
 )
 
 _NEWER_SHAPES = (

@@ -11,11 +11,14 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request, Response
 from starlette.types import ASGIApp
 
-from memcat.server import modules_named, status
+from memcat.server import status
+from memcat.server.console import routes as console
 from memcat.server.door import Door
 from memcat.server.errors import EXPECTED, as_api_error
+from memcat.server.fleet import routes as fleet
 from memcat.server.journal import drop_old_replays
-from memcat.server.memory.routes import Shortcut
+from memcat.server.memory import routes as memory
+from memcat.server.objects import routes as objects
 from memcat.server.replica import Server
 from memcat.server.scrubbing import scrub
 from memcat.server.traffic import Traffic
@@ -26,8 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def create_app(server: Server) -> ASGIApp:
-    parts = modules_named("routes")
-    chores = [*(part.upkeep for part in parts if hasattr(part, "upkeep")), _tidy]
+    chores = [console.upkeep, memory.upkeep, _tidy]
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
@@ -46,12 +48,11 @@ def create_app(server: Server) -> ASGIApp:
         exception_handlers=dict.fromkeys(EXPECTED, _answer_error),
     )
     app.state.server = server
-    for part in (*parts, status):
+    for part in (console, fleet, memory, objects, status):
         app.include_router(part.router)
-    own_sign_in = [path for part in parts for path in getattr(part, "OWN_SIGN_IN", ())]
-    larger = {k: v for part in parts for k, v in getattr(part, "BODY_LIMITS", {}).items()}
-    door = Door(Shortcut(app), server, [*status.HEALTH_CHECKS, *own_sign_in])
-    return Traffic(door, server.settings.max_body, larger)
+    own_sign_in = [*status.HEALTH_CHECKS, *console.OWN_SIGN_IN, *fleet.OWN_SIGN_IN]
+    door = Door(memory.Shortcut(app), server, own_sign_in)
+    return Traffic(door, server.settings.max_body, fleet.BODY_LIMITS)
 
 
 async def _answer_error(_request: Request, error: Exception) -> Response:

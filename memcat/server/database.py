@@ -52,7 +52,7 @@ class Database:
                 )
             if not database.is_postgres:
                 write_private(Path(database.url.database or ""), b"", replace=False)
-            migrations.upgrade(database)
+            database._upgrade()
         except (DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
             raise UsageError(
@@ -121,6 +121,17 @@ class Database:
         statement = text(f"INSERT INTO {table.name} ({names}) SELECT {source} {suffix}")
         result = connection.execute(statement, {"rows": json.dumps(rows)})
         return list(result.scalars()) if result.returns_rows else []
+
+    def _upgrade(self) -> None:
+        revisions = migrations.revisions()
+        with self.read() as connection:
+            # Alembic takes longer to import than most commands take to run.
+            started = inspect(connection).has_table("settings")
+            if started and self.setting(connection, "revisions") == revisions:
+                return
+        with self.write() as connection:
+            migrations.upgrade(connection, str(self))
+            self.set_setting(connection, "revisions", revisions)
 
     def setting(self, connection: Connection, name: str) -> str | None:
         value: str | None = connection.scalar(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memcat.model import Problem, Store
 from memcat.records import Hint, Source
-from memcat.server import link, location, modules_named
+from memcat.server import link, location
 
 
 def team_source(name: str, variables: Mapping[str, str]) -> Source:
@@ -27,11 +27,13 @@ def server_sources(variables: Mapping[str, str]) -> Iterator[Source | Problem]:
     if not (url := location.known_url(folder, variables)):
         return
     backend = link.connect(url, folder, variables)
+    from memcat.server.fleet import sources as fleet
+    from memcat.server.memory import sources as memory
     from memcat.server.records_source import ServerRecords
 
     yield ServerRecords(backend.database)
-    for module in modules_named("sources"):
-        yield from module.sources(backend)
+    yield from fleet.sources(backend)
+    yield from memory.sources(backend)
     yield from _left_behind(url, folder)
 
 

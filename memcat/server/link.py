@@ -6,24 +6,36 @@ import getpass
 import threading
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from memcat.catalog.holds import Holds
-from memcat.catalog.suppressions import Suppressions
+from memcat.catalog.database import Database
+from memcat.catalog.vault import Vault
 from memcat.policy.decide import Identity
 from memcat.server import location
 
 if TYPE_CHECKING:
     from memcat.server.backend import Backend
-    from memcat.workspace import Workspace
 
 _opened: dict[tuple[str, Path], Backend] = {}
 _opening = threading.Lock()
 
 
-def open_backend(workspace: Workspace, url: str | None = None, *, create: bool = True) -> Backend:
+class Machine(Protocol):
+    """What a workspace hands over. This module lies below it, since holds live in the database."""
+
+    data_dir: Path
+    variables: dict[str, str]
+
+    @property
+    def database(self) -> Database: ...
+
+    @property
+    def vault(self) -> Vault: ...
+
+
+def open_backend(machine: Machine, url: str | None = None, *, create: bool = True) -> Backend:
     """The database at `url`, which later commands then use too; else the known one; else SQLite."""
-    folder, variables = workspace.data_dir, _variables(workspace)
+    folder, variables = machine.data_dir, dict(machine.variables)
     if url:
         variables[location.URL_VARIABLE] = url = location.absolute(url)
     known = location.known_url(folder, variables)
@@ -33,13 +45,13 @@ def open_backend(workspace: Workspace, url: str | None = None, *, create: bool =
     return backend
 
 
-def known_backend(workspace: Workspace) -> Backend | None:
+def known_backend(machine: Machine) -> Backend | None:
     """None if no server has run on this machine."""
-    return open_backend(workspace, create=False) if has_server(workspace) else None
+    return open_backend(machine, create=False) if has_server(machine) else None
 
 
-def has_server(workspace: Workspace) -> bool:
-    return location.known_url(workspace.data_dir, _variables(workspace)) is not None
+def has_server(machine: Machine) -> bool:
+    return location.known_url(machine.data_dir, machine.variables) is not None
 
 
 def connect(
@@ -61,25 +73,3 @@ def operator() -> Identity:
         return Identity(getpass.getuser(), role="admin")
     except (KeyError, OSError):  # a container's user may have no name
         return Identity("operator", role="admin")
-
-
-def holds_of(workspace: Workspace) -> Holds:
-    if not has_server(workspace):
-        return Holds(workspace.database, workspace.vault)
-    location.need_extra("sqlalchemy")
-    from memcat.server.mirror import SharedHolds
-
-    return SharedHolds(workspace)
-
-
-def suppressions_of(workspace: Workspace) -> Suppressions:
-    if not has_server(workspace):
-        return Suppressions(workspace.database, workspace.vault)
-    location.need_extra("sqlalchemy")
-    from memcat.server.mirror import SharedSuppressions
-
-    return SharedSuppressions(workspace)
-
-
-def _variables(workspace: Workspace) -> dict[str, str]:
-    return dict(workspace.variables)

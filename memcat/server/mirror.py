@@ -7,29 +7,43 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-
-from sqlalchemy.exc import SQLAlchemyError
+from typing import TYPE_CHECKING
 
 from memcat.catalog.holds import LOCAL, Hold, Holds
 from memcat.catalog.suppressions import Suppression, Suppressions
 from memcat.model import UsageError, epoch
-from memcat.server import link
-from memcat.server.restrictions import Restrictions
-from memcat.workspace import Workspace
+from memcat.server import link, location
+
+if TYPE_CHECKING:
+    from memcat.server.restrictions import Restrictions
+
+
+def holds_of(machine: link.Machine) -> Holds:
+    if not link.has_server(machine):
+        return Holds(machine.database, machine.vault)
+    location.need_extra("sqlalchemy")
+    return SharedHolds(machine)
+
+
+def suppressions_of(machine: link.Machine) -> Suppressions:
+    if not link.has_server(machine):
+        return Suppressions(machine.database, machine.vault)
+    location.need_extra("sqlalchemy")
+    return SharedSuppressions(machine)
 
 
 class SharedHolds(Holds):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.database, workspace.vault)
-        self._workspace = workspace
+    def __init__(self, machine: link.Machine) -> None:
+        super().__init__(machine.database, machine.vault)
+        self._machine = machine
 
     def active(self) -> list[Hold]:
-        with suppress(UsageError), _shared(self._workspace) as shared:
+        with suppress(UsageError), _shared(self._machine) as shared:
             self.synchronise(shared)
         return super().active()
 
     def add(self, hold: Hold) -> Hold:
-        with _shared(self._workspace) as shared:
+        with _shared(self._machine) as shared:
             shared.put([hold])
         self._copy([hold])
         return hold
@@ -38,7 +52,7 @@ class SharedHolds(Holds):
         hold = next((h for h in self.active() if h.id == hold_id and h.origin == LOCAL), None)
         if hold is None:
             return super().release(hold_id)  # which says why not
-        with _shared(self._workspace) as shared:
+        with _shared(self._machine) as shared:
             shared.release(hold_id)
         self._drop(hold_id)
         return hold
@@ -65,25 +79,25 @@ class SharedHolds(Holds):
 
 
 class SharedSuppressions(Suppressions):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.database, workspace.vault)
-        self._workspace = workspace
+    def __init__(self, machine: link.Machine) -> None:
+        super().__init__(machine.database, machine.vault)
+        self._machine = machine
 
     def active(self) -> list[Suppression]:
-        with suppress(UsageError), _shared(self._workspace) as shared:
+        with suppress(UsageError), _shared(self._machine) as shared:
             return self.synchronise(shared)
         return super().active()
 
     def add(self, person: Suppression, followed: Sequence[str] = ()) -> Suppression:
         super().add(person, followed)
         # An unreachable database leaves the purge incomplete, and the rerun comes here again.
-        with suppress(UsageError), _shared(self._workspace) as shared:
+        with suppress(UsageError), _shared(self._machine) as shared:
             shared.put([person])
         return person
 
     def release(self, person_id: str) -> None:
         if person_id in {person.id for person in self.active()}:
-            with _shared(self._workspace) as shared:
+            with _shared(self._machine) as shared:
                 shared.release(person_id)
             if person_id not in {person.id for person in super().active()}:
                 return
@@ -105,8 +119,10 @@ class SharedSuppressions(Suppressions):
 
 
 @contextmanager
-def _shared(workspace: Workspace) -> Iterator[Restrictions]:
-    backend = link.open_backend(workspace, create=False)
+def _shared(machine: link.Machine) -> Iterator[Restrictions]:
+    from sqlalchemy.exc import SQLAlchemyError
+
+    backend = link.open_backend(machine, create=False)
     try:
         yield backend.restrictions
     except SQLAlchemyError:

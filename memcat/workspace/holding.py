@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from importlib import import_module
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.holds import Hold
@@ -14,15 +13,22 @@ from memcat.workspace.search_scope import SearchScope
 
 
 def add_hold(
-    workspace: Workspace, reason: str, store: str | None, client: str | None, subjects: list[str]
+    workspace: Workspace,
+    reason: str,
+    store: str | None,
+    client: str | None,
+    subjects: list[str],
+    *,
+    on_laptop: bool = False,
 ) -> tuple[list[Hold], list[str]]:
-    """The new holds, and a warning for each clean-up of an agent's own that will break them."""
+    """The new holds, and a warning for each clean-up of an agent's own that will break them.
+
+    With `on_laptop`, the store is one that a laptop of the fleet reported.
+    """
     if not reason.strip():
         raise UsageError("A hold needs a reason.", 'Give one, such as --reason "Case 2026-114".')
     search_scope = SearchScope(local=True) if store is None else SearchScope(stores=(store,))
-    # By name, since the fleet is a layer above.
-    fleet = import_module("memcat.server.fleet.reported")
-    if on_laptop := store is not None and fleet.is_on_a_laptop(workspace, store):
+    if on_laptop:
         search_scope = SearchScope(store_ids=(), configured_only=True, local=True)
     with discover(workspace, search_scope) as inventory:
         for source in inventory.sources:

@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from typing import cast
 
 from memcat.catalog.database import Database
 from memcat.catalog.holds import Holds
@@ -18,8 +16,8 @@ from memcat.catalog.vault import Vault
 from memcat.env import Env
 from memcat.model import UsageError, short_hash
 from memcat.policy.config import Config
+from memcat.server import mirror
 
-_SERVER_LINK = "memcat.server.link"
 PathLike = str | os.PathLike[str]
 
 
@@ -74,12 +72,12 @@ class Workspace:
 
     @cached_property
     def holds(self) -> Holds:
-        """Where a server runs they reach its database, so they are asked for by name."""
-        return cast(Holds, import_module(_SERVER_LINK).holds_of(self))
+        """On a server's machine, these include the holds in its database."""
+        return mirror.holds_of(self)
 
     @cached_property
     def suppressions(self) -> Suppressions:
-        return cast(Suppressions, import_module(_SERVER_LINK).suppressions_of(self))
+        return mirror.suppressions_of(self)
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -31,6 +31,7 @@ def add(
 
     Example: memcat hold add --client acme --reason "Case 2026-114"
     """
+    from memcat.server.fleet.reported import is_on_a_laptop
     from memcat.workspace.holding import add_hold
 
     by_subject = subject is not None or subject_file is not None
@@ -38,7 +39,8 @@ def add(
         raise UsageError("A hold is on one thing.", "Give one of --store, --client and --subject.")
     subjects = options.person_of(subject, subject_file).saved()["subjects"] if by_subject else []
     workspace = options.open_workspace(config, data_dir, home)
-    holds, warnings = add_hold(workspace, reason, store, client, subjects)
+    on_laptop = store is not None and is_on_a_laptop(workspace, store)
+    holds, warnings = add_hold(workspace, reason, store, client, subjects, on_laptop=on_laptop)
     if as_json:
         output.print_json({"holds": holds, "warnings": warnings})
     else:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-from importlib import import_module
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memcat.server.errors import EXPECTED, as_api_error
-from memcat.server.gate import CALLER, Calling
+from memcat.server.gate import CALLER, Caller, Calling
 from memcat.server.memory.call import Call, usable_stores
 from memcat.server.memory.operations import OPERATIONS, perform, schema_of
 from memcat.server.memory.removal import erase_lapsed
@@ -88,7 +88,12 @@ async def stores(caller: Calling) -> dict[str, Any]:
 @router.post("/mcp/", include_in_schema=False)
 async def mcp(request: Request, caller: Calling) -> Response:
     """The same operations as MCP tools, over streamable HTTP. `?store=NAME` sets the default."""
-    # The SDK takes longer to import than the rest of the server takes to start.
-    tools = await asyncio.to_thread(import_module, "memcat.server.memory.tools")
-    response: Response = await tools.answer(request, caller)
-    return response
+    answer = await asyncio.to_thread(_load_tools)
+    return await answer(request, caller)
+
+
+def _load_tools() -> Callable[[Request, Caller], Awaitable[Response]]:
+    """The SDK takes longer to import than the rest of the server takes to start."""
+    from memcat.server.memory.tools import answer
+
+    return answer

@@ -1,0 +1,157 @@
+"""Every command. Each is imported only when it is needed, which keeps start-up short."""
+
+from types import ModuleType
+
+# In the order of the help page.
+NAMES = (
+    "scan",
+    "stores",
+    "show",
+    "client",
+    "find",
+    "purge",
+    "review",
+    "verify",
+    "hold",
+    "log",
+    "audit",
+    "enroll",
+    "expire",
+    "explain",
+    "export",
+    "fleet",
+    "guard",
+    "import",
+    "quarantine",
+    "report",
+    "request",
+    "run",
+    "scanners",
+    "serve",
+    "suppressed",
+    "sync",
+    "token",
+    "wall",
+    "watch",
+)
+
+
+def load(name: str) -> ModuleType:
+    match name:
+        case "audit":
+            from memcat.cli.commands import audit
+
+            return audit
+        case "client":
+            from memcat.cli.commands import client
+
+            return client
+        case "enroll":
+            from memcat.cli.commands import enroll
+
+            return enroll
+        case "expire":
+            from memcat.cli.commands import expire
+
+            return expire
+        case "explain":
+            from memcat.cli.commands import explain
+
+            return explain
+        case "export":
+            from memcat.cli.commands import export
+
+            return export
+        case "find":
+            from memcat.cli.commands import find
+
+            return find
+        case "fleet":
+            from memcat.cli.commands import fleet
+
+            return fleet
+        case "guard":
+            from memcat.cli.commands import guard
+
+            return guard
+        case "hold":
+            from memcat.cli.commands import hold
+
+            return hold
+        case "import":
+            from memcat.cli.commands import import_
+
+            return import_
+        case "log":
+            from memcat.cli.commands import log
+
+            return log
+        case "purge":
+            from memcat.cli.commands import purge
+
+            return purge
+        case "quarantine":
+            from memcat.cli.commands import quarantine
+
+            return quarantine
+        case "report":
+            from memcat.cli.commands import report
+
+            return report
+        case "request":
+            from memcat.cli.commands import request
+
+            return request
+        case "review":
+            from memcat.cli.commands import review
+
+            return review
+        case "run":
+            from memcat.cli.commands import run
+
+            return run
+        case "scan":
+            from memcat.cli.commands import scan
+
+            return scan
+        case "scanners":
+            from memcat.cli.commands import scanners
+
+            return scanners
+        case "serve":
+            from memcat.cli.commands import serve
+
+            return serve
+        case "show":
+            from memcat.cli.commands import show
+
+            return show
+        case "stores":
+            from memcat.cli.commands import stores
+
+            return stores
+        case "suppressed":
+            from memcat.cli.commands import suppressed
+
+            return suppressed
+        case "sync":
+            from memcat.cli.commands import sync
+
+            return sync
+        case "token":
+            from memcat.cli.commands import token
+
+            return token
+        case "verify":
+            from memcat.cli.commands import verify
+
+            return verify
+        case "wall":
+            from memcat.cli.commands import wall
+
+            return wall
+        case "watch":
+            from memcat.cli.commands import watch
+
+            return watch
+    raise KeyError(name)
