@@ -115,6 +115,7 @@ class Record:
     # Where a conversation is kept as many records. Called only while its source is being read.
     later: Callable[[], Iterator[Record]] | None = None  # the next few, in order
     same_message: Callable[[], Iterator[Record]] | None = None  # the other blocks of its message
+    shared: bool = False  # not known to be one note or conversation, so it is no one's document
 
 
 @dataclass(frozen=True, slots=True)

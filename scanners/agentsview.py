@@ -22,7 +22,7 @@ class Folder(AgentFolder):
         Files("config.toml", skip=True),
         Files("vectors.db*", fragments=True),
         Files("sessions.db*", "transcript", tables=_TABLES),
-        Files("uploads", "transcript"),
+        Files("uploads", "transcript", single=True),
     )
 
     def read_conversations(self) -> Iterator[Origin]:

@@ -30,14 +30,19 @@ class Sessions(AgentFolder):
         Files("**/memory", "memory"),
         Files("**/CLAUDE.md", "instructions"),
         Files("**/skills", "skill"),
-        Files("**/local_*", "transcript", fixed=("cwd", "sessionId", "userSelectedFolders")),
+        Files(
+            "**/local_*",
+            "transcript",
+            fixed=("cwd", "sessionId", "userSelectedFolders"),
+            single=True,
+        ),
     )
 
     def read_conversations(self) -> Iterator[Origin]:
         for account in (folder for root in self.roots for folder in root.glob("*/*/")):
             for file in account.glob("local_*.json"):
                 chat = read_json(file)
-                project = _only_folder(chat.get("userSelectedFolders")) or text_at(
+                project = _only_folder(chat.get("userSelectedFolders"), single=True) or text_at(
                     chat, "originCwd"
                 )
                 yield Origin(project, file.stem)

@@ -55,6 +55,7 @@ class Tasks(AgentFolder):
         Files("{skills,commands,workflows,Workflows}", "skill"),
         Files("**/checkpoints", editing="whole"),
         Files("**/sessions.db*", "transcript", tables={"*": _SESSIONS}),
+        Files("**/{tasks,sessions}/*/*", "transcript", fixed=_FOLDER_FIELDS, single=True),
         Files("**/{tasks,sessions,taskHistory.json}", "transcript", fixed=_FOLDER_FIELDS),
     )
 

@@ -19,6 +19,8 @@ from memcat.plugin import (
     text_at,
 )
 
+_FIXED = ("sessionId", "workspaceDirectory")
+
 
 def _session(item: dict[str, Any]) -> Origin:
     return Origin(path_of_uri(text_at(item, "workspaceDirectory")), text_at(item, "sessionId"))
@@ -32,7 +34,8 @@ class Folder(AgentFolder):
         Files("rules", "instructions"),
         Files("{prompts,skills,agents}", "skill"),
         Files("config.*", follow=True),
-        Files("sessions", "transcript", fixed=("sessionId", "workspaceDirectory")),
+        Files("sessions/sessions.json", "transcript", fixed=_FIXED),
+        Files("sessions", "transcript", fixed=_FIXED, single=True),
         Files("{dev_data,logs/prompt.log,input_history.json}", "transcript"),
         Files("index/{index.sqlite*,autocompleteCache.sqlite*,lancedb}", fragments=True),
     )

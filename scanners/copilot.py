@@ -66,7 +66,8 @@ class CommandLine(AgentFolder):
         Files("mcp-config.json", follow=True),
         Files("session-store.db*", "transcript", tables=_SESSION_STORE),
         Files("session-state/*/rewind-snapshots", editing="whole"),
-        Files("{*session-state,command-history-state*}", "transcript", fixed=("data.context.cwd",)),
+        Files("*session-state", "transcript", fixed=("data.context.cwd",), single=True),
+        Files("command-history-state*", "transcript"),
     )
 
     def read_conversations(self) -> Iterator[Origin]:

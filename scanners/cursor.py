@@ -97,7 +97,10 @@ class Home(AgentFolder):
         Files("{skills*,commands,agents,plugins}", "skill"),
         Files("mcp.json", follow=True),
         Files("**/store.db*", "transcript", tables={"*": replace(_HASHED, editing="whole")}),
-        Files("{chats,projects,plans,prompt_history.json}", "transcript"),
+        Files(
+            "{chats/*/*/*,projects/*/agent-{transcripts,tools},plans}", "transcript", single=True
+        ),
+        Files("{chats,projects,prompt_history.json}", "transcript"),
     )
 
     @cached_property
@@ -127,7 +130,7 @@ class Cursor(LocalScanner):
     in_project = (
         *(Files(name, "instructions") for name in (".cursorrules", ".cursor/rules")),
         *(Files(f".cursor/{name}", "skill") for name in ("skills", "commands", "agents")),
-        Files(".cursor/plans", "transcript"),
+        Files(".cursor/plans", "transcript", single=True),
     )
 
     def folders(self, env: Env) -> Iterator[Path | None]:

@@ -28,14 +28,14 @@ class UserFolder(AgentFolder):
     rules = (
         Files("{*oauth*.json,google_accounts.json,gemini-credentials.json,.env}", skip=True),
         Files("{tmp/bin,antigravity-browser-profile,antigravity*/bin}", skip=True),
-        Files("GEMINI.md", "memory"),
+        Files("GEMINI.md", "memory", summary=True),
         Files("{skills,commands,agents,extensions}", "skill"),
         Files(
             "{projects.json,trustedFolders.json,*/*/.project_root}", fixed=("",), fixed_name=True
         ),
         Files("settings.json", follow=True),
         Files("antigravity*/**/*.pb", "transcript", unreadable="Antigravity encrypts it."),
-        Files("{antigravity*/brain,gemini-client-error-*.json}", "transcript"),
+        Files("{antigravity*/brain,gemini-client-error-*.json}", "transcript", single=True),
     )
 
 
@@ -46,8 +46,9 @@ class ProjectFolder(AgentFolder):
         Files("*/.git", editing="whole"),
         Files("**/{.project_root,.gitconfig*,.gitignore}", fixed=("",), fixed_name=True),
         Files("memory", "memory"),
-        Files("chats", "transcript", fixed=("sessionId", "projectHash", "id")),
-        Files("{checkpoint*,logs.json,shell_history,tool-outputs,plans}", "transcript"),
+        Files("chats", "transcript", fixed=("sessionId", "projectHash", "id"), single=True),
+        Files("{checkpoint*,tool-outputs,plans}", "transcript", single=True),
+        Files("{logs.json,shell_history}", "transcript"),
     )
 
     def describe(self, record: Record, entry: Entry) -> None:

@@ -34,6 +34,7 @@ class Folder(AgentFolder):
         Files("{.goosehints,AGENTS.md}", "instructions"),
         Files("{skills,recipes}", "skill"),
         Files("config.yaml", follow=True),
+        Files("sessions/*.jsonl", "transcript", fixed=("working_dir",), single=True),
         Files("sessions", "transcript", fixed=("working_dir",), tables=_TABLES),
         Files("{history.txt,logs/llm_request*}", "transcript"),
     )

@@ -72,6 +72,7 @@ class Folder(AgentFolder):
         Files("{workspace*/,}skills", "skill"),
         Files("workspace*", history=False, follow=True),
         Files("openclaw.json", follow=True),
+        Files("{agents/*/,}sessions/*.jsonl*", "transcript", fixed=("cwd",), single=True),
         Files(
             "{agents,sessions,cron/runs,**/session-sqlite-import-archive}",
             "transcript",

@@ -49,7 +49,13 @@ _RULES = (
     Files("{skill,skills,command,commands,agent,agents}", "skill"),
     Files("{opencode,kilo,tui}.json*", follow=True),
     Files("snapshot", editing="whole"),
-    Files("{storage,tool-output,plans,prompt-*.jsonl}", "transcript", fixed=("directory",)),
+    Files(
+        "{storage/{session,message,part}*,tool-output,plans}",
+        "transcript",
+        fixed=("directory",),
+        single=True,
+    ),
+    Files("{storage,prompt-*.jsonl}", "transcript", fixed=("directory",)),
     Files("{*.db*,*.sqlite*}", "transcript", tables=_TABLES),
 )
 
@@ -132,7 +138,7 @@ class OpenCode(LocalScanner):
             for n in ("skill", "command", "agent")
             for s in ("", "s")
         ),
-        Files(".opencode/plans", "transcript"),
+        Files(".opencode/plans", "transcript", single=True),
     )
 
     def folders(self, env: Env) -> Iterator[Path | None]:

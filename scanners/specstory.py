@@ -28,7 +28,7 @@ class Folder(AgentFolder):
     rules = (
         Files("**/auth.json", skip=True),
         Files("sessions.db*", "transcript", tables={"*": Table(project="origin_cwd")}),
-        Files("{history,*.md}", "transcript"),
+        Files("{history,*.md}", "transcript", single=True),
     )
 
     def describe(self, record: Record, entry: Entry) -> None:

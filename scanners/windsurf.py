@@ -36,7 +36,7 @@ class Codeium(AgentFolder):
         Files("**/global_rules.md", "instructions"),
         Files("**/memories", "memory"),
         Files("**/{skills,global_workflows}", "skill"),
-        Files("**/brain", "transcript"),
+        Files("**/brain", "transcript", single=True),
         Files("**/code_tracker", editing="whole"),
         Files("**/mcp_config.json", follow=True),
     )

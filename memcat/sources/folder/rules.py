@@ -35,6 +35,7 @@ class Files:
     follow: bool = False  # a link that the glob itself matches may lead out of the store
     history: bool = True  # a git folder here is the agent's; if False, the user's, and left alone
     tables: Mapping[str, Table] = field(default_factory=dict)  # if it is a SQLite database
+    single: bool = False  # each file is one conversation or note, or belongs to only one
 
     @property
     def layout(self) -> Layout:

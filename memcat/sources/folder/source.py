@@ -30,6 +30,7 @@ from memcat.sources.sqlite.source import Row
 
 _SIDECAR = re.compile(r"-(?:wal|shm|journal)\Z")
 _DATABASE = re.compile(r"\.(?:sqlite3?|vscdb)\Z")
+_DOCUMENT = re.compile(r"(?i)\.(?:pdf|docx?|odt|rtf|eml|html?)\Z")
 _LARGEST_NOTE = 4 << 20
 
 
@@ -109,6 +110,8 @@ class FolderSource(Source):
                 record.version = editing.version_to_edit(entry.path, record.version)
             if rule.kind == "memory" and is_note_name(entry.name) and path not in self.roots:
                 record.title = path.stem
+            if rule.kind == "memory" and not rule.single:
+                record.shared = not (record.title or _DOCUMENT.search(entry.name))
             if entry.name.endswith(DRAFT_SUFFIX):
                 record.editing = "whole"
         self.describe(record, entry)

@@ -71,7 +71,11 @@ def editor_rules(*own: Files, **tables: Table) -> tuple[Files, ...]:
         Files("**/state.vscdb*", tables={"ItemTable": STATE, **tables}),
         Files("**/workspace.json", fixed=("folder", "workspace")),
         Files("{History,**/chatEditingSessions}", editing="whole"),
-        Files("**/{chatSessions,emptyWindowChatSessions,transferredChatSessions}", "transcript"),
+        Files(
+            "**/{chatSessions,emptyWindowChatSessions,transferredChatSessions}",
+            "transcript",
+            single=True,
+        ),
         Files("{,**/globalStorage/,workspaceStorage/*/}*.*/*", skip=True),
     )
 

@@ -98,9 +98,11 @@ class AgentFolder(FolderSource):
         self._attribute(record, self.origin(entry))
         if record.kind == "transcript" and not record.conversation:
             record.conversation = record.path
+            record.shared = not entry.rule.single  # it may be an index, or a history of prompts
 
     def describe_row(self, record: Record, row: Row) -> Record | None:
         self._attribute(record, self.conversations.get(record.conversation, Origin()))
+        record.shared = record.kind == "transcript" and not record.conversation
         return record
 
     def _attribute(self, record: Record, origin: Origin) -> None:

@@ -11,7 +11,7 @@ from memcat.records import Hint, Portion, Record, Source
 
 def goes_whole(record: Record, source: Source) -> bool:
     """Settings, instructions, indexes and merged summaries are nobody's one document."""
-    is_shared = bool(record.portions) or record.summary or record.editing == "residue"
+    is_shared = record.shared or record.portions or record.summary or record.editing == "residue"
     if is_shared or source.conventions.is_note_index(record.name):
         return False
     return record.kind in ("memory", "transcript") or bool(record.conversation)
@@ -34,7 +34,7 @@ def whole_conversations(targets: Sequence[Target]) -> dict[str, int]:
     conversations: dict[str, int] = {}
     for each in filter(names_them, targets):
         record = each.record
-        if record.kind == "transcript" and record.conversation not in shared:
+        if record.kind == "transcript" and not record.shared and record.conversation not in shared:
             conversations.setdefault(record.conversation, each.person)
     return conversations
 
