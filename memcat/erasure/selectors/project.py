@@ -18,6 +18,7 @@ from memcat.erasure.selectors.note_lines import (
     weakened,
 )
 from memcat.erasure.selectors.note_texts import note_texts, text_if_there
+from memcat.erasure.selectors.shared_notes import SharedNotes, is_shared_note
 from memcat.erasure.selectors.whole_records import Verdict, WholeSelector
 from memcat.erasure.target import Target
 from memcat.formats import segments
@@ -51,7 +52,18 @@ class Projects(WholeSelector):
 
     def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> list[Problem]:
         self._config, self._sources = workspace.config, sources
+        self._shared_notes = SharedNotes(self._origin.clients, self._config, sources)
         return super().prepare(workspace, sources)
+
+    def select(self, source: Source, record: Record) -> Iterator[Target | Problem | Skipped]:
+        found = list(super().select(source, record))
+        yield from found
+        is_whole_client = self._origin.clients and not self._origin.projects
+        is_taken = any(isinstance(each, Target) for each in found)
+        if is_whole_client and not is_taken and is_shared_note(source, record):
+            known = {line.text for line in self._copied_lines if line.note == record.path}
+            is_new = self._is_late and (record.modified or 0) > self._asked_at
+            yield from self._shared_notes.select(source, record, known, only_known=is_new)
 
     def wants(self, project: str) -> bool:
         return self._origin.wants_project(project, self._config)
