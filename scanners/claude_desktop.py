@@ -42,7 +42,7 @@ class Sessions(AgentFolder):
         for account in (folder for root in self.roots for folder in root.glob("*/*/")):
             for file in account.glob("local_*.json"):
                 chat = read_json(file)
-                project = _only_folder(chat.get("userSelectedFolders"), single=True) or text_at(
+                project = _only_folder(chat.get("userSelectedFolders")) or text_at(
                     chat, "originCwd"
                 )
                 yield Origin(project, file.stem)
