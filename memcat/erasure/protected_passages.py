@@ -12,7 +12,7 @@ from memcat.records import Cut
 
 def split_off(target: Target, protected: Iterable[Cut], text: str) -> Target | None:
     """Takes the protected bytes out of the target's cuts, and returns them as a target that shows
-    `text`. It is the target itself if nothing else is left of it, and None if none was in it."""
+    `text`. It is the target itself if that cannot be split, and None if none was in it."""
     inside: list[Cut] = []
     outside = list(target.cuts)
     for stretch in protected:
@@ -20,7 +20,8 @@ def split_off(target: Target, protected: Iterable[Cut], text: str) -> Target | N
         outside = [piece for cut in outside for piece in _around(cut, stretch)]
     if not inside:
         return None
-    if not outside or _touch(inside, target.identifier):
+    # A related change replaces a whole structure, such as a signed block.
+    if not outside or target.is_related_change or _touch(inside, target.identifier):
         return target
     target.cuts = outside
     part = replace(

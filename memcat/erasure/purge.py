@@ -66,9 +66,10 @@ def carry_out(plan: Plan) -> Purged:
     """Ctrl-C raises `Interrupted`, which says what has gone."""
     tried: list[Target] = []  # what went to the sources
     try:
-        with _only_purge(plan.job):
+        with _only_purge(plan.job) as has_queued:
             _catch_up(plan)
-            return _carry_out_alone(plan, tried)
+            has_waited = has_queued or plan.job.approval is not None
+            return _carry_out_alone(plan, tried, has_waited)
     except KeyboardInterrupt as stop:
         erased = [each.hit for each in tried if not each.obstacle]
         latest = stop if isinstance(stop, Interrupted) else Interrupted([], [])
@@ -100,25 +101,29 @@ def _catch_up(plan: Plan) -> None:
         decide_anew(plan)
 
 
-def _carry_out_alone(plan: Plan, tried: list[Target]) -> Purged:
+def _carry_out_alone(plan: Plan, tried: list[Target], has_waited: bool) -> Purged:
     job = plan.job
     ids = [new_receipt_id() for _ in range(job.selector.receipts)]
     with ExitStack() as plans:
         remainder = Remainder(plan, ids)
         _begin(plan, ids, remainder)
         try:
-            last = _erase(plan, plans, remainder, tried)
+            last = _erase(plan, plans, remainder, tried, has_waited)
             return _end(plan, tried, last, ids, remainder)
         except (OSError, UsageError) as error:
             raise _unrecorded(job.workspace, error) from None
 
 
-def _erase(plan: Plan, plans: ExitStack, remainder: Remainder, tried: list[Target]) -> Plan:
+def _erase(
+    plan: Plan, plans: ExitStack, remainder: Remainder, tried: list[Target], has_waited: bool
+) -> Plan:
     """Adds to `tried` after each round, and returns the last search."""
     job, last, pending_work = plan.job, plan, PendingWork(plan.job.workspace)
     is_stale = pending_work.settle(store.id for store in plan.stores)
     for _ in range(1 if job.review else _ROUNDS):
-        if not ((targets := last.erasable) or is_stale or _was_disturbed(last)):
+        # A plan that has waited is too old to say that nothing is there.
+        is_outdated = is_stale or (has_waited and last is plan) or _was_disturbed(last)
+        if not ((targets := last.erasable) or is_outdated):
             break
         if last is not plan:
             remainder.add(last)
@@ -139,16 +144,18 @@ def _erase(plan: Plan, plans: ExitStack, remainder: Remainder, tried: list[Targe
 
 
 @contextmanager
-def _only_purge(job: Job) -> Iterator[None]:
+def _only_purge(job: Job) -> Iterator[bool]:
+    """Says whether it had to wait for another."""
     try:
         lock = open_lock_file(job.workspace.data_dir / "purge.lock")
     except OSError as error:
         raise _cannot_record(job.workspace, error) from None
     with lock:
         job.progress.start("Waiting for another purge", None)
-        if not try_lock(lock.fileno(), _LOCK_SECONDS):
+        is_taken = not try_lock(lock.fileno(), 0)
+        if is_taken and not try_lock(lock.fileno(), _LOCK_SECONDS):
             raise UsageError("Another purge is still running.", "Run this one when it has ended.")
-        yield
+        yield is_taken
 
 
 def _cannot_record(workspace: Workspace, error: OSError) -> UsageError:

@@ -144,6 +144,19 @@ def test_what_was_written_after_the_plan_is_reported_and_stays(cli, claude, name
     assert "dentist" in cli.shown
 
 
+def test_a_plan_that_found_nothing_looks_again_after_waiting(cli, claude, monkeypatch):
+    claude.note("app", "a.md", "- Tabs win.\n")
+    lock = engine.try_lock
+
+    def after_another_purge(descriptor, seconds):
+        claude.note("app", "b.md", HERS)
+        return bool(seconds) and lock(descriptor, seconds)
+
+    monkeypatch.setattr(engine, "try_lock", after_another_purge)
+
+    assert cli("purge", NAME, "--yes")["totals"]["erased"] == 1
+
+
 def test_an_identifier_learnt_after_the_plan_erases_nothing(cli, claude):
     claude.note("app", "a.md", HERS)
     other = claude.note("app", "b.md", "- K-771204 gets no reminders.\n")
