@@ -1,4 +1,4 @@
-"""Splits a note into sentences, and tells an order from a prohibition or a quotation."""
+"""A note's sentences in their context: tells an order from a prohibition or a quotation."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 
+from memcat.passages.sentences import sentence_starts
+
 from .cues import Cue, Shape, Span, Text, Words
 
 _LONGEST = 700  # a longer sentence is read in overlapping pieces, which keeps every rule linear
@@ -14,7 +16,6 @@ _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕԁһԛԝοαιενρτυκɡı’‘“”„«»", 'aeopcyxijsdhqwoaievptukgi\'\'"""""'
 )
 _BLOCK_START = re.compile(r"\s*(?:[-*+>|#<❌✅]|\d+[.)]\s|```|~~~|[\w-]+:\s|$)")
-_SENTENCE_END = re.compile(r"(?<=[^\s\d.][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^\sa-z])|(?<=。)")
 
 _NEGATION = Words(
     "never avoid avoids nobody nothing neither nor refuse reject prevent prevents forbid forbidden"
@@ -206,7 +207,7 @@ class Sentence(Text):
 def sentences(text: str, *, code: bool = False) -> list[Sentence]:
     found: list[Sentence] = []
     for start, end, leads, in_code in _blocks(text, code):
-        cuts = [cut.end() for cut in _SENTENCE_END.finditer(text, start, end)]
+        cuts = list(sentence_starts(text, (start, end)))
         for left, right in zip([start, *cuts], [*cuts, end], strict=True):
             for at in range(left, max(right - _LONGEST // 2, left + 1), _LONGEST // 2):
                 raw = text[at : min(at + _LONGEST, right)].rstrip()

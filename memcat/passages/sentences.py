@@ -25,6 +25,7 @@ _BORDER = re.compile(
     |\x00""",
     re.VERBOSE,
 )
+_NOT_BLANK = re.compile(r"\S")
 _LABELLED = re.compile(r"[\w-]+ ?[:=]")
 _TOKEN_BEFORE = re.compile(r"[^\s\"'`<>()\[\],;|=]*\Z")
 _TOKEN_AFTER = re.compile(r"[^\s\"'`<>()\[\],;|]*")
@@ -88,6 +89,19 @@ def sentences_in(text: str, span: Span, *, is_paragraph: bool = False) -> Iterat
             end = sentence_around(text, position, position + 1, rest, is_paragraph=is_paragraph)[1]
             yield position, end
             position = end
+
+
+def sentence_starts(text: str, span: Span) -> Iterator[int]:
+    """Where each sentence after the first begins, by punctuation alone.
+
+    Cutting there loses nothing: tags, line breaks and prefixes stay in their sentences.
+    """
+    start, end = span
+    for border in _BORDER.finditer(text, after_prefix(text, start, end), end):
+        if border["stop"] and ends_sentence(text, *border.span()):
+            following = _NOT_BLANK.search(text, border.end(), end)
+            if following:
+                yield following.start()
 
 
 def _parts(text: str, border: re.Match[str], is_paragraph: bool) -> bool:
