@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memcat.formats.limits import Unreadable
-from memcat.formats.segment import decode
-from memcat.formats.wrappers import unwrapped
-from memcat.model import UsageError, well_formed
+from memcat.model import UsageError
+
+# Left to choose among all encodings, the library misreads a file of one or two names.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ANY_MESS = 10.0  # a list of foreign names is not prose, and must not be refused as noise
 
 
 def read_typed_file(path: Path, what: str) -> str:
@@ -19,13 +20,12 @@ def read_typed_file(path: Path, what: str) -> str:
 
 
 def typed_text(data: bytes, what: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark; lines end in a newline."""
-    try:
-        with unwrapped(data) as plain:
-            text = well_formed(decode(b"".join(plain.chunks)))
-            is_text = plain.editable and "\0" not in text
-    except Unreadable:
-        is_text = False
-    if not is_text:
+    """UTF-8, Windows-1252, or UTF-16 with its byte-order mark; lines end in a newline."""
+    from charset_normalizer import from_bytes
+
+    reading = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS, preemptive_behaviour=False
+    ).best()
+    if reading is None or "\0" in str(reading):
         raise UsageError(f"The {what} is not a text file.", "Save it as UTF-8 text or CSV.")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return str(reading).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

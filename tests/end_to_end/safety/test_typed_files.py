@@ -3,6 +3,7 @@
 import pytest
 
 from memcat.erasure.selectors.person.request_files import read_requests, read_subjects
+from memcat.formats.typed import typed_text
 from memcat.model import UsageError
 from tests.end_to_end.laptop.home import ADDRESS, HER, NAME, write
 
@@ -12,7 +13,6 @@ SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
     "Windows-1252": lambda text: text.encode("cp1252"),
     "no last line ending": lambda text: text.rstrip().encode(),
 }
@@ -49,6 +49,22 @@ def test_however_they_are_saved(memcat, home, saved):
 )
 def test_shapes_of_a_request_file(tmp_path, text):
     assert people_in(write(tmp_path / "a.csv", text)) == {"T-1": [NAME, ADDRESS]}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["Zoë", "Zoë Müller", "José Ñúñez\n", "Åsa Öberg\n", "Ó’Néill\n"])
+def test_one_short_name_is_read_rightly(text, encoding):
+    assert typed_text(text.encode(encoding), "file") == text
+
+
+def test_utf_16_without_a_mark_is_refused_as_input_and_erased_as_a_note(memcat, claude):
+    note = claude.note("app", "a.md", f"# Plan\n\n- {NAME} called\n- two\n".encode("utf-16-be"))
+    with pytest.raises(UsageError, match="not a text file"):
+        read_subjects(note)
+
+    memcat("purge", *HER, "--yes")
+
+    assert note.read_bytes() == "# Plan\n\n- two\n".encode("utf-16-be")
 
 
 def test_a_pasted_note_with_no_break_spaces(memcat, claude):
