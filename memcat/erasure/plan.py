@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from memcat.erasure.review.approval import Approval
 from memcat.erasure.review.decisions import Review
@@ -17,8 +17,14 @@ from memcat.model import Hit, Limit, Problem, Skipped, Store, Suggestion
 from memcat.receipts.model import Receipt
 from memcat.workspace import Inventory, SearchScope, Workspace
 
-if TYPE_CHECKING:
-    from memcat.erasure.review.earlier_rules import EarlierPassages
+
+class EarlierRules(Selector):
+    """Finds the passages that an earlier release listed, so that their review still applies."""
+
+    limits: list[Limit]
+
+    def restate(self, today: list[Target], earlier: list[Target]) -> list[Target]:
+        raise NotImplementedError
 
 
 class Progress:
@@ -43,7 +49,7 @@ class Job:
     pending: dict[str, set[str]] = field(default_factory=dict)
     resumed: dict[str, int] = field(default_factory=dict)  # earlier requests' ids, and whose
     answers: Answers = field(default_factory=Answers)  # on possible and shared passages
-    earlier: EarlierPassages | None = None  # if the review was of an earlier release's passages
+    earlier: EarlierRules | None = None  # if the review was of an earlier release's passages
     strict: bool = False  # an undecided passage makes it incomplete
     reviewing: OpenReview | None = None  # what it decides on, if it follows a purge
     amends: Receipt | None = None  # the receipt of that purge

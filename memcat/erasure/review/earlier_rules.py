@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memcat.erasure.excerpt_targets import excerpt_target
+from memcat.erasure.plan import EarlierRules
 from memcat.erasure.review.decisions import Review
-from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.person.documents import goes_whole
 from memcat.erasure.selectors.person.known_matcher import FOLLOWED
 from memcat.erasure.selectors.person.selector import People
@@ -58,7 +58,7 @@ class Listed:
         return cls(hit, text, shared, "erase" if hit in review.approved else "possible")
 
 
-class EarlierPassages(Selector):
+class EarlierPassages(EarlierRules):
     """Selects the listed passages. A receipt lists no text, so `was_kept(store, text)` is asked
     about the stretches around each match instead."""
 
