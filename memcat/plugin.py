@@ -85,7 +85,6 @@ from memcat.sources.pacing import (
     RateLimit,
     polls,
     retry_delay,
-    side_by_side,
 )
 from memcat.sources.places import PathOption, config_folders, configured_path, nested_files
 from memcat.sources.processes import describe_process, writer_of
@@ -116,6 +115,7 @@ from memcat.sources.sqlite.connect import quoted, reading, writing
 from memcat.sources.sqlite.rows import as_text, searchable, wanted_rows
 from memcat.sources.sqlite.schema import Schema
 from memcat.sources.sqlite.source import Row
+from memcat.threads import side_by_side
 
 __all__ = [
     "ATTEMPTS_WHEN_DOWN",

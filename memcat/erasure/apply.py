@@ -15,7 +15,7 @@ from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.target import Target
 from memcat.model import Problem
 from memcat.records import FAILURES, Change, Result, Source, as_problem
-from memcat.workspace.threads import side_by_side
+from memcat.threads import across_stores
 
 Changes = dict[Change, list[Target]]
 
@@ -53,7 +53,7 @@ def _apply_in_waves(targets: list[Target], progress: Progress, stop: Event) -> N
     last = [s for s, changes in by_source.items() if any(map(_is_origin, changes.values()))]
     for wave in ([source for source in by_source if source not in last], last):
         work = partial(_apply_to_store, by_source, progress, stop)
-        side_by_side(work, wave, lambda source: source.store.remote)
+        across_stores(work, wave, lambda source: source.store.remote)
 
 
 def is_free(target: Target) -> bool:

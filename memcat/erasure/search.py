@@ -18,9 +18,9 @@ from memcat.erasure.target import Target
 from memcat.model import Limit, Problem, Skipped, Store
 from memcat.records import FAILURES, Hint, Record, Source, as_problem
 from memcat.sources.reading_ahead import reading_ahead
+from memcat.threads import across_stores
 from memcat.workspace import Inventory, SearchScope, discover
 from memcat.workspace.discovery import accept_gaps
-from memcat.workspace.threads import side_by_side
 
 Found = Target | Problem | Limit | Skipped
 
@@ -77,7 +77,7 @@ def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
     job.progress.start(activity, sum(map(_size, hints)))
     read = partial(_read, job, selector, hints)
     with reading_ahead(hints) as has_children:
-        by_source = side_by_side(
+        by_source = across_stores(
             read, list(hints), lambda source: source.store.remote, in_turn=has_children
         )
     targets = []

@@ -17,7 +17,7 @@ from memcat.run.agents import travels
 from memcat.run.bucket import Bucket, Overtaken, Stored
 from memcat.run.manifest import Manifest, Synced, digest_of
 from memcat.run.screening import Screen
-from memcat.sources.pacing import side_by_side
+from memcat.threads import side_by_side
 
 Stamp = tuple[int, int, int]
 _THREADS = 8

@@ -6,12 +6,7 @@ import math
 import random
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-Input = TypeVar("Input")
-Output = TypeVar("Output")
+from collections.abc import Iterator
 
 ATTEMPTS_WHEN_THROTTLED = 8
 ATTEMPTS_WHEN_DOWN = 3
@@ -69,22 +64,3 @@ def polls(seconds: float) -> Iterator[None]:
         time.sleep(min(interval, left))
         interval = min(interval * 2, 3)
         yield
-
-
-def side_by_side(
-    work: Callable[[Input], Output], inputs: Iterable[Input], threads: int = 4
-) -> Iterator[Output]:
-    """Like `map`, on threads. It runs only a little ahead, so memory stays flat."""
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(threads)
-    started: deque[Future[Output]] = deque()
-    try:
-        for each in inputs:
-            started.append(pool.submit(work, each))
-            if len(started) > 2 * threads:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -13,10 +13,10 @@ from memcat.model import Problem, Skipped, Store, UsageError
 from memcat.records import FAILURES, Source, SourceError
 from memcat.sources.folder.walk import real_path
 from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
+from memcat.threads import across_stores
 from memcat.workspace.opening import Workspace
 from memcat.workspace.projects import project_folders
 from memcat.workspace.search_scope import SearchScope, find_stores
-from memcat.workspace.threads import side_by_side
 
 Found = Source | Problem | Skipped
 
@@ -66,7 +66,7 @@ def discover(
             found += _ask(name, partial(scanner.discover, workspace.env, None))
     entries = [e for e in workspace.config.stores if _is_asked(e, workspace, search_scope)]
     ask = partial(_ask_about_entry, workspace, search_scope, inventory)
-    for answer in side_by_side(ask, entries, lambda entry: scanners[entry.type].remote):
+    for answer in across_stores(ask, entries, lambda entry: scanners[entry.type].remote):
         found += answer
     _name_unknown_projects(workspace, found, search_scope)
     if not search_scope.configured_only:

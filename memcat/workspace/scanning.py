@@ -9,10 +9,10 @@ from memcat.model import Problem, Skipped, Store
 from memcat.policy.config import disagreements
 from memcat.records import FAILURES, Source, as_problem
 from memcat.sources.folder import FolderSource
+from memcat.threads import across_stores
 from memcat.workspace.discovery import accept_gaps, discover
 from memcat.workspace.opening import Workspace
 from memcat.workspace.search_scope import SearchScope
-from memcat.workspace.threads import side_by_side
 
 
 @dataclass
@@ -31,7 +31,7 @@ def scan(
 ) -> Scan:
     search_scope = search_scope or SearchScope()
     with discover(workspace, search_scope) as inventory:
-        measured = side_by_side(_measure, inventory.sources, lambda source: source.store.remote)
+        measured = across_stores(_measure, inventory.sources, lambda source: source.store.remote)
     stores = sorted(inventory.stores, key=lambda store: (store.agent, store.location))
     for store in stores:
         workspace.config.apply(store)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from memcat.formats.limits import MEBIBYTE, Unreadable
 from memcat.formats.prefilter import Prefiltered, run_prefilter
 from memcat.records import Hint
 from memcat.sources.folder.walk import Entry
+from memcat.threads import cores, workers
 
 PrefilteredFile = tuple[Entry, Prefiltered | Exception]
 HEAD = 64  # bytes of a file that are kept, to tell a picture by
@@ -32,9 +31,10 @@ def prefilter_files(entries: Sequence[Entry], hint: Hint) -> Iterator[Prefiltere
         else:
             unknown.append(entry)
     batches = list(batches_of(unknown))
-    each = map if len(batches) == 1 else _pool().map
-    for batch in each(partial(_prefilter_file, hint), batches):
-        yield from batch
+    with workers(cores(16)) as pool:
+        each = map if len(batches) == 1 else pool.map
+        for batch in each(partial(_prefilter_file, hint), batches):
+            yield from batch
 
 
 def _prefilter_file(hint: Hint, entries: list[Entry]) -> list[PrefilteredFile]:
@@ -62,8 +62,3 @@ def batches_of(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(min(16, os.cpu_count() or 1), "memcat-prefilter")

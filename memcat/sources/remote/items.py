@@ -10,7 +10,7 @@ from typing import Any
 from memcat.formats import fires, rewrite
 from memcat.model import Kind, Problem
 from memcat.records import Change, Editing, Hint, Part, Record
-from memcat.sources.pacing import side_by_side
+from memcat.threads import side_by_side
 
 Listing = tuple[Any, ...]  # a method that yields items, then its arguments
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal
 
 from memcat.model import Limit, Outcome, Problem, Store, timestamp
 from memcat.records import Change, Hint, Reach, Record, Result, Source, SourceError
-from memcat.sources.pacing import polls, side_by_side
+from memcat.sources.pacing import polls
 from memcat.sources.remote.items import (
     Item,
     Listing,
@@ -21,6 +21,7 @@ from memcat.sources.remote.items import (
     is_done,
     listed_items,
 )
+from memcat.threads import side_by_side
 
 Progress = Literal["running", "done", "failed"]
 

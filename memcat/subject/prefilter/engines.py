@@ -9,10 +9,9 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import groupby, takewhile
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from memcat.threads import in_background
 
 #: Gives each match's end and its pattern's tag. `re` skips a match that starts where another does.
 Search = Callable[[bytes], list[tuple[int, Any]]]
@@ -74,7 +73,7 @@ def compile_at_length(tags: Mapping[str, Any], plain: bool = False) -> Search:
     if is_plain(plain):
         return _with_re(tags)
     # Compiling releases the GIL, so the caller's start-up goes on meanwhile.
-    compiled = _compilers().submit(_with_hyperscan, tags)
+    compiled = in_background(_with_hyperscan, tags)
     return lambda data: compiled.result()(data)
 
 
@@ -111,24 +110,6 @@ def _with_hyperscan(tags: Mapping[str, Any]) -> Search:
         return found
 
     return search
-
-
-@cache
-def _compilers() -> "Executor":
-    from concurrent.futures import ThreadPoolExecutor
-
-    return ThreadPoolExecutor(min(4, os.cpu_count() or 1), "memcat-compile")
-
-
-def _finish_compiling() -> None:
-    """A child process has none of the threads, and would wait for their work for ever."""
-    if _compilers.cache_info().currsize:
-        _compilers().shutdown()
-        _compilers.cache_clear()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_finish_compiling)
 
 
 def _with_re(tags: Mapping[str, Any]) -> Search:

@@ -38,9 +38,9 @@ from memcat.subject import Identifier, Matcher
 from memcat.subject.masking import Mask
 from memcat.subject.person import Person
 from memcat.subject.prefilter.triggers import Triggers
+from memcat.threads import across_stores
 from memcat.workspace import Inventory, SearchScope, Workspace
 from memcat.workspace.owner import own_identifiers
-from memcat.workspace.threads import side_by_side
 
 
 class People(Selector):
@@ -105,7 +105,7 @@ class People(Selector):
         notes = self._in_notes()
         while self._follow(notes):
             notes = self._in_notes()
-        problems = side_by_side(self._link, sources, lambda source: source.store.remote)
+        problems = across_stores(self._link, sources, lambda source: source.store.remote)
         if self.extent != "mention":
             self._copies.read_notes(notes, sources, self.matcher)
         note_lines = NoteLines(self._copies.copied_lines)
