@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import yaml
 
+from tests.support import warm_start
+
 
 @dataclass
 class Run:
@@ -25,6 +27,19 @@ class Run:
         return " ".join((self.out + self.err).split())
 
 
+def _cold_start(arguments, environment, stdin, timeout):
+    command = [sys.executable, "-m", "memcat", *arguments]
+    done = subprocess.run(
+        command,
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=environment,
+        timeout=timeout,
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
 class Memcat:
     def __init__(self, home):
         self.home = home
@@ -33,17 +48,12 @@ class Memcat:
 
     def __call__(self, *arguments, expect=0, env=None, stdin="", timeout=180):
         """Run memcat and check its exit code; `expect=None` accepts any."""
-        done = subprocess.run(
-            [sys.executable, "-m", "memcat", *map(str, arguments)],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            env=self.environment(env),
-            timeout=timeout,
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        assert expect in (None, done.returncode), (done.returncode, done.stdout, done.stderr)
-        return Run(done.returncode, done.stdout, done.stderr)
+        words, environment = list(map(str, arguments)), self.environment(env)
+        start = warm_start.run if warm_start.serves(environment) else _cold_start
+        done = Run(*start(words, environment, stdin, timeout))
+        assert "Traceback" not in done.err, done.err
+        assert expect in (None, done.code), (done.code, done.out, done.err)
+        return done
 
     def environment(self, extra=None):
         places = {
