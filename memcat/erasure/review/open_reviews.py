@@ -57,6 +57,8 @@ def save(workspace: Workspace, review: OpenReview) -> None:
     if review.places or len(review.receipts) > 1:
         sealed = workspace.vault.encrypt(asdict(review)).encode()
         write_private(_folder(workspace) / f"{review.purge}.sealed", sealed)
+    else:  # it may have been saved with passages that have gone since
+        (_folder(workspace) / f"{review.purge}.sealed").unlink(missing_ok=True)
     for earlier in set(review.receipts) - {review.purge}:
         (_folder(workspace) / f"{earlier}.sealed").unlink(missing_ok=True)
 
