@@ -32,14 +32,21 @@ class TableSource(Source):
         """False if the row is no longer as it was read. It must call `owe_scrub`."""
         raise NotImplementedError
 
+    def change_all(self, connection: Connection, changes: Sequence[Change]) -> list[bool]:
+        return [self.change(connection, change) for change in changes]
+
+    def drop_bytes(self) -> bool:
+        """False if those of deleted rows may still be on the disk."""
+        return scrub(self.database, thorough=True)
+
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         with reachable(self.database):
             yield from (record for record in self.rows(hint) if _is_wanted(record, hint))
-            yield from self._residue()
+            yield from self.residue()
 
     def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
         with reachable(self.database), self.database.write() as connection:
-            applied = [self.change(connection, change) for change in changes]
+            applied = self.change_all(connection, changes)
         for change, done in zip(changes, applied, strict=True):
             if done:
                 yield Result(change, "erased")
@@ -49,15 +56,15 @@ class TableSource(Source):
                 yield Result(change, "failed", problem)
 
     def settle(self, results: Sequence[Result]) -> Iterator[Result]:
-        scrubbed = scrub(self.database, thorough=True)
+        scrubbed = self.drop_bytes()
         for result in results:
             owed = result.outcome == "erased" and not scrubbed
             yield Result(result.change, "pending", self._busy()) if owed else result
 
     def tidy(self) -> None:
-        scrub(self.database, thorough=True)
+        self.drop_bytes()
 
-    def _residue(self) -> Iterator[Problem | Limit]:
+    def residue(self) -> Iterator[Problem | Limit]:
         """What deleted rows may have left behind, where no query can look."""
         if not scrub(self.database):
             yield self._busy()

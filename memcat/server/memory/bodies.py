@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+_UNFINISHED = "memcat: why text that should have gone may still be on the disk"
 LARGEST_MEMORY = 256 * 1024  # bytes of content and metadata
 MOST_IDS = 10_000
 
@@ -165,6 +166,7 @@ class Merged(BaseModel):
     merged_count: int
     strategy_used: Strategy
     stores: list[str]
+    error: str | None = Field(default=None, description=_UNFINISHED)
 
 
 class Expired(BaseModel):
@@ -172,3 +174,4 @@ class Expired(BaseModel):
     action_taken: Action
     stores: list[str]
     held_count: int = Field(description="memcat: matches that a legal hold kept as they were")
+    error: str | None = Field(default=None, description=_UNFINISHED)

@@ -1,18 +1,20 @@
-"""The operations that destroy text. Each leaves what a hold covers, and scrubs after itself."""
+"""The operations that destroy text. They say which memories go, and the engine erases them."""
 
 from __future__ import annotations
 
-import asyncio
 import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func
+from anyio import from_thread, to_thread
+from sqlalchemy import ColumnElement, func, select
 
 from memcat.server.errors import ApiError
 from memcat.server.memory import bodies, rows
 from memcat.server.memory.call import Call
 from memcat.server.memory.rows import Stored
+from memcat.server.memory.selection import Outcome, Selection
 from memcat.server.memory.tables import memories
 from memcat.server.replica import Server
 from memcat.server.scrubbing import scrub
@@ -27,23 +29,19 @@ async def forget(call: Call, asked: bodies.Forget) -> bodies.Forgotten:
     conditions: list[ColumnElement[bool]] = [memories.c.id.in_(asked.ids)] if asked.ids else []
     if asked.user_id:
         conditions.append(memories.c.user_id == asked.user_id)
-    free, held = await _select(call, conditions, lambda row: rows.fits(row, asked.filter))
+    selection = await _select(call, conditions, lambda row: rows.fits(row, asked.filter))
+    free, held = selection.free, selection.held
     reason = (asked.reason or "")[:_LONGEST_REASON]
     keep_reason = reason and not any(call.caller.server.rules.flags(reason).values())
     detail = {"reason": reason} if keep_reason else {}
     await call.caller.clear("forget", call.store, detail=detail, held=bool(held and not free))
 
-    gone = await _change(call, "forget", lambda connection: rows.erase(connection, free), held)
-    faults = []
-    if held:
-        faults.append(f"A legal hold keeps {len(held)} of the matching memories.")
-    if len(gone) < len(free):
-        faults.append(f"{len(free) - len(gone)} changed meanwhile. Ask again.")
-    if not await call.caller.server.scrub():
-        faults.append(_UNSCRUBBED)
-    count = bodies.StoreCount(store=call.store, count=len(gone), error=" ".join(faults) or None)
+    outcome = await _change(call, "forget", partial(selection.erase, free), held)
+    count = bodies.StoreCount(
+        store=call.store, count=len(outcome.changed), error=_faults(outcome, held)
+    )
     return bodies.Forgotten(
-        forgotten_ids=gone, stores=[count], hard_delete=True, pending_approval=False
+        forgotten_ids=outcome.changed, stores=[count], hard_delete=True, pending_approval=False
     )
 
 
@@ -66,20 +64,25 @@ async def expire(call: Call, asked: bodies.Expire) -> bodies.Expired:
         conditions.append(last_used <= now - policy.no_recall_in_days * rows.DAY)
     if action != "forget":
         conditions.append(memories.c.archived.is_(None))
-    free, held = await _select(call, conditions)
+    selection = await _select(call, conditions)
+    free, held = selection.free, selection.held
     await call.caller.clear("expire", call.store, held=bool(held and not free))
 
-    def apply(connection: Connection) -> list[str]:
-        if action == "archive":
-            return rows.mark(connection, free, archived=now)
-        if action == "demote":
-            return rows.mark(connection, free, confidence=memories.c.confidence * _DEMOTION)
-        return rows.erase(connection, free)
+    def apply() -> Outcome:
+        if action == "forget":
+            return selection.erase(free)
+        demoted = {"confidence": memories.c.confidence * _DEMOTION}
+        values = {"archived": now} if action == "archive" else demoted
+        with call.caller.server.database.write() as connection:
+            return Outcome(rows.mark(connection, free, **values))
 
-    changed = await _change(call, "expire", apply, held)
-    await call.caller.server.scrub()
+    outcome = await _change(call, "expire", apply, held)
     return bodies.Expired(
-        matched_count=len(changed), action_taken=action, stores=[call.store], held_count=len(held)
+        matched_count=len(outcome.changed),
+        action_taken=action,
+        stores=[call.store],
+        held_count=held,
+        error=_faults(outcome),
     )
 
 
@@ -87,8 +90,9 @@ async def merge(call: Call, asked: bodies.Merge) -> bodies.Merged:
     """Collapse duplicates into one memory. Those that lose are erased."""
     strategy, names = asked.strategy or "keep_canonical", {asked.canonical, *asked.duplicates}
     possible = memories.c.id.in_(names) | memories.c.metadata.contains('"entity_name"')
-    free, held = await _select(call, [possible], lambda row: not names.isdisjoint(_names(row)))
-    if held:
+    selection = await _select(call, [possible], lambda row: not names.isdisjoint(_names(row)))
+    free = selection.free
+    if selection.held:
         await call.caller.clear("merge", call.store, held=True)
     canonical = [row for row in free if asked.canonical in _names(row)]
     if not canonical:
@@ -105,73 +109,73 @@ async def merge(call: Call, asked: bodies.Merge) -> bodies.Merged:
         flags = await call.screen(values["content"], metadata=json.loads(values["metadata"]))
     await call.caller.clear("merge", call.store, detail=None, **flags)
 
-    def apply(connection: Connection) -> list[str]:
-        # Unchanged rows only: text that a purge cut meanwhile must not come back.
-        kept = rows.edit(connection, survivor, **values)
-        gone = rows.erase(connection, losers)
-        if not kept or len(gone) < len(losers):
-            raise ApiError(409, "conflict", "These memories changed meanwhile. Ask again.")
-        return gone
-
-    if losers:
-        await _change(call, "merge", apply)
-        await call.caller.server.scrub()
-    winner = asked.canonical if asked.canonical in _names(survivor) else survivor.id
+    outcome = await _change(call, "merge", partial(selection.merge, losers, survivor, values))
     return bodies.Merged(
-        canonical=winner, merged_count=len(losers), strategy_used=strategy, stores=[call.store]
+        canonical=asked.canonical if asked.canonical in _names(survivor) else survivor.id,
+        merged_count=len(outcome.changed),
+        strategy_used=strategy,
+        stores=[call.store],
+        error=_faults(outcome),
     )
 
 
 def erase_lapsed(server: Server) -> None:
     """Erase memories past their own `expires_at`. Recall has been leaving them out."""
-    rules = server.rules
-    lapsed: dict[str, list[Stored]] = {}
-    for row in rows.each(server.database, memories.c.expires <= rows.now()):
-        # Without its entry, a store's client is unknown, and so is a hold on that client.
-        if row.store in rules.stores and not rules.keeps(row.store, rows.text_of(row)):
-            lapsed.setdefault(row.store, []).append(row)
-    for store, of_store in lapsed.items():
-        entry = server.backend.entry(None, "expire", "complete", store=store, rule="expires-at")
-        with server.ledger.recording([entry]) as connection:
-            rows.erase(connection, of_store)
-    if lapsed:
-        scrub(server.database)
+    lapsed = memories.c.expires <= rows.now()
+    with server.database.read() as connection:
+        stores = set(connection.scalars(select(memories.c.store).where(lapsed).distinct()))
+    # Without its entry, a store's client is unknown, and so is a hold on that client.
+    for store in sorted(stores & server.rules.stores.keys()):
+        selection = Selection(server, store, [lapsed], _any, partial(scrub, server.database))
+        if selection.free:
+            entry = partial(server.backend.entry, None, "expire", store=store, rule="expires-at")
+            server.ledger.append(entry("intent"))
+            server.ledger.append(entry(_ending(selection.erase(selection.free))))
+
+
+def _any(row: Stored) -> bool:
+    return True
 
 
 async def _select(
-    call: Call,
-    conditions: Sequence[ColumnElement[bool]],
-    wanted: Callable[[Stored], bool] = lambda row: True,
-) -> tuple[list[Stored], list[Stored]]:
-    """The matches that may change, and those that a hold keeps."""
+    call: Call, conditions: Sequence[ColumnElement[bool]], wanted: Callable[[Stored], bool] = _any
+) -> Selection:
     server = call.caller.server
-
-    def read() -> tuple[list[Stored], list[Stored]]:
-        free: list[Stored] = []
-        held: list[Stored] = []
-        in_store = rows.each(server.database, memories.c.store == call.store, *conditions)
-        for row in filter(wanted, in_store):
-            (held if server.rules.keeps(call.store, rows.text_of(row)) else free).append(row)
-        return free, held
-
-    return await asyncio.to_thread(read)
+    shared_scrub = partial(from_thread.run, server.scrub)
+    return await to_thread.run_sync(Selection, server, call.store, conditions, wanted, shared_scrub)
 
 
-async def _change(
-    call: Call, action: str, apply: Callable[[Connection], list[str]], held: Sequence[Stored] = ()
-) -> list[str]:
+async def _change(call: Call, action: str, apply: Callable[[], Outcome], held: int = 0) -> Outcome:
     """Apply a cleared change, and record how it ended."""
     caller, server = call.caller, call.caller.server
 
-    def run() -> list[str]:
-        with server.database.write() as connection:
-            changed = apply(connection)
-        outcome, detail = "held" if held else "complete", {"count": len(changed)}
-        facts = {"ref": caller.ref, "store": call.store, "detail": detail}
-        server.ledger.append(server.backend.entry(caller.identity, action, outcome, **facts))
-        return changed
+    def run() -> Outcome:
+        outcome = apply()
+        facts = {"ref": caller.ref, "store": call.store, "detail": {"count": len(outcome.changed)}}
+        ending = _ending(outcome, held)
+        server.ledger.append(server.backend.entry(caller.identity, action, ending, **facts))
+        return outcome
 
-    return await asyncio.to_thread(run)
+    return await to_thread.run_sync(run)
+
+
+def _ending(outcome: Outcome, held: int = 0) -> str:
+    if outcome.left:
+        return "incomplete"
+    if not outcome.scrubbed:
+        return "pending"
+    return "held" if held else "complete"
+
+
+def _faults(outcome: Outcome, held: int = 0) -> str | None:
+    faults = []
+    if held:
+        faults.append(f"A legal hold keeps {held} of the matching memories.")
+    if outcome.left:
+        faults.append(f"{outcome.left} changed meanwhile. Ask again.")
+    if not outcome.scrubbed:
+        faults.append(_UNSCRUBBED)
+    return " ".join(faults) or None
 
 
 def _names(row: Stored) -> set[str]:
@@ -179,8 +183,8 @@ def _names(row: Stored) -> set[str]:
     return {row.id, entity} if isinstance(entity, str) else {row.id}
 
 
-def _surest(run_prefilter: Iterable[Stored]) -> Stored:
-    return max(run_prefilter, key=lambda row: row.confidence)
+def _surest(candidates: Iterable[Stored]) -> Stored:
+    return max(candidates, key=lambda row: row.confidence)
 
 
 def _combined(survivor: Stored, losers: Sequence[Stored]) -> dict[str, Any]:

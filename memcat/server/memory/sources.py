@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from memcat.formats import rewrite
 from memcat.model import Problem, Store, timestamp
@@ -25,8 +25,11 @@ _TITLES = ("entity_name", "title")
 class TeamSource(TableSource):
     tables = (memories,)
 
-    def __init__(self, store: Store, database: Database) -> None:
+    def __init__(
+        self, store: Store, database: Database, only: Sequence[ColumnElement[bool]] = ()
+    ) -> None:
         super().__init__(store, database)
+        self._only = only
         self._in_store = memories.c.store == store.id
 
     def measure(self) -> Iterable[Problem]:
@@ -43,7 +46,7 @@ class TeamSource(TableSource):
 
     def rows(self, hint: Hint) -> Iterator[Record]:
         old = [] if hint.before is None else [memories.c.created < int(hint.before * 1000)]
-        for row in rows.each(self.database, self._in_store, *old):
+        for row in rows.each(self.database, self._in_store, *self._only, *old):
             metadata = json.loads(row.metadata)
             titles = [title for key in _TITLES if isinstance(title := metadata.get(key), str)]
             yield Record(
