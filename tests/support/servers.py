@@ -140,6 +140,38 @@ def postgres(durable=False):
 
 
 @contextmanager
+def pgbouncer(server):
+    """In transaction mode, with one connection a database, so that all clients share it."""
+    found = shutil.which("pgbouncer", path=f"/usr/sbin:/usr/local/bin:{os.defpath}")
+    executable = found or needs.missing("the program pgbouncer")
+    with scratch_folder() as folder:
+        (port,), (host, server_port) = free_ports(1), server.address.split(":")
+        (folder / "users.txt").write_text('"memcat" ""\n')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host={host} port={server_port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users.txt\n"
+            "pool_mode = transaction\ndefault_pool_size = 1\nquery_wait_timeout = 20\n"
+        )
+        user = {}
+        if os.geteuid() == 0:  # it refuses to run as root
+            user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+            os.chown(folder, NOBODY, NOBODY)
+        pooler = Postgres(f"127.0.0.1:{port}")
+        command = [executable, "pgbouncer.ini"]
+        with running(command, folder, lambda: listens(pooler.address), **user):
+            yield pooler
+
+
+def sqlite_with_stat4(path, script):
+    """Runs a script in conda-forge's SQLite, whose ANALYZE keeps samples of indexed values."""
+    shell = needs.TOOLS / "sqlite/bin/sqlite3"
+    if not shell.exists():
+        needs.missing("sqlite3 from .ci/install-servers")
+    run(shell, "-init", os.devnull, path, script)
+
+
+@contextmanager
 def seaweedfs():
     if RUNNING["seaweedfs"]:
         yield S3(RUNNING["seaweedfs"])
