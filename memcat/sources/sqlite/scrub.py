@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memcat.records import SourceError
-from memcat.sources.sqlite import fulltext
+from memcat.sources.sqlite import fulltext, samples
 from memcat.sources.sqlite.connect import quoted, writing
 from memcat.sources.sqlite.pages import sidecar
 from memcat.sources.sqlite.schema import Schema
@@ -22,6 +22,7 @@ def scrub(path: Path, entries: Sequence[fulltext.Entry]) -> None:
     with writing(path) as connection:
         if entries:
             _clean_indexes(connection, entries)
+        samples.forget(connection)
         try:
             _vacuum(connection, path)
         finally:  # even without a vacuum, this overwrites the rows that were just edited

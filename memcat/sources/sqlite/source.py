@@ -14,7 +14,7 @@ from memcat import formats
 from memcat.formats.wrappers import wrapper_of
 from memcat.model import Kind, Limit, Problem, Store, epoch, short_hash, timestamp
 from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
-from memcat.sources.sqlite import rows
+from memcat.sources.sqlite import rows, samples
 from memcat.sources.sqlite.changes import apply_changes, failure
 from memcat.sources.sqlite.connect import damaged, explain, is_damage, lenient, quoted, reading
 from memcat.sources.sqlite.fulltext import Entry
@@ -116,7 +116,7 @@ class SqliteSource(Source):
             return
         columns, width = rows.readable_columns(connection, shape, table), len(shape.key)
         found = rows.all_rows(connection, shape, columns)
-        if table.prefilter:
+        if table.prefilter and shape.name != samples.TABLE:
             owners, hexed = (
                 [width + at for at, column in enumerate(columns) if column in named]
                 for named in (table.owners, table.hex)
@@ -165,6 +165,8 @@ class SqliteSource(Source):
             if table.searches(column)
             and (content := _unhexed(table, column, value) or rows.searchable(value))
         ]
+        if shape.name == samples.TABLE:
+            parts = [Part(samples.COLUMN, samples.unpacked(rows.searchable(row[samples.COLUMN])))]
         project = as_text(row.get(table.project))
         # A rowid may be a phone number.
         is_plain = shape.has_rowid and not (
