@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memcat.formats.limits import CHUNK, MAX_LIKELY_HITS, Unreadable, mixed_encodings, too_large
+from memcat.formats.packed import is_binary, packed_hit, runs_into_neighbours
 from memcat.formats.wrappers import is_wrapped, unwrapped
 from memcat.records import Prefilter
 
@@ -23,21 +24,26 @@ class Prefiltered:
     head: bytes = b""
     damage: Unreadable | None = None  # the offsets cover what came before it
     is_wide: bool = False  # it starts as UTF-16 or UTF-32
+    is_binary: bool = False  # somewhere, if not at its start
 
 
 def fires(content: bytes | Path, triggers: Prefilter) -> bool:
     """Whether content may hold a hit. What cannot be read to its end may."""
     if isinstance(content, bytes) and not is_wrapped(content[:256]):
-        return _fires(content, triggers)
+        return _fires(content, triggers) or has_packed_hit(content, triggers)
     found = run_prefilter(content, triggers)
     return bool(found.offsets or found.damage)
 
 
+def has_packed_hit(data: bytes, triggers: Prefilter) -> bool:
+    return is_binary(data) and not PICTURE.match(data) and runs_into_neighbours(data, triggers)
+
+
 def run_prefilter(content: bytes | Path, triggers: Prefilter) -> Prefiltered:
     if isinstance(content, bytes) and len(content) <= CHUNK and not is_wrapped(content[:256]):
-        return Prefiltered(
-            _offsets(content, triggers) if _fires(content, triggers) else [], content
-        )
+        offsets = _offsets(content, triggers) if _fires(content, triggers) else []
+        damage = packed_hit() if has_packed_hit(content, triggers) else None
+        return Prefiltered(offsets, content, damage)
     found = Prefiltered()
     fired = False
     try:
@@ -53,6 +59,10 @@ def run_prefilter(content: bytes | Path, triggers: Prefilter) -> Prefiltered:
                     raise too_large(f"has more than {MAX_LIKELY_HITS:,} likely hits")
         if found.is_wide and _fires_before_transcoding(content, triggers):
             found.damage = mixed_encodings()
+        elif found.is_binary:
+            windows = _windows(content, triggers.overlap, found)
+            if any(runs_into_neighbours(window, triggers) for _, window in windows):
+                found.damage = packed_hit()
     except Unreadable as error:
         found.damage = error
     found.offsets = sorted(set(found.offsets))
@@ -65,8 +75,11 @@ def _windows(
     with unwrapped(content) as plain:
         found.head = plain.head[:4096]
         found.is_wide = any(wrapper.startswith("utf") for wrapper in plain.wrappers)
-        if not PICTURE.match(plain.head):  # nothing reads on in one, and noise is slow to prefilter
-            yield from _overlapping(plain.chunks, overlap)
+        if PICTURE.match(plain.head):  # nothing reads on in one, and noise is slow to prefilter
+            return
+        for start, window in _overlapping(plain.chunks, overlap):
+            found.is_binary = found.is_binary or is_binary(window)
+            yield start, window
 
 
 def _overlapping(chunks: Iterator[bytes], overlap: int) -> Iterator[tuple[int, bytes]]:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from memcat import formats
+from memcat.formats.prefilter import has_packed_hit
 from memcat.records import Hint
 from memcat.sources.sqlite.connect import is_damage, lenient, quoted
 from memcat.sources.sqlite.schema import Shape
@@ -119,7 +120,7 @@ def wanted_rows(
     owners = _mentions_of(hint.owners)
 
     def fires(data: bytes) -> bool:
-        return triggers.fires(data) or owners.fires(data)
+        return triggers.fires(data) or owners.fires(data) or has_packed_hit(data, triggers)
 
     def drain(batch: list[tuple[Cells, bytes]]) -> Iterator[Cells]:
         joined = b"\n".join([text for _, text in batch])
