@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from memcat.env import Env
 from memcat.records import SourceError
+from memcat.sources.looking import if_readable, is_present, paths_in
 from memcat.sources.scanner import StoreConfig
 
 _SHELL_FILES = (
@@ -52,12 +52,11 @@ def config_folders(env: Env, variable: str, name: str, marks: Sequence[str]) -> 
         (env.home, f".{name}?*"),
         *((p, f"{name}*") for p in env.xdg("config")),
     ]:
-        with suppress(OSError):
-            others += sorted(parent.glob(pattern))
-    others = [folder for folder in others if any(os.path.lexists(folder / m) for m in marks)]
+        others += paths_in(parent, pattern)
+    others = [folder for folder in others if any(is_present(folder / m) for m in marks)]
     folders: dict[str, Path] = {}
     for folder in (*usual, *others):
-        if os.path.lexists(folder):
+        if is_present(folder):
             folders.setdefault(os.path.realpath(folder), folder)
     return list(folders.values())
 
@@ -68,7 +67,7 @@ def nested_files(env: Env, project: Path, names: Collection[str]) -> list[Path]:
         return []
     found, folders = set(_tracked(env, project, names)), [str(project)]
     for folder in folders:
-        with suppress(OSError), os.scandir(folder) as children:
+        with if_readable(), os.scandir(folder) as children:
             for child in children:
                 if child.name in names:
                     found.add(Path(child.path))
@@ -85,7 +84,7 @@ def _is_source(child: os.DirEntry[str]) -> bool:
 def _tracked(env: Env, project: Path, names: Collection[str]) -> Iterator[Path]:
     """Git's index holds each path between its length, in two bytes, and a zero."""
     index = project / ".git/index"
-    with suppress(OSError):
+    with if_readable():
         if not (index.is_file() and index.stat().st_size < _LARGEST_INDEX and env.allows(index)):
             return
         data = index.read_bytes()
@@ -95,9 +94,7 @@ def _tracked(env: Env, project: Path, names: Collection[str]) -> Iterator[Path]:
             for start in range(found.start() - 1, max(found.start() - 1024, 1), -1):
                 if int.from_bytes(data[start - 2 : start]) & 0xFFF == end - start:
                     path = project / os.fsdecode(data[start : found.end()])
-                    if os.path.lexists(path) and Path(os.path.normpath(path)).is_relative_to(
-                        project
-                    ):
+                    if is_present(path) and Path(os.path.normpath(path)).is_relative_to(project):
                         yield path
                         break
 
@@ -105,7 +102,7 @@ def _tracked(env: Env, project: Path, names: Collection[str]) -> Iterator[Path]:
 def _set_in_shell_files(env: Env, variable: str) -> Iterator[Path]:
     setting = re.compile(rf"""\b{variable}[= ]\\?(?:"([^"\n]+?)\\?"|'([^'\n]+)'|([^\s'";]+))""")
     for file in (env.home / name for name in _SHELL_FILES):
-        with suppress(OSError):
+        with if_readable():
             text = file.read_text(errors="replace") if env.allows(file) and file.is_file() else ""
             for found in setting.finditer(text):
                 written = re.sub(r"^\$\{?HOME\}?", "~", found[found.lastindex or 0])

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
+from memcat.env import is_within
 from memcat.model import Problem, Skipped, Store, UsageError
-from memcat.records import FAILURES, Source, SourceError
+from memcat.records import FAILURES, Source, SourceError, as_problem
 from memcat.sources.folder.walk import real_path
+from memcat.sources.looking import Refusals, collecting_refusals
 from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
 from memcat.threads import across_stores
 from memcat.workspace.opening import Workspace
@@ -57,8 +59,21 @@ def discover(
     search_scope = search_scope or SearchScope()
     for client in search_scope.clients:
         workspace.config.require_client(client)
-    scanners, problems = load_scanners()
-    inventory = Inventory(problems=list(problems))
+    inventory = Inventory(problems=list(load_scanners()[1]))
+    refusals: Refusals = {}
+    with collecting_refusals(refusals):
+        found = _ask_everywhere(workspace, search_scope, inventory)
+    found.sort(key=lambda item: isinstance(item, Source) and item.gives_way)
+    _register(workspace, inventory, found)
+    inventory.problems += _refused(workspace, inventory, search_scope, refusals)
+    _narrow(workspace, inventory, search_scope, again)
+    return inventory
+
+
+def _ask_everywhere(
+    workspace: Workspace, search_scope: SearchScope, inventory: Inventory
+) -> list[Found]:
+    scanners = load_scanners()[0]
     found: list[Found] = []
     automatic = {name: scanner for name, scanner in scanners.items() if scanner.automatic}
     for name, scanner in automatic.items():
@@ -71,14 +86,8 @@ def discover(
     _name_unknown_projects(workspace, found, search_scope)
     if not search_scope.configured_only:
         stores = [item.store for item in found if isinstance(item, Source)]
-        for project in project_folders(workspace, stores, search_scope):
-            for name, scanner in scanners.items():
-                if type(scanner).discover_in is not Scanner.discover_in:
-                    found += _ask(name, partial(scanner.discover_in, workspace.env, project))
-    found.sort(key=lambda item: isinstance(item, Source) and item.gives_way)
-    _register(workspace, inventory, found)
-    _narrow(workspace, inventory, search_scope, again)
-    return inventory
+        found += _ask_in_projects(workspace, search_scope, stores)
+    return found
 
 
 def accept_gaps(
@@ -110,6 +119,36 @@ def _ask(name: str, listing: Callable[[], Iterable[Source | Problem]]) -> list[F
     return found
 
 
+def _ask_in_projects(
+    workspace: Workspace, search_scope: SearchScope, stores: list[Store]
+) -> list[Found]:
+    found: list[Found] = []
+    for project in project_folders(workspace, stores, search_scope):
+        for name, scanner in load_scanners()[0].items():
+            if type(scanner).discover_in is not Scanner.discover_in:
+                found += _ask(name, partial(scanner.discover_in, workspace.env, project))
+    return found
+
+
+def _refused(
+    workspace: Workspace, inventory: Inventory, search_scope: SearchScope, refusals: Refusals
+) -> Iterator[Problem]:
+    """The places that could not be looked into, where they may hide a store that is wanted."""
+    stores = inventory.stores
+    named = search_scope.stores or search_scope.store_ids
+    if named and {name for store in stores for name in (store.id, store.name)}.issuperset(named):
+        return
+    roots = [str(root) for source in inventory.sources for root in source.roots]
+    projects = {project for store in stores for project in store.projects}
+    for path, error in refusals.items():
+        if any(is_within(path, root) for root in roots):
+            continue  # the search of that store reports it
+        near = [each for each in projects if is_within(path, each) or is_within(each, path)]
+        may_hide = [*near, path, *(each for each in search_scope.projects if is_within(each, path))]
+        if not near or any(search_scope.wants_project(each, workspace.config) for each in may_hide):
+            yield as_problem(error, None, path)
+
+
 def _is_asked(entry: StoreConfig, workspace: Workspace, search_scope: SearchScope) -> bool:
     """A vendor is not called for a command that names only other entries."""
     names = {other.name for other in workspace.config.stores}
@@ -127,7 +166,10 @@ def _ask_about_entry(
     outside = Skipped(entry.name, "It lies outside the home given with --home.")
     if scanner.remote and not workspace.reaches_outside:
         return [outside]
-    found = _ask(entry.type, partial(scanner.discover, workspace.env, entry))
+    refusals: Refusals = {}
+    with collecting_refusals(refusals):
+        found = _ask(entry.type, partial(scanner.discover, workspace.env, entry))
+    found += [as_problem(error, None, path) for path, error in refusals.items()]
     sources = [item for item in found if isinstance(item, Source)]
     if not all(workspace.env.allows(root) for source in sources for root in source.roots):
         return [outside]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from memcat.env import Env
 from memcat.model import Store
+from memcat.sources.looking import is_folder, note_refusal, paths_in
 from memcat.workspace.opening import Workspace
 from memcat.workspace.search_scope import SearchScope
 
@@ -27,12 +27,12 @@ def project_folders(
     recorded = {project for store in stores for project in store.projects}
     recorded |= set(search_scope.projects)
     for client in workspace.config.file.clients.values():
-        recorded.update(path for pattern in client.projects for path in _glob(env.rebase(pattern)))
+        recorded.update(path for pattern in client.projects for path in _glob(env, pattern))
     for top in workspace.config.file.crawl:
         recorded.update(_crawl(workspace.config.path.absolute().parent / env.rebase(top), env))
     folders: dict[str, Path] = {}
     for path in sorted(recorded):
-        if (folder := env.locate(path) or _in_moved_home(env, path)) and os.path.isdir(folder):
+        if (folder := env.locate(path) or _in_moved_home(env, path)) and is_folder(folder):
             for each in _up_to_repository(folder, env.home):
                 folders.setdefault(os.path.realpath(each), each)
     return list(folders.values())
@@ -45,10 +45,14 @@ def _in_moved_home(env: Env, recorded: str) -> Path | None:
     return next((each for each in folders if os.path.isdir(each) and env.allows(each)), None)
 
 
-def _glob(pattern: str) -> list[str]:
-    if not os.path.isabs(pattern):
+def _glob(env: Env, written: str) -> list[str]:
+    pattern = env.rebase(written)
+    if not env.locate(pattern):
         return []
-    return [pattern] if os.path.isdir(pattern) else glob.glob(pattern)
+    if is_folder(pattern):
+        return [pattern]
+    root, *steps = Path(pattern).parts
+    return [str(path) for path in paths_in(Path(root), "/".join(steps))]
 
 
 def _up_to_repository(folder: Path, home: Path) -> list[Path]:
@@ -63,7 +67,9 @@ def _up_to_repository(folder: Path, home: Path) -> list[Path]:
 
 
 def _crawl(top: Path, env: Env) -> Iterator[str]:
-    for folder, folders, files in os.walk(top) if env.allows(top) else ():
+    if not env.allows(top):
+        return
+    for folder, folders, files in os.walk(top, onerror=note_refusal):
         if any(map(_MARK.fullmatch, (*folders, *files))):
             yield folder
         folders[:] = [name for name in folders if not _NO_PROJECTS.fullmatch(name)]

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from memcat.erasure.selectors.whole_records import Verdict, WholeSelector
-from memcat.model import Kind, Problem, Store
+from memcat.model import Kind, Problem, Skipped, Store
 from memcat.policy.config import Config
 from memcat.policy.schema import retention_days
 from memcat.records import Hint, Portion, Record, Source
+from memcat.sources.file_times import is_placeholder
 from memcat.workspace import SearchScope, Workspace
 
 _DAY = 86_400
@@ -73,6 +74,9 @@ class Ages(WholeSelector):
         days = [self._days_for(store, kind, project) for project in projects]
         if None in days:
             return "leave"
+        if is_placeholder(origin.modified):
+            reason = "Its age is unknown: its time was lost, and it has no dates of its own."
+            return Skipped(store.id, reason, record.path)
         return "take" if origin.modified < self._now - max(filter(None, days)) * _DAY else "leave"
 
     def _is_wanted(self, store: Store, origin: Portion) -> bool:

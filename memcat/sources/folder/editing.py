@@ -16,6 +16,7 @@ from memcat.formats.wrappers import is_wrapped, open_content
 from memcat.formats.writing import rewritten
 from memcat.records import Cut, Part, SourceError
 from memcat.sources.drafts import new_draft, put_in_place, sync_folder
+from memcat.sources.folder.hard_links import link_to_successor, note_successor
 from memcat.sources.locks import has_no_writer, try_lock
 from memcat.sources.processes import writer_of
 
@@ -71,7 +72,9 @@ def edit(path: str, version: Version, part: Part, cuts: Sequence[Cut]) -> None:
             new.flush()
             if sys.platform == "win32":
                 old.close()
+            link_to_successor(status, draft)
             put_in_place(draft, new, real)
+            note_successor(status, real)
             if not old.closed:
                 _carry_over(old, real, sees_writers)
     sync_folder(real.parent)

@@ -18,12 +18,14 @@ from memcat.model import KINDS, NOTE_KINDS, Kind, Limit, Problem, Store, timesta
 from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
 from memcat.records import as_problem as problem_of
 from memcat.sources.drafts import DRAFT_SUFFIX, remove_draft, remove_drafts
+from memcat.sources.file_times import last_changed
 from memcat.sources.folder import editing
 from memcat.sources.folder.editing import Version
 from memcat.sources.folder.prefiltering import prefilter_files
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.folder.walk import Entry, Walk, real_path
 from memcat.sources.git import GitHistory, remove_emptied
+from memcat.sources.looking import is_present
 from memcat.sources.processes import writer_of
 from memcat.sources.sqlite import SqliteSource, is_sqlite
 from memcat.sources.sqlite.source import Row
@@ -76,7 +78,7 @@ class FolderSource(Source):
         )
 
     def exists(self) -> bool:
-        return any(map(os.path.lexists, self.roots))
+        return any(map(is_present, self.roots))
 
     @property
     def entries(self) -> list[Entry]:
@@ -100,7 +102,7 @@ class FolderSource(Source):
     def record(self, entry: Entry, offsets: list[int] | None = None) -> Record:
         rule, path = entry.rule, Path(entry.path)
         record = Record(entry.path, rule.kind, key=entry, name=entry.name, editing=rule.editing)
-        record.modified = entry.modified_ns / 1e9
+        record.modified = last_changed(entry.path, entry.modified_ns / 1e9)
         record.summary = rule.summary
         record.fixed_name = rule.fixed_name or path in self.roots
         if entry.form == "file":
@@ -245,7 +247,9 @@ class FolderSource(Source):
         if found.offsets or is_named:
             yield self.record(entry, found.offsets)
             if entry.links > 1:
-                reason = "This file has other hard links, which keep the old text."
+                reason = (
+                    "This file has other hard links. Any outside the stores keeps the old text."
+                )
                 yield Limit("hard-link", reason, self.store.id, entry.path)
 
     def _rows(self, entry: Entry, hint: Hint) -> Iterator[Record | Problem | Limit]:
@@ -306,7 +310,7 @@ class FolderSource(Source):
 
     def _name_of(self, root: Path) -> str:
         if root == self.base:
-            return root.name if root.is_file() else ""
+            return root.name if os.path.isfile(root) else ""
         inside = root.is_relative_to(self.base)
         return root.relative_to(self.base).as_posix() if inside else root.name
 

@@ -104,7 +104,7 @@ class Walk:
             self._keep(path, name, "name", status)
         elif not self.env.allows(Path(target)):
             self._report_link(path)
-        elif not os.path.lexists(target):
+        elif _leads_nowhere(target):
             self._keep(path, name, "name", status)
         elif not (is_root or (self.rules.expects_link(name) and self._is_narrow(path, target))):
             self._report_link(path)
@@ -138,9 +138,18 @@ class Walk:
 
 def real_path(path: Path, env: Env) -> str:
     """Where a path leads. In a moved home, an absolute link is read as the agent meant it."""
-    if env.confined and path.is_symlink():
+    if env.confined and os.path.islink(path):
         path = path.parent / env.rebase(os.readlink(path))
     return os.path.realpath(path)
+
+
+def _leads_nowhere(target: str) -> bool:
+    """Raises where a closed folder hides whether it does."""
+    try:
+        os.lstat(target)
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    return False
 
 
 def _may_be_git(path: str) -> bool:
