@@ -37,8 +37,8 @@ class Database:
             pool_size=10,
             pool_pre_ping=self.is_postgres,
         )
-        if not self.is_postgres:
-            event.listen(self.engine, "connect", _prepare_sqlite)
+        prepare = _prepare_postgres if self.is_postgres else _prepare_sqlite
+        event.listen(self.engine, "connect", prepare)
 
     @classmethod
     def open(cls, url: str, *, create: bool = True) -> Database:
@@ -167,6 +167,14 @@ def _parse(written: str) -> URL:
     if kind == "sqlite" and url.database and url.database != ":memory:":
         return URL.create("sqlite", database=str(Path(url.database).absolute()))
     raise UsageError("The database must be Postgres or a SQLite file.", _EXAMPLE)
+
+
+def _prepare_postgres(connection: Any, _record: object) -> None:
+    """Behind a pooler, which gives a process id of its own, a prepared statement gets lost."""
+    (pid,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+    connection.rollback()
+    if pid != connection.info.backend_pid:
+        connection.prepare_threshold = None
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -80,11 +80,9 @@ def _rewrite_postgres(connection: Connection, table: str) -> bool:
     before = connection.scalar(file)
     if not _outwait_older_transactions(connection):
         return False
-    connection.exec_driver_sql("SET lock_timeout = '5s'")
-    try:
-        connection.exec_driver_sql(f"VACUUM FULL {table}")
-    finally:
-        connection.exec_driver_sql("RESET lock_timeout")
+    # A pooler would hand a lasting setting to other clients, and VACUUM takes no local one.
+    connection.exec_driver_sql(f"SET LOCAL lock_timeout = '5s'; LOCK {table}")
+    connection.exec_driver_sql(f"VACUUM FULL {table}")
     # For a role that does not own the table, VACUUM only warns.
     return bool(connection.scalar(file) != before)
 

@@ -57,16 +57,34 @@ class Server:
 
     @contextmanager
     def connect(self, database: str, writing: bool = False) -> Iterator[Connection]:
+        """A reader starts inside a transaction; a writer opens its own with `transaction`."""
         with closing(self._open(database)) as connection, postgres_errors():
-            settings = {
-                "row_security": "off",  # fail, rather than search only the rows that show
-                "lock_timeout": f"{min(self.timeout, 5) * 1000:.0f}",
-                "DateStyle": "ISO",
-                **({} if writing else {"default_transaction_read_only": "on"}),
-            }
-            for setting in settings.items():
-                connection.execute("SELECT set_config(%s, %s, false)", setting)
+            if not writing:
+                self.begin_reading(connection)
             yield connection
+            connection.rollback()
+
+    def begin_reading(self, connection: Connection) -> None:
+        """Ends the transaction before, with its locks and any failure."""
+        connection.rollback()
+        connection.execute("BEGIN READ ONLY")
+        self._configure(connection)
+
+    @contextmanager
+    def transaction(self, connection: Connection) -> Iterator[None]:
+        with connection.transaction():
+            self._configure(connection)
+            yield
+
+    def _configure(self, connection: Connection) -> None:
+        """For this transaction only, since a pooler lends the connection to the application."""
+        settings = {
+            "row_security": "off",  # fail, rather than search only the rows that show
+            "lock_timeout": f"{min(self.timeout, 5) * 1000:.0f}",
+            "DateStyle": "ISO",
+        }
+        for setting in settings.items():
+            connection.execute("SELECT set_config(%s, %s, true)", setting)
 
     def _open(self, database: str) -> Connection:
         parameters = {

@@ -12,6 +12,7 @@ from memcat.plugin import (
     Store,
     StoreConfig,
     TableLayouts,
+    is_present,
     mem0_folder,
     unmatched_tables,
 )
@@ -28,7 +29,7 @@ def discover(env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
     history = mem0_folder(env) / "history.db"
     if options.mem0_history:
         history = entry.path(env, options.mem0_history)
-    has_history = env.allows(history) and (options.mem0_history or history.exists())
+    has_history = env.allows(history) and (options.mem0_history or is_present(history))
     histories = [history] if has_history else []
 
     sources, others = [], []

@@ -87,11 +87,13 @@ class PostgresSchema(Source):
                 )
                 try:
                     with postgres_errors():
+                        self.server.begin_reading(session.connection)
                         ((rows, modified),) = session.connection.execute(query)
                 except SourceError as error:
                     yield error.problem(store.id, f"{store.location}/{table}")
                 else:
                     items, times = items + rows, [*times, epoch(modified) or 0]
+            self.server.begin_reading(session.connection)
             store.controls = _controls(session) | {"tables": list(self.layouts.tables)}
         store.items = items
         store.bytes = sum(self.relations[table].size for table in self.layouts.tables)
@@ -110,12 +112,13 @@ class PostgresSchema(Source):
         with self._session() as session:
             for table, rows in self.rows.items():
                 found = (r for r in rows.records(session, hint) if is_wanted(r, hint))
-                yield from self._guarded(map(self._unless_view, found), table)
-            yield from self._guarded(self.threads.records(session, hint), "checkpoints")
+                yield from self._guarded(session, map(self._unless_view, found), table)
+            yield from self._guarded(session, self.threads.records(session, hint), "checkpoints")
 
-    def _guarded(self, found: Iterable[Found], table: str) -> Iterator[Found]:
+    def _guarded(self, session: Session, found: Iterable[Found], table: str) -> Iterator[Found]:
         try:
             with postgres_errors():
+                self.server.begin_reading(session.connection)
                 yield from found
         except SourceError as error:
             yield error.problem(self.store.id, f"{self.store.location}/{table}")
@@ -169,7 +172,7 @@ class PostgresSchema(Source):
     def _commit(self, session: Session, changes: Sequence[Change]) -> list[Result]:
         """One transaction for all, or else one for each, so that a bad row stops no other."""
         try:
-            with postgres_errors(), session.connection.transaction():
+            with postgres_errors(), self.server.transaction(session.connection):
                 for change in changes:
                     key = change.record.key
                     target = self.threads if isinstance(key, ThreadKey) else self.rows[key.table]
@@ -193,6 +196,7 @@ class PostgresSchema(Source):
             query = sql.SQL("VACUUM ({}) {}").format(sql.SQL(how), sql.Identifier(self.name, table))
             try:
                 with self._session(writing=True) as session:
+                    self._await_lock(session, table)
                     session.connection.execute(query)
             except SourceError as error:
                 problems[table] = replace(
@@ -204,6 +208,15 @@ class PostgresSchema(Source):
         for result in results:
             stuck = [problems[table] for table in self._touched(result) if table in problems]
             yield failure(result.change, stuck[0]) if stuck and not result.problem else result
+
+    def _await_lock(self, session: Session, table: str) -> None:
+        """VACUUM runs outside any transaction, so it can be given no time limit of its own."""
+        mode = "ACCESS EXCLUSIVE" if self._may_rewrite(table) else "SHARE UPDATE EXCLUSIVE"
+        query = sql.SQL("LOCK {} IN {} MODE").format(
+            sql.Identifier(self.name, table), sql.SQL(mode)
+        )
+        with self.server.transaction(session.connection):
+            session.connection.execute(query)
 
     def _touched(self, result: Result) -> list[str]:
         key = result.change.record.key
