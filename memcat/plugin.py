@@ -25,6 +25,7 @@ from memcat.records import (
     SourceError,
     as_problem,
 )
+from memcat.sources.file_times import last_changed
 from memcat.sources.folder import Entry, Files, FolderSource
 from memcat.sources.frameworks.inert import Undecodable, read_pickle
 from memcat.sources.frameworks.layouts import (
@@ -63,6 +64,7 @@ from memcat.sources.local.resuming import (
 from memcat.sources.local.scanner import FolderOption, LocalScanner, likely_projects
 from memcat.sources.local.settings import read_objects, read_text, setting_values
 from memcat.sources.locks import try_lock
+from memcat.sources.looking import if_readable, is_file, is_folder, is_present, paths_in
 from memcat.sources.ownership import (
     as_bytes,
     as_json,
@@ -220,14 +222,19 @@ __all__ = [
     "first_field",
     "from_json",
     "front_matter",
+    "if_readable",
+    "is_file",
+    "is_folder",
     "is_id",
     "is_owned",
+    "is_present",
     "is_sqlite",
     "is_wanted",
     "is_within",
     "json_lines",
     "json_object",
     "labels_in",
+    "last_changed",
     "latest",
     "likely_projects",
     "line_portions",
@@ -245,6 +252,7 @@ __all__ = [
     "owners_of_conversation",
     "paged",
     "path_of_uri",
+    "paths_in",
     "pick",
     "polls",
     "project_slug",

@@ -16,6 +16,8 @@ from memcat.plugin import (
     Source,
     StoreConfig,
     Table,
+    is_folder,
+    is_present,
     likely_projects,
     read_text,
     setting_values,
@@ -51,7 +53,7 @@ class Aider(LocalScanner):
     def sources(self, env: Env, root: Path) -> Iterator[Source | Problem]:
         return (
             self.discover_in(env, root)
-            if root.is_dir()
+            if is_folder(root)
             else iter([Histories(self.agent, env, root)])
         )
 
@@ -62,7 +64,7 @@ class Aider(LocalScanner):
             for setting in _MOVED_BY if "history" in text.lower() else ():
                 moved = setting_values(f"{re.escape(setting)}|{_variable(setting)}", text)
                 names += map(env.rebase, moved)
-        if only := [name for name in names if os.path.lexists(os.path.join(project, name))]:
+        if only := [name for name in names if is_present(os.path.join(project, name))]:
             origin = "" if project == env.home else str(project)
             yield Histories(self.agent, env, project, origin, list(dict.fromkeys(only)))
 

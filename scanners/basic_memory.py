@@ -18,6 +18,7 @@ from memcat.plugin import (
     Source,
     SqliteSource,
     Table,
+    is_present,
     read_json,
     read_rows,
     text_at,
@@ -82,7 +83,7 @@ class BasicMemory(LocalScanner):
         settings += [base / "basic-memory" for base in env.xdg("config")]
         yield from (*settings, env.variable("BASIC_MEMORY_HOME"))
         # A clone of the program's own source would have this name too.
-        if not (env.home / "basic-memory/pyproject.toml").exists():
+        if not is_present(env.home / "basic-memory/pyproject.toml"):
             yield env.home / "basic-memory"
         for folder in filter(None, settings):
             projects = read_json(folder / "config.json").get("projects")
@@ -91,5 +92,5 @@ class BasicMemory(LocalScanner):
                 yield notes if notes and not env.home.is_relative_to(notes) else None
 
     def sources(self, env: Env, root: Path) -> Iterator[Source]:
-        is_index = (root / "memory.db").exists() or "projects" in read_json(root / "config.json")
+        is_index = is_present(root / "memory.db") or "projects" in read_json(root / "config.json")
         yield (Index if is_index else Notes)(self.agent, env, root)

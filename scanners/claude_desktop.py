@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from memcat.plugin import AgentFolder, Env, Files, LocalScanner, Origin, Source, read_json, text_at
+from memcat.plugin import (
+    AgentFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Source,
+    paths_in,
+    read_json,
+    text_at,
+)
 
 _SESSIONS = ("local-agent-mode-sessions", "claude-code-sessions")
 
@@ -39,8 +49,8 @@ class Sessions(AgentFolder):
     )
 
     def read_conversations(self) -> Iterator[Origin]:
-        for account in (folder for root in self.roots for folder in root.glob("*/*/")):
-            for file in account.glob("local_*.json"):
+        for account in (folder for root in self.roots for folder in paths_in(root, "*/*/")):
+            for file in paths_in(account, "local_*.json"):
                 chat = read_json(file)
                 project = _only_folder(chat.get("userSelectedFolders")) or text_at(
                     chat, "originCwd"
@@ -57,7 +67,7 @@ class ClaudeDesktop(LocalScanner):
     agent = "claude-desktop"
 
     def folders(self, env: Env) -> Iterator[Path | None]:
-        packaged = env.local_app_data.glob("Packages/Claude_*/LocalCache/Roaming")
+        packaged = paths_in(env.local_app_data, "Packages/Claude_*/LocalCache/Roaming")
         for base in (*env.app_folders, env.local_app_data, *packaged):
             yield from (base / "Claude", base / "Claude-3p")
 

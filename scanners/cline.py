@@ -25,6 +25,8 @@ from memcat.plugin import (
     Table,
     editor_user_folders,
     epoch,
+    is_folder,
+    paths_in,
     read_json,
     read_objects,
     read_rows,
@@ -62,8 +64,10 @@ class Tasks(AgentFolder):
     def read_conversations(self) -> Iterator[Origin]:
         for data in (self.base, self.base / "data"):
             yield from map(_task, read_objects(data / "state/taskHistory.json"))
-            yield from (_task(read_json(item)) for item in data.glob("tasks/*/history_item.json"))
-            for file in (data / "sessions.db", *data.glob("*/sessions.db")):
+            yield from (
+                _task(read_json(item)) for item in paths_in(data, "tasks/*/history_item.json")
+            )
+            for file in (data / "sessions.db", *paths_in(data, "*/sessions.db")):
                 rows = read_rows(file, "SELECT cwd, session_id FROM sessions")
                 yield from (Origin(str(folder or ""), str(session)) for folder, session in rows)
 
@@ -99,7 +103,7 @@ class Cline(LocalScanner):
     )
 
     def folders(self, env: Env) -> Iterator[Path | None]:
-        for user in filter(Path.is_dir, editor_user_folders(env, VS_CODE | CURSOR | WINDSURF)):
+        for user in filter(is_folder, editor_user_folders(env, VS_CODE | CURSOR | WINDSURF)):
             yield from (user / "globalStorage" / extension for extension in _EXTENSIONS)
         yield from map(env.variable, ("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR"))
         yield from (env.home / name for name in (".cline", ".roo", ".kilocode"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -21,7 +20,9 @@ from memcat.plugin import (
     editor_sources,
     editor_user_folders,
     editor_workspaces,
+    is_present,
     json_lines,
+    paths_in,
     text_at,
 )
 
@@ -71,7 +72,7 @@ class CommandLine(AgentFolder):
     )
 
     def read_conversations(self) -> Iterator[Origin]:
-        for events in self.base.glob("session-state/*/events.jsonl"):
+        for events in paths_in(self.base, "session-state/*/events.jsonl"):
             for _, _, start in islice(json_lines(events), 1):
                 yield Origin(text_at(start, "data", "context", "cwd"), events.parent.name)
 
@@ -93,7 +94,7 @@ class Copilot(LocalScanner):
     def sources(self, env: Env, root: Path) -> list[Source]:
         if root.name != "User":
             return [CommandLine(self.agent, env, root)]
-        if not _was_used(root / "globalStorage") and not any((root / n).exists() for n in _STATE):
+        if not _was_used(root / "globalStorage") and not any(is_present(root / n) for n in _STATE):
             return []  # only other extensions have written here
         used = [
             (folder, project) for folder, project in editor_workspaces(root) if _was_used(folder)
@@ -104,4 +105,4 @@ class Copilot(LocalScanner):
 
 
 def _was_used(storage: Path) -> bool:
-    return any(os.path.lexists(f"{storage}/{name}") for name in _SIGNS_OF_USE)
+    return any(is_present(f"{storage}/{name}") for name in _SIGNS_OF_USE)

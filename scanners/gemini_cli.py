@@ -18,6 +18,7 @@ from memcat.plugin import (
     Record,
     Source,
     epoch,
+    paths_in,
     read_json,
     read_text,
     text_at,
@@ -79,7 +80,7 @@ class GeminiCli(LocalScanner):
         known = registry if isinstance(registry, dict) else {}
         paths = {text_at(known, path): path for path in known}
         paths |= {hashlib.sha256(path.encode(errors="replace")).hexdigest(): path for path in known}
-        slugs = {path.name for name in ("tmp", "history") for path in root.glob(f"{name}/*/")}
+        slugs = {path.name for name in ("tmp", "history") for path in paths_in(root, f"{name}/*/")}
         for slug in sorted(slugs - {"bin"}):
             base, history = root / "tmp" / slug, root / "history" / slug
             if env.allows(base):

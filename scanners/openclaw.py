@@ -25,7 +25,9 @@ from memcat.plugin import (
     Row,
     Source,
     Table,
+    is_folder,
     members,
+    paths_in,
     read_json,
     read_rows,
     read_text,
@@ -172,7 +174,7 @@ class OpenClaw(LocalScanner):
         yield from map(env.variable, ("OPENCLAW_STATE_DIR", "CLAWDBOT_STATE_DIR"))
         for home in filter(None, (env.variable("OPENCLAW_HOME"), env.home)):
             yield from (home / name for name in (".openclaw", ".clawdbot", ".moltbot"))
-            yield from filter(Path.is_dir, home.glob(".openclaw-*"))  # one for each profile
+            yield from filter(is_folder, paths_in(home, ".openclaw-*"))  # one for each profile
 
     def sources(self, env: Env, root: Path) -> Iterator[Source]:
         yield Folder(self.agent, env, root)

@@ -23,7 +23,10 @@ from memcat.plugin import (
     Source,
     Table,
     epoch,
+    is_file,
+    is_folder,
     is_within,
+    paths_in,
     read_json,
     read_rows,
     read_text,
@@ -70,12 +73,12 @@ class Data(AgentFolder):
 
     def query(self, sql: str) -> list[tuple[Any, ...]]:
         files = [
-            f for root in self.roots for f in ([root] if root.is_file() else root.glob("*.db"))
+            f for root in self.roots for f in ([root] if is_file(root) else paths_in(root, "*.db"))
         ]
         return [row for file in files if self.env.allows(file) for row in read_rows(file, sql)]
 
     def read_conversations(self) -> Iterator[Origin]:
-        for file in self.base.glob("storage/session/*/*.json"):
+        for file in paths_in(self.base, "storage/session/*/*.json"):
             yield Origin(text_at(read_json(file), "directory"), file.stem)
         for folder, session, time in self.query("SELECT directory, id, time_updated FROM session"):
             yield Origin(str(folder or ""), str(session), epoch(time))
@@ -150,10 +153,10 @@ class OpenCode(LocalScanner):
             yield Path(moved)
 
     def sources(self, env: Env, root: Path) -> Iterator[Source]:
-        if root.is_file():
+        if is_file(root):
             yield Data(self.agent, env, root, rules=[Files("*", "transcript", tables=_TABLES)])
         else:
-            has_chats = any(root.glob("*.db")) or (root / "storage").is_dir()
+            has_chats = any(paths_in(root, "*.db")) or is_folder(root / "storage")
             yield (Data if has_chats else Settings)(self.agent, env, root)
 
 

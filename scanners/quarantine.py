@@ -15,6 +15,7 @@ from memcat.plugin import (
     Source,
     Store,
     StoreConfig,
+    paths_in,
     read_json,
 )
 
@@ -36,7 +37,7 @@ class Quarantine(Scanner):
 
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source]:
         folder = (env.variable("MEMCAT_DATA_DIR") or env.own_folder("data")) / "quarantine"
-        if items := list(folder.glob("*")):
+        if items := paths_in(folder):
             projects = sorted({project for item in items for project in _projects(item)})
             store = Store("quarantine", str(folder), "pooled", ["memory"], projects)
             store.notes.append("No agent reads it. `memcat quarantine list` shows what it holds.")

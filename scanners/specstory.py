@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,7 +16,9 @@ from memcat.plugin import (
     Source,
     StoreConfig,
     Table,
+    is_present,
     likely_projects,
+    paths_in,
     read_text,
     setting_values,
 )
@@ -50,7 +51,7 @@ class SpecStory(LocalScanner):
             yield from self.discover_in(env, project)
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
-        if not os.path.lexists(f"{project}/.specstory"):
+        if not is_present(f"{project}/.specstory"):
             return
         if project != env.home:
             yield Folder(self.agent, env, project / ".specstory", str(project))
@@ -60,7 +61,7 @@ class SpecStory(LocalScanner):
             ):
                 # The folder may be shared with other projects, and hold the user's own files.
                 folder = project / env.rebase(moved)
-                files = sorted(folder.glob("*.md")) if env.allows(folder) else []
+                files = sorted(paths_in(folder, "*.md")) if env.allows(folder) else []
                 if saved := [file for file in files if "by SpecStory" in read_text(file, 512)]:
                     origin = str(project) if folder.is_relative_to(project) else ""
                     yield Folder(self.agent, env, folder, origin, saved)

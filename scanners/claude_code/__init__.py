@@ -19,6 +19,9 @@ from memcat.plugin import (
     StoreConfig,
     config_folders,
     configured_path,
+    is_file,
+    is_folder,
+    is_present,
     nested_files,
     read_json,
 )
@@ -55,15 +58,15 @@ class ClaudeCode(Scanner):
             yield from [state] * state.exists()
         user = f"claude-{os.getuid()}" if hasattr(os, "getuid") else "claude"
         for temp in filter(None, [env.variable("CLAUDE_CODE_TMPDIR"), *env.temp_folders]):
-            if os.path.isdir(temp / user):
+            if is_folder(temp / user):
                 yield TaskOutput(env, temp / user, everywhere)
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
         paths = [project / name for name in _INSTRUCTIONS]
         for path in nested_files(env, project, (*_INSTRUCTIONS, ".claude")):
             paths += _in_dot_folder(env, path) if path.name == ".claude" else [path]
-        if project != env.home and os.path.isdir(project / ".claude"):
-            if os.path.isfile(project / ".claude/.claude.json"):  # its own CLAUDE_CONFIG_DIR
+        if project != env.home and is_folder(project / ".claude"):
+            if is_file(project / ".claude/.claude.json"):  # its own CLAUDE_CONFIG_DIR
                 yield from _installation(Origins(env, project / ".claude"))
             paths += _in_dot_folder(env, project / ".claude")
             for name in ("settings.json", "settings.local.json"):
@@ -95,7 +98,7 @@ def _in_dot_folder(env: Env, folder: Path) -> list[Path]:
 
 
 def _instructions(env: Env, folder: Path, paths: list[Path]) -> Iterator[Source]:
-    if present := [path for path in paths if os.path.lexists(path)]:
+    if present := [path for path in paths if is_present(path)]:
         store = Store(AGENT, str(folder), "project", ["instructions"], [str(folder)])
         yield FolderSource(store, env, folder, _PROJECT_RULES, only=present, kind="instructions")
 
@@ -111,9 +114,5 @@ def _moved(origins: Origins, settings: Path, project: Path | None) -> Iterator[S
         bases = [str(project)] if project else origins.projects if is_relative else [""]
         for base in bases:
             folder = env.locate(os.path.normpath(Path(env.rebase(base), env.rebase(value))))
-            if (
-                folder
-                and os.path.isdir(folder)
-                and not Path(base or env.home).is_relative_to(folder)
-            ):
+            if folder and is_folder(folder) and not Path(base or env.home).is_relative_to(folder):
                 yield Memory(origins, folder, base, is_plans=name == "plansDirectory")

@@ -18,6 +18,7 @@ from memcat.plugin import (
     describe_process,
     first_field,
     json_lines,
+    last_changed,
     project_slug,
     read_json,
 )
@@ -78,7 +79,7 @@ class Origins:
 
     def last_change(self, session: str) -> float | None:
         with suppress(KeyError, OSError):
-            return os.stat(self._transcripts[session]).st_mtime
+            return last_changed(self._transcripts[session])
         return None
 
     def pasted_in(self, content_hash: str) -> tuple[str, ...]:

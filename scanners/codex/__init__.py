@@ -18,6 +18,8 @@ from memcat.plugin import (
     StoreConfig,
     config_folders,
     configured_path,
+    is_folder,
+    is_present,
     nested_files,
 )
 
@@ -53,7 +55,7 @@ class Codex(Scanner):
         for path in nested_files(env, project, (*_INSTRUCTIONS, ".agents", ".codex")):
             paths.append(path if path.name in _INSTRUCTIONS else path / "skills")
         if project != env.home:
-            if os.path.isdir(project / ".codex/sessions"):  # run with CODEX_HOME=$PWD/.codex
+            if is_folder(project / ".codex/sessions"):  # run with CODEX_HOME=$PWD/.codex
                 yield from _installation(env, project / ".codex")
             paths += [project / ".agents/skills", project / ".codex/skills"]
             if databases := moved_folder(env, project / ".codex/config.toml", "sqlite_home"):
@@ -61,7 +63,7 @@ class Codex(Scanner):
                     env, env.variable(CODEX.variable) or env.home / CODEX.folder, [databases]
                 )
                 yield from _present(Conversations(threads, databases), Memory(threads, databases))
-        if present := [path for path in paths if os.path.lexists(path)]:
+        if present := [path for path in paths if is_present(path)]:
             store = Store(AGENT, str(project), "project", ["instructions"], [str(project)])
             yield FolderSource(store, env, project, _RULES, only=present, kind="instructions")
 
@@ -75,7 +77,7 @@ def _installation(env: Env, root: Path, databases: Path | None = None) -> Iterat
 
 
 def _customisations(env: Env, base: Path, location: Path, paths: list[Path]) -> Iterator[Source]:
-    present = [path for path in paths if os.path.lexists(path)]
+    present = [path for path in paths if is_present(path)]
     store = Store(AGENT, str(location if location in present else base / "skills"), "user")
     source = FolderSource(store, env, base, _RULES, only=present, kind="instructions")
     # Codex installs skills of its own, which alone make no store.

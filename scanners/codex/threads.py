@@ -15,6 +15,7 @@ from memcat.plugin import (
     Env,
     Record,
     first_field,
+    last_changed,
     read_rows,
 )
 
@@ -54,7 +55,7 @@ class Threads:
         times = []
         for each in self.family(thread):
             with suppress(OSError):
-                times += [os.stat(path).st_mtime for path in self.rollouts.get(each, ())]
+                times += [last_changed(path) for path in self.rollouts.get(each, ())]
         return max(times, default=None)
 
     def attribute(self, record: Record, thread: str) -> None:

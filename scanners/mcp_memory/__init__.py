@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcat.plugin import Env, FolderOption, Problem, Scanner, Source, Store, StoreConfig, read_text
+from memcat.plugin import (
+    Env,
+    FolderOption,
+    Problem,
+    Scanner,
+    Source,
+    Store,
+    StoreConfig,
+    is_file,
+    is_folder,
+    read_text,
+)
 
 from . import places
 from .graph import AGENT, Graph, is_graph
@@ -31,14 +41,14 @@ class McpMemory(Scanner):
             yield from _configured(env, config, None)
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
-        if os.path.isdir(package := f"{project}/{places.PACKAGE}"):
+        if is_folder(package := f"{project}/{places.PACKAGE}"):
             yield from _graphs(env, (Path(package, name) for name in places.DEFAULT_NAMES), project)
         for name in places.PROJECT_CONFIGS:
             yield from _configured(env, f"{project}/{name}", project)
 
 
 def _configured(env: Env, config: str | Path, project: Path | None) -> Iterator[Source | Problem]:
-    text = read_text(config) if os.path.isfile(config) and env.allows(Path(config)) else ""
+    text = read_text(config) if is_file(config) and env.allows(Path(config)) else ""
     if "memory" not in text.lower():
         return
     named, out_of_reach = places.named_in(env, text, project)
@@ -50,7 +60,7 @@ def _configured(env: Env, config: str | Path, project: Path | None) -> Iterator[
 def _graphs(env: Env, paths: Iterable[Path], project: Path | None = None) -> Iterator[Source]:
     for path in paths:
         # A project's settings may be anyone's, so they cannot point memcat at just any file.
-        if env.allows(path) and (is_graph(path) if project else os.path.isfile(path)):
+        if env.allows(path) and (is_graph(path) if project else is_file(path)):
             is_inside = project and project != env.home and path.is_relative_to(project)
             yield Graph(env, path, str(project) if is_inside else "")
 

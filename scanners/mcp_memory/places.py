@@ -8,7 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
-from memcat.plugin import CURSOR, VS_CODE, WINDSURF, Env, editor_user_folders, setting_values
+from memcat.plugin import (
+    CURSOR,
+    VS_CODE,
+    WINDSURF,
+    Env,
+    editor_user_folders,
+    is_folder,
+    is_present,
+    paths_in,
+    setting_values,
+)
 
 SETTING = "MEMORY_FILE_PATH"
 DEFAULT_NAMES = ("memory.jsonl", "memory.json")
@@ -60,11 +70,15 @@ def user_configs(env: Env) -> Iterator[Path]:
     for variable, default, names in _CLIENTS:
         for folder in filter(None, (env.variable(variable), env.home / default)):
             yield from (folder / name for name in names)
-    packaged = env.local_app_data.glob("Packages/Claude_*/LocalCache/Roaming")
+    packaged = paths_in(env.local_app_data, "Packages/Claude_*/LocalCache/Roaming")
     yield from (base / name for base in (*env.app_folders, *packaged) for name in _IN_APP_FOLDERS)
-    for user in filter(Path.is_dir, editor_user_folders(env, VS_CODE | CURSOR | WINDSURF)):
-        yield from (user / "mcp.json", user / "settings.json", *user.glob("profiles/*/mcp.json"))
-        yield from user.glob("globalStorage/*/settings/*mcp_settings.json")
+    for user in filter(is_folder, editor_user_folders(env, VS_CODE | CURSOR | WINDSURF)):
+        yield from (
+            user / "mcp.json",
+            user / "settings.json",
+            *paths_in(user, "profiles/*/mcp.json"),
+        )
+        yield from paths_in(user, "globalStorage/*/settings/*mcp_settings.json")
     yield from filter(None, [env.variable("OPENCODE_CONFIG")])
 
 
@@ -72,8 +86,8 @@ def packages(env: Env) -> list[Path]:
     """The server's own folder in each place where it is installed."""
     caches = [env.variable("npm_config_cache"), env.variable("NPM_CONFIG_CACHE")]
     caches += [env.home / ".npm", env.local_app_data / "npm-cache"]
-    found = [path for cache in caches if cache for path in cache.glob(f"_npx/*/{PACKAGE}")]
-    found += [path for base in _GLOBAL_INSTALLS for path in env.home.glob(f"{base}/{PACKAGE}")]
+    found = [path for cache in caches if cache for path in paths_in(cache, f"_npx/*/{PACKAGE}")]
+    found += [path for base in _GLOBAL_INSTALLS for path in paths_in(env.home, f"{base}/{PACKAGE}")]
     for folder in filter(os.path.isabs, env.variables.get("PATH", "").split(os.pathsep)):
         if os.path.lexists(command := f"{folder}/mcp-server-memory"):
             found += [Path(os.path.realpath(command)).parent, Path(folder, PACKAGE)]
@@ -85,7 +99,7 @@ def resolve(env: Env, values: Iterable[str], folders: Sequence[Path]) -> Iterato
     for value in values:
         if path := env.locate(value):  # some clients do expand ~
             yield path
-            if not os.path.lexists(path):  # the settings may be from before this home was moved
+            if not is_present(path):  # the settings may be from before this home was moved
                 yield from filter(None, [replace(env, confined=True).locate(value)])
         if not _is_absolute(value):
             yield from (folder / value for folder in folders)

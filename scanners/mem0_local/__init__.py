@@ -15,6 +15,9 @@ from memcat.plugin import (
     SourceError,
     Store,
     StoreConfig,
+    is_file,
+    is_folder,
+    is_present,
     mem0_folder,
 )
 
@@ -52,11 +55,11 @@ class Mem0Local(Scanner):
 def _default(env: Env) -> tuple[Path, list[Path], list[Path]]:
     homes = list(dict.fromkeys([mem0_folder(env), env.home / ".mem0"]))
     files = [home / name for home in homes for name in (_NODE_VECTORS, _HISTORY)]
-    files = [file for file in files if os.path.lexists(file)]
+    files = [file for file in files if is_present(file)]
     folders = [folder for home in homes for folder in qdrant_folders(home)]
     # A temp folder is shared, and Qdrant has other uses.
     for folder in (temp / "qdrant" for temp in env.temp_folders):
-        if (folder / "collection/mem0").is_dir() and _is_callers(folder):
+        if is_folder(folder / "collection/mem0") and _is_callers(folder):
             folders.append(folder)
     for folder in (*(temp / "qdrant" for temp in env.temp_folders), _HARD_CODED):
         if folder not in folders and env.allows(folder) and shares_a_memory(folder, files):
@@ -68,20 +71,20 @@ def _configured(env: Env, entry: StoreConfig) -> tuple[Path, list[Path], list[Pa
     options: Options = entry.options
     path, history = (entry.path(env, p) if p else None for p in (options.path, options.history))
     for named in filter(None, (path, history)):
-        if env.allows(named) and not named.exists():
+        if env.allows(named) and not is_present(named):
             raise SourceError("missing", f"{named} does not exist.", "Correct the policy file.")
-    if path is None or path.is_file():
+    if path is None or is_file(path):
         location, folders, files = _default(env)
         named_files = [file for file in (path, history) if file]
         folders = [f for f in folders if not named_files or shares_a_memory(f, named_files)]
         return path or history or location, folders, named_files or files
     folders = qdrant_folders(path)
-    files = [path / name for name in (_NODE_VECTORS, _HISTORY) if (path / name).exists()]
+    files = [path / name for name in (_NODE_VECTORS, _HISTORY) if is_present(path / name)]
     if history:
         files.append(history)
     elif path / _HISTORY not in files:
         nearby = (path.parent / _HISTORY, mem0_folder(env) / _HISTORY)
-        files += [file for file in nearby if file.exists()][:1]
+        files += [file for file in nearby if is_present(file)][:1]
     if not folders and not any(file.parent == path for file in files):
         reason = f"{path} holds neither a local Qdrant store nor a Mem0 database."
         step = "Set `path` to the vector store's folder. For pgvector, use `type: postgres`."

@@ -15,18 +15,19 @@ from memcat.plugin import (
     Table,
     Undecodable,
     describe_memory,
+    paths_in,
     read_pickle,
     read_rows,
 )
 
 
 def qdrant_folders(folder: Path) -> list[Path]:
-    markers = [*folder.glob("collection"), *folder.glob("*/collection")]
+    markers = [*paths_in(folder, "collection"), *paths_in(folder, "*/collection")]
     return [marker.parent for marker in markers if collections(marker.parent)]
 
 
 def collections(folder: Path) -> list[Path]:
-    files = sorted(folder.glob("collection/*/storage.sqlite"))
+    files = sorted(paths_in(folder, "collection/*/storage.sqlite"))
     return [file for file in files if file.parent.name != "mem0migrations"]
 
 

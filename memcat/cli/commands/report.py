@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memcat.cli import options, output
+from memcat.model import well_formed
 
 
 def command(
@@ -31,7 +32,7 @@ def command(
     path = (out or file).absolute()
     check_writable(path)
     report = build_report(options.open_workspace(config, data_dir, home), SearchScope(local=local))
-    write_private(path, report.page.encode())
+    write_private(path, well_formed(report.page).encode())
     if as_json:
         output.print_json({"path": path, "problems": report.problems})
     else:

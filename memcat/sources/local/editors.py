@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,6 +13,7 @@ from memcat.formats.lines import read_json
 from memcat.records import Record
 from memcat.sources.folder import Files
 from memcat.sources.local.folder import AgentFolder, text_at
+from memcat.sources.looking import if_readable, is_present
 from memcat.sources.sqlite import Table
 from memcat.sources.sqlite.source import Row
 
@@ -59,7 +59,7 @@ def path_of_uri(uri: str) -> str:
 
 def editor_workspaces(user: Path) -> Iterator[tuple[Path, str]]:
     """Each workspace's folder and its project; "" for a window without exactly one folder."""
-    with suppress(OSError):
+    with if_readable():
         for folder in sorted((user / "workspaceStorage").iterdir()):
             yield folder, path_of_uri(text_at(read_json(folder / "workspace.json"), "folder"))
 
@@ -101,7 +101,7 @@ def editor_sources(
     """A store for each used workspace of one project, and one for all else in `User`."""
     only = ["globalStorage", "workspaceStorage", "prompts", "profiles", *["History"] * history]
     sources = [kind(agent, env, folder, project) for folder, project in used if project]
-    if any(os.path.lexists(user / name) for name in only):
+    if any(is_present(user / name) for name in only):
         sources.append(kind(agent, env, user, only=only))
     for source in sources:
         source.editor_state = user / "globalStorage/state.vscdb"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -14,6 +13,7 @@ from memcat.model import Problem
 from memcat.records import Source
 from memcat.sources.folder import Files
 from memcat.sources.local.folder import AgentFolder
+from memcat.sources.looking import if_readable, is_present
 from memcat.sources.scanner import Scanner, StoreConfig
 
 _CODE_FOLDERS = ("code", "dev", "git", "projects", "Projects", "repos", "src", "work", "Developer")
@@ -43,9 +43,9 @@ class LocalScanner(Scanner):
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
         if entry is None:
             roots = {os.path.realpath(root): root for root in self.folders(env) if root}
-            for root in filter(os.path.lexists, roots.values()):
+            for root in filter(is_present, roots.values()):
                 yield from self.sources(env, root)
-        elif not os.path.lexists(root := entry.path(env, entry.options.path)):
+        elif not is_present(root := entry.path(env, entry.options.path)):
             reason = f"The store {entry.name!r} does not exist."
             yield Problem(
                 "missing", None, str(root), reason, "Correct its path in the policy file."
@@ -56,7 +56,7 @@ class LocalScanner(Scanner):
     def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
         # Joining strings is several times faster than joining paths, and this runs for every
         # pair of project and agent.
-        only = [rule.glob for rule in self.in_project if os.path.lexists(f"{project}/{rule.glob}")]
+        only = [rule.glob for rule in self.in_project if is_present(f"{project}/{rule.glob}")]
         if only and project == env.home:  # there, the agent's folder is the user-wide one
             only = [name for name in only if project / name.split("/")[0] not in self.folders(env)]
         if only:
@@ -68,7 +68,7 @@ def likely_projects(env: Env) -> Iterator[Path]:
     yield env.home
     seen = set()
     for name in (*_CODE_FOLDERS, "source/repos"):
-        with suppress(OSError):
+        with if_readable():
             folder = env.home / name
             if env.allows(folder) and (inode := folder.stat().st_ino) not in seen:
                 seen.add(inode)  # some file systems ignore case

@@ -4,7 +4,6 @@ and a file with a mistake elsewhere all give their values."""
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,14 +12,15 @@ from typing import Any
 
 from memcat.formats import text_of
 from memcat.records import Part, SourceError
+from memcat.sources.looking import if_readable, is_file
 
 _VALUE = r"""[ \t]*(?:\s*"((?:[^"\\\n]|\\.)*)"|\s*'([^'\n]*)'|([^\s"'#\[{][^"'\n]*))"""
 
 
 def read_text(file: str | Path, limit: int = 64 << 20) -> str:
     """Empty if there is no such file."""
-    if os.path.isfile(file):
-        with suppress(OSError, SourceError):
+    if is_file(file):
+        with if_readable(), suppress(SourceError):
             return text_of(Part("", Path(file)), limit)
     return ""
 
