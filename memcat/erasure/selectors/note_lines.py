@@ -71,7 +71,8 @@ def references_to(
     """A note's index lines and links, in the text of another beside or above it."""
     path = PurePath(note)
     relative = path.relative_to(PurePath(other).parent).as_posix()
-    target = rf"(?:\./)?(?:{re.escape(relative)}|{re.escape(quote(relative))})"
+    as_url = quote(relative, errors="surrogateescape")
+    target = rf"(?:\./)?(?:{re.escape(relative)}|{re.escape(as_url)})"
     link = re.compile(rf"\[[^\]\n]*\]\(<?{target}>?(?:#[^)\n]*)?\)")
     mention = re.compile(rf"(?<![\w./-]){target}(?![\w-])")
     for line in lines_of(text):
