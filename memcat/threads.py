@@ -72,7 +72,8 @@ def in_background(work: Callable[[Input], Output], given: Input) -> Future[Outpu
 def _pool(threads: int) -> Executor:
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(threads, "memcat")
+    # A search forks only while all other threads have this prefix.
+    return ThreadPoolExecutor(threads, "memcat-worker")
 
 
 @cache
