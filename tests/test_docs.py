@@ -44,5 +44,14 @@ def test_links_lead_somewhere():
             assert (page.parent / link).exists(), f"{page.name}: {link}"
 
 
+def test_the_architecture_names_real_files():
+    page = (PAGE.parent / "architecture.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`(\w+/[\w/]+\.(?:py|c))`", page)
+    missing = [
+        p for p in paths if not any((REPOSITORY / top / p).exists() for top in ("memcat", ""))
+    ]
+    assert paths and not missing
+
+
 if __name__ == "__main__":
     PAGE.write_text(reference(), encoding="utf-8")

@@ -17,6 +17,7 @@ from memcat.subject import Match
 
 Verdict = Literal["goes", "may-go", "stays"]
 
+_JOINS_NAMES = re.compile(r"(?i)and|or|und|oder|et|ou|y|e|o|en|och|og|i|dr|mrs?|ms|[^\0-ɏ]{1,3}")
 _ASIDE = re.compile(ASIDE)
 _LABEL = re.compile(r"[^:：]{1,40}[:：][*_]*\s*")
 _BEFORE_ADDRESSEE = re.compile(
@@ -180,7 +181,8 @@ class Whose:
         rest = ""
         for each in clause.named:
             rest, position = f"{rest} {string[position : each.start]}", each.end
-        return not re.search(r"\w{4}", _ASIDE.sub("", rest + string[position:end]))
+        words = re.findall(r"[^\W\d_]+", _ASIDE.sub("", rest + string[position:end]))
+        return all(_JOINS_NAMES.fullmatch(word) for word in words)
 
     def _without_label(self, clause: Clause) -> Span:
         start, first = clause.span[0], clause.named[0].start

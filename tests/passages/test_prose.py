@@ -56,6 +56,7 @@ COMMITS = {
 ONLY_THE_NAME = [
     "Pavel Novák took the desk over from Miriam Voss.",
     "Miriam Voss and Pavel Novák signed the lease.",
+    "Pavel Novák hit Miriam Voss in May.",
     "Pavel Novák, Miriam Voss and Anna Berg run the desk.",
     "Miriam Voss together with Pavel Novák runs the desk.",
     "Tell Pavel Novák that Miriam Voss paid.",

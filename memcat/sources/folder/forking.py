@@ -49,11 +49,11 @@ def prefiltering_ahead(entries: Sequence[Entry], triggers: Prefilter) -> Iterato
         with suppress(OSError):  # out of processes or memory
             children.start(count)
         for entry in entries:
-            entry.prefiltered = children.answer
+            entry.sifted = children.answer
         yield True
     finally:
         for entry in entries:
-            entry.prefiltered = None
+            entry.sifted = None
         children.end()
 
 

@@ -21,11 +21,7 @@ def prefilter_files(entries: Sequence[Entry], hint: Hint) -> Iterator[Prefiltere
     """Each file with where the triggers fired in it."""
     unknown = []
     for entry in entries:
-        if (
-            entry.prefiltered
-            and hint.triggers
-            and (found := entry.prefiltered(entry, hint.triggers))
-        ):
+        if entry.sifted and hint.triggers and (found := entry.sifted(entry, hint.triggers)):
             hint.advance(entry.size)
             yield entry, found
         else:

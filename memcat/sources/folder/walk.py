@@ -30,9 +30,8 @@ class Entry:
     modified_ns: int
     inode: int
     links: int
-    prefiltered: Callable[[Entry, Prefilter], Prefiltered | None] | None = (
-        None  # asks a child process
-    )
+    # Asks a child process for its prefilter's result. Plugins know the field by this name.
+    sifted: Callable[[Entry, Prefilter], Prefiltered | None] | None = None
 
 
 class Walk:
