@@ -32,9 +32,10 @@ class _CommonFields:
 
 
 class PolicyReader:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        text = read_typed_file(path, "policy file")
+    def __init__(self, path: Path, draft: str | None = None) -> None:
+        """With `draft`, it checks a text that is about to replace the file."""
+        self.path, self._is_draft = path, draft is not None
+        text = read_typed_file(path, "policy file") if draft is None else draft
         try:
             self._tree = yaml.compose(text, yaml.SafeLoader)
             self._data = yaml.safe_load(text)
@@ -129,6 +130,9 @@ class PolicyReader:
             self._refuse_repeated_keys(item, seen)
 
     def _error(self, place: Place, cause: str, step: str = "") -> UsageError:
+        if self._is_draft:
+            message = f"{self.path} was not changed: {cause}."
+            return UsageError(message, step.strip() or "Correct the command, then run it again.")
         node, line = self._tree, 0
         for part in place:
             if isinstance(node, yaml.MappingNode):
