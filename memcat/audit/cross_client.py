@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -204,7 +205,7 @@ def _finding(survey: Survey, leak: Leak) -> Finding:
         reason += f", in {loads[0]['project']}." if loads[0]["project"] else "."
     rule = {"project": "colliding-folders", "user": "user-wide"}.get(store.scope, "shared-pool")
     step = "Run `memcat wall --apply` to keep the clients apart from now on."
-    step += f" Only `memcat purge --client {leak.client}` removes what is there."
+    step += f" Only `memcat purge --client {shlex.quote(leak.client)}` removes what is there."
     if first.note.record.kind != "memory":
         rule, step = "user-wide", f"Move the lines into {leak.client}'s own project."
     severity: Severity = "high" if loads else "medium"

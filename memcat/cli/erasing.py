@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -107,7 +108,8 @@ def _preview(plan: Plan, plan_file: Path | None, as_json: bool, everything: bool
         plan_summary.warn_of_kept_copies(plan)
         output.say("This was a dry run: nothing was changed.", "bold")
         if plan_file:
-            output.say(f"Review {plan_file}, then run: memcat purge --plan {plan_file}")
+            command = shlex.join(["memcat", "purge", "--plan", str(plan_file)])
+            output.say(f"Review {plan_file}, then run: {command}")
     output.finish(found.problems)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memcat.erasure.target import RecordKey, Target
+from memcat.sources.looking import is_surely_absent
 
 
 class _Passage(NamedTuple):
@@ -41,7 +42,7 @@ def _in_what_was_deleted(found: Sequence[Target], done: Sequence[Target]) -> lis
     deleted = [each for each in done if each.hit.action == "delete"]
     records = {each.key for each in deleted}
     paths = {each.record.path for each in deleted if not each.source.store.remote}
-    files = {path for path in paths if os.path.isabs(path) and not os.path.lexists(path)}
+    files = {path for path in paths if os.path.isabs(path) and is_surely_absent(path)}
     return [each for each in found if each.key in records or each.record.path in files]
 
 

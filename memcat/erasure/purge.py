@@ -26,6 +26,7 @@ from memcat.receipts.model import UNDECIDED, Receipt
 from memcat.records import SourceError
 from memcat.sources.drafts import remove_drafts
 from memcat.sources.locks import try_lock
+from memcat.sources.looking import is_surely_absent
 from memcat.workspace import Workspace
 
 _ROUNDS = 3  # a file that changed under one round is planned afresh in the next
@@ -284,7 +285,7 @@ def _forget_stores(first: Plan, last: Plan) -> None:
         return
     known, gone = catalog.stores(), {store.id for store in first.stores}
     if job.resumed:  # the run that was cut short may have removed them
-        gone |= {s.id for s in known if not s.remote and not os.path.lexists(s.location)}
+        gone |= {s.id for s in known if not s.remote and is_surely_absent(s.location)}
     gone -= {store.id for store in last.stores}
     if gone:
         catalog.replace([store for store in known if store.id not in gone])

@@ -8,6 +8,7 @@ from memcat.model import UsageError
 
 # Left to choose among all encodings, the library misreads a file of one or two names.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_WIDE = ["utf_16", "utf_32", "utf_16_be", "utf_16_le"]  # these alone hold zero bytes
 _ANY_MESS = 10.0  # a list of foreign names is not prose, and must not be refused as noise
 
 
@@ -20,11 +21,14 @@ def read_typed_file(path: Path, what: str) -> str:
 
 
 def typed_text(data: bytes, what: str) -> str:
-    """UTF-8, Windows-1252, or UTF-16 with its byte-order mark; lines end in a newline."""
+    """UTF-8, Windows-1252 or UTF-16; lines end in a newline."""
     from charset_normalizer import from_bytes
 
     reading = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS, preemptive_behaviour=False
+        data,
+        cp_isolation=_WIDE if 0 in data else _ENCODINGS,
+        threshold=_ANY_MESS,
+        preemptive_behaviour=False,
     ).best()
     if reading is None or "\0" in str(reading):
         raise UsageError(f"The {what} is not a text file.", "Save it as UTF-8 text or CSV.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from memcat.passages.clauses import Clause, matches_in
-from memcat.passages.cutting import cut, edits_of, in_part, passages_of
+from memcat.passages.cutting import cut, edits_of, in_part, in_sentence, passages_of
 from memcat.passages.markdown import Block, Markdown
 from memcat.passages.model import ERASED, Edit, Passage, Reason, Span, Text
 from memcat.passages.others import others_in
@@ -92,6 +92,10 @@ class Blocks:
         own = [each for each in own if each.certainty == match.certainty] or [match]
         identifiers = [Edit(each.start, each.end, ERASED) for each in own]
         passage = Passage(title, identifiers, match, "identifier", match.certainty)
+        if self._is_running_text(block, own):
+            sentence = sentence_around(self._string, match.start, match.end, title)
+            rest = sentences_in(self._string, (sentence[1], title[1]))
+            return in_sentence(whose, sentence, rest, ERASED)
         if others_in(self._text, *title, match.person):
             passage.shared = [Edit(*title, ERASED)]
             return [passage]
@@ -104,6 +108,14 @@ class Blocks:
             passage,
             *passages_of(match, "sentence", _joined(taken.going), _joined(taken.maybe)),
         ]
+
+    def _is_running_text(self, heading: Block, own: list[Match]) -> bool:
+        """Whole sentences, or a prompt in a chat log, where some agents put `####` before each."""
+        line = self._string[slice(*heading.own)].strip()
+        if line.endswith((".", "。")) and own[-1].end < self._content(heading)[1] - len(" Jr."):
+            return True
+        is_prompt = not self._removes and line.startswith("#### ")
+        return is_prompt and not self._is_the_person(self._content(heading), own)
 
     def _is_the_person(self, title: Span, own: list[Match]) -> bool:
         start, end = title

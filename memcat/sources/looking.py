@@ -53,6 +53,17 @@ def is_present(path: str | Path) -> bool:
     return _mode(path, follow_links=False) != 0
 
 
+def is_surely_absent(path: str | Path) -> bool:
+    """Behind a closed folder, nothing is."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return True
+    except OSError:
+        pass
+    return False
+
+
 def is_folder(path: str | Path) -> bool:
     return stat.S_ISDIR(_mode(path))
 

@@ -76,3 +76,8 @@ def test_the_list_after_their_paragraph_is_possible():
 
     assert erased(note, HER, style="note") == f"- The rent is late.\n- {HIM}\n"
     assert erased(note, HER, style="note", possible=True) == f"- {HIM}\n"
+
+
+@pytest.mark.parametrize("rest", [" (the tenant) is ill.", " has gout"])
+def test_a_prompt_that_a_chat_log_marks_as_a_heading_is_a_sentence(rest):
+    assert erased(f"#### {HER}{rest}\n\n{HIM}\n", HER).endswith(f" [erased]\n\n{HIM}\n")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
@@ -13,6 +12,7 @@ from memcat.erasure.review.undecided import Going, all_cuts
 from memcat.erasure.search import search
 from memcat.erasure.selectors.chosen import Chosen
 from memcat.erasure.target import Target
+from memcat.sources.looking import is_surely_absent
 from memcat.subject.masking import MASK
 from memcat.workspace import SearchScope, Workspace
 
@@ -133,7 +133,7 @@ def is_gone(place: Place, plan: Plan) -> bool:
     if any(problem.store in (None, place.store) for problem in plan.read_problems):
         return False
     if place.store not in {store.id for store in plan.stores}:
-        return not (place.is_remote or MASK in place.path or os.path.lexists(place.path))
+        return not (place.is_remote or MASK in place.path) and is_surely_absent(place.path)
     return not plan.job.selector.has_changed(place)
 
 

@@ -13,6 +13,8 @@ SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "UTF-16LE without a mark": lambda text: text.encode("utf-16-le"),
     "Windows-1252": lambda text: text.encode("cp1252"),
     "no last line ending": lambda text: text.rstrip().encode(),
 }
@@ -57,10 +59,8 @@ def test_one_short_name_is_read_rightly(text, encoding):
     assert typed_text(text.encode(encoding), "file") == text
 
 
-def test_utf_16_without_a_mark_is_refused_as_input_and_erased_as_a_note(memcat, claude):
+def test_utf_16_without_a_mark_is_erased_as_a_note(memcat, claude):
     note = claude.note("app", "a.md", f"# Plan\n\n- {NAME} called\n- two\n".encode("utf-16-be"))
-    with pytest.raises(UsageError, match="not a text file"):
-        read_subjects(note)
 
     memcat("purge", *HER, "--yes")
 

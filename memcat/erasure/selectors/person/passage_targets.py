@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memcat.erasure.excerpt_targets import excerpt_target
@@ -21,7 +21,8 @@ from memcat.passages.leads import (
     leads_in_fields,
     leads_in_prose,
 )
-from memcat.passages.model import Cast, Passage, Span
+from memcat.passages.model import ERASED, Cast, Edit, Passage, Span
+from memcat.passages.others import other_people
 from memcat.records import Cut, Part, Record, Source
 from memcat.subject import Match
 
@@ -86,6 +87,9 @@ class SegmentPassages:
                 continue
             if match.rule == "lone-name" and self.segment.style == "fixed":
                 continue  # a branch or folder such as "ann-fix", on every line of a conversation
+            if self._is_said_of_the_records_person(passage):
+                identifier = [Edit(match.start, match.end, ERASED)]
+                passage = replace(passage, edits=identifier, shared=passage.edits)
             found = self._target(passage)
             kept = self._namesakes_part(found, passage) if self.who.namesakes else None
             if kept:
@@ -93,6 +97,13 @@ class SegmentPassages:
             yield found, passage
             if kept and kept is not found:
                 yield kept, passage
+
+    def _is_said_of_the_records_person(self, passage: Passage) -> bool:
+        """Under the title "Bo Chen", the subject of "covers for Ann Lee" is Bo Chen."""
+        title, first = self.record.title, self.segment.text[passage.span[0] : passage.match.start]
+        if passage.reason != "sentence" or passage.shared or not first.lstrip("-* ")[:1].islower():
+            return False
+        return bool(other_people(title, self.who.cast.others)) and not self.who.matcher.find(title)
 
     def _target(self, passage: Passage) -> Target:
         match, text = passage.match, self.segment.text
