@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from memcat.model import UsageError
+from memcat.system import System, current, named
+from memcat.system.paths import composed, folded
 
 _USUAL_HOME = re.compile(
     r"(?:(?:/var)?/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:/Users/[^/]+)(?=/|$)"
@@ -22,7 +24,7 @@ _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 class Env:
     home: Path
     variables: Mapping[str, str] = field(default_factory=dict, hash=False)
-    platform: str = sys.platform
+    platform: str = current.name
     confined: bool = False  # someone else's home: nothing outside it is read or touched
 
     @classmethod
@@ -34,6 +36,10 @@ class Env:
         if not home.is_dir():
             raise UsageError(f"{home} is not a folder.", "Give --home a home folder.")
         return cls(home.resolve(), confined=True)
+
+    @property
+    def system(self) -> System:
+        return named(self.platform)
 
     def variable(self, name: str) -> Path | None:
         """The path in an environment variable. An empty one counts as unset."""
@@ -49,11 +55,11 @@ class Env:
     def temp_folders(self) -> list[Path]:
         if self.confined:
             return []
-        named = [folder for name in ("TMPDIR", "TEMP", "TMP") if (folder := self.variable(name))]
-        # macOS gives each user a TMPDIR, which some agents ignore.
-        if self.platform == "darwin" or not (named or self.platform == "win32"):
-            named.append(Path("/tmp"))
-        return list(dict.fromkeys(named))
+        folders = [path for name in ("TMPDIR", "TEMP", "TMP") if (path := self.variable(name))]
+        shared = self.system.shared_temp_folder
+        if shared and (self.system.always_uses_shared_temp or not folders):
+            folders.append(Path(shared))
+        return list(dict.fromkeys(folders))
 
     def xdg(self, kind: str) -> list[Path]:
         """The "config", "data", "state" or "cache" folder: the moved one, then the default."""
@@ -75,21 +81,18 @@ class Env:
         """memcat's own "config" or "data" folder."""
         if moved := self.variable(f"XDG_{kind.upper()}_HOME"):
             return moved / "memcat"
-        if self.platform == "win32":
-            return (self.app_folders[-1] if kind == "config" else self.local_app_data) / "memcat"
-        if self.platform == "darwin":
-            return self.home / "Library/Application Support/memcat"
-        return self.xdg(kind)[0] / "memcat"
+        return Path(self.system.user_folder(kind, str(self.home), self.variables), "memcat")
 
     @property
     def system_config_folder(self) -> Path:
         """Where device management puts settings for every user of a machine."""
-        if moved := self.variable("MEMCAT_SYSTEM_DIR"):
-            return moved
-        if self.platform == "win32":
-            return (self.variable("PROGRAMDATA") or Path("C:/ProgramData")) / "memcat"
-        on_mac = self.platform == "darwin"
-        return Path("/Library/Application Support/memcat" if on_mac else "/etc/memcat")
+        return self.variable("MEMCAT_SYSTEM_DIR") or self.machine_folder("memcat")
+
+    def machine_folder(self, program: str) -> Path:
+        """A program's settings for every user. They move along with memcat's own."""
+        usual = Path(self.system.machine_folder(program, self.variables))
+        moved = self.variable("MEMCAT_SYSTEM_DIR")
+        return moved.parent / usual.name if moved else usual
 
     def resolved(self, path: str) -> str:
         """A path with its links followed, as agents record their working folder."""
@@ -112,7 +115,10 @@ class Env:
         if _WINDOWS_PATH.match(recorded):
             slashed = recorded.removeprefix("\\\\?\\").replace("\\", "/")
         if old_home := _USUAL_HOME.match(slashed):
-            return str(self.home / slashed[old_home.end() :].lstrip("/"))
+            inside = slashed[old_home.end() :].lstrip("/")
+            if "/Users/" in old_home[0]:  # its disk ignored case, though this copy's may not
+                return _as_spelled_in(self.home, inside)
+            return str(self.home / inside)
         _, found, rest = slashed.partition(f"/{self.home.name}/")
         return str(self.home / rest) if found and os.path.lexists(self.home / rest) else recorded
 
@@ -122,15 +128,28 @@ def _resolved(path: str) -> str:
     return os.path.realpath(path)
 
 
+def _as_spelled_in(folder: Path, inside: str) -> str:
+    for name in filter(None, inside.split("/")):
+        alike = []
+        if not os.path.lexists(folder / name):
+            with suppress(OSError, ValueError):
+                wanted = composed(name).lower()
+                alike = [each for each in os.listdir(folder) if composed(each).lower() == wanted]
+        folder /= min(alike, default=name)
+    return str(folder)
+
+
 def is_within(path: str, folder: str) -> bool:
     """Whether one recorded path is another or lies under it, on whichever system wrote them."""
     path, folder = comparable(path), comparable(folder)
     return path == folder or path.startswith(folder + "/")
 
 
+@lru_cache(maxsize=4096)
 def comparable(path: str) -> str:
-    import unicodedata
-
+    """A path from another machine goes by that system's usual disk, any other by its own."""
     if _WINDOWS_PATH.match(path):
-        path = path.removeprefix("\\\\?\\").replace("\\", "/").casefold()
-    return unicodedata.normalize("NFC", path).rstrip("/")
+        return composed(path.removeprefix("\\\\?\\").replace("\\", "/").casefold()).rstrip("/")
+    if path.startswith("/Users/") and not os.path.isdir("/Users"):
+        return composed(path).lower().rstrip("/")
+    return folded(path).rstrip("/")

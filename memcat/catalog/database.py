@@ -32,7 +32,7 @@ class Database:
             if not self.path.exists():
                 had_one = self._witness.exists() or any(self._receipts.glob("*.json"))
                 return had_one and not self.path.exists()  # unless another command just made it
-            with closing(sqlite3.connect(self.path, 30)) as connection:
+            with closing(sqlite3.connect(self.path, timeout=30)) as connection:
                 return _version(connection) == 0
         except (sqlite3.Error, OSError):
             return False  # using it says why it cannot be read
@@ -75,7 +75,9 @@ class Database:
             self.refuse_if_lost()
             if not self.path.exists():
                 write_private(self.path, _empty_catalog(), replace=False)
-            with closing(sqlite3.connect(self.path, 30, isolation_level=None)) as connection:
+            with closing(
+                sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            ) as connection:
                 connection.execute("PRAGMA secure_delete = ON")
                 self._upgrade(connection)
                 connection.row_factory = sqlite3.Row

@@ -11,6 +11,7 @@ import gc
 import os
 import sys
 
+from memcat import system
 from memcat.guard.call import Call
 from memcat.guard.places import OTHER, Place, places_of
 from memcat.guard.quick_json import parse_object
@@ -99,9 +100,6 @@ def _default_data_dir() -> str:
     """`Workspace.open` chooses the same folder, but takes too long to import."""
     if named := os.getenv("MEMCAT_DATA_DIR", "").strip():
         return os.path.expanduser(named)
-    usual = {
-        "darwin": "~/Library/Application Support",
-        "win32": os.getenv("LOCALAPPDATA") or "~/AppData/Local",
-    }
-    folder = os.getenv("XDG_DATA_HOME", "").strip() or usual.get(sys.platform, "~/.local/share")
+    usual = system.current.user_folder("data", os.path.expanduser("~"), os.environ)
+    folder = os.getenv("XDG_DATA_HOME", "").strip() or usual
     return os.path.join(os.path.expanduser(folder), "memcat")

@@ -8,6 +8,7 @@ from memcat.agents import AGENTS, CLAUDE_CODE, CODEX
 from memcat.guard.call import Call
 from memcat.guard.snapshot import KnownStore, Snapshot, fold
 from memcat.guard.touch import Touch
+from memcat.system.paths import ignores_case
 
 # These names count even where no scan has been: the agent may be about to create them.
 _INSTRUCTION_FILES = {
@@ -57,12 +58,12 @@ def places_of(call: Call, snapshot: Snapshot) -> list[Place]:
 
 def _place(touch: Touch, path: str, call: Call, snapshot: Snapshot) -> Place | None:
     root, inside = _locate(path, snapshot)
-    if call.session and call.session in inside[:-1]:  # its own tool output and scratch files
-        return None
+    if call.session and call.session.lower() in map(str.lower, inside[:-1]):
+        return None  # its own tool output and scratch files
     store = KnownStore({}) if root is None else snapshot.store(snapshot.roots[root])
     folders = inside if root or inside[1:2] == ["projects"] else inside[1:2]
-    name = os.path.basename(path)
-    is_note = name in _INSTRUCTION_FILES or not _NOTE_FOLDERS.isdisjoint(folders)
+    name = os.path.basename(fold(path))
+    is_note = _is_instruction_file(path) or not _NOTE_FOLDERS.isdisjoint(folders)
     is_history = not _CONVERSATION_FOLDERS.isdisjoint(folders) or (
         bool(inside) and (name in _SHARED_HISTORIES or ".sqlite" in name)
     )
@@ -75,10 +76,17 @@ def _place(touch: Touch, path: str, call: Call, snapshot: Snapshot) -> Place | N
     return Place(touch, path, store, OTHER) if root and touch.writes else None
 
 
+def _is_instruction_file(path: str) -> bool:
+    folder, name = os.path.split(path)
+    is_alike = name.lower() in map(str.lower, _INSTRUCTION_FILES)
+    return name in _INSTRUCTION_FILES or (is_alike and ignores_case(folder))
+
+
 def _locate(path: str, snapshot: Snapshot) -> tuple[str | None, list[str]]:
     """The store's root if one is known, and the path's names from the agent's folder on."""
+    path = fold(path)
     names = path.split(os.sep)
-    root = snapshot.root_above(fold(path))
+    root = snapshot.root_above(path)
     starts = [index for index, name in enumerate(names) if _is_agents(name)][-1:]
     starts += [] if root is None else [root.count(os.sep)]
     inside = names[min(starts, default=len(names)) :]

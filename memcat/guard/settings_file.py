@@ -11,10 +11,12 @@ from typing import Any
 
 import tomlkit
 
+from memcat import system
 from memcat.catalog.private import write_private
 from memcat.guard import json_edit
 from memcat.guard.json_edit import Keys
 from memcat.records import SourceError
+from memcat.sources.drafts import new_draft, put_in_place, remove_drafts, sync_folder
 
 _BOM = "\ufeff"
 
@@ -96,7 +98,7 @@ class SettingsFile:
                     (os.rmdir if os.path.isdir(path) else os.unlink)(path)
 
     def save(self) -> None:
-        """A link stays a link, and the file keeps its mode and owner."""
+        """A link stays a link, and the file keeps its owner, permissions and attributes."""
         if self._text == self._as_read:
             return
         text = self._text.removesuffix("\n") if self._lacks_newline else self._text
@@ -107,11 +109,20 @@ class SettingsFile:
             raise SourceError("read-only", "It is read-only.", "Make it writable and run again.")
         if self._read() != self._original:
             raise SourceError("changed", "It changed in the meantime.", "Run again.", True)
-        write_private(real, (self._bom + text).encode())
-        if status:
-            real.chmod(status.st_mode)
-            with suppress(OSError, AttributeError):
-                os.chown(real, status.st_uid, status.st_gid)
+        data = (self._bom + text).encode()
+        if not status:
+            write_private(real, data)
+            return
+        remove_drafts(real.parent)
+        with new_draft(real.parent) as (draft, new):
+            draft.chmod(status.st_mode)
+            with suppress(PermissionError):  # only root can give a file away
+                system.current.copy_attributes(real, draft, status)
+            new.write(data)  # afterwards, so that its time is new and the agent reads it again
+            new.flush()
+            system.current.sync(new.fileno())
+            put_in_place(draft, new, real)
+        sync_folder(real.parent)
 
     def invalid(self, reason: str) -> SourceError:
         step = "Its agent ignores or rejects such a file too. Correct it and run again."

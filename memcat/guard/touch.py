@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from memcat import system
+
 
 class Touch:
     def __init__(
@@ -25,7 +27,8 @@ class Touch:
 
 
 def absolute(path: str, folder: str) -> str:
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(path.replace("\0", ""))))
+    path = system.current.native_path(path.replace("\0", ""))
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
 
 
 def patch_touches(patch: str, folder: str) -> list[Touch]:

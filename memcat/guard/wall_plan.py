@@ -151,7 +151,8 @@ class WallPlan:
         for folder, clients in self.folders.items():
             # A repository shares one memory, and one settings file unless clients divide it.
             top = _repository(folder) or folder
-            place = top if self.config.clients_of([str(top)]) == clients else folder
+            is_shared = self.env.system.local_settings_at_repository_top
+            place = top if is_shared and self.config.clients_of([str(top)]) == clients else folder
             memory = self._own_memory(place) or self._own_memory(top)
             memory_of[place] = memory or ("" if pooled else _slug(top))
             users[memory_of[place]].add(tuple(clients))

@@ -6,12 +6,12 @@ A draft is locked while it is written, so one without a lock was left by a kille
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from memcat import system
 from memcat.sources.locks import try_lock
 
 DRAFT_SUFFIX = ".memcat.draft"
@@ -34,7 +34,7 @@ def new_draft(folder: Path, prefix: str = ".") -> Iterator[tuple[Path, IO[bytes]
 
 
 def put_in_place(draft: Path, file: IO[bytes], path: Path) -> None:
-    if sys.platform == "win32":  # it renames no open file
+    if not system.current.renames_open_files:
         file.close()
     os.replace(draft, path)
 
@@ -43,7 +43,7 @@ def remove_draft(path: str) -> None:
     """Unless a running process is still writing it."""
     with suppress(FileNotFoundError), open(path, "rb") as draft:
         if try_lock(draft.fileno()):
-            if sys.platform == "win32":
+            if not system.current.renames_open_files:
                 draft.close()
             os.unlink(path)
 
@@ -61,6 +61,6 @@ def sync_folder(folder: Path) -> None:
     with suppress(OSError):  # not every system can
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            system.current.sync(descriptor)
         finally:
             os.close(descriptor)

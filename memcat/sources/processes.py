@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from contextlib import suppress
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from memcat.sources.locks import has_no_writer
+from memcat import system
+from memcat.system.paths import folded
 
 if TYPE_CHECKING:
     import psutil
 
-_SNAPSHOT_SECONDS = 3
+_SWEEP_SECONDS = 3
+_REUSE_FACTOR = 10  # a slow sweep serves this many times as long as it took
 
 
 def describe_process(pid: int) -> str | None:
@@ -32,40 +34,46 @@ def describe_process(pid: int) -> str | None:
 def writer_of(path: str, *, fresh: bool = False) -> str | None:
     """A process that keeps the file open for writing, whose later writes a rename would lose.
 
-    Unless `fresh`, one that opened it in the last few seconds may be missed.
+    Unless `fresh`, one that opened it since the last sweep may be missed.
     """
     real = os.path.realpath(path)
-    if _is_surely_idle(real):
+    if not os.path.isfile(real) or system.current.is_surely_idle(real):  # spares the sweep
         return None
-    if fresh:
-        _writers.cache_clear()
-    for process in _writers(int(time.monotonic() / _SNAPSHOT_SECONDS)).get(real, ()):
-        if _keeps_open(process, real):
+    for process in _open_files.holders_of(real, fresh):
+        if _keeps_open(process, real) and not system.current.only_reads(process.pid, real):
             return describe_process(process.pid)
     return None
 
 
-def _is_surely_idle(path: str) -> bool:
-    """Far quicker than a look at every process."""
-    with suppress(OSError):
-        if not os.path.isfile(path):
-            return True
-        with open(path, "rb", 0) as file:
-            return has_no_writer(file.fileno())
-    return False
+class _OpenFiles:
+    """A sweep of every process's open files, which takes seconds on some systems."""
+
+    def __init__(self) -> None:
+        self._holders: dict[str, list[psutil.Process]] = {}
+        self._good_until = -math.inf
+
+    def holders_of(self, path: str, fresh: bool) -> list[psutil.Process]:
+        started = time.monotonic()
+        if fresh or started >= self._good_until:
+            self._holders = _sweep()
+            ended = time.monotonic()
+            self._good_until = ended + max(_SWEEP_SECONDS, _REUSE_FACTOR * (ended - started))
+        return self._holders.get(folded(path), [])
+
+
+_open_files = _OpenFiles()
 
 
 def _keeps_open(process: psutil.Process, path: str) -> bool:
     """One that opens the file for each append has it closed at one of several looks."""
     for _ in range(8):
-        if path not in _written_by(process):
+        if folded(path) not in _written_by(process):
             return False
         time.sleep(0.005)
     return True
 
 
-@lru_cache(maxsize=1)
-def _writers(period: int) -> dict[str, list[psutil.Process]]:
+def _sweep() -> dict[str, list[psutil.Process]]:
     import psutil
 
     writers: dict[str, list[psutil.Process]] = {}
@@ -79,6 +87,6 @@ def _written_by(process: psutil.Process) -> list[str]:
     import psutil
 
     with suppress(psutil.Error, OSError):
-        # Only Linux tells the mode.
-        return [file.path for file in process.open_files() if getattr(file, "mode", "w") != "r"]
+        files = process.open_files()  # only Linux tells their mode
+        return [folded(file.path) for file in files if getattr(file, "mode", "w") != "r"]
     return []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 import time
 import zlib
 from collections.abc import Collection, Iterator, Sequence
@@ -12,12 +11,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from memcat import system
 from memcat.formats.wrappers import is_wrapped, open_content
 from memcat.formats.writing import rewritten
 from memcat.records import Cut, Part, SourceError
 from memcat.sources.drafts import new_draft, put_in_place, sync_folder
 from memcat.sources.folder.hard_links import link_to_successor, note_successor
-from memcat.sources.locks import has_no_writer, try_lock
+from memcat.sources.locks import try_lock
 from memcat.sources.processes import writer_of
 
 _EDGE = 4096
@@ -50,7 +50,7 @@ def edit(path: str, version: Version, part: Part, cuts: Sequence[Cut]) -> None:
     with open_content(real) as old:
         _take_turn(old)
         _check(real, old, version)
-        sees_writers = has_no_writer(old.fileno(), _LINGER_SECONDS)
+        sees_writers = system.current.has_no_writer(old.fileno(), _LINGER_SECONDS)
         if not sees_writers and _is_busy(old) and (writer := writer_of(path, fresh=True)):
             raise _in_use(writer)
         old.seek(0)
@@ -60,17 +60,17 @@ def edit(path: str, version: Version, part: Part, cuts: Sequence[Cut]) -> None:
             new.writelines(rewritten(part, old, cuts))
             copied = old.tell()
             new.flush()
-            os.fsync(new.fileno())
+            system.current.sync(new.fileno())
             status = _check(real, old, version)
             if status.st_size != copied and not may_append:
                 raise changed()
-            _copy_attributes(real, draft, status)
-            if sees_writers and not has_no_writer(old.fileno(), _WRITER_SECONDS):
+            system.current.copy_attributes(real, draft, status)
+            if sees_writers and not system.current.has_no_writer(old.fileno(), _WRITER_SECONDS):
                 raise _in_use(writer_of(path, fresh=True) or "another program")
             old.seek(copied)
             shutil.copyfileobj(old, new)
             new.flush()
-            if sys.platform == "win32":
+            if not system.current.renames_open_files:
                 old.close()
             link_to_successor(status, draft)
             put_in_place(draft, new, real)
@@ -99,7 +99,7 @@ def move(old: Path, new: Path) -> None:
     missing = [pair for pair in zip(new.parents, old.parents, strict=False) if not pair[0].exists()]
     for folder, model in reversed(missing):
         folder.mkdir(exist_ok=True)
-        _copy_attributes(model, folder, model.stat())
+        system.current.copy_attributes(model, folder, model.stat())
     with _turn_at(old):
         while os.path.lexists(new):
             number += 1
@@ -125,7 +125,8 @@ def _take_turn(file: IO[bytes]) -> None:
 @contextmanager
 def _turn_at(path: Path) -> Iterator[None]:
     """Without it, another purge's draft could bring back a file that has just gone."""
-    if sys.platform == "win32" or not (path.is_file() and os.access(path, os.R_OK)):
+    is_readable = path.is_file() and os.access(path, os.R_OK)
+    if not (is_readable and system.current.renames_open_files):
         yield
         return
     with open_content(path) as file:
@@ -164,19 +165,12 @@ def _check(path: Path, file: IO[bytes], version: Version) -> os.stat_result:
     raise changed()
 
 
-def _copy_attributes(old: Path, new: Path, status: os.stat_result) -> None:
-    now = new.stat()
-    if sys.platform != "win32" and (now.st_uid, now.st_gid) != (status.st_uid, status.st_gid):
-        os.chown(new, status.st_uid, status.st_gid)
-    shutil.copystat(old, new)
-
-
 def _carry_over(old: IO[bytes], path: Path, sees_writers: bool) -> None:
     """A writer that opened the file just before the rename still appends to the old one."""
     pause = (_LINGER_SECONDS / 10 if sees_writers else _LINGER_SECONDS) if _is_busy(old) else 0
     while True:
         if sees_writers:
-            has_no_writer(old.fileno(), _WRITER_SECONDS)
+            system.current.has_no_writer(old.fileno(), _WRITER_SECONDS)
         if late := old.read():
             with open(path, "ab") as new:
                 new.write(late)

@@ -1,0 +1,173 @@
+"""Windows: mandatory locks, OneDrive, the registry and PowerShell."""
+
+# Its modules and calls exist only on Windows.
+# mypy: disable-error-code="attr-defined"
+
+from __future__ import annotations
+
+import os
+
+from memcat.system.interface import System
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from pathlib import Path
+    from typing import IO, Any
+
+# A lock bars reads too, so the locked byte lies past any content. Wine cannot seek much further.
+_LOCKED_BYTE = 1 << 40
+_PLACEHOLDER_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000  # offline, recall on open, recall on access
+_GENERIC_READ, _FILE_SHARE_READ, _OPEN_EXISTING = 0x80000000, 1, 3
+_DACL_SECURITY_INFORMATION = 4
+_UNSUPPORTED_ERRORS = (1, 50)
+_IN_USE_ERRORS = (5, 32, 33)  # a rename over an open file fails as "access denied"
+_MACHINE_FOLDERS = {
+    "memcat": ("PROGRAMDATA", "C:/ProgramData", "memcat"),
+    "claude-code": ("PROGRAMFILES", "C:/Program Files", "ClaudeCode"),
+    "codex": ("PROGRAMDATA", "C:/ProgramData", "OpenAI/Codex"),
+}
+_CLAUDE_CODE_POLICIES = r"SOFTWARE\Policies\ClaudeCode"
+
+
+class Windows(System):
+    title = "Windows"
+    shell = "powershell"
+    unlocked_sqlite_vfs = "win32-none"
+    homes_folder = None
+    shared_temp_folder = None
+    renames_open_files = False
+    has_file_modes = False
+    local_settings_at_repository_top = False
+
+    def user_folder(self, kind: str, home: str, variables: Mapping[str, str]) -> str:
+        name, usual = ("APPDATA", "Roaming") if kind == "config" else ("LOCALAPPDATA", "Local")
+        return variables.get(name, "").strip() or os.path.join(home, "AppData", usual)
+
+    def machine_folder(self, program: str, variables: Mapping[str, str]) -> str:
+        name, usual, folder = _MACHINE_FOLDERS[program]
+        return os.path.join(variables.get(name, "").strip() or usual, folder)
+
+    def device_settings(self, agent: str) -> dict[str, dict[str, Any]]:
+        import json
+        from contextlib import suppress
+
+        found: dict[str, dict[str, Any]] = {}
+        if agent == "claude-code":
+            for hive in ("HKEY_LOCAL_MACHINE", "HKEY_CURRENT_USER"):
+                with suppress(ImportError, OSError, ValueError, TypeError):
+                    text = _registry_value(hive, _CLAUDE_CODE_POLICIES, "Settings")
+                    found[f"{hive}\\{_CLAUDE_CODE_POLICIES}"] = dict(json.loads(text))
+        return found
+
+    def native_path(self, path: str) -> str:
+        """Git Bash writes C:/Users as /c/Users."""
+        if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
+            return f"{path[1].upper()}:/{path[3:]}"
+        return path
+
+    def lock(self, descriptor: int) -> bool:
+        import msvcrt
+
+        position = os.lseek(descriptor, 0, os.SEEK_CUR)
+        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        except OSError:
+            pass  # a device, or a file system without locks, where nobody else can hold one
+        finally:
+            os.lseek(descriptor, position, os.SEEK_SET)
+        return True
+
+    def copy_attributes(self, old: Path, new: Path, status: os.stat_result) -> None:
+        import shutil
+
+        shutil.copystat(old, new)
+        _copy_access_list(str(old), str(new))
+
+    def allow_deletion(self, path: Path) -> None:
+        import stat
+
+        path.chmod(stat.S_IWRITE)
+
+    def nameless_file(self) -> tuple[IO[bytes], Path]:
+        """A file that deletes itself cannot be opened again, so this one goes with its object."""
+        import tempfile
+        import weakref
+        from pathlib import Path
+
+        file = tempfile.NamedTemporaryFile(delete=False)  # noqa: SIM115
+        weakref.finalize(file, _discard, file.file, file.name)
+        return file, Path(file.name)
+
+    def is_placeholder(self, status: os.stat_result) -> bool:
+        return bool(getattr(status, "st_file_attributes", 0) & _PLACEHOLDER_ATTRIBUTES)
+
+    def step_after(self, error: OSError) -> str | None:
+        if getattr(error, "winerror", None) not in _IN_USE_ERRORS:
+            return None
+        return "Close the programs that have it open, check that you may change it, and run again."
+
+    def is_surely_idle(self, path: str) -> bool:
+        """An open that shares only reading fails while anyone writes."""
+        import ctypes
+        from ctypes import wintypes
+
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateFileW.restype = wintypes.HANDLE
+        access = wintypes.DWORD(_GENERIC_READ)
+        handle = kernel.CreateFileW(path, access, _FILE_SHARE_READ, None, _OPEN_EXISTING, 0, None)
+        if handle == wintypes.HANDLE(-1).value:
+            return False
+        kernel.CloseHandle(wintypes.HANDLE(handle))
+        return True
+
+    def user_id(self) -> int | None:
+        return None
+
+    def owner_names(self, home: Path, variables: Mapping[str, str]) -> list[str]:
+        return [variables.get("USERNAME", "")]
+
+    def command_line(self, words: Sequence[str]) -> str:
+        """Without quotes, any shell can run it. PowerShell takes a quoted program only after &."""
+        if all(char.isalnum() or char in "-_./:" for word in words for char in word):
+            return " ".join(words)
+        return " ".join(["&", *map(_quoted, words)])
+
+    def through_shell(self, line: str) -> list[str]:
+        return ["powershell", "-NoProfile", "-NonInteractive", "-Command", line]
+
+
+def _quoted(word: str) -> str:
+    """PowerShell takes typographic quotes for plain ones."""
+    doubled = "".join(char * 2 if char in "'‘’" else char for char in word)
+    return f"'{doubled}'"
+
+
+def _discard(file: IO[bytes], path: str) -> None:
+    file.close()
+    os.unlink(path)
+
+
+def _registry_value(hive: str, key: str, name: str) -> str:
+    import winreg
+
+    with winreg.OpenKey(getattr(winreg, hive), key) as opened:
+        return str(winreg.QueryValueEx(opened, name)[0])
+
+
+def _copy_access_list(old: str, new: str) -> None:
+    """Without it, a private file would get the wider rights of its folder."""
+    import ctypes
+    from ctypes import wintypes
+
+    security, size = ctypes.WinDLL("advapi32", use_last_error=True), wintypes.DWORD()
+    security.GetFileSecurityW(old, _DACL_SECURITY_INFORMATION, None, 0, ctypes.byref(size))
+    rights = ctypes.create_string_buffer(size.value)
+    is_copied = security.GetFileSecurityW(
+        old, _DACL_SECURITY_INFORMATION, rights, size, ctypes.byref(size)
+    ) and security.SetFileSecurityW(new, _DACL_SECURITY_INFORMATION, rights)
+    if not is_copied and ctypes.get_last_error() not in _UNSUPPORTED_ERRORS:
+        raise ctypes.WinError(ctypes.get_last_error())
