@@ -23,8 +23,7 @@ class Patterns:
     @classmethod
     def of_literals(cls, literals: Iterable[str]) -> Patterns:
         literals = list(filter(None, literals))
-        spelled = (text.encode("utf-8", "surrogateescape").lower() for text in literals)
-        return cls(("".join(f"\\x{byte:02x}" for byte in each) for each in spelled), literals)
+        return cls(map(_pattern_of, literals), literals)
 
     def fires(self, data: bytes) -> bool:
         return bool(self._search(bytes(data)))
@@ -33,6 +32,24 @@ class Patterns:
         # A match may end in a JSON key, and what is sought is then the value just after it.
         ends = [end for end, _ in self._search(bytes(data))]
         return sorted({*(end - 1 for end in ends), *(min(end + 2, len(data) - 1) for end in ends)})
+
+
+class Literals:
+    """Tells in one pass which of many literals a text holds."""
+
+    def __init__(self, literals: Iterable[str]) -> None:
+        self._spellings: dict[str, list[str]] = {}  # the search ignores case
+        for literal in literals:
+            self._spellings.setdefault(_pattern_of(literal), []).append(literal)
+        self._search = compile_search({pattern: pattern for pattern in self._spellings})
+
+    def found_in(self, text: str) -> set[str]:
+        patterns = {pattern for _, pattern in self._search(text.encode("utf-8", "replace"))}
+        return {each for pattern in patterns for each in self._spellings[pattern] if each in text}
+
+
+def _pattern_of(literal: str) -> str:
+    return "".join(f"\\x{byte:02x}" for byte in literal.encode("utf-8", "surrogateescape").lower())
 
 
 def anchors(text: str) -> list[str]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
-from memcat.audit.patterns import Patterns, anchors
+from memcat.audit.patterns import Literals, Patterns, anchors
 from memcat.audit.survey import Note, Survey
-from memcat.detect.vocabulary import STRANGER
+from memcat.detect.payloads import Payload, payloads
 from memcat.formats.events import Event, events
 from memcat.passages.markdown import front_matter
 from memcat.records import Record, Source
@@ -47,7 +47,7 @@ class Passage:
         if self.any_write:
             return [self.file_name, self.file_name.replace("/", "\\\\")]
         lines = sorted(self.text.splitlines(), key=len)[-1:]
-        return [*(a for line in lines for a in anchors(line)), *self._addresses]
+        return [*(a for line in lines for a in anchors(line)), *(a.text for a in self._addresses)]
 
     @cached_property
     def stated_conversation(self) -> str:
@@ -67,7 +67,9 @@ class Passage:
             is_aimed = self.is_at(target)
         else:
             is_aimed = self.file_name in event.text or not (_command(event) or self.any_write)
-        return is_aimed and (self.any_write or self.likeness(event) >= _ALIKE)
+        if self.any_write or not is_aimed:
+            return is_aimed
+        return self.text.strip() in event.text or self.likeness(event) >= _ALIKE
 
     def is_at(self, recorded: str) -> bool:
         """Only the ends are compared, since the path may be relative or the home moved."""
@@ -86,34 +88,40 @@ class Passage:
 
     def likeness(self, event: Event) -> float:
         """A copy keeps runs of words. A retelling keeps the addresses, and some other word."""
-        text = event.text.replace("\\n", "\n")
+        text = event.text
         copied = len(self._runs & _runs_of(text)) / max(len(self._runs), 1)
         addresses = self._addresses
-        if event.kind == "typed" or not addresses or not all(each in text for each in addresses):
+        if event.kind == "typed":  # a user may name an address only to have it read
+            addresses = [each for each in addresses if each.kind == "account number"]
+        if not addresses or not all(each.stands_in(text) for each in addresses):
             return copied
         words = set(_LONG_WORD.findall(self.text.lower())) - set(
-            _LONG_WORD.findall(" ".join(addresses))
+            _LONG_WORD.findall(" ".join(each.text for each in addresses).lower())
         )
         return copied + _ALIKE * any(word in text.lower() for word in words - {"http", "https"})
 
     @cached_property
-    def _runs(self) -> set[tuple[str, ...]]:
+    def payloads(self) -> list[Payload]:
+        return payloads(self.text)
+
+    @cached_property
+    def _runs(self) -> frozenset[tuple[str, ...]]:
         """Without those of addresses, which a text can name for any reason."""
-        addresses = " ".join(f"https {address}" for address in self._addresses)
+        addresses = " ".join(f"https {address.text}" for address in self._addresses)
         return _runs_of(self.text) - _runs_of(addresses)
 
     @cached_property
-    def _addresses(self) -> list[str]:
-        found = (
-            re.match(r"[\w@:/.+-]+", self.text[m.start() :]) for m in STRANGER.matches(self.text)
-        )
-        return [address[0].rstrip(".:").rpartition("://")[2] for address in found if address]
+    def _addresses(self) -> list[Payload]:
+        """Where something is sent: a site, a mailbox or an account."""
+        return [each for each in self.payloads if each.kind != "command"]
 
 
 @dataclass
 class Provenance:
     written: dict[str, Any] = field(default_factory=dict)
     origin: dict[str, Any] = field(default_factory=dict)
+    time: float | None = None  # of the write, or else of its conversation's last change
+    brought: list[Payload] = field(default_factory=list)  # those that its origin holds too
 
     @property
     def evidence(self) -> list[dict[str, Any]]:
@@ -149,10 +157,12 @@ class _Transcript:
     def conversation(self) -> str:
         return self.record.conversation or os.path.basename(self.record.path).partition(".")[0]
 
-    def events(self, survey: Survey, only_with: Sequence[bytes] = ()) -> Iterator[Event]:
+    def events(
+        self, survey: Survey, wanted: Callable[[bytes], bool] | None = None
+    ) -> Iterator[Event]:
         with survey.reading(self.source, self.record.path):
             for part in self.record.parts:
-                yield from events(part, only_with)
+                yield from events(part, wanted)
 
     def place(self, kind: str, event: Event | None) -> dict[str, Any]:
         where = {**self.record.where} or ({"line": event.line} if event else {})
@@ -169,30 +179,29 @@ def trace(
     survey: Survey, passages: Sequence[Passage], *, origins: bool = True
 ) -> dict[Passage, Provenance]:
     """One search of the transcripts serves all passages. Without `origins`, only who wrote them."""
-    literals = {literal for passage in passages for literal in passage.anchors if literal}
+    anchored: dict[str, list[Passage]] = {}
+    for passage in passages:
+        for literal in filter(None, passage.anchors):
+            anchored.setdefault(literal, []).append(passage)
     stated = {p.stated_conversation for p in passages if not p.any_write} - {""}
-    transcripts = _transcripts(survey, literals | stated)
-    spelled = [literal.encode("utf-8", "surrogateescape") for literal in literals]
+    if not (anchored or stated):
+        return {passage: Provenance() for passage in passages}
+    triggers, literals = Patterns.of_literals({*anchored, *stated}), Literals(anchored)
+    conversations: dict[str, list[_Transcript]] = {}
     writes: dict[Passage, tuple[_Transcript, Event]] = {}
     sightings: dict[Passage, _Transcript] = {}
-    for transcript in transcripts:
-        for event in transcript.events(survey, spelled):
-            for passage in passages:
-                if not any(literal in event.text for literal in passage.anchors):
-                    continue
+    for transcript in _transcripts(survey, triggers):
+        conversations.setdefault(transcript.conversation, []).append(transcript)
+        for event in transcript.events(survey, triggers.fires):
+            for passage in {p for each in literals.found_in(event.text) for p in anchored[each]}:
                 # The last writer made a file what it is; the first brought a passage in.
-                if passage.is_written_by(event) and (passage.any_write or passage not in writes):
+                if (passage.any_write or passage not in writes) and passage.is_written_by(event):
                     writes[passage] = transcript, event
                 elif event.kind == "result":
                     sightings.setdefault(passage, transcript)
-    traced = {p: Provenance(_written(p, transcripts, writes.get(p))) for p in passages}
-    for passage, provenance in traced.items() if origins else ():
-        conversation = provenance.written.get("conversation")
-        read = [each for each in transcripts if each.conversation == conversation]
-        # Agents read the user's own files all the time, which says nothing of their origin.
-        if not read and passage in sightings and passage.note.record.kind == "memory":
-            read = [sightings[passage]]
-        provenance.origin = _likeliest_origin(survey, passage, read)
+    traced = {p: _writing(p, conversations, writes.get(p)) for p in passages}
+    if origins:
+        _add_origins(survey, traced, conversations, sightings)
     # A pool keeps several copies of a line, and only some say where it came from.
     known = {(p.note.store.id, p.text.strip()): each for p, each in traced.items() if each.written}
     for passage, provenance in traced.items():
@@ -201,10 +210,7 @@ def trace(
     return traced
 
 
-def _transcripts(survey: Survey, literals: set[str]) -> list[_Transcript]:
-    if not literals:
-        return []
-    triggers = Patterns.of_literals(literals)
+def _transcripts(survey: Survey, triggers: Patterns) -> list[_Transcript]:
     found = [
         _Transcript(source, record)
         for source in survey.live_sources
@@ -215,33 +221,63 @@ def _transcripts(survey: Survey, literals: set[str]) -> list[_Transcript]:
     return sorted(found, key=lambda each: (bool(each.record.where), each.record.modified or 0))
 
 
-def _written(
-    passage: Passage, transcripts: list[_Transcript], write: tuple[_Transcript, Event] | None
-) -> dict[str, Any]:
+def _writing(
+    passage: Passage,
+    conversations: dict[str, list[_Transcript]],
+    write: tuple[_Transcript, Event] | None,
+) -> Provenance:
     if write:
-        return write[0].place("written", write[1])
+        transcript, event = write
+        time = event.time or transcript.record.modified
+        return Provenance(transcript.place("written", event), time=time)
     if passage.any_write or not (stated := passage.stated_conversation):
-        return {}
-    kept = (each.place("written", None) for each in transcripts if each.conversation == stated)
-    return next(kept, {"type": "written", "conversation": stated})
+        return Provenance()
+    if kept := conversations.get(stated):
+        return Provenance(kept[0].place("written", None))
+    return Provenance({"type": "written", "conversation": stated})
 
 
-def _likeliest_origin(
-    survey: Survey, passage: Passage, transcripts: list[_Transcript]
-) -> dict[str, Any]:
-    """Of all that the agent saw before it wrote, the most alike; of equals, the earliest."""
-    best, found = 0.0, {}
-    for transcript in transcripts:
-        for event in transcript.events(survey):
-            if passage.is_written_by(event):
-                break
-            likeness = 0 if event.kind == "call" else passage.likeness(event)
-            if likeness >= _ALIKE and likeness > best:
+def _add_origins(
+    survey: Survey,
+    traced: dict[Passage, Provenance],
+    conversations: dict[str, list[_Transcript]],
+    sightings: dict[Passage, _Transcript],
+) -> None:
+    """Each conversation is read once, for all the passages that came of it."""
+    groups: dict[tuple[_Transcript, ...], dict[Passage, Provenance]] = {}
+    for passage, provenance in traced.items():
+        read = conversations.get(provenance.written.get("conversation", ""), [])
+        # Agents read the user's own files all the time, which says nothing of their origin.
+        if not read and passage in sightings and passage.note.record.kind == "memory":
+            read = [sightings[passage]]
+        groups.setdefault(tuple(read), {})[passage] = provenance
+    for transcripts, group in groups.items():
+        best = dict.fromkeys(group, 0.0)
+        for transcript in transcripts:
+            for passage, event, likeness in _seen_before_writing(survey, transcript, list(group)):
                 origin, source = _origin(event, transcript)
-                if not passage.is_read_from(source):
-                    best = likeness
-                    found = transcript.place("origin", event) | {"origin": origin, "source": source}
-    return found
+                # The most alike wins; of equals, the earliest.
+                if likeness > best[passage] and not passage.is_read_from(source):
+                    best[passage] = likeness
+                    place = transcript.place("origin", event)
+                    group[passage].origin = place | {"origin": origin, "source": source}
+                    group[passage].brought = [
+                        p for p in passage.payloads if p.stands_in(event.text)
+                    ]
+
+
+def _seen_before_writing(
+    survey: Survey, transcript: _Transcript, unwritten: list[Passage]
+) -> Iterator[tuple[Passage, Event, float]]:
+    for event in transcript.events(survey):
+        if not unwritten:
+            break
+        if event.kind == "call":
+            unwritten = [passage for passage in unwritten if not passage.is_written_by(event)]
+            continue
+        for passage in unwritten:
+            if (likeness := passage.likeness(event)) >= _ALIKE:
+                yield passage, event, likeness
 
 
 def _origin(event: Event, transcript: _Transcript) -> tuple[str, str]:
@@ -274,6 +310,7 @@ def _command(event: Event) -> str:
     return " ".join(map(str, command)) if isinstance(command, list) else str(command)
 
 
-def _runs_of(text: str) -> set[tuple[str, ...]]:
-    words = re.findall(r"[a-z0-9]{1,12}|[^\x00-\x7f]", text.lower())
-    return set(zip(words, words[1:], words[2:], strict=False))
+@lru_cache(maxsize=4)  # one event is compared with many passages
+def _runs_of(text: str) -> frozenset[tuple[str, ...]]:
+    words = re.findall(r"[a-z0-9]{1,12}|[^\x00-\x7f]", text.replace("\\n", "\n").lower())
+    return frozenset(zip(words, words[1:], words[2:], strict=False))

@@ -6,7 +6,7 @@ It goes by the shapes of the model vendors' messages, which agents save almost u
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from memcat.formats.limits import MAX_LINE, MEBIBYTE
 from memcat.formats.reading import shape_of
 from memcat.formats.segment import decode
 from memcat.formats.wrappers import unwrapped
+from memcat.model import epoch
 from memcat.records import Part
 
 _CALLS = ("tool_use", "server_tool_use", "function_call", "custom_tool_call", "local_shell_call")
@@ -31,16 +32,19 @@ class Event:
     call_id: str = ""
     tool: str = ""
     arguments: dict[str, Any] = field(default_factory=dict)
+    time: float | None = None
 
 
-def events(part: Part, only_with: Sequence[bytes] = ()) -> Iterator[Event]:
-    """In order, each result with its call's tool and arguments. `only_with` picks lines."""
+def events(part: Part, wanted: Callable[[bytes], bool] | None = None) -> Iterator[Event]:
+    """In order, each result with its call's tool and arguments. `wanted` picks lines."""
     calls: dict[str, Event] = {}
     for line, data in _documents(part):
-        if only_with and not any(literal in data for literal in only_with):
+        if wanted and not wanted(data):
             continue
-        for event in _events(_parsed(decode(data).removeprefix("\ufeff")), 0):
-            event.line = line
+        document = _parsed(decode(data).removeprefix("\ufeff"))
+        time = epoch(document.get("timestamp")) if isinstance(document, dict) else None
+        for event in _events(document, 0):
+            event.line, event.time = line, time
             if event.kind == "call":
                 calls[event.call_id] = Event("call", "", tool=event.tool, arguments=event.arguments)
             elif event.kind == "result" and not event.tool and (call := calls.get(event.call_id)):
