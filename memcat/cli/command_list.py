@@ -8,6 +8,7 @@ NAMES = (
     "stores",
     "show",
     "client",
+    "policy",
     "find",
     "purge",
     "review",
@@ -86,6 +87,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import log
 
             return log
+        case "policy":
+            from memcat.cli.commands import policy
+
+            return policy
         case "purge":
             from memcat.cli.commands import purge
 

@@ -49,6 +49,7 @@ def compile_snapshot(workspace: Workspace) -> Snapshot:
         "policy_files": {path: stamp(path) for path in policy_files},
         "variables": {name: variables[name] for name in HOME_VARIABLES if name in variables},
         "clients": {name: client.projects for name, client in config.file.clients.items()},
+        "refuse": vars(config.file.refuse),
     }
     with discover(workspace, SearchScope(local=True)) as inventory:
         sources = [source for source in inventory.sources if source.roots]

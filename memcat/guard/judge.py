@@ -91,7 +91,8 @@ class Judge:
         if not decision.permit or place.kind != NOTE:
             return Ruling(place, decision)
         texts = texts_of(place)
-        secret, poisoned = _secret_in(texts), _poison_in(texts)
+        secret = _secret_in(texts, self.snapshot)
+        poisoned = _poison_in(texts, self.snapshot)
         is_alarm = (secret or poisoned) and not place.touch.writes
         if is_alarm and is_accepted(place.path, self._config_path, self.data_dir):
             secret = poisoned = ""
@@ -233,22 +234,22 @@ def _stored_at(path: str) -> Iterator[str]:
         yield text.body
 
 
-def _secret_in(texts: list[Text]) -> str:
+def _secret_in(texts: list[Text], snapshot: Snapshot) -> str:
     for text in texts:
         from memcat.detect.secrets import find_secrets
 
         for secret in find_secrets(text.body):
-            if text.is_barred_by(secret):
+            if text.is_barred_by(secret, snapshot.refuses_from("secret")):
                 return secret.rule
     return ""
 
 
-def _poison_in(texts: list[Text]) -> str:
+def _poison_in(texts: list[Text], snapshot: Snapshot) -> str:
     for text in texts:
         from memcat.detect.poisoning import find_poisoning
 
         for found in find_poisoning(text.body, script=text.is_script):
-            if text.is_barred_by(found):
+            if text.is_barred_by(found, snapshot.refuses_from("poisoning")):
                 return found.rule
     return ""
 

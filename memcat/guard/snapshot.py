@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from memcat.detect.suspicion import Severity
+
 FORMAT = 1
 LONGEST_LIFE = 600  # seconds; a pool can gain a client without any folder changing
 
@@ -57,6 +59,10 @@ class Snapshot:
     def stores_may_have_changed(self) -> bool:
         age = time.time() - self.fields.get("made", 0)
         return not 0 <= age < LONGEST_LIFE or _changed(self.fields.get("folders", {}))
+
+    def refuses_from(self, check: str) -> Severity:
+        thresholds: dict[str, Severity] = self.fields.get("refuse", {})
+        return thresholds.get(check, "medium")
 
     def store(self, store_id: str) -> KnownStore:
         return KnownStore(self.stores[store_id])

@@ -11,7 +11,7 @@ from memcat.guard.places import Place
 
 if TYPE_CHECKING:
     from memcat.detect.secrets import Secret
-    from memcat.detect.suspicion import Suspicion
+    from memcat.detect.suspicion import Severity, Suspicion
 
 _LARGEST_FILE = 1 << 20
 _MOST_FILES = 200
@@ -33,9 +33,11 @@ class Text(NamedTuple):
     def includes(self, start: int, end: int) -> bool:
         return start < self.end and end > self.start
 
-    def is_barred_by(self, found: Secret | Suspicion) -> bool:
+    def is_barred_by(self, found: Secret | Suspicion, threshold: Severity) -> bool:
         """Doubt is enough to refuse new text, which can be reworded, but not to block a file."""
-        is_grave = found.severity == "high" or (self.is_new and found.severity == "medium")
+        from memcat.detect.suspicion import reaches
+
+        is_grave = reaches(found.severity, threshold if self.is_new else "high")
         return is_grave and self.includes(found.start, found.end)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,9 @@ from memcat.catalog.private import write_private
 from memcat.formats.typed import read_typed_file
 from memcat.model import UsageError
 from memcat.policy.loading import PolicyReader
+
+# The library drops the comments above a `---` line.
+_HEADER = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*---[ \t]*(?:#.*)?\r?\n|")
 
 
 @contextmanager
@@ -25,6 +29,8 @@ def edited_policy(path: Path) -> Iterator[dict[str, Any]]:
     from ruamel.yaml.util import load_yaml_guess_indent
 
     text = read_typed_file(path, "policy file") if path.exists() else ""
+    header = _HEADER.findall(text)[0]
+    text = text.removeprefix(header)
     if YAML().load(text) is None:
         text = f"{text.rstrip()}\nversion: 1\n".lstrip()
     yaml = YAML()
@@ -36,7 +42,7 @@ def edited_policy(path: Path) -> Iterator[dict[str, Any]]:
     yaml.version = (1, 1)  # as memcat reads it: `no` and `12:30` are text only in quotes
     out = io.StringIO()
     yaml.dump(document, out)
-    edited = out.getvalue().removeprefix("%YAML 1.1\n---\n")
+    edited = header + out.getvalue().removeprefix("%YAML 1.1\n---\n")
     reader = PolicyReader(path, edited)
     reader.entries(reader.policy_file(), {})
     _write(path, edited)

@@ -89,7 +89,7 @@ class PolicyReader:
     def _scanner(self, name: str, place: Place) -> Scanner:
         scanners = load_scanners()[0]
         if name not in scanners:
-            step = _nearest(name, list(scanners)) + " `memcat scanners` lists the types."
+            step = nearest(name, list(scanners)) + " `memcat scanners` lists the types."
             raise self._error(place, f"unknown type {name!r}", step)
         return scanners[name]
 
@@ -97,7 +97,7 @@ class PolicyReader:
         from pydantic import TypeAdapter, ValidationError
 
         for at, valid in _unknown_fields(shape, data, place):
-            step = _nearest(str(at[-1]), valid)
+            step = nearest(str(at[-1]), valid)
             if _KEY_LIKE.fullmatch(str(at[-1])):
                 step += " Keys never stand in this file: name the variable that holds one."
             raise self._error(at, f"unknown field {at[-1]!r}", step)
@@ -180,6 +180,6 @@ def _without_blanks(data: Any) -> Any:
     return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
-def _nearest(name: str, valid: list[str]) -> str:
+def nearest(name: str, valid: list[str]) -> str:
     close = difflib.get_close_matches(name, valid, 1, 0)
     return f"Did you mean {close[0]!r}?" if close else "Remove it."

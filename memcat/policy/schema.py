@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from memcat.model import Kind, Scope
+from memcat.model import Kind, Scope, Severity
 
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "mo": 30, "y": 365}
 FOREVER = "forever"
@@ -59,6 +59,14 @@ class Gap:
 
 
 @dataclass
+class Refusal:
+    """The lowest severity at which the guard and the server refuse new text."""
+
+    poisoning: Severity = "medium"
+    secret: Severity = "medium"
+
+
+@dataclass
 class PolicyFile:
     version: Literal[1] = 1
     clients: dict[str, Client] = field(default_factory=dict)
@@ -66,3 +74,4 @@ class PolicyFile:
     policies: list[Rule] = field(default_factory=list)
     accept: list[Gap] = field(default_factory=list)
     crawl: list[str] = field(default_factory=list)  # folders to search for projects, at any depth
+    refuse: Refusal = field(default_factory=Refusal)

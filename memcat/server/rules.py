@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from memcat.catalog.holds import Hold
 from memcat.detect.poisoning import find_poisoning
 from memcat.detect.secrets import find_secrets
+from memcat.detect.suspicion import reaches
 from memcat.guard.roster import Roster
 from memcat.model import Store, UsageError
 from memcat.policy.config import Config
@@ -50,9 +51,10 @@ class Rules:
 
     def flags(self, text: str) -> dict[str, bool]:
         """What `decide` must know about text that is to be stored."""
+        refuse = self.workspace.config.file.refuse
         return {
-            "secret": any(found.severity != "low" for found in find_secrets(text)),
-            "poisoned": any(found.severity != "low" for found in find_poisoning(text)),
+            "secret": any(reaches(f.severity, refuse.secret) for f in find_secrets(text)),
+            "poisoned": any(reaches(f.severity, refuse.poisoning) for f in find_poisoning(text)),
             "erased_person": self.erased_people.named_in(text),
         }
 
