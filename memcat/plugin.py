@@ -43,6 +43,7 @@ from memcat.sources.frameworks.sqlite import FrameworkDatabase
 from memcat.sources.frameworks.threads import LangGraphThreads, ThreadKey
 from memcat.sources.git import GitHistory
 from memcat.sources.http import HttpClient, HttpError, paged, public_address
+from memcat.sources.local.any_agent import AnyAgentFolder
 from memcat.sources.local.editors import (
     CURSOR,
     VS_CODE,
@@ -135,6 +136,7 @@ __all__ = [
     "Account",
     "AccountScanner",
     "AgentFolder",
+    "AnyAgentFolder",
     "ApiOptions",
     "AwsError",
     "AwsOptions",

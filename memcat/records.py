@@ -165,6 +165,7 @@ class Source:
     roots: Sequence[Path] = ()  # the files and folders on this machine that it searches
     database_file: Path | None = None  # the SQLite file that keeps old text until `settle`
     gives_way = False  # it is dropped if other sources start from all its roots
+    barrier: Problem | None = None  # why it is only searched; any hit in it is this problem
     claimed: Collection[str] = ()  # set by discovery: the real paths of all sources' roots
     conventions = Conventions()  # what its agent calls an index of notes, or a tool's arguments
 

@@ -47,6 +47,9 @@ Crawl = Annotated[
     list[Path] | None,
     Option("--crawl", metavar="DIR", help="Also look for projects anywhere under this folder."),
 ]
+Sweep = Annotated[
+    bool, Option("--sweep", help="Also search every other program's folder, and only report.")
+]
 Local = Annotated[bool, Option("--local", help="Skip every remote store.")]
 
 Subjects = Annotated[

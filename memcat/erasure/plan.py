@@ -51,6 +51,7 @@ class Job:
     answers: Answers = field(default_factory=Answers)  # on possible and shared passages
     earlier: EarlierRules | None = None  # if the review was of an earlier release's passages
     strict: bool = False  # an undecided passage makes it incomplete
+    sweep: bool = False  # every program's folder is searched too, whatever its shape
     reviewing: OpenReview | None = None  # what it decides on, if it follows a purge
     amends: Receipt | None = None  # the receipt of that purge
 

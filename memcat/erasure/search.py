@@ -8,6 +8,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 
+from memcat.erasure.barriers import report_barriers
 from memcat.erasure.origins import origins_of
 from memcat.erasure.own_files import STORE_ID, OwnFiles
 from memcat.erasure.plan import Job, Plan
@@ -31,7 +32,8 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
     workspace, search_scope, selector = job.workspace, job.search_scope, job.selector
     if not again:
         open_requests.resume(job)
-    plan = Plan(job, discover(workspace, search_scope, again=again))
+    inventory = discover(workspace, search_scope, again=again, unrecognised=True, sweep=job.sweep)
+    plan = Plan(job, inventory)
     try:
         plan.limits += () if again else _unknown_origins(plan)
         _leave_out_other_origins(plan)
@@ -50,6 +52,7 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
             listed = _in_scope(plan, _run(plan, job.earlier, activity))
             plan.targets = job.earlier.restate(plan.targets, listed)
             plan.limits += job.earlier.limits
+        report_barriers(plan)
         decide(plan, to_erase, again)
     except BaseException:
         plan.inventory.close()

@@ -21,7 +21,7 @@ def decide(plan: Plan, to_erase: bool, again: bool) -> None:
         job.review.apply(plan.targets, job.workspace.vault.fingerprint)
     job.answers.apply(plan.targets, job.workspace.vault.fingerprint)
     for each in plan.targets:
-        each.obstacle = each.obstacle or _own_obstacle(each)
+        each.obstacle = each.source.barrier or each.obstacle or _own_obstacle(each)
     reviewed = {*job.answers.keep, *(job.review.kept if job.review else ())}
     spare_kept_passages(plan.targets, plan.targets, reviewed)
     if to_erase:

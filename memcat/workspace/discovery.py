@@ -19,6 +19,7 @@ from memcat.threads import across_stores
 from memcat.workspace.opening import Workspace
 from memcat.workspace.projects import project_folders
 from memcat.workspace.search_scope import SearchScope, find_stores
+from memcat.workspace.unrecognised import unrecognised_stores
 
 Found = Source | Problem | Skipped
 
@@ -53,9 +54,18 @@ class Inventory:
 
 
 def discover(
-    workspace: Workspace, search_scope: SearchScope | None = None, *, again: bool = False
+    workspace: Workspace,
+    search_scope: SearchScope | None = None,
+    *,
+    again: bool = False,
+    unrecognised: bool = False,
+    sweep: bool = False,
 ) -> Inventory:
-    """With `again`, a named store that is gone is no error: a purge may have removed it."""
+    """With `again`, a named store that is gone is no error: a purge may have removed it.
+
+    `unrecognised` adds the folders that look like an agent's but that no scanner claims, and
+    `sweep` widens that to the folder of every program.
+    """
     search_scope = search_scope or SearchScope()
     for client in search_scope.clients:
         workspace.config.require_client(client)
@@ -64,8 +74,12 @@ def discover(
     with collecting_refusals(refusals):
         found = _ask_everywhere(workspace, search_scope, inventory)
     found.sort(key=lambda item: isinstance(item, Source) and item.gives_way)
-    _register(workspace, inventory, found)
+    claimed = {os.path.realpath(workspace.data_dir)}
+    _register(workspace, inventory, found, claimed)
     inventory.problems += _refused(workspace, inventory, search_scope, refusals)
+    if unrecognised and not search_scope.configured_only:
+        others = list(unrecognised_stores(workspace.env, claimed, sweep=sweep))
+        _register(workspace, inventory, others, claimed)
     _narrow(workspace, inventory, search_scope, again)
     return inventory
 
@@ -200,10 +214,11 @@ def _name_unknown_projects(
             item.store.projects = [project for project in named if item.recognises(project)]
 
 
-def _register(workspace: Workspace, inventory: Inventory, found: list[Found]) -> None:
-    """Each path goes to the first source that starts from it."""
-    env = workspace.env
-    claimed = {os.path.realpath(workspace.data_dir)}
+def _register(
+    workspace: Workspace, inventory: Inventory, found: Iterable[Found], claimed: set[str]
+) -> None:
+    """Each path goes to the first source that starts from it, and is added to `claimed`."""
+    env, earlier = workspace.env, len(inventory.sources)
     owners: dict[str, Store] = {}
     by_id: dict[str, Store] = {}
     for item in found:
@@ -223,7 +238,7 @@ def _register(workspace: Workspace, inventory: Inventory, found: list[Found]) ->
             item.roots, item.claimed, by_id[store.id] = roots, claimed, store
             store.projects = sorted({env.rebase(project) for project in store.projects})
             inventory.sources.append(item)
-    for source in inventory.sources:
+    for source in inventory.sources[earlier:]:
         workspace.config.apply(source.store)
 
 

@@ -30,7 +30,7 @@ def scan(
     workspace: Workspace, search_scope: SearchScope | None = None, *, save: bool = True
 ) -> Scan:
     search_scope = search_scope or SearchScope()
-    with discover(workspace, search_scope) as inventory:
+    with discover(workspace, search_scope, unrecognised=True) as inventory:
         measured = across_stores(_measure, inventory.sources, lambda source: source.store.remote)
     stores = sorted(inventory.stores, key=lambda store: (store.agent, store.location))
     for store in stores:

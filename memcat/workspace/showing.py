@@ -34,7 +34,7 @@ class Shown:
 
 
 def show(workspace: Workspace, name: str) -> Shown:
-    with discover(workspace, SearchScope(stores=(name,))) as inventory:
+    with discover(workspace, SearchScope(stores=(name,)), unrecognised=True) as inventory:
         shown = Shown(inventory.stores, problems=inventory.problems)
         for source in inventory.sources:
             try:

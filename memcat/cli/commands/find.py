@@ -25,6 +25,7 @@ def command(
     client: options.Clients = None,
     local: options.Local = False,
     crawl: options.Crawl = None,
+    sweep: options.Sweep = False,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -49,7 +50,10 @@ def command(
 
         access_report.check_format(export)
     people, bar = People([person], follow=not no_follow), Bar()
-    with bar.shown(), search(Job(workspace, people, search_scope, progress=bar)) as plan:
+    with (
+        bar.shown(),
+        search(Job(workspace, people, search_scope, progress=bar, sweep=sweep)) as plan,
+    ):
         found = Found.of(plan, plan.read_problems)
     if export:
         hits, stores, complete = found.hits, found.stores, not found.problems

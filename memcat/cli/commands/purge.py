@@ -64,6 +64,7 @@ def command(
     client: options.Clients = None,
     local: options.Local = False,
     crawl: options.Crawl = None,
+    sweep: options.Sweep = False,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -122,7 +123,7 @@ def command(
         raise UsageError("Nothing to erase was named.", step)
     if suppress and not job.selector.people:
         raise UsageError("--suppress is about a person.", "Add --subject.")
-    job.suppress, job.strict = suppress, strict
+    job.suppress, job.strict, job.sweep = suppress, strict, sweep
     erase(
         job,
         dry_run=dry_run,
