@@ -8,6 +8,7 @@ NAMES = (
     "stores",
     "show",
     "client",
+    "store",
     "policy",
     "find",
     "purge",
@@ -131,6 +132,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import show
 
             return show
+        case "store":
+            from memcat.cli.commands import store
+
+            return store
         case "stores":
             from memcat.cli.commands import stores
 
