@@ -103,7 +103,9 @@ def data_spans(
             open_[-1].is_envelope |= _ENVELOPE.match(data, start) is not None
         elif has_hit(start, end):
             note_hit()
-        hit_key = start if token.lastindex == 2 and has_hit(start, end) else None
+        is_hit_key = token.lastindex == 2 and bool(open_) and has_hit(start, end)
+        is_free = is_hit_key and f"{open_[-1].path}.*".lstrip(".") not in fixed
+        hit_key = start if is_free else None
     while open_:
         close(len(data))
     return _outermost(spans)

@@ -271,7 +271,7 @@ def test_a_keep_protects_its_own_passage_in_a_record(cli, claude, tmp_path, kept
 
 
 @pytest.mark.parametrize("presses", [1, 2])
-def test_ctrl_c_says_what_changed_and_how_to_finish(cli, claude, monkeypatch, presses):
+def test_ctrl_c_says_what_changed_and_how_to_finish(cli, claude, monkeypatch, request, presses):
     transcript = claude.conversation("shop", f"{NAME} called.")
     note = claude.note("app", "ines_baecker.md", "Pays late.\n")
 
@@ -279,6 +279,9 @@ def test_ctrl_c_says_what_changed_and_how_to_finish(cli, claude, monkeypatch, pr
         for _ in range(presses if bar._activity == "Erasing" else 0):
             signal.raise_signal(signal.SIGINT)
 
+    # A job in the background inherits a Ctrl-C that is ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     with monkeypatch.context() as patch:
         patch.setattr(Bar, "advance", press)
         told = cli("purge", NAME, "--yes", expect=130)

@@ -61,7 +61,7 @@ def test_her_number_is_followed_on_the_fastest_engine(dev, monkeypatch):
 
     def noting_the_search(triggers, data):
         if triggers.words:
-            searches.add(triggers._people.run_prefilter._search)
+            searches.add(triggers._people.term_search._search)
         return offsets(triggers, data)
 
     monkeypatch.setattr(Triggers, "offsets", noting_the_search)
