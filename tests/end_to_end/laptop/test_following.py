@@ -27,7 +27,9 @@ def test_three_rounds_and_no_more(memcat, home, claude):
     claude.conversation("b", record(phone="0171 5550142", customer_id="K-771204"))
     claude.conversation("c", record(customer_id="K-771204", patient_id="P-118827"))
     claude.conversation("d", record(patient_id="P-118827", member_id="M-900321"))
-    claude.note("e", "n.md", f"- P-118827 has gout.\n- M-900321 swims.\n- {HIM}\n")
+    claude.note(
+        "e", "n.md", f"- P-118827 has gout.\n- M-900321 swims.\n- K-771204-b rows.\n- {HIM}\n"
+    )
 
     found = memcat.json("find", ADDRESS)
     receipt = memcat("purge", ADDRESS, "--yes", "--receipt", home / "r.json")
@@ -35,7 +37,7 @@ def test_three_rounds_and_no_more(memcat, home, claude):
     followed = {text for text, source in identifiers(found).items() if source == "followed"}
     assert followed == {PHONE, "K-771204", "P-118827"}
     assert "gout" not in left(home) and "5550142" not in left(home), receipt.text
-    assert "M-900321 swims" in left(home) and HIM in left(home)
+    assert all(text in left(home) for text in ("M-900321 swims", "K-771204-b rows", HIM))
     own = [home / "r.json", *(each for each in memcat.data.rglob("*") if each.is_file())]
     assert not any(b"771204" in each.read_bytes() for each in own)
 

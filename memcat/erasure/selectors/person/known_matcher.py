@@ -14,6 +14,7 @@ from memcat.subject import Identifier, Match, Matcher
 
 FOLLOWED, SUGGESTED = "followed", "suggested"  # a match's rule
 _SHORTEST = 4  # characters; a row number such as 17 stands everywhere
+_GOES_ON = re.compile(r"[-_][^\W_]")  # K-7712-b may be another customer than K-7712
 _PLAIN_NUMBER = re.compile(r"\d{1,7}")
 
 
@@ -66,6 +67,8 @@ class KnownMatcher(Matcher):
                 continue
             if known.source == SUGGESTED:
                 match = replace(match, certainty="possible", rule=SUGGESTED)
+            elif known.kind == "id" and _GOES_ON.match(text, match.end):
+                match = replace(match, certainty="possible", rule="longer-name")
             elif match.certainty == "certain":
                 match = replace(match, rule=FOLLOWED)
             matches.append(replace(match, person=person))
