@@ -8,12 +8,15 @@ from typing import Annotated
 import typer
 
 from memcat.cli import command_list, output
+from memcat.cli.help_page import HelpByJob, WholeHelp
 from memcat.model import UsageError
 
 
 def build(names: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
-        add_completion=False,
+        cls=HelpByJob,
+        add_completion=len(names)
+        > 1,  # options of `memcat` itself, which one command has no use for
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -23,7 +26,7 @@ def build(names: Sequence[str]) -> typer.Typer:
     for name in names:
         module = command_list.load(name)
         if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
+            app.add_typer(module.app, name=name, cls=WholeHelp)
         else:
             app.command(name, **getattr(module, "SETTINGS", {}))(module.command)
     return app
@@ -77,6 +80,8 @@ def _root(
     ] = False,
 ) -> None:
     """List, search and erase what AI agents remember.
+
+    New here? Run `memcat scan`.
 
     Exit codes: 0 complete, 1 a check failed or an audit has findings, 2 bad usage and nothing
     was done, 3 incomplete.

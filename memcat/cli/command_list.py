@@ -2,40 +2,17 @@
 
 from types import ModuleType
 
-# In the order of the help page.
-NAMES = (
-    "scan",
-    "stores",
-    "show",
-    "client",
-    "store",
-    "policy",
-    "find",
-    "purge",
-    "review",
-    "verify",
-    "hold",
-    "log",
-    "audit",
-    "enroll",
-    "expire",
-    "explain",
-    "export",
-    "fleet",
-    "guard",
-    "import",
-    "quarantine",
-    "report",
-    "request",
-    "run",
-    "scanners",
-    "serve",
-    "suppressed",
-    "sync",
-    "token",
-    "wall",
-    "watch",
-)
+# By job, in the order of the help page.
+GROUPS = {
+    "Every day": ("scan", "show", "search", "read", "forget"),
+    "Answer a person's request": ("find", "purge", "review", "verify", "suppressed"),
+    "Check and protect": ("audit", "quarantine", "guard", "wall", "watch", "report"),
+    "Set the rules": ("client", "store", "policy", "hold", "expire", "log"),
+    "List what memcat knows": ("stores", "scanners"),
+    "Share memory in a team": ("serve", "token", "explain", "import", "export", "run"),
+    "Work across a company": ("enroll", "sync", "fleet", "request"),
+}
+NAMES = tuple(name for names in GROUPS.values() for name in names)
 
 
 def load(name: str) -> ModuleType:
@@ -72,6 +49,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import fleet
 
             return fleet
+        case "forget":
+            from memcat.cli.commands import forget
+
+            return forget
         case "guard":
             from memcat.cli.commands import guard
 
@@ -100,6 +81,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import quarantine
 
             return quarantine
+        case "read":
+            from memcat.cli.commands import read
+
+            return read
         case "report":
             from memcat.cli.commands import report
 
@@ -124,6 +109,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import scanners
 
             return scanners
+        case "search":
+            from memcat.cli.commands import search
+
+            return search
         case "serve":
             from memcat.cli.commands import serve
 

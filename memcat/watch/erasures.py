@@ -15,6 +15,9 @@ from memcat.erasure.purge import carry_out, plan_purge
 from memcat.erasure.recovery.open_requests import OpenRequest, open_requests
 from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.age import Ages
+from memcat.erasure.selectors.forgetting.choices import saved_choices
+from memcat.erasure.selectors.forgetting.conversations import Conversations
+from memcat.erasure.selectors.forgetting.passages import Forgotten
 from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
 from memcat.erasure.target import Target
@@ -116,4 +119,8 @@ def _selector(workspace: Workspace, saved: OpenRequest) -> Selector:
         )
     if request["kind"] == "finding":
         return finding_selector(workspace, [text[0] for text in request["texts"]], saved.limits())
+    if request["kind"] == "passages":
+        return Forgotten(saved_choices(request))
+    if request["kind"] == "conversations":
+        return Conversations(request["ids"])
     return Projects(saved.limits(), asked_at=request["asked_at"])

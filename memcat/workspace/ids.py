@@ -10,12 +10,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memcat.model import short_hash
+from memcat.model import NOTE_KINDS, Store, short_hash
 from memcat.passages.markdown import Markdown
 from memcat.passages.model import Span
 from memcat.records import Record
 
 _RECORD_DIGITS, _PASSAGE_DIGITS = 4, 8
+_SHORTEST_UNIQUE = 20  # characters; two stores may both call a conversation "1"
 _ID = re.compile(r"[0-9a-f]{12}")
 _LINE = re.compile(r"[^\r\n]+")
 
@@ -34,6 +35,12 @@ def record_id(store: str, record: Record) -> str:
     return short_hash("record", store, record.path, record.where)
 
 
+def conversation_id(store: Store, conversation: str) -> str:
+    """The same in all stores of an agent, as one conversation leaves records in several."""
+    keeper = (store.agent, store.name) if len(conversation) >= _SHORTEST_UNIQUE else store.id
+    return short_hash("conversation", keeper, conversation)
+
+
 def may_lie_in(passage: str, record: str) -> bool:
     """Whether a passage's id can belong to the record with this id."""
     return passage[:_RECORD_DIGITS] == record[:_RECORD_DIGITS]
@@ -47,8 +54,10 @@ def note_passages(store: str, record: Record, text: str) -> list[ListedPassage]:
     return _listed(record_id(store, record), text, _blocks(Markdown(text)))
 
 
-def line_passages(store: str, record: Record, text: str) -> list[ListedPassage]:
-    """The passages of a message or a tool's output are its lines."""
+def listed_passages(store: str, record: Record, text: str) -> list[ListedPassage]:
+    """Of any record. The passages of a message or a tool's output are its lines."""
+    if record.kind in NOTE_KINDS:
+        return note_passages(store, record, text)
     lines = (line.span() for line in _LINE.finditer(text))
     return _listed(record_id(store, record), text, lines)
 

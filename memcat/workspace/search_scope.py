@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from memcat.env import Env, is_within
@@ -16,7 +17,7 @@ from memcat.policy.config import Config
 class SearchScope:
     """Each kind of limit applies on top of the others. Within one kind, any value will do."""
 
-    stores: tuple[str, ...] = ()  # ids, their beginnings, entry names or agents
+    stores: tuple[str, ...] = ()  # ids, their beginnings, entry names, agents or projects
     projects: tuple[str, ...] = ()  # absolute, from `project_path`
     clients: tuple[str, ...] = ()
     local: bool = False
@@ -73,17 +74,43 @@ def project_path(env: Env, typed: str | os.PathLike[str]) -> str:
 
 
 def find_stores(name: str, stores: Iterable[Store]) -> list[Store]:
-    """The stores that an id, an entry's name, a location, an agent or the start of an id means."""
+    """The stores that an id, an entry's name, a location, an agent, a project or the start of an
+    id means. A project means its own stores, and none that pools it with others."""
     stores = list(stores)
     found = [store for store in stores if name in (store.id, store.name, store.location)]
     found = found or [store for store in stores if store.agent == name]
+    found = found or _of_project(name, stores)
     if not found and name:
-        found = [store for store in stores if store.id.startswith(name)]
+        found = [store for store in stores if _starts_id(name, store)]
         if len(found) > 1:
             raise UsageError(f"{name!r} could be {_some(found)}.", "Give the whole id.")
     if not found:
-        raise UsageError(f"There is no store {name!r}.", "`memcat scan` lists the ids.")
+        raise UsageError(
+            f"There is no store {name!r}.", "`memcat scan` lists the ids and projects."
+        )
     return found
+
+
+def _of_project(name: str, stores: Sequence[Store]) -> list[Store]:
+    """By its whole path, or by as much of its end as tells it from the others."""
+    ending = PurePath(name.removeprefix("~/")).parts
+    own = [store for store in stores if store.scope == "project" and not store.pools_projects]
+    projects = {
+        project
+        for store in own
+        for project in store.projects
+        if ending and PurePath(project).parts[-len(ending) :] == ending
+    }
+    if len(projects) > 1:
+        some = " or ".join(sorted(projects)[:4])
+        raise UsageError(f"{name!r} could be {some}.", "Give more of the project's path.")
+    return [store for store in own if projects.intersection(store.projects)]
+
+
+def _starts_id(name: str, store: Store) -> bool:
+    """The agent's name may be left off, before four digits or more."""
+    digits = store.id.rpartition("-")[2]
+    return store.id.startswith(name) or (len(name) >= 4 and digits.startswith(name))
 
 
 def _is_part_of(project: str, folder: str, env: Env) -> bool:

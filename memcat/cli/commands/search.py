@@ -1,0 +1,75 @@
+from __future__ import annotations
+
+import time
+from datetime import datetime
+from typing import Annotated
+
+from typer import Argument, Option
+
+from memcat.cli import options, output
+from memcat.model import KINDS, UsageError
+
+_DAY = 24 * 3600
+
+
+def command(
+    text: Annotated[list[str], Argument(metavar="TEXT...", help="Words, in any order or case.")],
+    kind: Annotated[
+        options.Many, Option("--kind", metavar="KIND", help=f"Only: {', '.join(KINDS)}.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        Option(metavar="WHEN", help="Only in what changed since then: 7d, or 2026-03-01."),
+    ] = None,
+    everything: options.All = False,
+    store: options.Stores = None,
+    project: options.Projects = None,
+    client: options.Clients = None,
+    local: options.Local = False,
+    home: options.Home = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Search all notes and conversations for any words. Changes nothing.
+
+    Each passage is shown with the id that read and forget take.
+
+    Example: memcat search refund policy --kind memory --since 30d
+    """
+    from memcat.cli.content_views import print_hits
+    from memcat.cli.progress import Bar
+    from memcat.erasure.plan import Job
+    from memcat.erasure.search import search
+    from memcat.erasure.selectors.words import Words
+
+    if unknown := set(kind or ()) - set(KINDS):
+        raise UsageError(f"There is no kind {min(unknown)!r}.", f"Choose from {', '.join(KINDS)}.")
+    kinds = [each for each in KINDS if each in (kind or KINDS)]
+    workspace = options.open_workspace(config, data_dir, home)
+    words = Words(workspace, " ".join(text), kinds, None if since is None else _moment(since))
+    search_scope = options.search_scope_of(workspace, store, project, client, local)
+    bar = Bar()
+    with bar.shown(), search(Job(workspace, words, search_scope, progress=bar)) as plan:
+        problems = plan.read_problems
+    if as_json:
+        gaps = {"problems": problems, "skipped": plan.skipped, "limits": plan.limits}
+        output.print_json({"hits": plan.hits, **gaps})
+    else:
+        print_hits(plan.hits, plan.stores, words.words, workspace.env.home, everything)
+        output.print_gaps(plan.skipped, plan.limits)
+        output.print_problems(problems)
+    output.finish(problems)
+
+
+def _moment(typed: str) -> float:
+    from memcat.policy.schema import retention_days
+
+    try:
+        if "-" in typed:
+            return datetime.fromisoformat(typed).timestamp()
+        days = retention_days(typed)
+    except (ValueError, OverflowError, OSError):
+        step = "Give a period such as 12h, 7d or 3mo, or a date such as 2026-03-01."
+        raise UsageError(f"--since does not understand {typed!r}.", step) from None
+    return 0 if days is None else time.time() - days * _DAY

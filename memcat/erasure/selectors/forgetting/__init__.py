@@ -1,0 +1,1 @@
+"""Selects what `forget` is given: passages, notes and conversations."""
