@@ -196,7 +196,7 @@ def _loose_kind(line: str) -> LineKind:
     """Notes are not strict: they have `•` for a bullet, and rows with no head."""
     if not line.strip("> \t\r\n\xa0"):
         return "blank"
-    if _LONE_TAG.match(line):
+    if _LONE_TAG.match(line) or line.strip() == "§":  # some agents part their entries with it
         return "rule"
     if line.lstrip().startswith("|"):
         return "row"

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from memcat.env import Env
 from memcat.formats.jsontext import members
+from memcat.formats.lines import line_portions
 from memcat.model import Limit, Problem, Store
 from memcat.records import Change, Hint, Portion, Reach, Record, Source
 from memcat.sources.folder import Entry, Files, FolderSource
@@ -111,12 +112,23 @@ class AgentFolder(FolderSource):
         record.conversation = record.conversation or origin.conversation
         record.modified = origin.modified or record.modified  # a conversation ages as a whole
 
-    def split_array(self, record: Record, origin: Callable[[dict[str, Any]], Origin]) -> None:
-        """Give each object of a file that is one JSON array its own origin."""
+    def split_lines(self, record: Record, origin: Callable[[dict[str, Any]], Origin]) -> None:
+        """Give each line of a JSON Lines file its own origin."""
+
+        def of_line(line: dict[str, Any]) -> tuple[tuple[str, ...], str, float | None]:
+            project, name, time = origin(line)
+            return (self.env.rebase(project),) if project else record.projects, name, time
+
+        record.portions = lambda: line_portions(Path(record.path), of_line)
+
+    def split_array(
+        self, record: Record, origin: Callable[[dict[str, Any]], Origin], *keys: str
+    ) -> None:
+        """Give each object of a JSON array its own origin. It is the file, or lies under `keys`."""
 
         def portions() -> Iterator[Portion]:
             data = Path(record.path).read_bytes()
-            for _, portion in members(data):
+            for _, portion in members(data, *keys):
                 with suppress(ValueError, AttributeError):
                     project, name, time = origin(json.loads(data[portion.start : portion.end]))
                     projects = (self.env.rebase(project),) if project else record.projects
