@@ -84,7 +84,11 @@ NAMES = [
     "प्रिया शर्मा",
 ]
 OTHERS = {
-    "zoe.mueller@example.com": ["zoe.mueller@example.com", "zoe.mueller [at] example [dot] com"],
+    "zoe.mueller@example.com": [
+        "zoe.mueller@example.com",
+        "zoe.mueller @example.com",
+        "zoe.mueller [at] example [dot] com",
+    ],
     "ann@x.com": ["ann@x.com", "ann+news@x.com", "ann_at_x_com"],
     "+1 415 555 0134": ["+14155550134", "(415) 555-0134", "415\xa0555\u20110134", "415.555.0134"],
     "+33 6 12 34 56 78": ["06 12 34 56 78", "+33\xa06\xa012\xa034\xa056\xa078", "0612345678"],

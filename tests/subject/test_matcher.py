@@ -136,6 +136,7 @@ CASES = {
         "…«ueller@example.com» is hers",
         "user:«zoe.mueller@example.com»:profile, user_«zoe.mueller@example.com»",
         "«zoe.mueller@\nexample.com»",
+        "(«zoe.mueller @example.com»)",
         "**«zoe.mueller**@example.com»",
         "zoe.mueller@example.org, zoe-mueller@example.com, hans.mueller@example.com",
     ],

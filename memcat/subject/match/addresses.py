@@ -11,7 +11,8 @@ from memcat.subject.match.rule import Found, Rule, occurrences
 from memcat.subject.prefilter.terms import Terms, token_terms
 
 _BREAK = r"(?:\*{1,3}+|`|(?:\r?\n|(?:\\++r)?\\++n)[ >]{0,8}+)?"
-_AT = rf"(?:{_BREAK}\\*+@{_BREAK}|[ +]?[\[(]at[\])][ +]?| at |[-_.]at[-_.]|[-_.]{{1,2}})"
+# Qwen Code saves a prompt with a blank before each @.
+_AT = rf"(?:(?: |{_BREAK})\\*+@{_BREAK}|[ +]?[\[(]at[\])][ +]?| at |[-_.]at[-_.]|[-_.]{{1,2}})"
 _DOT = rf"(?:\\*+[-_.+]{_BREAK}|[ +]?[\[(]dot[\])][ +]?| dot )"
 # `müller` may stand for `muller` or `mueller`, but those two are different mailboxes.
 _LETTERS = {
