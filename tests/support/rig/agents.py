@@ -11,7 +11,7 @@ import tomlkit
 
 from tests.support import needs
 from tests.support.rig.model import URL
-from tests.support.rig.sandbox import AGENTS, HOME
+from tests.support.rig.sandbox import AGENT_PATH, HOME
 from tests.support.rig.terminal import Terminal
 from tests.support.rig.waiting import wait_until
 
@@ -23,7 +23,7 @@ class Agent:
     ready: tuple[str, ...]  # the screen shows one of these once a prompt can be typed
 
     def __init__(self, sandbox):
-        if not (AGENTS / "bin" / self.program).exists():
+        if not any((folder / self.program).exists() for folder in AGENT_PATH):
             needs.missing(f"the agent {self.program}")
         self.sandbox = sandbox
         self.set_up()

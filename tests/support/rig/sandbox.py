@@ -18,7 +18,9 @@ from tests.support.cli import Run
 from tests.support.rig.waiting import PATIENCE, wait_until
 
 HOME = "/home/dev"
-AGENTS = needs.TOOLS.resolve() / "agents"
+_RELEASES = "-newest" if os.environ.get("MEMCAT_TEST_AGENTS") == "newest" else ""
+AGENTS = needs.TOOLS.resolve() / f"agents{_RELEASES}"
+AGENT_PATH = [AGENTS / "bin", AGENTS.with_name(f"more-agents{_RELEASES}") / "bin"]
 SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"]
 
 
@@ -37,7 +39,7 @@ class Sandbox:
         for folder in (self.home, self.root / "tmp"):
             folder.mkdir(parents=True, exist_ok=True)
         node = Path(needs.need_program("node")).resolve().parent
-        programs = [AGENTS / "bin", Path(sys.executable).parent, node, *SYSTEM_PATH]
+        programs = [*AGENT_PATH, Path(sys.executable).parent, node, *SYSTEM_PATH]
         self.env = {
             "HOME": HOME,
             "USER": "dev",
@@ -48,6 +50,7 @@ class Sandbox:
             "AWS_EC2_METADATA_DISABLED": "true",
             "DO_NOT_TRACK": "1",
         }
+        self.planted = set()  # the files that the test itself wrote
         self._jobs = []
         self._lock = threading.Lock()
         self._boot([needs.REPOSITORY, needs.TOOLS, sys.prefix, sys.base_prefix, node])
@@ -102,6 +105,7 @@ class Sandbox:
         path = self.path(inside)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
+        self.planted.add(path)
 
     def read(self, inside):
         return self.path(inside).read_text(encoding="utf-8")
