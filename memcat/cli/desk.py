@@ -102,7 +102,7 @@ def _open_desk(
     if not (identity := backend.identify(token) if token else link.operator()):
         raise UsageError("The token is unknown, expired or revoked.", "Ask for a new one.")
     try:
-        yield desk.Desk(backend, identity)
+        yield desk.Desk(backend, identity, company=workspace.config.file.company)
     except ApiError as error:
         refused = "Refused: " if error.status == 403 else ""
         raise UsageError(refused + error.message) from None

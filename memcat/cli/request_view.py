@@ -43,7 +43,7 @@ def print_requests(requests: Sequence[Item]) -> None:
             each["law"].upper(),
             (each["subjects"] or [""])[0],
             _due(each),
-            each["status"],
+            _status(each),
             f"{each['total'] - each['outstanding']} of {each['total']}",
             each["reference"],
         )
@@ -62,10 +62,35 @@ def print_summary(request: Item) -> None:
     extended = f", extended: {request['extension']}" if request["extension"] else ""
     due = f"Received {request['received']}, due {_due(request)}{extended}"
     say(due, "red" if request["overdue"] else "", indent=2)
+    if request["extension"] and request.get("first_due"):
+        say(f"First due {request['first_due']}", indent=2)
+    for event in request.get("history", ()):
+        why = f": {event['reason']}" if event["reason"] else ""
+        say(f"{event['time'][:10]} {event['text']}, by {event['by']}{why}", indent=2)
     states = ", ".join(f"{n:,} {state}" for state, n in request["progress"].items() if n)
     say(f"Machines and stores: {states}", indent=2)
     if request["waits_for"]:
         say(f"Nothing is erased while {', '.join(request['waits_for'])} is open.", "yellow", 2)
+    _print_hints(request)
+
+
+def _print_hints(request: Item) -> None:
+    amend = f"memcat request amend {request['id']}"
+    for duplicate in request.get("duplicates", ()):
+        say(f"{duplicate} is open too, of the same kind and about the same person.", "yellow", 2)
+    for source in ("followed", "suggested"):
+        if texts := [e["text"] for e in request.get("identifiers", ()) if e["source"] == source]:
+            say(f"Machines {source}: {', '.join(texts)}", indent=2)
+    if request.get("identifiers"):
+        say(f"To search the whole fleet for one: {amend} --subject TEXT", "dim", 2)
+    if request.get("nothing_found"):
+        say(
+            f"No machine has found anything. Check the spelling; `{amend}` corrects it.",
+            "yellow",
+            2,
+        )
+    if undecided := request.get("undecided"):
+        say(f"{count(undecided, 'passage')} may be a namesake's, and must be decided.", "yellow", 2)
 
 
 def print_next_step(request: Item) -> None:
@@ -101,8 +126,11 @@ def print_passages(passages: Sequence[Item], kind: str) -> None:
         for text, places in groupby(of_store, lambda passage: passage["text"]):
             say(text, indent=2)
             for passage in places:
-                line = f"{passage['id']} [{verbs[passage['decision']]}] {_facts(passage, kind)}"
+                verb = verbs.get(passage["decision"], passage["decision"])
+                line = f"{passage['id']} [{verb}] {_facts(passage, kind)}"
                 say(line, "yellow" if passage["namesake"] else "dim", 4)
+                if passage.get("sent") not in (None, text):
+                    say(f"Sent as: {passage['sent'] or '(nothing)'}", indent=4)
         say()
 
 
@@ -140,6 +168,12 @@ def print_receipt(receipt: Item, file: Path | None) -> None:
         say(f"{machine['name']} [{machine['outcome']}]: {machine['reason']}", indent=2)
     save = f"To save it: memcat request receipt {receipt['id']} --receipt receipt.json"
     say(f"Written to {file}." if file else save)
+
+
+def _status(request: Item) -> str:
+    if request["status"] == "closed" and request.get("outcome"):
+        return f"closed {request['ended'][:10]}, {request['outcome']}"
+    return str(request["status"])
 
 
 def _due(request: Item) -> str:

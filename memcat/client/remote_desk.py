@@ -10,6 +10,7 @@ from memcat.client.transport import Transport
 
 _ONE = "/v1/requests/{request}"
 _ACTS = ("extend", "review", "approve", "resume", "close", "cancel")
+_CORRECTIONS = ("amend", "redact", "withdraw", "reopen")
 _ROUTES = {
     "key": "GET /v1/fleet/key",
     "machines": "GET /v1/fleet/machines",
@@ -21,7 +22,7 @@ _ROUTES = {
     "request": f"GET {_ONE}",
     "tasks": f"GET {_ONE}/machines",
     **{name: f"GET {_ONE}/{name}" for name in ("passages", "report", "receipt")},
-    **{name: f"POST {_ONE}/{name}" for name in _ACTS},
+    **{name: f"POST {_ONE}/{name}" for name in _ACTS + _CORRECTIONS},
 }
 
 

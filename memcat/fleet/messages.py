@@ -199,6 +199,19 @@ class ProblemDetail(ProblemFacts):
     next_step: Line = ""
 
 
+class LearnedIdentifier(Message):
+    text: Line
+    kind: Literal["name", "email", "phone", "id"]
+    source: Literal["followed", "suggested"]
+
+
+class Context(Message):
+    """The first release's server refuses this, and is then sent the answer without it."""
+
+    identifiers: list[LearnedIdentifier] = Field(default=[], max_length=MOST_IDENTIFIERS)
+    policies: dict[Code, StorePolicy] = {}  # of an access request's passages, by their first hit
+
+
 class Answer(Message):
     """The server keeps all but the receipt encrypted, until the request is closed."""
 
@@ -206,3 +219,7 @@ class Answer(Message):
     passages: list[Passage] = []  # those that no officer has decided on yet
     stores: list[StoreFacts] = []  # of the passages
     problems: list[ProblemDetail] = []
+    context: Context | None = None  # of the passages
+
+    def plain(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude=None if self.context else {"context"})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,12 +17,23 @@ from memcat.erasure.review.undecided import Answers, is_shared
 from memcat.erasure.search import search
 from memcat.erasure.selectors.person.selector import People
 from memcat.fleet.facts import passages_of, problem_details, store_facts
-from memcat.fleet.messages import LARGEST_MESSAGE, Answer, MachineReceipt, Order, Passage, Refusal
+from memcat.fleet.messages import (
+    LARGEST_MESSAGE,
+    MOST_IDENTIFIERS,
+    Answer,
+    Context,
+    MachineReceipt,
+    Order,
+    Passage,
+    Refusal,
+    StorePolicy,
+)
 from memcat.fleet.requester import Requester
 from memcat.fleet.scope import Scope
-from memcat.model import Hit, Problem, UsageError, timestamp
+from memcat.model import Hit, Problem, UsageError, timestamp, to_json
 from memcat.receipts.model import erased_now, found_now
 from memcat.records import as_problem
+from memcat.reports.handling import policies_of
 from memcat.workspace import Workspace
 
 _KEPT = "The company's reviewer kept it; the combined receipt says why."
@@ -211,9 +222,11 @@ def _answer(
         "limits": sorted(set(limits)),
     }
     touched = {hit.store for hit in hits}
+    passages, context = _passages_in_context(order, plan, hits)
     told = Answer(
         receipt=_signed(machine, order, facts),
-        passages=passages_of(hits),
+        passages=passages,
+        context=context if passages and context != Context() else None,
         stores=[store_facts(store) for store in plan.stores if store.id in touched],
         problems=details[:100],
     )
@@ -221,6 +234,27 @@ def _answer(
         return told
     too_large = facts | {"status": "incomplete", "refusal": "too-large"}
     return Answer(receipt=_signed(machine, order, too_large))
+
+
+def _passages_in_context(
+    order: Order, plan: Plan, hits: Sequence[Hit]
+) -> tuple[list[Passage], Context]:
+    learned = [
+        {"text": each.text, "kind": each.kind, "source": each.source}
+        for each in plan.job.selector.identifiers(0)
+        if each.source != "given"
+    ]
+    context = Context.model_validate({"identifiers": learned[:MOST_IDENTIFIERS]})
+    if order.kind != "access":
+        return passages_of(hits), context
+    # Copies that a pool keeps for two clients are two passages, since their purposes differ.
+    policies, alike = policies_of(plan), defaultdict(list)
+    for hit in hits:
+        alike[repr(policies[hit.id])].append(hit)
+    passages = [passage for group in alike.values() for passage in passages_of(group)]
+    firsts = (passage.hits[0] for passage in passages)
+    context.policies = {hit: StorePolicy(**to_json(policies[hit])) for hit in firsts}
+    return passages, context
 
 
 def _size(told: Answer) -> int:

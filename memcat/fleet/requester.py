@@ -38,6 +38,21 @@ class Requester(Person):
         saved = self.saved()
         return {"subjects": saved["subjects"], "namesakes": saved["exclude"], "ids": saved["ids"]}
 
+    def amended(
+        self, subjects: Sequence[str], drop: Sequence[str], namesakes: Sequence[str]
+    ) -> Requester:
+        """`drop` goes first, so that one amendment can correct a spelling."""
+        present = self.identifiers + self.exclude
+        gone = set()
+        for written in drop:
+            exact = [each for each in present if each.text == written.strip()]
+            if not (meant := exact or [each for each in present if each.same_as(written)]):
+                raise UsageError("An identifier to drop is not one of the request's.", "Check it.")
+            gone.update(meant)
+        own = [each.text for each in self.identifiers if each not in gone]
+        others = [each.text for each in self.exclude if each not in gone]
+        return Requester.checked([*own, *subjects], [*others, *namesakes], self.plain()["ids"])
+
     def is_one_of(self, identifiers: Iterable[str]) -> bool:
         """Whether any of these is one of the person's, in whatever spelling."""
         return any(own.same_as(text) for text in identifiers for own in self.identifiers)

@@ -62,6 +62,7 @@ class SentLog:
             has_details = receipt and (body["passages"] or body["problems"])
             if has_details and receipt["request"] not in except_of:
                 message["body"] |= {"passages": [], "stores": [], "problems": []}
+                message["body"].pop("context", None)
                 self._save()
 
     def forget_passages_of(self, request: str) -> None:

@@ -164,7 +164,12 @@ class _Visit:
     def _send(self, action: Action, body: dict[str, Any]) -> None:
         if not self._dry_run:
             message = self._log.add(action, body)
-            self._link.call(action, body)
+            try:
+                self._link.call(action, body)
+            except Rejected as refusal:
+                if refusal.code != "invalid" or not body.pop("context", None):
+                    raise
+                self._link.call(action, body)  # to a server of the first release
             self._log.delivered(message)
         self._result.sent.append({"action": action, "body": body})
 

@@ -69,6 +69,7 @@ class Refusal:
 @dataclass
 class PolicyFile:
     version: Literal[1] = 1
+    company: str | None = None  # its name, for access reports
     clients: dict[str, Client] = field(default_factory=dict)
     stores: list[dict[str, Any]] = field(default_factory=list)  # checked by each type's scanner
     policies: list[Rule] = field(default_factory=list)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -37,10 +37,10 @@ class Mask:
         """For what memcat words itself, where a person can only have come in with a path or id."""
         return relabelled(text, [(self._spans(text), MASK)])
 
-    def free_text(self, text: str) -> str:
-        """For what somebody typed. Any part of a name goes too, and any address or number."""
+    def free_text(self, text: str, kinds: Collection[str] = ("email", "phone")) -> str:
+        """For what somebody typed. Any part of a name goes too, and anything of these `kinds`."""
         spans = [*self._spans(text)]
-        spans += [(a, b) for a, b, found in identifiers_in(text) if found.kind != "id"]
+        spans += [(a, b) for a, b, found in identifiers_in(text) if found.kind in kinds]
         spans += [(match.start, match.end) for match in Matcher(self._pieces()).find(text)]
         return relabelled(text, [(spans, MASK)])
 

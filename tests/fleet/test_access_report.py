@@ -3,13 +3,23 @@ import json
 
 import pytest
 
-from memcat.reports.disclosure import for_the_person
+from memcat.reports.disclosure import Discloser
 from memcat.subject import Identifier
 from tests.fleet.conftest import ZOE, QuickMemcat
 from tests.fleet.homes import ZOES_NOTE, project
 
 KEY = "ghp_" + "a8Kd93jfLq0ZxW7vB2nM5tYc1RsE4uHg6PoI"
 FIND = ("find", "--subject", ZOE[0], "--subject", ZOE[1], "--export")
+
+
+OTHER = "12 Baker Street, born 1981-03-04, owes 9,100 EUR"
+RECORD = '{"name": "Zoë Müller", "phone": "+49 30 1234567", "city": "San Diego", "assignee": %s}'
+OWN_NOTE = "Her mobile is +49 171 2345678. She has Multiple Sclerosis and lives at 7 Linden Road."
+
+
+def redacted(text, **options):
+    texts = [text, "Tomás Okafor signs off."]
+    return Discloser(list(map(Identifier.parse, ZOE)), texts).redacted(text, **options)
 
 
 @pytest.mark.parametrize(
@@ -19,17 +29,75 @@ FIND = ("find", "--subject", ZOE[0], "--subject", ZOE[1], "--export")
         ("Zoë prefers e-mail and/or pays 1/2, see https://example.com/a/b.html", None),
         ("Zoë Müller told Tomás Okafor.", "Zoë Müller told [someone else]."),
         ("Zoë Müller Anna Müller", "Zoë Müller [someone else]"),
-        ("Ask okafor about Zoë Müller.", "Ask [someone else] about Zoë Müller."),
-        ("cc zoe.mueller@other.example, +49 30 1234567", "cc [identifier], [identifier]"),
+        ("Ask okafor about Zoë Müller.", "[withheld] Zoë Müller."),
+        (
+            "Zoë Müller's landlord is on +49 30 7654321.",
+            "Zoë Müller's landlord is on [identifier].",
+        ),
         (f"Her token is {KEY}.", "Her token is [secret]."),
         ("Read /home/dev/work/zoe.md and ~/a.txt.", "Read [path] and [path]."),
         (r"In C:\Users\Jane Doe\a.txt, docs/b.md", "In [path], [path]"),
         ("cwd:/srv/a/b in -home-dev-work-acme", "cwd:[path] in [path]"),
+        ("/home/dev/zoe-mueller.md", ""),
+        (
+            f"Late payers: Zoë Müller owes 420 EUR; Tomás Okafor, {OTHER}",
+            "Late payers: Zoë Müller owes 420 EUR; [withheld]",
+        ),
+        (f"Xhevdet Qorri, {OTHER}; Zoë Müller owes 420 EUR", "[withheld]; Zoë Müller owes 420 EUR"),
+        ("Zoë Müller owes 4 EUR, Tomás Okafor owes 9.", "Zoë Müller owes 4 EUR, [withheld]."),
+        ("Tomás Okafor told Zoë Müller that he is ill.", "[withheld] Zoë Müller [withheld]."),
+        ("Zoë Müller met Tomás Okafor, who is ill.", "Zoë Müller met [withheld]."),
+        (f"Zoë Müller asked about Tomás Okafor ({OTHER}).", "Zoë Müller asked about [withheld]."),
+        (
+            RECORD % '{"name": "Tomás Okafor", "born": "1981-03-04"}',
+            RECORD % '{"name": "[someone else]", "born": "[withheld]"}',
+        ),
+        (
+            f"# Zoë Müller\n\n{OWN_NOTE}\nHer brother Anton Müller is in prison. He is ill.",
+            f"Zoë Müller\n\n{OWN_NOTE}\n[withheld].",
+        ),
+        ("---\nname: zoe\ndescription: A customer\ntype: user\n---\nIll.", "A customer\n\nIll."),
+        ("- [Zoë Müller](zoe.md) is on leave", "Zoë Müller is on leave"),
     ],
 )
-def test_masking(text, safe):
-    texts = [text, "Tomás Okafor signs off."]
-    assert for_the_person(texts, list(map(Identifier.parse, ZOE)))[0] == (safe or text)
+def test_what_is_sent(text, safe):
+    assert redacted(text).sent == (text if safe is None else safe)
+
+
+def test_a_shared_passage_is_withheld_though_its_text_shows_nobody_else():
+    assert redacted("Zoë Müller and qx7 are in debt", shared=True).sent == "Zoë Müller [withheld]"
+
+
+def test_an_officer_can_black_out_and_restore_anything_but_a_secret():
+    first = redacted(f"Zoë Müller owes 420 EUR and has {KEY}; Tomás Okafor, {OTHER}")
+    changed = first.changed(black_out=["420\nEUR"], restore=["born 1981-03-04"])
+    assert changed.sent == (
+        "Zoë Müller owes [withheld] and has [secret]; [withheld]born 1981-03-04[withheld]"
+    )
+    assert not first.has(KEY)
+
+
+def test_each_passage_of_a_pool_has_its_own_clients_policy(home):
+    laptop, clients = QuickMemcat(home), {"acme": "Support", "bolt": "Hiring"}
+    prompts = []
+    for name in clients:
+        project(laptop, name, {})
+        prompt = {"display": f"Zoë Müller wrote to {name}.", "timestamp": 1767225600000}
+        prompts.append(json.dumps(prompt | {"project": str(home / "work" / name)}) + "\n")
+    (home / ".claude/history.jsonl").write_text("".join(prompts))
+    rules = [{"match": {"client": name}, "purpose": purpose} for name, purpose in clients.items()]
+    laptop.configure(
+        company="Initech",
+        clients={name: {"projects": [str(home / "work" / name)]} for name in clients},
+        policies=[{"match": {"kind": "transcript"}, "retention": "90d"}, *rules],
+    )
+    laptop(*FIND, file := home / "report.json")
+    report = json.loads(file.read_text(encoding="utf-8"))
+    assert report["company"] == "Initech"
+    assert [
+        (each["purpose"], [*each["retention"].values()], [row["text"] for row in each["passages"]])
+        for each in report["stores"]
+    ] == [(why, ["90d"], [f"Zoë Müller wrote to {name}."]) for name, why in clients.items()]
 
 
 @pytest.fixture
@@ -54,6 +122,7 @@ def test_the_report_is_safe_to_send(laptop, extension):
     assert all(part in text for part in ("medical leave", "pays late", "Support", "Billing", "90d"))
     private = ("Okafor", "tomas@", "ghp_", str(laptop.home), "work-shop", "keys.txt", "bees")
     assert [part for part in private if part in text] == []
+    assert '"unreviewed": 1' in text or "whether they are about you: 1 passage." in text
     assert file.stat().st_mode & 0o077 == 0
     if extension == "html":
         assert "<script" not in text

@@ -46,7 +46,7 @@ def command(
     workspace = options.open_workspace(config, data_dir, home, crawl)
     search_scope = options.search_scope_of(workspace, store, project, client, local)
     if export:
-        from memcat.reports import access_report
+        from memcat.reports import access_report, local_access
 
         access_report.check_format(export)
     people, bar = People([person], follow=not no_follow), Bar()
@@ -55,11 +55,8 @@ def command(
         search(Job(workspace, people, search_scope, progress=bar, sweep=sweep)) as plan,
     ):
         found = Found.of(plan, plan.read_problems)
-    if export:
-        hits, stores, complete = found.hits, found.stores, not found.problems
-        identifiers = people.as_known(0).identifiers
-        report = access_report.build_report(identifiers, hits, stores, complete=complete)
-        access_report.write_report(export, report)
+        if export:
+            access_report.write_report(export, local_access.report_of(plan))
     if as_json:
         output.print_json(vars(found))
     else:

@@ -71,10 +71,13 @@ def create(
 def list_(
     desk: Desk,
     only_open: Annotated[bool, Option("--open", help="Leave out those that have ended.")] = False,
+    search: Annotated[
+        str | None, Option(metavar="TEXT", help="In the id, reference, day received or outcome.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """List requests, the most urgent first."""
-    requests = every(desk.requests, ended=False if only_open else None)
+    requests = every(desk.requests, ended=False if only_open else None, text=search)
     if as_json:
         output.print_json({"requests": requests})
     else:
@@ -105,11 +108,15 @@ def review(
     desk: Desk,
     request_id: Id,
     keep: Annotated[
-        Many, Option(metavar="ID", help="A passage, or a whole machine, to leave as it is.")
+        Many,
+        Option(metavar="ID", help="A passage, a machine, `undecided` or `possible`, to leave."),
     ] = None,
     include: Annotated[
         Many, Option(metavar="ID", help="A possible match, or a kept one, that is the person.")
     ] = None,
+    all_copies: Annotated[
+        bool, Option("--all-copies", help="A passage stands for its copies on every machine.")
+    ] = False,
     reason: Reason = "",
     revision: Revision = None,
     as_json: Json = False,
@@ -118,8 +125,32 @@ def review(
 
     memcat request review ID --keep passage-1f3c09a27b44 --reason "A different person"
     """
-    choices = {"keep": keep or [], "include": include or [], "reason": reason}
+    choices: dict[str, Any] = {"keep": keep or [], "include": include or [], "reason": reason}
+    if all_copies:  # which the first release's server does not know
+        choices["all_copies"] = True
     _print(desk.review(request=request_id, revision=revision, **choices), as_json)
+
+
+@app.command()
+@at_desk
+def redact(
+    desk: Desk,
+    request_id: Id,
+    passage: Annotated[str, Argument(metavar="PASSAGE", help="Its id, from `show`.")],
+    black_out: Annotated[Many, Option(metavar="TEXT", help="Words to withhold.")] = None,
+    restore: Annotated[Many, Option(metavar="TEXT", help="Withheld words to send.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Change what the access report shows of a passage and its copies, before approval.
+
+    memcat request redact ID passage-1f3c09a27b44 --black-out "her neighbour's dog"
+    """
+    words = {"black_out": black_out or [], "restore": restore or []}
+    changed = desk.redact(request=request_id, passage=passage, **words)
+    if as_json:
+        output.print_json(changed)
+    else:
+        view.print_passages([changed], "access")
 
 
 @app.command()
@@ -135,6 +166,49 @@ def approve(
             view.print_summary(request)
             output.confirm(f"Approve {output.count(plans, 'reviewed plan')}?")
     _print(desk.approve(request=request_id, revision=revision), as_json)
+
+
+@app.command()
+@at_desk
+def withdraw(desk: Desk, request_id: Id, reason: Reason = "", as_json: Json = False) -> None:
+    """Take back the approval of every machine that has not acted on it."""
+    request = desk.withdraw(request=request_id, reason=reason)
+    _print(request, as_json)
+    if at_work := request["progress"]["erasing"]:
+        output.warn(f"It was too late for {output.count(at_work, 'machine')}, already erasing.")
+
+
+@app.command()
+@at_desk
+def amend(
+    desk: Desk,
+    request_id: Id,
+    subject: Subjects = None,
+    drop: Annotated[Many, Option(metavar="TEXT", help="An identifier to take out.")] = None,
+    namesakes: Namesakes = None,
+    received: Annotated[str, Option(metavar="YYYY-MM-DD", help="When it really arrived.")] = "",
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Correct the identifiers. Machines plan again; the dates and earlier decisions stay.
+
+    memcat request amend ID --drop "Ada Knig" --subject "Ada King" --reason "A typing error"
+    """
+    changes = {"subjects": subject or [], "drop": drop or [], "namesakes": namesakes or []}
+    _print(desk.amend(request=request_id, received=received, reason=reason, **changes), as_json)
+
+
+@app.command()
+@at_desk
+def reopen(
+    desk: Desk,
+    request_id: Id,
+    machines: Annotated[list[str], Option("--machine", metavar="ID", help="By id or name.")],
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Ask a machine again after `close --machine`, such as a laptop that has come back."""
+    _print(desk.reopen(request=request_id, machines=machines, reason=reason), as_json)
 
 
 @app.command()
@@ -161,7 +235,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write an access request's report from the approved passages, masked for sending."""
-    from memcat.reports.access_report import check_format, write_report
+    from memcat.reports.access_report import check_format, notices, write_report
 
     check_format(file)
     report = desk.report(request=request_id)
@@ -171,6 +245,8 @@ def export(
         output.print_json({"file": file, "status": report["status"], "passages": passages})
     else:
         output.say(f"Wrote {output.count(passages, 'passage')} to {file}. Read it before sending.")
+        for notice in notices(report):
+            output.say(notice, indent=2)
     if report["status"] != "complete":
         output.warn("Not every machine's plan is in and approved, and the report says so.")
         raise typer.Exit(output.INCOMPLETE)

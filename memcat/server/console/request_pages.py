@@ -13,15 +13,19 @@ from memcat.receipts import files as receipt_files
 from memcat.reports import access_report
 from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import download, redirect
-from memcat.server.console.visit import Visiting
+from memcat.server.console.visit import Visit, Visiting
 from memcat.server.errors import ApiError
+from memcat.server.fleet.desk_routes import desk_of
 from memcat.server.fleet.intake import today
+from memcat.server.fleet.paging import Item
 
-Step = Literal["extend", "resume", "give-up", "close", "cancel"]
+Step = Literal["extend", "withdraw", "resume", "give-up", "reopen", "close", "cancel"]
 
 _ACTIONS: dict[Step, str] = {
     "extend": "request-extend",
+    "withdraw": "request-withdraw",
     "resume": "request-approve",
+    "reopen": "request-reopen",
     "give-up": "request-close",
     "close": "request-close",
     "cancel": "request-cancel",
@@ -32,8 +36,9 @@ router = page_router("/requests")
 
 
 @router.get("")
-def requests(visit: Visiting, page: int = 1, ended: bool = False) -> Response:
-    return visit.show("requests", requests=visit.desk.requests(page, ended=ended), ended=ended)
+def requests(visit: Visiting, page: int = 1, ended: bool = False, text: str = "") -> Response:
+    found = visit.desk.requests(page, ended=ended, text=text)
+    return visit.show("requests", requests=found, ended=ended)
 
 
 @router.get("/new")
@@ -72,21 +77,34 @@ def receipt(visit: Visiting, request: str, extension: Literal["html", "json"]) -
 @router.post("/{request}/report.{extension}")
 def report(visit: Visiting, request: str, extension: Literal["html", "json", "csv"]) -> Response:
     """Not a link, since an export is what lets the request be closed."""
-    content = access_report.render(visit.desk.report(request), extension)
+    content = access_report.render(desk_of(visit.caller).report(request), extension)
     return download(f"{request}-report.{extension}", content, _MEDIA_TYPES[extension])
+
+
+@router.get("/{request}/amend")
+def amendment(visit: Visiting, request: str) -> Response:
+    return visit.show("amend", request=_open_request(visit, request, "request-amend"))
+
+
+@router.post("/{request}/amend")
+def amend(visit: Visiting, request: str) -> Response:
+    def act() -> Response:
+        subjects, namesakes = visit.lines("subjects"), visit.lines("namesakes")
+        received, reason = visit.form.get("received", ""), visit.form.get("reason", "")
+        visit.desk.amend(request, subjects, visit.form.getlist("drop"), namesakes, received, reason)
+        return redirect(f"/requests/{request}", done="amend")
+
+    return visit.attempt(act, lambda: amendment(visit, request))
 
 
 @router.get("/{request}/steps/{step}")
 def confirm(visit: Visiting, request: str, step: Step, machine: str = "") -> Response:
-    visit.insist_on(_ACTIONS[step])
-    summary = visit.desk.request(request)
-    if summary["ended"]:
-        raise ApiError(409, "ended", f"The request was {summary['status']}.")
+    summary = _open_request(visit, request, _ACTIONS[step])
     return visit.show(
         "step",
         step=step,
         request=summary,
-        machine=visit.desk.machine(machine) if step == "give-up" else None,
+        machine=visit.desk.machine(machine) if step in ("give-up", "reopen") else None,
         extended=due_date(summary["law"], date.fromisoformat(summary["received"]), extended=True),
     )
 
@@ -96,6 +114,8 @@ def take(visit: Visiting, request: str, step: Step, machine: str = "") -> Respon
     desk, reason = visit.desk, visit.form.get("reason", "")
     steps = {
         "extend": lambda: desk.extend(request, reason),
+        "withdraw": lambda: desk.withdraw(request, reason),
+        "reopen": lambda: desk.reopen(request, [machine], reason),
         "resume": lambda: desk.resume(request),
         "give-up": lambda: desk.close(request, reason, [machine]),
         "close": lambda: desk.close(request, reason),
@@ -105,3 +125,11 @@ def take(visit: Visiting, request: str, step: Step, machine: str = "") -> Respon
         lambda: redirect(f"/requests/{steps[step]()['id']}", done=step),
         lambda: confirm(visit, request, step, machine),
     )
+
+
+def _open_request(visit: Visit, request: str, action: str) -> Item:
+    visit.insist_on(action)
+    summary = visit.desk.request(request)
+    if summary["ended"]:
+        raise ApiError(409, "ended", f"The request was {summary['status']}.")
+    return summary

@@ -6,6 +6,7 @@ import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from sqlalchemy import (
@@ -30,9 +31,10 @@ from memcat.receipts.fleet_model import FLEET_FORMAT, FleetReceipt, KeptHits, Ma
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
 from memcat.server.fleet import states
-from memcat.server.fleet.intake import note, required_reason
+from memcat.server.fleet.history import history_of
+from memcat.server.fleet.intake import first_due, note, required_reason
 from memcat.server.fleet.machines import LAPTOP, resolve
-from memcat.server.fleet.review import INCLUDE, KEEP
+from memcat.server.fleet.plans import INCLUDE, KEEP
 from memcat.server.fleet.sealed import WHOLE_REQUEST, destroy, person_of
 from memcat.server.fleet.tables import machines, passages, receipts, requests, tasks, waits
 from memcat.server.scrubbing import scrub
@@ -64,6 +66,7 @@ def end(backend: Backend, officer: str, request_id: str, reason: str, *, cancel:
         row = {"request": request.id, "machine": WHOLE_REQUEST, "signed": signed}
         connection.execute(insert(receipts), row)
         ending = {"ending": "cancelled" if cancel else "closed", "ended": time.time()}
+        ending["outcome"] = "cancelled" if cancel else receipt["status"]
         ending["tally"] = json.dumps(Counter(each["state"] for each in receipt["machines"]))
         connection.execute(update(requests).where(requests.c.id == request.id).values(ending))
         either = or_(waits.c.erasure == request.id, waits.c.access == request.id)
@@ -132,11 +135,15 @@ def _combine(
     asked = select(tasks.c.machine).where(tasks.c.request == request.id)
     former = exists().where(machines.c.kind == LAPTOP, machines.c.id.not_in(asked))
     unasked = connection.scalar(select(former))
+    # An identifier may have been added since an officer wrote it.
+    history = [e | {"reason": person.mask.free_text(e["reason"])} for e in history_of(request)]
     shown = ("kind", "law", "received", "due", "extension", "reference", "created_by")
     return {
         "format": FLEET_FORMAT,
         "id": request.id,
-        "scope": {name: getattr(request, name) for name in shown},
+        "scope": {name: getattr(request, name) for name in shown}
+        | {"extension": request.extension and person.mask.free_text(request.extension)}
+        | {"first_due": first_due(request), "history": history},
         "closed": timestamp(),
         "closed_by": person.mask.account(officer),
         "reason": reason or None,
@@ -151,6 +158,7 @@ def _combine(
 def _machine_entries(
     connection: Connection, request: Row[Any], person: Requester
 ) -> list[MachineLine]:
+    masked = cache(person.mask.free_text)  # an identifier may be newer than a reason
     reasons = (
         select(passages.c.machine, passages.c.reason, func.sum(passages.c.hits))
         .filter_by(request=request.id, decision=KEEP, approved=1)
@@ -158,7 +166,8 @@ def _machine_entries(
     )
     kept: dict[str, list[KeptHits]] = defaultdict(list)
     for machine, reason, hits in connection.execute(reasons):
-        kept[machine].append({"reason": reason, "hits": int(hits)})
+        why = reason if reason == combined.ONLY_POSSIBLE else masked(reason)
+        kept[machine].append({"reason": why, "hits": int(hits)})
     own = and_(receipts.c.request == tasks.c.request, receipts.c.machine == tasks.c.machine)
     query = (
         select(tasks, machines.c.name, machines.c.kind, machines.c.key, receipts.c.signed)
@@ -186,7 +195,7 @@ def _machine_entries(
             "key": row.key,
             "state": row.state,
             "outcome": row.outcome,
-            "reason": row.reason,
+            "reason": row.reason and masked(row.reason),
             "reviewed_by": officers.get(row.reviewer),
             "approved_by": officers.get(row.approver),
             "kept": kept[row.machine],

@@ -13,9 +13,10 @@ from memcat.fleet.requester import Requester
 from memcat.policy.decide import Identity, decide
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
-from memcat.server.fleet import browsing, closing, intake, machines, progress, review
+from memcat.server.fleet import browsing, closing, corrections, intake, machines, progress, review
 from memcat.server.fleet.browsing import StoreFilter
 from memcat.server.fleet.paging import PAGE_SIZE, Item, Page, storable
+from memcat.server.fleet.progress import PassageFilter
 from memcat.server.fleet.review import Choices, Look
 
 
@@ -25,10 +26,16 @@ class Clear(Protocol):
 
 
 class Desk:
-    def __init__(self, backend: Backend, identity: Identity, clear: Clear | None = None) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        identity: Identity,
+        clear: Clear | None = None,
+        company: str | None = None,
+    ) -> None:
         """In a route, pass `caller.clear_from_thread`; without it, the desk writes the ledger."""
         self._backend, self._identity = backend, identity
-        self._officer = identity.user
+        self._officer, self._company = identity.user, company
         self._gate = clear or partial(backend.clear, identity)
 
     def overview(self, **filters: str | None) -> Item:
@@ -79,9 +86,18 @@ class Desk:
         self._clear("describe")
         return {"key": self._backend.vault.public_key}
 
-    def requests(self, page: int = 1, size: int = PAGE_SIZE, ended: bool | None = None) -> Page:
+    def requests(
+        self,
+        page: int = 1,
+        size: int = PAGE_SIZE,
+        ended: bool | None = None,
+        text: str | None = None,
+    ) -> Page:
+        """`text` is sought in the id, reference, kind, day of receipt and outcome."""
         allowed = self._clear_to_look()
-        return progress.list_requests(self._backend, page, size, ended=ended, with_person=allowed)
+        return progress.list_requests(
+            self._backend, page, size, ended=ended, text=text, with_person=allowed
+        )
 
     def request(self, request: str) -> Item:
         allowed = self._clear_to_look(request=request)
@@ -107,21 +123,18 @@ class Desk:
         page: int = 1,
         size: int = PAGE_SIZE,
         machine: str | None = None,
-        decision: str | None = None,
-        undecided: bool = False,
-        states: Sequence[str] = (),
         revision: int | None = None,
+        **filters: Any,
     ) -> Page:
-        """With `states` or `revision`, only of machines in those states, or seen at it."""
+        """Takes those of `PassageFilter`. With `revision`, only of machines seen at it."""
         self._clear("request-read", request=request)
-        chosen: dict[str, Any] = {"machine": machine, "decision": decision, "undecided": undecided}
-        chosen |= {"in_states": states, "look": Look(self._officer, revision)}
-        return progress.list_passages(self._backend, request, page, size, **chosen)
+        wanted, look = PassageFilter(machine, **filters), Look(self._officer, revision)
+        return progress.list_passages(self._backend, request, page, size, wanted, look)
 
     def report(self, request: str) -> Item:
         """For `access_report.render`."""
         self._clear("request-read", request=request)
-        return progress.access_report(self._backend, request)
+        return progress.access_report(self._backend, request, self._company)
 
     def receipt(self, request: str) -> Item:
         self._clear("view", request=request)
@@ -145,9 +158,23 @@ class Desk:
         )
         return self._summary(request)
 
+    def amend(
+        self,
+        request: str,
+        subjects: Sequence[str] = (),
+        drop: Sequence[str] = (),
+        namesakes: Sequence[str] = (),
+        received: str = "",
+        reason: str = "",
+    ) -> Item:
+        self._clear("request-amend", request=request)
+        amendment = corrections.Amendment(subjects, drop, namesakes, received, reason)
+        corrections.amend(self._backend, self._officer, request, amendment)
+        return self._summary(request)
+
     def extend(self, request: str, reason: str) -> Item:
         self._clear("request-extend", request=request)
-        intake.extend(self._backend, request, reason)
+        intake.extend(self._backend, self._officer, request, reason)
         return self._summary(request)
 
     def mark(
@@ -157,11 +184,12 @@ class Desk:
         include: Sequence[str] = (),
         reason: str = "",
         revision: int | None = None,
+        all_copies: bool = False,
     ) -> Item:
         """Save decisions on passages or whole machines, for a later `review` at that revision."""
         self._clear("request-review", request=request)
         look = Look(self._officer, revision)
-        review.mark(self._backend, request, look, Choices(keep, include, reason))
+        review.mark(self._backend, request, look, Choices(keep, include, reason, all_copies))
         return self._summary(request)
 
     def review(
@@ -171,17 +199,42 @@ class Desk:
         keep: Sequence[str] = (),
         include: Sequence[str] = (),
         reason: str = "",
+        all_copies: bool = False,
     ) -> Item:
         self._clear("request-review", request=request)
         look = Look(self._officer, revision)
-        review.review(self._backend, request, look, Choices(keep, include, reason))
+        review.review(self._backend, request, look, Choices(keep, include, reason, all_copies))
         return self._summary(request)
+
+    def redact(
+        self,
+        request: str,
+        passage: str,
+        black_out: Sequence[str] = (),
+        restore: Sequence[str] = (),
+        revision: int | None = None,
+    ) -> Item:
+        """Returns the passage."""
+        self._clear("request-review", request=request)
+        look = Look(self._officer, revision)
+        review.redact(self._backend, request, look, passage, black_out, restore)
+        return self.passages(request, id=passage)["items"][0]
 
     def approve(self, request: str, revision: int | None = None) -> Item:
         with self._backend.database.read() as connection:
             own_review = review.is_own_review(connection, self._officer, request)
         self._clear("request-approve", own_review=own_review, request=request)
         review.approve(self._backend, request, Look(self._officer, revision))
+        return self._summary(request)
+
+    def withdraw(self, request: str, reason: str = "") -> Item:
+        self._clear("request-withdraw", request=request)
+        corrections.withdraw(self._backend, self._officer, request, reason)
+        return self._summary(request)
+
+    def reopen(self, request: str, machines: Sequence[str], reason: str = "") -> Item:
+        self._clear("request-reopen", request=request)
+        corrections.reopen(self._backend, self._officer, request, machines, reason)
         return self._summary(request)
 
     def resume(self, request: str) -> Item:

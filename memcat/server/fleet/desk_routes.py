@@ -17,7 +17,8 @@ router = APIRouter(prefix="/v1", tags=["fleet"])
 
 def desk_of(caller: Caller) -> Desk:
     """For a route written with a plain `def`."""
-    return Desk(caller.server.backend, caller.identity, caller.clear_from_thread)
+    company = caller.server.workspace.config.file.company
+    return Desk(caller.server.backend, caller.identity, caller.clear_from_thread, company)
 
 
 async def _desk(caller: Calling) -> Desk:
@@ -54,6 +55,20 @@ class Approval(Message):
 class Review(Approval, Reason):
     keep: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
+    all_copies: bool = False
+
+
+class Redaction(Approval):
+    passage: str
+    black_out: tuple[str, ...] = ()
+    restore: tuple[str, ...] = ()
+
+
+class Amendment(Reason):
+    subjects: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    namesakes: tuple[str, ...] = ()
+    received: str = ""
 
 
 class Closure(Reason):
@@ -112,9 +127,9 @@ def create(desk: AtDesk, body: Intake) -> Item:
 
 
 @router.get("/requests")
-def requests(desk: AtDesk, paging: Paging, ended: bool | None = None) -> Item:
+def requests(desk: AtDesk, paging: Paging, ended: bool | None = None, text: Maybe = None) -> Item:
     """Open requests by due date, then those that have ended."""
-    return dict(desk.requests(*paging, ended))
+    return dict(desk.requests(*paging, ended, text))
 
 
 @router.get("/requests/{request}")
@@ -130,9 +145,16 @@ def tasks(desk: AtDesk, request: str, paging: Paging, state: Maybe = None) -> It
 
 
 @router.get("/requests/{request}/passages")
-def passages(desk: AtDesk, request: str, paging: Paging, machine: Maybe = None) -> Item:
+def passages(
+    desk: AtDesk,
+    request: str,
+    paging: Paging,
+    machine: Maybe = None,
+    decision: Maybe = None,
+    fold: bool = False,
+) -> Item:
     """What the machines found, and what was decided."""
-    return dict(desk.passages(request, *paging, machine))
+    return dict(desk.passages(request, *paging, machine, decision=decision, fold=fold))
 
 
 @router.get("/requests/{request}/report")
@@ -145,6 +167,30 @@ def report(desk: AtDesk, request: str) -> Item:
 def receipt(desk: AtDesk, request: str) -> Item:
     """The combined receipt of a request that has ended."""
     return desk.receipt(request)
+
+
+@router.post("/requests/{request}/amend")
+def amend(desk: AtDesk, request: str, body: Amendment) -> Item:
+    """Correct the identifiers or the day of receipt. New identifiers make machines plan again."""
+    return desk.amend(request, **body.model_dump())
+
+
+@router.post("/requests/{request}/redact")
+def redact(desk: AtDesk, request: str, body: Redaction) -> Item:
+    """Black out or restore words of a passage in the access report."""
+    return desk.redact(request, **body.model_dump())
+
+
+@router.post("/requests/{request}/withdraw")
+def withdraw(desk: AtDesk, request: str, body: Reason | None = None) -> Item:
+    """Take back the approval of every machine that has not acted on it."""
+    return desk.withdraw(request, (body or Reason()).reason)
+
+
+@router.post("/requests/{request}/reopen")
+def reopen(desk: AtDesk, request: str, body: Closure) -> Item:
+    """Ask machines again that an officer stopped waiting for."""
+    return desk.reopen(request, **body.model_dump())
 
 
 @router.post("/requests/{request}/extend")

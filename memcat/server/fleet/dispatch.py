@@ -15,11 +15,11 @@ from memcat.erasure.review.earlier_rules import RULES
 from memcat.fleet.combined import ONLY_POSSIBLE
 from memcat.fleet.envelope import Signature
 from memcat.fleet.messages import Answer, MachineReceipt, Order, Passage
-from memcat.model import WORST_FIRST, short_hash
+from memcat.model import WORST_FIRST
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
-from memcat.server.fleet import machines, states
-from memcat.server.fleet.review import INCLUDE, KEEP
+from memcat.server.fleet import machines, plans, states
+from memcat.server.fleet.plans import INCLUDE
 from memcat.server.fleet.sealed import people_of, seal, unseal
 from memcat.server.fleet.states import APPROVED, ERASING, INCOMPLETE, PILOTS, REFUSED, WAITING
 from memcat.server.fleet.tables import machines as machines_table
@@ -27,6 +27,7 @@ from memcat.server.fleet.tables import passages, receipts, requests, tasks
 
 PILOT_PATIENCE = 3600  # seconds until a pilot that went silent gives up its place
 ANSWERABLE = (WAITING, ERASING, REFUSED, INCOMPLETE)
+_UNAPPROVED = (states.PLANNED, states.REVIEWED)
 
 
 def open_requests(connection: Connection, machine: str) -> list[str]:
@@ -66,7 +67,7 @@ def passages_by_earlier_rules(backend: Backend, machine: str, request: str) -> l
             return []
         query = select(passages.c.sealed).filter_by(request=request, machine=machine)
         sealed = connection.scalars(query).all()
-    return [Passage.model_validate(backend.vault.decrypt(each)) for each in sealed]
+    return [plans.as_sent_by_machine(backend.vault.decrypt(each)) for each in sealed]
 
 
 def check(backend: Backend, machine: Row[Any], answer: Answer) -> MachineReceipt:
@@ -90,18 +91,22 @@ def check(backend: Backend, machine: Row[Any], answer: Answer) -> MachineReceipt
 
 def accept(backend: Backend, machine: Row[Any], answer: Answer, receipt: MachineReceipt) -> None:
     """Record an answer that passed `check`."""
-    rows = [_passage_row(backend, receipt, passage) for passage in answer.passages]
+    with backend.database.read() as connection:
+        kind = states.find_open_request(connection, receipt.request).kind
+        rows = plans.rows_of(backend, connection, kind, receipt, answer)
     with backend.database.write() as connection:
         request = states.revise(connection, receipt.request)
         task = _ordered_task(connection, receipt)
         rows = [{**row, "position": task.passages + index} for index, row in enumerate(rows)]
         suffix = "ON CONFLICT DO NOTHING RETURNING id"
         new = len(backend.database.insert_many(connection, passages, rows, suffix))
-        _keep_details(backend, connection, receipt, answer)
+        is_outdated = _keep_details(backend, connection, receipt, answer)
+        if answer.context and not is_outdated:
+            plans.note_identifiers(backend, connection, request.id, answer.context)
         _keep_receipt(backend, connection, receipt, answer.receipt)
         outcome = _outcome(receipt, task)
         changes = {
-            "state": _next_state(receipt, new),
+            "state": _next_state(receipt, new, task),
             "outcome": outcome,
             "revision": request.revision,
             "passages": task.passages + new,
@@ -111,6 +116,8 @@ def accept(backend: Backend, machine: Row[Any], answer: Answer, receipt: Machine
             **({"reviewer": None, "approver": None} if new else {}),
         }
         connection.execute(_update(task).values(changes))
+        if is_outdated:
+            plans.plan_again(backend, connection, request.id, tasks.c.machine == machine.id)
         if machine.kind == machines.LAPTOP and receipt.erased and not receipt.failed:
             proven = request.proven + (not task.erased or task.outcome == "failed")
             same = requests.c.id == request.id
@@ -128,6 +135,11 @@ def _release(backend: Backend, machine: Row[Any], task: Row[Any]) -> bool:
         request = connection.execute(locked).one()
         if request.ending or states.open_access_requests(connection, [request.id]):
             return False
+        current = select(tasks.c.state, tasks.c.order_id)
+        current = current.filter_by(request=task.request, machine=task.machine)
+        state, order = connection.execute(current).one()
+        if order != task.order_id or state not in (*ANSWERABLE, APPROVED):
+            return False  # an officer withdrew the approval or amended the request just now
         has_begun = task.state == ERASING or task.outcome == "failed"
         if request.proven < PILOTS and not has_begun:
             if states.is_paused(connection, request):
@@ -167,12 +179,14 @@ def _order(backend: Backend, machine: Row[Any], task: Row[Any], person: dict[str
 
 
 def _ordered_task(connection: Connection, receipt: MachineReceipt) -> Row[Any]:
+    # A machine may have been trying again when its approval was withdrawn. Its receipt counts.
+    was_withdrawn = tasks.c.state.in_(_UNAPPROVED) & (tasks.c.step == "erase")
     query = select(tasks).where(
         tasks.c.request == receipt.request,
         tasks.c.machine == receipt.machine,
         tasks.c.order_id == receipt.order,
         tasks.c.step == receipt.step,
-        tasks.c.state.in_(ANSWERABLE),
+        tasks.c.state.in_(ANSWERABLE) | was_withdrawn,
     )
     if task := connection.execute(query).first():
         return task
@@ -184,9 +198,11 @@ def _update(task: Row[Any]) -> Any:
     return update(tasks).where(tasks.c.request == task.request, tasks.c.machine == task.machine)
 
 
-def _next_state(receipt: MachineReceipt, new_passages: int) -> str:
+def _next_state(receipt: MachineReceipt, new_passages: int, task: Row[Any]) -> str:
     if new_passages:
         return states.PLANNED
+    if task.state in _UNAPPROVED:
+        return str(task.state)
     if receipt.refusal:
         return REFUSED
     return states.DONE if receipt.status == "complete" else INCOMPLETE
@@ -203,34 +219,25 @@ def _outcome(receipt: MachineReceipt, task: Row[Any]) -> str:
         return obstacle or ("problems" if receipt.problems else "came-back")
     if receipt.step == "erase":
         return "erased" if receipt.erased or task.erased else "clean"
-    return "found" if receipt.found else "clean"
-
-
-def _passage_row(backend: Backend, receipt: MachineReceipt, passage: Passage) -> dict[str, Any]:
-    is_certain = passage.certainty == "certain"
-    return {
-        "request": receipt.request,
-        "machine": receipt.machine,
-        "id": f"passage-{short_hash(receipt.request, receipt.machine, *sorted(passage.hits))}",
-        "decision": INCLUDE if is_certain else KEEP,
-        "reason": "" if is_certain else ONLY_POSSIBLE,
-        "hits": len(passage.hits),
-        "approved": 0,
-        "sealed": backend.vault.encrypt(passage.plain()),
-    }
+    if receipt.found:
+        return "found"
+    return "erased" if task.erased else "clean"
 
 
 def _keep_details(
     backend: Backend, connection: Connection, receipt: MachineReceipt, answer: Answer
-) -> None:
+) -> bool:
+    """Returns whether the request was amended while the machine was erasing."""
     earlier = unseal(backend, connection, receipt.request, receipt.machine)
     if earlier or answer.stores or answer.problems:
         details = {
             "stores": earlier.get("stores", {}) | {s.id: s.plain() for s in answer.stores},
             "problems": [problem.plain() for problem in answer.problems],
             "rules": earlier.get("rules") if earlier else RULES,  # of the server's first answer
+            "decided": earlier.get("decided", {}),
         }
         seal(backend, connection, receipt.request, receipt.machine, details)
+    return bool(earlier.get("outdated"))
 
 
 def _keep_receipt(

@@ -5,21 +5,36 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Table,
+    case,
+    func,
+    literal,
+    select,
+    update,
+)
 
+from memcat.fleet.combined import ONLY_POSSIBLE
 from memcat.fleet.messages import REFUSALS
-from memcat.model import Hit, Policy, Store
-from memcat.reports.access_report import Report, build_report
+from memcat.fleet.requester import Requester
+from memcat.model import Policy
+from memcat.reports.access_report import Disclosed, Report, build_report
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
-from memcat.server.fleet import states
+from memcat.server.fleet import plans, states
 from memcat.server.fleet.browsing import machine_names
-from memcat.server.fleet.intake import today
+from memcat.server.fleet.history import history_of
+from memcat.server.fleet.intake import first_due, today
 from memcat.server.fleet.paging import Item, Page, containing, equal, moment, paginate
-from memcat.server.fleet.review import INCLUDE, Look
+from memcat.server.fleet.review import GROUPS, Look
 from memcat.server.fleet.sealed import people_of, person_of, unseal
 from memcat.server.fleet.tables import machines, passages, requests, tasks
 
@@ -34,13 +49,32 @@ _EXPLANATIONS = {
 }
 
 
+@dataclass(frozen=True)
+class PassageFilter:
+    machine: str | None = None
+    decision: str | None = None
+    group: str | None = None  # one of `GROUPS`
+    id: str | None = None
+    undecided: bool = False  # only those that have not been approved yet
+    states: Sequence[str] = ()  # of their machines
+    fold: bool = False  # copies that are decided alike are one passage, wherever they are
+
+
 def list_requests(
-    backend: Backend, page: int, size: int, *, ended: bool | None, with_person: bool
+    backend: Backend,
+    page: int,
+    size: int,
+    *,
+    ended: bool | None,
+    text: str | None,
+    with_person: bool,
 ) -> Page:
     """Open ones first, by due date; then those that ended, the latest first."""
     order = (func.coalesce(requests.c.ended, time.time() + 1).desc(), requests.c.due, requests.c.id)
     chosen = [] if ended is None else [~states.IS_OPEN if ended else states.IS_OPEN]
-    query = select(requests).where(*chosen).order_by(*order)
+    words = requests.c.id + " " + requests.c.reference + " " + requests.c.kind
+    words += " " + requests.c.received + " " + func.coalesce(requests.c.outcome, "")
+    query = select(requests).where(*chosen, *containing(func.lower(words), text)).order_by(*order)
     with backend.database.snapshot() as connection:
         found = paginate(connection, query, lambda row: {"row": row}, page, size)
         rows = [item["row"] for item in found["items"]]
@@ -53,7 +87,23 @@ def show_request(backend: Backend, request_id: str, *, with_person: bool) -> Ite
         sums = select(func.sum(tasks.c.passages), func.sum(tasks.c.erased))
         found, erased = connection.execute(sums.where(tasks.c.request == request.id)).one()
         [summary] = _summaries(backend, connection, [request], with_person)
-    return {**summary, "found": int(found or 0), "erased": int(erased or 0)}
+        twins = requests.c.id.in_(json.loads(request.duplicates or "[]"))
+        duplicates = list(connection.scalars(select(requests.c.id).where(twins, states.IS_OPEN)))
+        learned = plans.learned_identifiers(backend, connection, request.id) if with_person else []
+        withdrawable = _count(connection, tasks, request, states.may_withdraw())
+        undecided = _count(connection, passages, request, GROUPS["undecided"])
+    # The server answers at once, and that alone says nothing about the spelling.
+    done = summary["progress"][states.DONE]
+    has_answers = done > 1 or (done and not summary["progress"][states.WAITING])
+    return summary | {
+        "found": int(found or 0),
+        "erased": int(erased or 0),
+        "nothing_found": bool(has_answers and not (found or erased or request.ending)),
+        "undecided": undecided,
+        "withdrawable": withdrawable,
+        "duplicates": duplicates,
+        "identifiers": learned,
+    }
 
 
 def list_tasks(
@@ -93,61 +143,107 @@ def list_tasks(
 
 
 def list_passages(
-    backend: Backend,
-    request_id: str,
-    page: int,
-    size: int,
-    *,
-    machine: str | None,
-    decision: str | None,
-    undecided: bool,
-    in_states: Sequence[str],
-    look: Look,
+    backend: Backend, request_id: str, page: int, size: int, wanted: PassageFilter, look: Look
 ) -> Page:
-    """By machine. With `undecided`, only those that have not been approved yet."""
+    """By machine."""
     with backend.database.snapshot() as connection:
         request = states.find_request(connection, request_id)
-        chosen = equal(passages, request=request.id, machine=machine, decision=decision)
-        if in_states or look.revision is not None:
+        chosen = equal(passages, request=request.id, machine=wanted.machine, id=wanted.id)
+        chosen += equal(passages, decision=wanted.decision)
+        if wanted.group in GROUPS:
+            chosen.append(GROUPS[wanted.group])
+        if wanted.undecided:
+            chosen.append(passages.c.approved == 0)
+        if wanted.states or look.revision is not None:
             shown = select(tasks.c.machine).where(tasks.c.request == request.id, look.saw())
-            shown = shown.where(tasks.c.state.in_(in_states or states.STATES))
+            shown = shown.where(tasks.c.state.in_(wanted.states or states.STATES))
             chosen.append(passages.c.machine.in_(shown))
-        query = select(passages).where(*chosen, *([passages.c.approved == 0] if undecided else []))
+        query = _folded(chosen) if wanted.fold else _unfolded(chosen)
         query = query.order_by(passages.c.machine, passages.c.position)
-        found = paginate(connection, query, lambda row: _passage(backend, row), page, size)
+        is_access = request.kind == "access" and not request.ending
+        person = person_of(backend, connection, request.id) if is_access else None
+        found = paginate(connection, query, lambda row: _passage(backend, row, person), page, size)
         names = machine_names(connection, {item["machine"] for item in found["items"]})
     for item in found["items"]:
         item["machine_name"] = names[item["machine"]]
     return found
 
 
-def access_report(backend: Backend, request_id: str) -> Report:
+def access_report(backend: Backend, request_id: str, company: str | None) -> Report:
     """Only what was approved. It says that it is incomplete unless every machine is done."""
     with backend.database.snapshot() as connection:
         request = states.find_open_request(connection, request_id)
         if request.kind != "access":
             raise ApiError(409, "conflict", "Only an access request has a report.")
         person = person_of(backend, connection, request.id)
-        approved = select(passages).filter_by(request=request.id, approved=1, decision=INCLUDE)
-        hits, stores = [], {}
-        for row in connection.execute(approved.order_by(passages.c.machine, passages.c.position)):
-            passage = backend.vault.decrypt(row.sealed)
-            store = f"{row.machine}/{passage['store']}"  # two laptops may use the same id
-            if store not in stores:
-                told = unseal(backend, connection, request.id, row.machine).get("stores", {})
-                stores[store] = _store(store, told.get(passage["store"], {}))
-            hit = Hit(row.id, store, "", {}, passage["kind"], passage["text"])
-            hit.action = passage["action"]
-            hits += [hit] * row.hits
-        unfinished = select(func.count()).where(
-            tasks.c.request == request.id, tasks.c.state != states.DONE
-        )
-        complete = not connection.scalar(unfinished)
-    report = build_report(person.identifiers, hits, stores.values(), complete=complete)
+        own = select(passages).filter_by(request=request.id)
+        disclosed, withheld, unreviewed = [], set(), set()
+        stores: dict[str, dict[str, Any]] = {}  # by machine
+        for row in connection.execute(own.order_by(passages.c.machine, passages.c.position)).all():
+            sealed = backend.vault.decrypt(row.sealed)
+            if sealed["action"] == "scrub":  # a database's residue runs into other people's rows
+                continue
+            if not row.approved or row.reason == ONLY_POSSIBLE:
+                unreviewed.add(row.digest)
+            elif row.decision != plans.INCLUDE:
+                withheld.add(row.digest)
+            else:
+                if row.machine not in stores:
+                    details = unseal(backend, connection, request.id, row.machine)
+                    stores[row.machine] = details.get("stores", {})
+                disclosed.append(_disclosed(row, sealed, person, stores[row.machine]))
+        complete = not _count(connection, tasks, request, tasks.c.state != states.DONE)
+    report = build_report(
+        [each.text for each in person.identifiers],
+        disclosed,
+        company=company,
+        complete=complete,
+        withheld=len(withheld),
+        unreviewed=len(unreviewed),
+    )
     unchanged = (requests.c.id == request.id) & (requests.c.revision == request.revision)
     with backend.database.write() as connection:
         connection.execute(update(requests).where(unchanged).values(exported=time.time()))
     return report
+
+
+def _disclosed(
+    row: Row[Any], sealed: plans.Sealed, person: Requester, stores: dict[str, Any]
+) -> Disclosed:
+    store = stores.get(sealed["store"], {})
+    # The first release tells only the policy of the whole store.
+    policy = Policy(**sealed.get("policy", store.get("policy", {})))
+    store_id = f"{row.machine}/{sealed['store']}"  # two laptops may use the same id
+    redacted, agent = plans.redacted_of(sealed, person), store.get("agent", "unknown")
+    return Disclosed(redacted, store_id, agent, sealed["kind"], policy, row.hits)
+
+
+def _count(
+    connection: Connection, table: Table, request: Row[Any], condition: ColumnElement[bool]
+) -> int:
+    query = select(func.count()).where(table.c.request == request.id, condition)
+    return connection.scalar(query) or 0
+
+
+def _unfolded(chosen: Sequence[ColumnElement[bool]]) -> Select[Any]:
+    alone = (passages.c.hits.label("copies"), literal(1).label("machines"))
+    return select(passages, *alone).where(*chosen)
+
+
+def _folded(chosen: Sequence[ColumnElement[bool]]) -> Select[Any]:
+    groups = (
+        select(
+            func.min(passages.c.id).label("first"),
+            func.sum(passages.c.hits).label("copies"),
+            func.count(passages.c.machine.distinct()).label("machines"),
+            passages.c.request,
+        )
+        .where(*chosen)
+        .group_by(passages.c.request, passages.c.digest, passages.c.decision, passages.c.reason)
+        .subquery()
+    )
+    is_first = (passages.c.request == groups.c.request) & (passages.c.id == groups.c.first)
+    return select(passages, groups.c.copies, groups.c.machines).join(groups, is_first)
 
 
 def _summaries(
@@ -182,6 +278,9 @@ def _summary(
         **{name: getattr(request, name) for name in shown},
         "status": request.ending
         or states.status_of(progress, paused=paused, held_back=bool(waits_for)),
+        "first_due": first_due(request),
+        "history": history_of(request),
+        "outcome": request.outcome,
         "days_left": days_left,
         "overdue": days_left is not None and days_left < 0,
         "progress": progress,
@@ -214,19 +313,19 @@ def _task(row: Row[Any]) -> Item:
     }
 
 
-def _passage(backend: Backend, row: Row[Any]) -> Item:
-    passage = backend.vault.decrypt(row.sealed)
+def _passage(backend: Backend, row: Row[Any], person: Requester | None) -> Item:
+    """With the `person` of an access request, also as it will be sent."""
+    sealed = backend.vault.decrypt(row.sealed)
+    redacted = plans.redacted_of(sealed, person) if person else None
     return {
         "id": row.id,
         "machine": row.machine,
-        **{name: value for name, value in passage.items() if name != "hits"},
-        "copies": row.hits,
+        **plans.as_sent_by_machine(sealed).model_dump(exclude={"hits"}),
+        "sent": redacted and ("" if sealed["action"] == "scrub" else redacted.sent),
+        "redacted": redacted and redacted.plain(),
+        "copies": int(row.copies),
+        "machines": row.machines,
         "decision": row.decision,
         "reason": row.reason or None,
         "approved": bool(row.approved),
     }
-
-
-def _store(store_id: str, facts: dict[str, Any]) -> Store:
-    policy = Policy(**facts.get("policy", {}))
-    return Store(facts.get("agent", "unknown"), "", "user", policy=policy, id=store_id)

@@ -12,7 +12,8 @@ from memcat.server.backend import Backend
 from memcat.server.fleet.tables import passages, secrets
 from memcat.server.scrubbing import owe_scrub
 
-WHOLE_REQUEST = ""  # in place of a machine
+# In place of a machine: the person as officers gave them, and what machines learned of them.
+WHOLE_REQUEST, IDENTIFIERS = "", "identifiers"
 
 
 def seal(backend: Backend, connection: Connection, request: str, machine: str, value: Any) -> None:

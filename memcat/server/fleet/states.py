@@ -4,7 +4,8 @@
 
 A machine with nothing to show or to erase goes straight to `done`. One that answers but cannot
 finish is `refused` or `incomplete`, and is asked again. New passages send it back to `planned`.
-An officer can end any of these as `closed`, with a reason.
+An officer can end any of these as `closed`, with a reason. Amending the request, or asking a
+closed machine again, leads back to `waiting`, and withdrawing an approval to `reviewed`.
 """
 
 from __future__ import annotations
@@ -62,6 +63,13 @@ def open_access_requests(connection: Connection, erasures: Sequence[str]) -> dic
 
 def outstanding() -> ColumnElement[bool]:
     return tasks.c.state.in_([state for state in STATES if state not in SETTLED])
+
+
+def may_withdraw() -> ColumnElement[bool]:
+    """Holds for a machine whose approval has yet to take effect, or erases nothing."""
+    unerased = (tasks.c.state == DONE) & tasks.c.outcome.in_(("found", "kept"))
+    to_come = tasks.c.state.in_((APPROVED, REFUSED, INCOMPLETE))
+    return tasks.c.approver.is_not(None) & (to_come | unerased)
 
 
 def find_request(connection: Connection, request_id: str) -> Row[Any]:

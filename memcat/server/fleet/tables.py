@@ -71,7 +71,8 @@ requests = Table(
     *_required(Integer, "revision", "proven"),
     *_required(Double, "created"),
     *_optional(Text, "extension", "ending"),  # the reason; "closed" or "cancelled"
-    *_optional(Text, "tally"),  # machines by state, once it has ended
+    *_optional(Text, "tally", "outcome"),  # once it has ended: machines by state; the verdict
+    *_optional(Text, "history", "duplicates"),  # JSON lists, of events and of requests' ids
     *_optional(Double, "ended", "exported"),
     Index("fleet_requests_by_due", "ending", "due"),
 )
@@ -100,6 +101,7 @@ passages = Table(
     *_keys("request", "id"),
     *_required(Text, "machine", "decision", "reason", "sealed"),
     *_required(Integer, "position", "hits", "approved"),
+    *_optional(Text, "digest"),  # keyed, and the same for copies on any machine
     Index("fleet_passages_by_machine", "request", "machine", "position"),
 )
 
