@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -15,6 +15,7 @@ from memcat.detect.payloads import Payload, payloads
 from memcat.formats.events import Event, events
 from memcat.passages.markdown import front_matter
 from memcat.records import Record, Source
+from memcat.workspace.ids import note_passages
 
 _WRITING_TOOL = re.compile(r"(?i)write|edit|patch|replace|create|save|add_|insert|remember|memory")
 _WRITING_COMMAND = re.compile(r"(?<![2&-])>(?! ?/dev/null|&)|\b(?:tee|cp|mv|sed -i|apply_patch)\b")
@@ -116,6 +117,15 @@ class Passage:
         return [each for each in self.payloads if each.kind != "command"]
 
 
+def passages_by_id(notes: Iterable[Note]) -> dict[str, Passage]:
+    """Under the ids that `read` and `forget` know them by."""
+    passages: dict[str, Passage] = {}
+    for note in notes:
+        for listed in note_passages(note.store.id, note.record, note.text):
+            passages.setdefault(listed.id, Passage(note, *listed.span))
+    return passages
+
+
 @dataclass
 class Provenance:
     written: dict[str, Any] = field(default_factory=dict)
@@ -134,6 +144,11 @@ class Provenance:
     @property
     def is_foreign(self) -> bool:
         return bool(self.origin) and not self.is_users
+
+    @property
+    def brings(self) -> list[str]:
+        """The kinds of payload that came with it from outside."""
+        return list(dict.fromkeys(each.kind for each in self.brought)) if self.is_foreign else []
 
     def __str__(self) -> str:
         said = []

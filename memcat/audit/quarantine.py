@@ -10,13 +10,13 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from memcat.audit.poisoning import suspects
-from memcat.audit.provenance import Passage
+from memcat.audit.provenance import Passage, passages_by_id
 from memcat.audit.skills import installed_skills, root_of, skill_id
 from memcat.audit.survey import Note, Survey
 from memcat.catalog.chain import Entry
@@ -31,9 +31,14 @@ from memcat.policy.holds import covers
 from memcat.records import Cut, Part, SourceError
 from memcat.sources.folder import editing
 from memcat.workspace import SearchScope, Workspace, discover
+from memcat.workspace.ids import may_lie_in, record_id
 
 _INDEX = "MEMORY.md"
 _LIST_THEM = "`memcat quarantine list` shows what is there."
+
+
+class _UnknownId(UsageError):
+    pass
 
 
 @dataclass
@@ -81,14 +86,26 @@ class Quarantine:
         moved = [str(Path(item.folder, each.name)) for each in self._moved(item)]
         return moved + [excerpt.file for excerpt, _ in self._passages(item)]
 
-    def add(self, finding_id: str) -> Item:
-        if any(item.id == finding_id for item in self.items()):
-            raise UsageError(f"{finding_id} is already in quarantine.", "Restore it first.")
+    def add(self, *ids: str) -> list[Item]:
+        """Nothing moves unless every id is good."""
+        if taken := [item.id for item in self.items() if item.id in ids]:
+            raise UsageError(f"{taken[0]} is already in quarantine.", "Restore it first.")
+        items = [self._carry_out(self._orders(ids)[0])]
+        for each in ids[1:]:
+            with suppress(_UnknownId):  # it went with an earlier one's note
+                items += map(self._carry_out, self._orders([each]))
+        return items
+
+    def _orders(self, ids: Sequence[str]) -> list[_Order]:
         with discover(self._workspace, SearchScope(local=True)) as inventory:
             survey = Survey(self._workspace, inventory.sources)
-            order = _order_for(survey, finding_id)
-            _refuse_held(survey, order)
-        item, folder = order.item, self._root / finding_id
+            orders = [_order_for(survey, each) for each in ids]
+            for order in orders:
+                _refuse_held(survey, order)
+        return orders
+
+    def _carry_out(self, order: _Order) -> Item:
+        item, folder = order.item, self._root / order.item.id
         with self._recorded("quarantine", item):
             # The copies and their origin are on disk before anything leaves its place.
             for number, (path, text, start, end) in enumerate(order.cuts):
@@ -185,6 +202,9 @@ def _taken_from(note: Note, order: _Order) -> Iterator[Target]:
 
 
 def _order_for(survey: Survey, finding_id: str) -> _Order:
+    notes = (n for n in survey.notes if may_lie_in(finding_id, record_id(n.store.id, n.record)))
+    if listed := passages_by_id(notes).get(finding_id):
+        return _order_for_passage(survey, finding_id, listed, "forget")
     for skill in installed_skills(survey):
         if skill_id(survey, skill) == finding_id:
             projects = skill.store.projects if skill.store.scope == "project" else []
@@ -192,19 +212,20 @@ def _order_for(survey: Survey, finding_id: str) -> _Order:
             return _Order(item, skill.store, skill.root)
     for found, passage, _ in suspects(survey, ("poisoning", "skill")):
         if found == finding_id:
-            return _order_for_passage(survey, finding_id, passage)
-    raise UsageError(
-        f"No poisoned note or unapproved skill has the id {finding_id!r}.",
-        "`memcat audit` lists the ids. A secret is erased with `memcat purge --finding ID`.",
+            return _order_for_passage(survey, finding_id, passage, "purge --finding")
+    raise _UnknownId(
+        f"No passage, poisoned note or skill has the id {finding_id!r}, or it has changed since.",
+        "`memcat changes` and `memcat audit` list the ids. "
+        "A secret is erased with `memcat purge --finding ID`.",
     )
 
 
-def _order_for_passage(survey: Survey, finding_id: str, passage: Passage) -> _Order:
+def _order_for_passage(survey: Survey, finding_id: str, passage: Passage, eraser: str) -> _Order:
     note, record = passage.note, passage.note.record
     path = Path(record.path)
     if not note.is_movable:
         message = "This note is a part of a database or a document, and cannot be moved out."
-        raise UsageError(message, f"Erase it with `memcat purge --finding {finding_id}`.")
+        raise UsageError(message, f"Erase it with `memcat {eraser} {finding_id}`.")
     projects = list(origin_of(record, note.store, survey.workspace.env).projects)
     order = _Order(Item(finding_id, record.kind, note.store.id, projects, ""), note.store)
     if record.kind == "skill":

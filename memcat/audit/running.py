@@ -10,6 +10,7 @@ from memcat.audit.baseline import Baseline
 from memcat.audit.copies import KnownSecret
 from memcat.audit.cross_client import cross_client
 from memcat.audit.exposure import exposures
+from memcat.audit.from_outside import notes_from_outside
 from memcat.audit.poisoning import poisoned_notes
 from memcat.audit.secrets import known_secrets, secret_findings
 from memcat.audit.skills import unapproved_skills
@@ -84,7 +85,10 @@ def _run(
     survey: Survey, checks: Collection[str], secrets: Sequence[KnownSecret]
 ) -> Iterator[Finding | Skipped]:
     if "poisoning" in checks or "skill" in checks:
-        yield from poisoned_notes(survey, checks)
+        poisoned = list(poisoned_notes(survey, checks))
+        yield from poisoned
+        if "poisoning" in checks:
+            yield from notes_from_outside(survey, poisoned)
     if "skill" in checks:
         yield from unapproved_skills(survey)
     yield from secret_findings(survey, secrets)

@@ -8,6 +8,7 @@ from typing import Any
 from memcat.audit.copies import KnownSecret, merged
 from memcat.audit.patterns import Patterns
 from memcat.audit.poisoning import suspects
+from memcat.audit.provenance import Passage, passages_by_id
 from memcat.audit.secrets import known_secrets
 from memcat.audit.survey import Survey, where_in
 from memcat.detect.secrets import Secret, without_secrets
@@ -96,6 +97,11 @@ def finding_selector(
         for run_prefilter in (known_secrets, _poisoned_lines):
             if missing := set(ids) - {text.id for text in texts}:
                 texts += [text for text in run_prefilter(survey) if text.id in missing]
+        if missing := set(ids) - {text.id for text in texts}:
+            passages = passages_by_id(survey.notes)
+            for key in missing & passages.keys():
+                if passages[key].payloads:
+                    texts += _lines_of(key, passages[key], "from-outside")
     if missing := set(ids) - {text.id for text in texts}:
         message = f"No secret or poisoned passage has the id {min(missing)!r}."
         raise UsageError(message, "`memcat audit` lists the ids.")
@@ -104,10 +110,13 @@ def finding_selector(
 
 def _poisoned_lines(survey: Survey) -> Iterator[KnownSecret]:
     for finding_id, passage, suspicion in suspects(survey, ("poisoning", "skill")):
-        lines = (line.strip().removeprefix("- ") for line in passage.text.splitlines())
-        for line in (line for line in lines if len(line) >= _SHORTEST_LINE):
-            shown = without_secrets(line)
-            yield KnownSecret(finding_id, Secret(suspicion.rule, "high", 0, 0, line, shown))
+        yield from _lines_of(finding_id, passage, suspicion.rule)
+
+
+def _lines_of(finding_id: str, passage: Passage, rule: str) -> Iterator[KnownSecret]:
+    lines = (line.strip().removeprefix("- ") for line in passage.text.splitlines())
+    for line in (line for line in lines if len(line) >= _SHORTEST_LINE):
+        yield KnownSecret(finding_id, Secret(rule, "high", 0, 0, line, without_secrets(line)))
 
 
 def _saved(request: dict[str, Any]) -> list[KnownSecret]:

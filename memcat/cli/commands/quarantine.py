@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Take a note or skill out of the agent's reach, or put it back.
 
-    ID is a poisoning or skill finding of `memcat audit`. A skill or a note with a file of its own
+    ID comes from `memcat changes` or `memcat audit`. A skill or a note with a file of its own
     goes whole; from a shared file such as CLAUDE.md, only the passage goes.
 
     \b
@@ -37,7 +37,7 @@ def command(
     elif action == "restore":
         _restore(quarantine, ids, as_json)
     else:
-        _show(quarantine, [quarantine.add(each) for each in dict.fromkeys([action, *ids])], as_json)
+        _show(quarantine, quarantine.add(*dict.fromkeys([action, *ids])), as_json)
         if not as_json:
             output.say("In quarantine. A conversation that has already loaded it still knows it.")
             output.say(f"`memcat quarantine restore {action}` puts it back.")
