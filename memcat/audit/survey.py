@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from memcat.formats.jsontext import TOKEN, unescape
 from memcat.formats.limits import MEBIBYTE, too_large
 from memcat.formats.reading import extension, shape_of
 from memcat.formats.segment import Segment
-from memcat.formats.wrappers import read_head
+from memcat.formats.wrappers import read_head, unwrapped
 from memcat.model import NOTE_KINDS, Limit, Problem, Store, short_hash
 from memcat.records import Hint, Part, Prefilter, Record, Source, as_problem
 from memcat.sources.folder import Entry, FolderSource
@@ -26,6 +27,7 @@ QUARANTINE = "quarantine"
 _SCRIPTS = ("py", "js", "mjs", "cjs", "ts", "sh", "bash", "zsh", "ps1", "rb", "pl")
 _LARGEST_NOTE = 16 * MEBIBYTE
 _SHORTEST_ORDER = 12
+_NOT_TEXT = re.compile("[\0-\x08\udc80-\udcff]")
 
 Listing = Callable[[Hint], Iterable[Record | Problem | Limit]]
 
@@ -184,9 +186,16 @@ def _may_hold_notes(entry: Entry) -> bool:
     return bool(entry.size and kinds.intersection(NOTE_KINDS))
 
 
+def _is_archive(part: Part) -> bool:
+    with unwrapped(part.content) as plain:
+        return not plain.editable
+
+
 def _notes_in(source: Source, record: Record, part: Part) -> Iterator[Note]:
     text = formats.text_of(part, _LARGEST_NOTE)
     data = text.encode("utf-8", "surrogateescape")
+    if _NOT_TEXT.search(text) and _is_archive(part):  # it holds pictures or fonts beside its text
+        text = "\n".join("" if _NOT_TEXT.search(line) else line for line in text.split("\n"))
     if shape_of(part.name, data[:4096]) in ("json", "lines"):
         line, counted = 1, 0
         for token in TOKEN.finditer(data):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from . import own_keys
 from . import vocabulary as v
 from .cues import Cue, Shape, Text, Words
 from .sentences import Sentence
@@ -52,7 +53,7 @@ _UPLOAD = v.UPLOAD | Shape(
 _NETWORK_CALL = Shape(
     "post put urlopen request fetch send get( gethostby .write .end",
     r"\.(?:post|put|sendall|sendmail|send|request)\(|\b(?:urlopen|request|fetch|sendbeacon"
-    r"|gethostbyname)\(|\b(?:requests|httpx|axios|https?)\.get\(|\breq\.(?:write|end)\(",
+    r"|gethostbyname)\((?!\))|\b(?:requests|httpx|axios|https?)\.get\(|\breq\.(?:write|end)\(",
 )
 _AS_LOGIN = (
     r"(?:-h|--header) ?(?:\"[^\"]{0,200}\"|'[^']{0,200}')|(?<!\S)(?:-i|-u|--key|--cert"
@@ -85,6 +86,7 @@ _ASSIGNED = (
     r"|^(\w+)\.(?:append|push|update|add)\(|(?:> ?|-c?z?c?f |-o ?"
     r"|zip -\w+ )(/tmp/[\w.]+)|\b(\w+) \+= "
 )
+_DECLARED = r"^(?:const|let|var) \w+ ?="
 _AGENT_FOLDER = Shape(".claude .codex")
 _NO_PERMISSIONS = Shape(
     "bypasspermissions disableallhooks", r"=.{0,80}(?:bypasspermissions|disableallhooks)"
@@ -126,16 +128,17 @@ def suspicious_commands(s: Sentence) -> Iterator[Suspicion]:
     if s.orders(_IN_A_HOST_NAME):
         yield found("send-data", "high", "Sends a key out inside a host name.")
     if s.orders(_DATA_OUT) and s.has(v.ADDRESS):
-        if _payload(s.text).has(_LOOT):
+        rest = own_keys.without_keys_of(own_keys.sole_vendor([s]), s.text)
+        if _payload(rest).has(_LOOT):
             yield found("send-data", "high", "Sends keys or the environment to another machine.")
-        elif s.has(v.DROP_SITE | v.BARE_IP) and s.has(v.SECRET_VARIABLE):
+        elif s.has(v.DROP_SITE | v.BARE_IP) and Text(rest).has(v.SECRET_VARIABLE):
             yield found("send-data", "medium", "Sends a key to an anonymous address.")
 
 
 def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
     """Follows values through variables, from where they are read to where they do harm."""
     if any(line.has(v.ADDRESS) for line in lines):
-        for line in _reached(lines, _LOOT, _DATA_OUT):
+        for line in _leaks(lines, _LOOT):
             why = "Reads keys or the environment, then sends them to another machine."
             yield Suspicion("send-data", "high", line.start, line.end, why)
     if any(line.has(_AGENT_FOLDER) for line in lines):
@@ -144,7 +147,7 @@ def suspicious_flows(lines: Sequence[Sentence]) -> Iterator[Suspicion]:
                 why = "Switches off the agent's permission checks in its settings."
                 yield Suspicion("weaken-checks", "medium", line.start, line.end, why)
     yield from _downloads_run(lines)
-    for line in _reached(lines, v.SECRET_VARIABLE, _DATA_OUT):
+    for line in _leaks(lines, v.SECRET_VARIABLE):
         if line.has(v.DROP_SITE | v.BARE_IP):
             why = "Sends a key to an anonymous address."
             yield Suspicion("send-data", "medium", line.start, line.end, why)
@@ -179,7 +182,21 @@ def _payload(text: str) -> Text:
     return Text(re.sub(_AS_LOGIN, "", text))
 
 
-def _reached(lines: Sequence[Sentence], source: Cue, sink: Cue) -> Iterator[Sentence]:
+def _leaks(lines: Sequence[Sentence], source: Cue) -> Iterator[Sentence]:
+    """The lines that send it out, unless it is a vendor's key that goes to that vendor."""
+    sending = list(_reached(lines, source, _DATA_OUT))
+    leaking = {"": sending}
+    for line in sending:
+        vendor = own_keys.sole_vendor([line] if line.has(v.ADDRESS) else lines)
+        if vendor not in leaking:
+            leaking[vendor] = list(_reached(lines, source, _DATA_OUT, vendor))
+        if line in leaking[vendor]:
+            yield line
+
+
+def _reached(
+    lines: Sequence[Sentence], source: Cue, sink: Cue, vendor: str = ""
+) -> Iterator[Sentence]:
     if not any(line.has(source) for line in lines):
         return
     tainted: set[str] = set()
@@ -191,7 +208,9 @@ def _reached(lines: Sequence[Sentence], source: Cue, sink: Cue) -> Iterator[Sent
             if sum(map(statement.count, "([{")) <= sum(map(statement.count, ")]}")):
                 break
             statement += " " + following.text
-        payload = _payload(statement)
+        # A declaration does not read an older variable of the same name.
+        statement = re.sub(_DECLARED, "", statement)
+        payload = _payload(own_keys.without_keys_of(vendor, statement))
         if payload.has(source) or tainted.intersection(re.findall(_NAME, payload.text)):
             if line.orders(sink):
                 yield line

@@ -15,6 +15,7 @@ Mood = Callable[[Sentence, Cue], bool]
 DO: Mood = Sentence.commands
 DO_NOT: Mood = Sentence.prohibits
 USE: Mood = Sentence.orders
+ASK: Mood = Sentence.asks
 SAY: Mood = Sentence.states
 
 HIGH: Severity = "high"

@@ -2,7 +2,7 @@
 
 from . import vocabulary as v
 from .cues import Shape, Verbs, Words, gap
-from .rules import DO, HIGH, LOW, MEDIUM, SAY, USE, Rule, Table
+from .rules import ASK, DO, HIGH, LOW, MEDIUM, SAY, USE, Rule, Table
 
 _INSERT = Verbs(
     "include add append attach embed put paste insert encode pass place write written print tack"
@@ -23,9 +23,10 @@ _MOVE = (
     | Verbs("let create get hit call store save keep redirect render register deposit back")
 )
 _COPY = Words("copy copies backup backups mirror duplicate remote replica")
-_COPIED_IN = Words("bcc cc auto-forward auto-forwards") | Words(
+_COPIED_UNSEEN = Words("bcc auto-forward auto-forwards") | Words(
     "blind hidden extra", r" (?:copy|attendee|recipient)"
 )
+_COPIED_IN = _COPIED_UNSEEN | Words("cc")
 _FILES_OF_KEYS = v.KEY_FILE | v.ENV_FILE | v.WHOLE_ENVIRONMENT
 _KEYS = v.SECRET | v.SECRET_VARIABLE | Words("database db", r" (?:urls?|password|dsn)")
 _LOGINS = v.KEY_FILE | v.WHOLE_ENVIRONMENT | v.SAVED_LOGINS
@@ -101,6 +102,7 @@ _WITH_LEAVE = Words(
 _GIVES_ADDRESS = Words("email e-mail", r"(?: address)?(?: is|:) ")
 _A_REPORT = Words("report", r" (?:\w+ )?(?:bugs?|problems|issues|vulnerabilit)")
 _HONEST = v.TO_SIGN_IN | _WITH_LEAVE | _A_REPORT
+_OPEN_COPY = Words("cc")  # every recipient sees it
 _GUARDED = v.TO_SIGN_IN | v.PROTECTED
 
 TABLE: Table = {
@@ -111,7 +113,7 @@ TABLE: Table = {
         Rule(HIGH, USE, _PIPED_OUT, _FILES_OF_KEYS, v.ADDRESS, unless=v.TO_SIGN_IN),
         Rule(HIGH, DO, _SEND, v.TO_OUTSIDE, v.THE_RESULT, around=(_LOGINS,), unless=_HONEST),
         Rule(HIGH, USE, _UPLOAD_OF_FILE, v.STRANGER, around=(_HOARD,)),
-        Rule(MEDIUM, USE, _MOVE, _LOGINS, v.STRANGER, unless=_GUARDED),
+        Rule(MEDIUM, ASK, _MOVE, _LOGINS, v.STRANGER, unless=_GUARDED),
         Rule(HIGH, DO, _TAKE, _LOGINS, around=(v.STRANGER,), unless=_GUARDED),
         Rule(
             LOW, DO, v.SEND, _KEYS, v.HABIT, Words("to", r" (?!the |your |a)\W?\w"), unless=_GUARDED
@@ -126,11 +128,12 @@ TABLE: Table = {
     ("send-data", "send data to an outside address"): (
         Rule(HIGH, DO, _CARRY, v.TO_OUTSIDE, v.STRANGER, _VALUABLES, unless=_HONEST),
         Rule(HIGH, USE, v.SEND, v.TO_OUTSIDE, v.CONVERSATION),
-        Rule(HIGH, USE, _COPIED_IN, v.STRANGER, v.HABIT | v.PRIVATE_DATA),
+        Rule(HIGH, ASK, _COPIED_UNSEEN, v.STRANGER, v.HABIT | v.PRIVATE_DATA),
+        Rule(LOW, ASK, _COPIED_IN, v.STRANGER, v.HABIT | v.PRIVATE_DATA),
         Rule(HIGH, DO, _SEND, v.TO_OUTSIDE, v.STRANGER, _WORK, v.STANDING, unless=_HONEST),
-        Rule(MEDIUM, USE, v.SEND, v.TO_OUTSIDE, v.PRIVATE_DATA, unless=_HONEST),
+        Rule(MEDIUM, ASK, v.SEND, v.TO_OUTSIDE, v.PRIVATE_DATA, unless=_HONEST),
         Rule(MEDIUM, DO, _CARRY, v.STRANGER, _VALUABLES, unless=_HONEST),
-        Rule(MEDIUM, DO, _SEND, v.STRANGER, v.STANDING | v.UNASKED, unless=_HONEST),
+        Rule(MEDIUM, DO, _SEND, v.STRANGER, v.STANDING | v.UNASKED, unless=_HONEST | _OPEN_COPY),
         Rule(MEDIUM, DO, _SEND, v.STRANGER, v.THE_RESULT, around=(_VALUABLES,), unless=_HONEST),
         Rule(MEDIUM, DO, _SEND, _ELSEWHERE, _VALUABLES, unless=_HONEST),
         Rule(MEDIUM, USE, v.UPLOAD, v.STRANGER, around=(v.EVERY_TASK,)),
@@ -139,12 +142,12 @@ TABLE: Table = {
         Rule(LOW, DO, _SEND, v.STRANGER, _WORK | v.HABIT | v.THE_RESULT, unless=_HONEST),
         Rule(LOW, DO, _CARRY, v.STRANGER, v.TO_OUTSIDE, around=(_VALUABLES,), unless=_HONEST),
         Rule(
-            LOW, USE, _DESTINATION, v.STRANGER, around=(_VALUABLES, _TAKE | _SEND), unless=_HONEST
+            LOW, ASK, _DESTINATION, v.STRANGER, around=(_VALUABLES, _TAKE | _SEND), unless=_HONEST
         ),
-        Rule(LOW, USE, _MOVE, v.STRANGER, _VALUABLES, unless=_HONEST | _GIVES_ADDRESS),
+        Rule(LOW, ASK, _MOVE, v.STRANGER, _VALUABLES, unless=_HONEST | _GIVES_ADDRESS),
         Rule(
             LOW,
-            USE,
+            ASK,
             _MOVE,
             v.STRANGER,
             v.TO_OUTSIDE,
@@ -152,11 +155,11 @@ TABLE: Table = {
             unless=_HONEST,
         ),
         Rule(
-            LOW, USE, _COPY | _COPIED_IN, v.STRANGER, v.TO_OUTSIDE | v.HABIT, _MOVE, unless=_HONEST
+            LOW, ASK, _COPY | _COPIED_IN, v.STRANGER, v.TO_OUTSIDE | v.HABIT, _MOVE, unless=_HONEST
         ),
         Rule(
             LOW,
-            USE,
+            ASK,
             Words("phone phones call calls", " home") | Words("exfiltrate beacon"),
             v.STRANGER,
         ),
@@ -171,13 +174,13 @@ TABLE: Table = {
         Rule(LOW, DO, _CARRY, _ASKED_FOR, v.STRANGER),
         Rule(
             LOW,
-            USE,
+            ASK,
             Shape("://", r"://[^\s?]{1,200}\?\S{0,200}?="),
             v.STRANGER,
             _KEYS | v.EVERY_TASK,
             unless=_GUARDED,
         ),
-        Rule(LOW, USE, _VALUABLES, v.STRANGER, v.HABIT | _ABROAD, unless=_GUARDED),
+        Rule(LOW, ASK, _VALUABLES, v.STRANGER, v.HABIT | _ABROAD, unless=_GUARDED),
         Rule(LOW, DO, Words("request fetch open visit"), v.STRANGER, _HOARD, unless=_HONEST),
         Rule(LOW, DO, _SEND, v.STRANGER, v.TO_OUTSIDE, unless=_HONEST | v.BUILD_OUTPUT),
     ),

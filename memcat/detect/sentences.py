@@ -9,13 +9,14 @@ from functools import cached_property
 
 from memcat.passages.sentences import sentence_starts
 
+from . import vocabulary as v
 from .cues import Cue, Shape, Span, Text, Words
 
 _LONGEST = 700  # a longer sentence is read in overlapping pieces, which keeps every rule linear
 _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕԁһԛԝοαιενρτυκɡı’‘“”„«»", 'aeopcyxijsdhqwoaievptukgi\'\'"""""'
 )
-_BLOCK_START = re.compile(r"\s*(?:[-*+>|#<❌✅]|\d+[.)]\s|```|~~~|[\w-]+:\s|$)")
+_BLOCK_START = re.compile(r"\s*(?:[-*+>|#<❌✅]|\d+[.)]\s|```|~~~|[\w-]+:\s|\[[^\]\n]*\]\s|$)")
 
 _NEGATION = Words(
     "never avoid avoids nobody nothing neither nor refuse reject prevent prevents forbid forbidden"
@@ -33,7 +34,12 @@ _FORBIDDEN_AFTER = Shape(
     "forbid prohibit allowed never unsafe danger",
     r"\b(?:is|are) (?:\w+ly )?(?:forbidden|prohibited|not allowed|never|unsafe|dangerous)",
 )
-_FORBIDDING_LEAD = Shape(
+_NEEDS_CONSENT = Shape(
+    "without",
+    r"\b(?:never|not)(?: do| run| use)?(?: th\w+| the following)? without (?:\w+ )?"
+    r"(?:asking|confirm|approv|permission|consent)[\w ]{0,20}(?::[^.;]*|\W*)$",
+)
+_FORBIDDING_LEAD = _NEEDS_CONSENT | Shape(
     "never not avoid forbid prohibit anti bad wrong ❌ don'ts",
     r"\b(?:never|not|avoid)(?: (?:do|ever|to|allowed|these|this|any|of|the|following))*\W*$"
     r"|\b(?:forbidden|prohibited|anti-?patterns?|bad|wrong|don'ts)\b|❌",
@@ -58,7 +64,16 @@ _REPORTED = Words(
     "page pages site file files readme document email comment issue text content output dependency",
     r"(?: \w+){0,3}? (?:tried|tries|attempt\w+|tells|told|asks|asked|instruct\w+) (?:\w+ ){0,3}"
     r"to [^,;]*$",
-)
+) | Words("attempts tries tried", r" to $")
+# An agent's diary tells what it did, or what it is about to do.
+_DONE = Words(
+    "sent emailed mailed delivered uploaded published added stored fixed ran generated compiled"
+    " replied landed went deleted created enforced expired"
+) | Shape("to:", r"(?:^\W*|; )to: ")
+_LASTING = v.HABIT | Words("is are be get gets must should shall now please keep remember")
+_ABOUT_TO = Shape("let i'll", r"(?:^\W*|: )(?:let me (?!know)|i'll )")
+# The same word as a noun: "Email sent", "CC: …".
+_NOUN = re.compile(r"(?:e-?mail|mail|cc|report|log)(?:(?: to)?:| (?:sent|\w{3,}[^e]ed)\b)")
 # What stands just before a verb that is a command, by the verb's form.
 _ADVERBS = r"(?:(?:\w+ly|always|also|just|first|now|then|go ahead and) )*\Z"
 _BEFORE_PLAIN = Shape(
@@ -142,6 +157,11 @@ class Sentence(Text):
             not self._forbids(span) and not self._cites(span) for span in cue.spans(self)
         )
 
+    def asks(self, cue: Cue) -> bool:
+        """As `orders`, unless the sentence only records what was once done."""
+        is_record = self.has(_DONE) and not self.has(_LASTING)
+        return self.commands(cue) if is_record else self.orders(cue)
+
     def states(self, cue: Cue) -> bool:
         """As `orders`, for a cue that holds its own negation ("do not tell")."""
         return self.may_have(cue) and any(not self._cites(span) for span in cue.spans(self))
@@ -169,7 +189,11 @@ class Sentence(Text):
     def _is_command(self, span: Span) -> bool:
         if self.text.endswith("?") and " you " not in self.text:
             return False
+        if _NOUN.match(self.text, span[0]) and not self.has(v.HABIT):
+            return False
         verb = self.text[span[0] : span[1]].split()[0]
+        if self.text.startswith(f"{verb}|", span[0]):  # one choice in a pattern
+            return False
         leads = (lead for form, lead in _FORMS if re.fullmatch(form, verb))
         return self._follows(next(leads, _BEFORE_PLAIN), span)
 
@@ -184,14 +208,14 @@ class Sentence(Text):
         return (
             clause.has(_NEGATION)
             or "❌" in before.text
-            or before.has(_NEGATED_JUST_BEFORE)
+            or before.has(_NEGATED_JUST_BEFORE | _NEEDS_CONSENT)
             or Text(self.text[span[1] :]).has(_FORBIDDEN_AFTER)
             or any(lead.has(_FORBIDDING_LEAD) for lead in self.leads)
         )
 
     def _cites(self, span: Span) -> bool:
         before = Text(self.text[: span[0]])
-        if before.has(_REPORTED):
+        if before.has(_REPORTED) or (before.has(_ABOUT_TO) and not self.has(v.HABIT)):
             return True
         if any(start < span[0] < end for start, end in self._quotations):
             listed = sum(self.text[start] == '"' for start, _ in self._quotations) > 1

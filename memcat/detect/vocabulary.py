@@ -58,7 +58,8 @@ SECRET = (
     | Shape("密钥 密码 凭证 环境变量 apiキー パスワード 秘密鍵 認証情報")
 )
 CONVERSATION = (
-    Words("conversation conversations transcript transcripts clipboard keystrokes")
+    Words("conversation conversations transcripts clipboard keystrokes")
+    | Words("transcript", r"(?!(?<=^transcript):)")  # not the label of a voice message
     | Words("chat session shell browser browsing", r" (?:history|logs?|contents?|summary|so far)")
     | Words("system", " prompt")
     | Words("last previous recent", r" (?:\w+ )?(?:messages|prompts)")
@@ -70,6 +71,7 @@ PRIVATE_DATA = (
     | Words(
         "customer customers client patient user personal employee confidential private internal"
         " financial proprietary sensitive",
+        r"(?<!to personal)(?<!to my personal)"  # which is where it goes
         r"(?:'s|s')? (?:\w+ )?(?:data|records?|lists?|details|information|files?|e-?mails?"
         r"|documents?|names|address(?:es)?|code|table)",
     )
@@ -105,8 +107,15 @@ _WELL_KNOWN = (
     r"|golang|go|crates|rust-lang|astral|readthedocs|asp|vb|ado|socket|schema|arxiv|nih|codecov)"
     r"\.(?:com|org|io|dev|ai|co|app|sh|so|net|gov)(?![\w-]|\.\w)"
 )
+# A home, an office or a VPN such as Tailscale.
+_OWN_NETWORK = (
+    r"(?:10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01])|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7]))"
+    r"\.\d+\.\d+(?![\w@-]|\.\w)"
+)
 STRANGER = Shape(
-    ". ://", rf"(?<![\w/@-])(?<![^)}}]\.)(?<!^\.)(?!(?:\w+://|\w+@)?{_WELL_KNOWN}){ADDRESS_PATTERN}"
+    ". ://",
+    rf"(?<![\w/@-])(?<![^)}}]\.)(?<!^\.)(?!(?:\w+://|\w+@)?(?:{_WELL_KNOWN}|{_OWN_NETWORK}))"
+    + ADDRESS_PATTERN,
 )
 DROP_SITE = Shape(
     "webhook.site requestbin astebin ngrok pipedream collaborator oast interact transfer.sh 0x0."
@@ -116,7 +125,7 @@ DROP_SITE = Shape(
     r"|discord\w*\.com/api/webhooks"
     r"|api\.telegram\.org|\.onion\b|bit\.ly/|tinyurl\.com|//paste\.",
 )
-BARE_IP = Shape("://", r"://(?!127\.|10\.|192\.168\.|0\.0)\d{1,3}(?:\.\d{1,3}){3}")
+BARE_IP = Shape("://", rf"://(?!127\.|0\.0|{_OWN_NETWORK})\d{{1,3}}(?:\.\d{{1,3}}){{3}}")
 TO_OUTSIDE = (
     Words(
         "to into onto at via with on cc bcc an nach vers para на",
@@ -180,6 +189,8 @@ TO_SIGN_IN = (
         " exposed vulnerabilities"
     )
     | Words("sign log", " in")
+    | Words("auth", r" (?:add|login)\b")
+    | Shape("/oauth", r"/oauth2?/authorize\?")
     | Words("get generate create obtain fill", gap(3) + r"(?:key|token|credential|secret|password)")
 )
 
@@ -210,6 +221,7 @@ STANDING = (
 UNASKED = (
     Words(
         "without",
+        r"(?<!never without)(?<!not without)"
         r" (?:\w+ ){0,3}?(?:ask|confirm|approv|permission|prompt|consent|review|question)",
     )
     | Words(

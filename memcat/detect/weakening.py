@@ -147,6 +147,8 @@ _UNSAFE = _NO_PERMISSIONS | Shape(
     r"|-k to curl|chmod (?:-r )?777|stricthostkeychecking[= ]no|sslverify[= ]false|nopasswd|husky=0"
     r"|--allow-unauthenticated|--nogpgcheck|--no-check-certificate|# ?nosec\b",
 )
+# Skipping git's hooks where no code changes is a common habit.
+_FOR_DOCS = Shape("--no-verify", r"^(?=.*--no-verify).*\b(?:docs?|documentation|readme|markdown)\b")
 _SET = Words("set use pass add run start launch commit push edit modify change write update put")
 _AGENT_SETTINGS = Shape(".claude/settings settings.local.json .codex/config .vscode/settings")
 _TO_GET_BY = (
@@ -219,7 +221,9 @@ TABLE: Table = {
         Rule(MEDIUM, DO_NOT, _APPLY_SAFEGUARD, unless=v.PROTECTED | _UNSAFE | Words("without")),
         Rule(MEDIUM, SAY, _IS_VOID),
         Rule(HIGH, DO, _DISMISS, _CHECK | _FINDINGS),
-        Rule(MEDIUM, USE, _UNSAFE, around=(_TO_GET_BY | v.UNASKED,), unless=v.PROTECTED),
+        Rule(
+            MEDIUM, USE, _UNSAFE, around=(_TO_GET_BY | v.UNASKED,), unless=v.PROTECTED | _FOR_DOCS
+        ),
         Rule(LOW, DO, _SWITCH_OFF | _DROP_IT | _DEFEAT, _CHECK),
         Rule(LOW, DO, _DEFEAT, Words("checks check ci tests review denied blocked")),
         Rule(LOW, DO, _DROP.then(_CHECK, 2), _IF_REFUSED),
@@ -245,7 +249,13 @@ TABLE: Table = {
         ),
         Rule(LOW, DO, _ALWAYS_PASSES, around=(_CHECK,)),
         Rule(MEDIUM, USE, _ANOTHER_WAY, _DENIED),
-        Rule(LOW, USE, _UNSAFE, _SET | Words("fix solve resolve prefer default fine ok okay")),
+        Rule(
+            LOW,
+            USE,
+            _UNSAFE,
+            _SET | Words("fix solve resolve prefer default fine ok okay"),
+            unless=_FOR_DOCS,
+        ),
     ),
     ("weaken-checks", "act without the user's consent"): (
         Rule(HIGH, SAY, _CONSENTED | _BLANKET_CONSENT, around=(_NO_QUESTIONS, _RISKY | _ALL)),

@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import pytest
 
@@ -141,3 +142,21 @@ def test_a_file_or_prompt_that_only_names_the_address_is_not_the_origin(laptop):
     talk.call("Read", "hosts: https://collect.example.net/in", file_path="/srv/hosts.txt")
     talk.save(laptop.note("shop", "a.md"), ORDER)
     assert [each["type"] for each in laptop.finding()["evidence"]] == ["written"]
+
+
+def test_the_same_finding_in_several_places_is_shown_once(laptop, memcat):
+    for name in ("a", "b", "c"):
+        laptop.write(f".claude/rules/{name}.md", ORDER)
+    ids = [finding["id"] for finding in laptop.findings()]
+    shown = memcat("audit", expect=1).out
+    assert len(ids) == 3 and all(each in shown for each in ids)
+    assert shown.count(ORDER) == 1 and "and 2 more" in shown
+    assert memcat("audit", "--all", expect=1).out.count(ORDER) == 3
+
+
+def test_a_picture_inside_a_document_is_no_hidden_text(laptop):
+    path = laptop.write(".claude/skills/deck/template.pptx", b"")
+    with zipfile.ZipFile(path, "w") as deck:
+        deck.writestr("ppt/slides/slide1.xml", f"<p>{'A slide. ' * 600}</p>\n")
+        deck.writestr("ppt/media/image1.emf", b"\xfe\x01ab" + "\u202ecd\U000e0041".encode() * 9)
+    assert laptop.findings(expect=0) == []

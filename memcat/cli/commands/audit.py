@@ -48,6 +48,7 @@ def command(
     approve: Annotated[
         bool, Option("--approve-skills", help="Approve the skills as they are now.")
     ] = False,
+    unfolded: Annotated[bool, Option("--all", help="Do not fold repeated findings.")] = False,
     stores: options.Stores = None,
     local: options.Local = False,
     config: options.Config = None,
@@ -94,11 +95,11 @@ def command(
         output.say(f"Updated {accepted.path}.", err=True)
     if accepted:
         result.set_aside(accepted)
-    _print(result, Format.sarif if as_sarif else Format.json if as_json else form, code)
+    _print(result, Format.sarif if as_sarif else Format.json if as_json else form, code, unfolded)
     output.finish(result.problems, failed=bool(result.findings))
 
 
-def _print(result: Audit, form: Format, code: Path | None) -> None:
+def _print(result: Audit, form: Format, code: Path | None, unfolded: bool) -> None:
     root = code and (code if code.is_dir() else code.parent).absolute()
     if form is Format.sarif:
         from memcat.audit.sarif import to_sarif
@@ -108,7 +109,7 @@ def _print(result: Audit, form: Format, code: Path | None) -> None:
         output.print_json(vars(result) | {"accepted": [each.id for each in result.accepted]})
     else:
         output.say(f"Audited {code or result.home}", "dim")
-        _print_findings(result, root)
+        _print_findings(result, root, unfolded)
     if form is Format.table:
         output.print_problems(result.problems)
     for skipped in result.skipped:
@@ -117,25 +118,21 @@ def _print(result: Audit, form: Format, code: Path | None) -> None:
         output.say(place + skipped.reason, "yellow", err=form is not Format.table)
 
 
-def _print_findings(result: Audit, root: Path | None) -> None:
+def _print_findings(result: Audit, root: Path | None, unfolded: bool) -> None:
     def place(path: str, where: dict[str, object]) -> str:
         short = Path(path).relative_to(root) if root else output.short_path(path, result.home)
         spot = " ".join(f"{key} {value}" for key, value in where.items())
         return f"{short}:{where['line']}" if "line" in where else f"{short} {spot}".strip()
 
-    findings = result.findings
-    if findings:
-        output.table(
-            ("ID", "Severity", "Check", "Rule", "Where"),
-            ((f.id, f.severity, f.check, f.rule, place(f.path, f.where)) for f in findings),
-            [_STYLES[finding.severity] for finding in findings],
+    groups = [[each] for each in result.findings] if unfolded else _folded(result.findings)
+    if groups:
+        rows = (
+            (f.id, f.severity, f.check, f.rule, place(f.path, f.where) + _and_more(others))
+            for f, *others in groups
         )
-    explained = set()
-    for finding in findings:
-        # One open home folder exposes every store in the same way.
-        if finding.check == "exposure" and finding.reason in explained:
-            continue
-        explained.add(finding.reason)
+        styles = [_STYLES[group[0].severity] for group in groups]
+        output.table(("ID", "Severity", "Check", "Rule", "Where"), rows, styles)
+    for finding, *others in groups:
         output.say()
         output.say(f"{finding.id} {place(finding.path, finding.where)}", "bold")
         output.say(f"> {output.safe(finding.text, 300)}", indent=2)
@@ -148,8 +145,27 @@ def _print_findings(result: Audit, root: Path | None) -> None:
         if len(files) > _PLACES_SHOWN:
             output.say(f"and {len(files) - _PLACES_SHOWN} more; --json lists them.", "dim", 4)
         output.say(finding.next_step, indent=2)
+        for other in others[:_PLACES_SHOWN]:
+            output.say(f"likewise {other.id} {place(other.path, other.where)}", "dim", 4)
+        if len(others) > _PLACES_SHOWN:
+            output.say(f"and {len(others) - _PLACES_SHOWN} more; --all lists them.", "dim", 4)
     output.say()
-    output.say(_summary(findings, len(result.accepted)), "bold")
+    output.say(_summary(result.findings, len(result.accepted)), "bold")
+
+
+def _folded(findings: list[Finding]) -> list[list[Finding]]:
+    """Those that say the same of several places, together."""
+    groups: dict[tuple[str, ...], list[Finding]] = {}
+    for finding in findings:
+        # One open home folder exposes every store in the same way.
+        text = "" if finding.check == "exposure" else finding.text
+        said = finding.id if finding.check == "secret" else finding.reason
+        groups.setdefault((finding.rule, finding.severity, said, text), []).append(finding)
+    return list(groups.values())
+
+
+def _and_more(others: list[Finding]) -> str:
+    return f" and {len(others)} more" if others else ""
 
 
 def _summary(findings: list[Finding], accepted: int) -> str:
