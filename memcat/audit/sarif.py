@@ -16,10 +16,10 @@ _LEVELS = {"high": "error", "medium": "warning", "low": "note"}
 def to_sarif(
     findings: Sequence[Finding], problems: Sequence[Problem], *, root: Path | None = None
 ) -> dict[str, Any]:
-    """One run. Paths under `root` become relative to it, as a repository's viewer needs them."""
+    """One run. Paths become relative to the repository that holds `root`, or else to `root`."""
     rules = {_rule_id(finding): finding for finding in reversed(findings)}
     rule_ids = sorted(rules)
-    root = root.absolute() if root else None
+    root = _repository_of(root) if root else None
     run: dict[str, Any] = {
         "tool": {"driver": {"name": "memcat", "rules": [_rule(rules[id]) for id in rule_ids]}},
         "results": [_result(f, rule_ids.index(_rule_id(f)), root) for f in findings],
@@ -37,6 +37,11 @@ def to_sarif(
         "version": "2.1.0",
         "runs": [to_json(run)],
     }
+
+
+def _repository_of(folder: Path) -> Path:
+    folder = Path(os.path.abspath(folder))
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
 
 
 def _rule_id(finding: Finding) -> str:
@@ -90,12 +95,20 @@ def _message(*sentences: str) -> dict[str, str]:
 
 
 def _location(path: str, root: Path | None) -> dict[str, Any]:
-    file = Path(path)
+    scheme, is_remote, rest = path.partition("://")
+    if is_remote and not os.path.isabs(path):
+        # GitHub refuses a whole upload for one location whose scheme is not `file`.
+        steps = [step for step in (scheme, *rest.split("/")) if step not in ("", ".", "..")]
+        return {
+            "physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode("/".join(steps)))}},
+            "logicalLocations": [{"fullyQualifiedName": path, "kind": "resource"}],
+        }
+    file = Path(os.path.normpath(path))
     if root and file != root and file.is_relative_to(root):
         relative = os.fsencode(file.relative_to(root).as_posix())
         artifact = {"uri": quote(relative), "uriBaseId": "SRCROOT"}
     elif file.is_absolute():
         artifact = {"uri": file.as_uri()}
     else:
-        artifact = {"uri": quote(os.fsencode(path), safe="/:" if "://" in path else "/")}
+        artifact = {"uri": quote(os.fsencode(path))}
     return {"physicalLocation": {"artifactLocation": artifact}}

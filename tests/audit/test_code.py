@@ -109,3 +109,25 @@ def test_the_known_state_of_published_packages_and_nothing_else(package, folder,
         missing(package)
     findings, _ = audit_code(root / folder)
     assert [(Path(finding.path).name, finding.rule) for finding in findings] == [(file, rule)]
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        ("s3://notes/a b.md", "s3/notes/a%20b.md"),
+        ("postgresql://db:5432/app/../store#7", "postgresql/db%3A5432/app/store%237"),
+        ("team://billing/mem-1", "team/billing/mem-1"),
+        ("{}/agents/bot/main.py", "agents/bot/main.py"),
+        ("{}/agents/../agents/bot/main.py", "agents/bot/main.py"),
+    ],
+)
+def test_sarif_locations_are_relative_to_the_repository_and_have_no_scheme(tmp_path, path, uri):
+    from memcat.audit.sarif import to_sarif
+    from memcat.model import Problem
+
+    (tmp_path / ".git").mkdir()
+    problem = Problem("unreadable", None, path.format(tmp_path), "It is locked.", "")
+    (run,) = to_sarif([], [problem], root=tmp_path / "agents/bot")["runs"]
+    (place,) = run["invocations"][0]["toolExecutionNotifications"][0]["locations"]
+    assert place["physicalLocation"]["artifactLocation"]["uri"] == uri
+    assert ("://" in path) == (path in str(place.get("logicalLocations")))
