@@ -77,7 +77,7 @@ class Project(VendorSource):
         location = f"{self._http.address}#{entry.name}"
         store = account_store(entry, location, ["memory", "transcript"])
         super().__init__(store, entry.options.wait_seconds)
-        self._live: dict[str, tuple[str, float | None]] = {}  # by id: text, modified
+        self._live: dict[str, tuple[JsonObject, float | None]] = {}  # by id: fields, modified
         self._only_counting = False
 
     @cached_property
@@ -117,7 +117,7 @@ class Project(VendorSource):
         scopes = sorted(dict.fromkeys(known + unlisted), key=lambda scope: scope[0] != "user")
         for item in listed_items((self._memories, *scope) for scope in scopes):
             if item.ids[0] not in self._live:
-                self._live[item.ids[0]] = (item.editable.get("memory", ""), item.modified)
+                self._live[item.ids[0]] = (dict(item.editable), item.modified)
                 yield item
         yield from listed_items(
             (self._profile, name) for type_, name in scopes if _is_user(type_, name)
@@ -224,9 +224,10 @@ class Project(VendorSource):
 
     def _history_entry(self, row: JsonObject) -> Iterator[Item]:
         memory_id = row["memory_id"]
-        text, modified = self._live.get(memory_id, (None, epoch(row.get("created_at"))))
-        fields = pick(row, "old_memory", "new_memory", "input")
-        if fields := {name: value for name, value in fields.items() if value and value != text}:
+        live, modified = self._live.get(memory_id, ({}, epoch(row.get("created_at"))))
+        kept = pick(row, "old_memory", "new_memory", "input", "metadata")
+        fields = {name: old for name, old in kept.items() if old and old not in live.values()}
+        if fields:
             yield Item(
                 "history",
                 f"memories/{memory_id}/history/{row.get('id')}",
@@ -242,7 +243,7 @@ class Project(VendorSource):
 
     def _kept_in_history(self, live: bool) -> Problem:
         if live:
-            reason = "Mem0 keeps a memory's old text and source messages in its history."
+            reason = "Mem0 keeps a memory's old text, metadata and source messages in its history."
             step = f"Purge with --extent document to delete those memories whole, or {_SUPPORT}."
         else:
             reason = "Mem0 still shows the history of deleted memories."
@@ -294,11 +295,11 @@ class Project(VendorSource):
 
     def leftover(self, change: Change) -> Problem | None:
         item: Item = change.record.key
-        text = item.editable.get("memory")
-        cut = change.delete or any(cut.field == "memory" for cut in change.cuts)
-        if item.type == "memory" and text and cut:
+        cut = item.editable.keys() if change.delete else {cut.field for cut in change.cuts}
+        erased = [value for name, value in item.editable.items() if value and name in cut]
+        if item.type == "memory" and erased:
             rows = self._history_rows(item.ids[0])
-            if any(text in (row.get("old_memory"), row.get("new_memory")) for row in rows):
+            if any(value in row.values() for row in rows for value in erased):
                 return self._kept_in_history(not change.delete)
         return None
 

@@ -240,7 +240,8 @@ def temporal(quick_deletes=True):
         (port,) = free_ports(1)
         server = Temporal(f"127.0.0.1:{port}")
         settings = ["frontend.enableServerVersionCheck=false"]
-        if quick_deletes:
+        if quick_deletes:  # the other server is left as it comes, without standalone activities
+            settings += ["activity.enableStandalone=true", "history.enableChasm=true"]
             queues = ("transfer", "visibility")
             settings += [f'history.{queue}ProcessorUpdateAckInterval="200ms"' for queue in queues]
         command = [program("temporal"), "server", "start-dev", "--headless"]

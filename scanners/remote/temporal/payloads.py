@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from google.protobuf.message import DecodeError, Message
-from temporalio.api.common.v1 import Memo, Payload, SearchAttributes
+from temporalio.api.common.v1 import Memo, Payload, Payloads, SearchAttributes
 
 from memcat.plugin import Part, as_json, distinct, from_json, json_object, owners_in
 
@@ -32,8 +32,7 @@ class Contents:
             self.owners += owners_in({name: _value(fields[name]) for name in fields})
         for descriptor, value in message.ListFields():
             if descriptor.name == "workflow_execution_started_event_attributes":
-                for argument in value.input.payloads:
-                    self.owners += owners_in(json_object(argument.data))
+                self.add_owners_in(value.input)
             if isinstance(value, Mapping):
                 value = [*value.keys(), *value.values()]
             elif isinstance(value, Message | str | bytes | int | float):
@@ -43,6 +42,10 @@ class Contents:
                     self.add(item, place)
                 elif isinstance(item, str):
                     self.strings[item] = None
+
+    def add_owners_in(self, arguments: Payloads) -> None:
+        for argument in arguments.payloads:
+            self.owners += owners_in(json_object(argument.data))
 
     def _add_payload(self, payload: Payload, place: str) -> None:
         encoding = payload.metadata.get("encoding", b"binary/plain")

@@ -22,6 +22,13 @@ class NotFound(SourceError):
         super().__init__("missing", f"Temporal found nothing to {action}.", _CHECK_ENTRY)
 
 
+class Unsupported(SourceError):
+    """The server is too old for the call, or has the feature turned off."""
+
+    def __init__(self, action: str) -> None:
+        super().__init__("rejected", f"Temporal cannot {action}.", "Upgrade it, then run again.")
+
+
 class Service:
     def __init__(self, env: Env, entry: StoreConfig) -> None:
         options: Options = entry.options
@@ -78,6 +85,8 @@ def _explain(status: RPCStatusCode, action: str) -> SourceError:
     """The server's own message is left out, as it quotes workflow ids."""
     if status == RPCStatusCode.NOT_FOUND:
         return NotFound(action)
+    if status == RPCStatusCode.UNIMPLEMENTED:
+        return Unsupported(action)
     if status in (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED):
         return _refused()
     codes = {

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from temporalio.api import workflowservice
-from temporalio.api.common.v1 import WorkflowExecution
-from temporalio.api.enums.v1 import ArchivalState, NamespaceState, WorkflowExecutionStatus
+from temporalio.api.enums.v1 import ArchivalState, NamespaceState
 
 from memcat.plugin import (
     Change,
@@ -33,13 +33,13 @@ from memcat.plugin import (
     timestamp,
 )
 
+from .executions import Execution, Listed, activities, workflows
 from .options import Options
 from .payloads import Contents
-from .service import NotFound, Service
+from .service import NotFound, Service, Unsupported
 
 api = workflowservice.v1
 _THREADS = 8
-_OPEN = ("WORKFLOW_EXECUTION_STATUS_RUNNING", "WORKFLOW_EXECUTION_STATUS_PAUSED")
 
 
 def namespaces(env: Env, entry: StoreConfig) -> Iterator[Namespace]:
@@ -68,25 +68,32 @@ class Namespace(Source):
         states = (config.history_archival_state, config.visibility_archival_state)
         self.is_archived = ArchivalState.ARCHIVAL_STATE_ENABLED in states
         self.retention_days = config.workflow_execution_retention_ttl.seconds / 86400
+        self._lists_activities = True
 
     def measure(self) -> Sequence[Problem]:
         store = self.store
         request = api.CountWorkflowExecutionsRequest(namespace=self.name)
         store.items = self.service.call("count_workflow_executions", request).count
+        with suppress(Unsupported):
+            counted = api.CountActivityExecutionsRequest(namespace=self.name)
+            store.items += self.service.call("count_activity_executions", counted).count
         newest = next(self._runs(), None)
-        store.bytes, store.modified = None, newest and timestamp(_last_change(newest))
+        store.bytes, store.modified = None, timestamp(newest[0].modified) if newest else None
         store.controls = {
             "expiry_days": None if self.is_archived else self.retention_days or None,
             "archival": self.is_archived,
         }
         return ()
 
-    def _runs(self) -> Iterator[Any]:
-        request = api.ListWorkflowExecutionsRequest(namespace=self.name, page_size=200)
-        return self.service.listing("list_workflow_executions", request, lambda p: p.executions)
+    def _runs(self) -> Iterator[Listed]:
+        yield from workflows(self.service, self.name)
+        try:
+            yield from activities(self.service, self.name)
+        except Unsupported:
+            self._lists_activities = False
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
-        runs = (run for run in self._runs() if not hint.before or _last_change(run) < hint.before)
+        runs = (run for run in self._runs() if not hint.before or run[0].modified < hint.before)
         sealed = similar = 0
         for read in (side_by_side(self._read_run, runs, _THREADS), self._schedules()):
             for record, is_sealed in read:
@@ -104,26 +111,22 @@ class Namespace(Source):
             reason = "The namespace archives closed runs, where Temporal cannot delete them."
             step = "Purge the archive's bucket as an `s3` store, then list this gap under `accept`."
             yield Problem("archived", self.store.id, None, reason, step)
+        if not self._lists_activities:
+            reason = "Standalone activities are off here, so any from earlier were not searched."
+            yield Limit("vendor-scope", reason, self.store.id)
         reason = "Temporal's own database may keep deleted histories in its files and backups."
         yield Limit("old-rows", reason, self.store.id)
 
-    def _read_run(self, run: Any) -> tuple[Record, bool]:
-        contents, execution = Contents(), run.execution
-        request = api.GetWorkflowExecutionHistoryRequest(
-            namespace=self.name, execution=execution, skip_archival=True
-        )
-        action = "get_workflow_execution_history"
-        try:
-            for event in self.service.listing(action, request, lambda page: page.history.events):
-                contents.add(event, f"event {event.event_id}")
-        except NotFound:
-            pass  # it is being deleted, and the listing still shows its id and memo
-        contents.add(run, "listing")
-        record = self._record(execution.workflow_id, contents, {"run": execution.run_id})
-        record.key, record.modified = (execution.workflow_id, execution.run_id), _last_change(run)
-        if WorkflowExecutionStatus.Name(run.status) in _OPEN:
-            step = "Let it finish, or end it with `temporal workflow terminate`, then run again."
-            self._in_use(record, "The workflow is running, and deleting it would end it.", step)
+    def _read_run(self, listed: Listed) -> tuple[Record, bool]:
+        contents, (run, entry) = Contents(), listed
+        with suppress(NotFound):  # it is being deleted, and the listing still shows its id and memo
+            run.read(self.service, contents)
+        contents.add(entry, "listing")
+        record = self._record(run.name, contents, {"run": run.run_id})
+        record.key, record.modified = run, run.modified
+        if run.is_open:
+            step = f"Let it finish, or end it with `temporal {run.noun} terminate`, then run again."
+            self._in_use(record, f"The {run.noun} is running, and deleting it would end it.", step)
         return record, contents.is_sealed
 
     def _schedules(self) -> Iterator[tuple[Record, bool]]:
@@ -164,12 +167,8 @@ class Namespace(Source):
     def _delete(self, change: Change) -> Result:
         if change.record.obstacle:
             return failure(change, change.record.obstacle)
-        # Without the run's id, only the latest run of the workflow would go.
-        request = api.DeleteWorkflowExecutionRequest(
-            namespace=self.name, workflow_execution=_execution(change)
-        )
         try:
-            self.service.call("delete_workflow_execution", request)
+            change.record.key.delete(self.service)
         except NotFound:
             pass  # the listing may show it still
         except SourceError as error:
@@ -185,7 +184,7 @@ class Namespace(Source):
         for _ in polls(self.wait) if waiting else ():
             try:
                 keys = {result.change.record.key for result in waiting}
-                listed = {key for run in self._runs() if (key := _key(run)) in keys}
+                listed = {run for run, _ in self._runs() if run in keys}
                 gone = list(side_by_side(partial(self._is_gone, listed), waiting, _THREADS))
             except SourceError:
                 break  # unknown, so still pending
@@ -195,30 +194,6 @@ class Namespace(Source):
                 break
         yield from waiting
 
-    def _is_gone(self, listed: set[tuple[str, str]], result: Result) -> bool:
-        if result.change.record.key in listed:
-            return False
-        request = api.GetWorkflowExecutionHistoryRequest(
-            namespace=self.name,
-            execution=_execution(result.change),
-            maximum_page_size=1,
-            skip_archival=True,
-        )
-        try:
-            self.service.call("get_workflow_execution_history", request)
-        except NotFound:
-            return True
-        return False
-
-
-def _key(run: Any) -> tuple[str, str]:
-    return run.execution.workflow_id, run.execution.run_id
-
-
-def _execution(change: Change) -> WorkflowExecution:
-    workflow, run = change.record.key
-    return WorkflowExecution(workflow_id=workflow, run_id=run)
-
-
-def _last_change(run: Any) -> float:
-    return float(run.close_time.seconds or run.start_time.seconds)
+    def _is_gone(self, listed: set[Execution], result: Result) -> bool:
+        run: Execution = result.change.record.key
+        return run not in listed and not run.is_readable(self.service)

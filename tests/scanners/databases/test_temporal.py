@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -87,3 +88,30 @@ def test_scan_lists_each_namespace_with_its_retention(app, workflows):
     assert stores[workflows.namespace]["controls"]["expiry_days"] == 3
     assert "default" in stores
     assert "temporal-system" not in stores
+
+
+def test_standalone_activities_go_like_runs(app, workflows):
+    async def start(connection):
+        settings = {"task_queue": "mail", "start_to_close_timeout": timedelta(minutes=5)}
+        inputs = {
+            "named": "Ask Zoë Müller.",
+            "owned": {"user_id": "cust-4471"},
+            "other": "Ask Bob.",
+        }
+        for name, given in inputs.items():
+            started = await connection.start_activity("Send", given, id=name, **settings)
+            await started.terminate()
+        await connection.start_activity("Send", "Zoë Müller waits.", id="live", **settings)
+
+    async def listed(connection):
+        found = [each async for each in connection.list_activities("")]
+        return {each.activity_id: each.status.name for each in found}
+
+    workflows.use(start)
+    expected = dict.fromkeys(("named", "owned", "other"), "TERMINATED") | {"live": "RUNNING"}
+    wait_until(lambda: workflows.use(listed) == expected, "the activities")
+
+    receipt = app.purge("--id", "app=cust-4471", expect=3)
+
+    assert sorted(workflows.use(listed)) == ["live", "other"]
+    assert [store["outcome"] for store in receipt["stores"]] == ["in-use"]

@@ -157,3 +157,11 @@ def test_a_key_that_is_not_set_names_its_variable(mem0):
     report = mem0.json("find", *SUBJECT, expect=3)
     assert codes(report) == {"missing-key"}
     assert "MEM0_API_KEY" in report["problems"][0]["reason"]
+
+
+def test_metadata_that_only_the_history_still_has_is_found(mem0):
+    mem0.server.add("Likes jam", user_id=BYSTANDER.id, metadata={"note": MENTION})
+
+    assert "retained-in-history" in codes(mem0.purge(expect=3))
+    assert "Müller" not in str(mem0.server.memories)
+    assert "retained-in-history" in codes(mem0.purge(expect=3))

@@ -34,7 +34,7 @@ class Mem0(StandIn):
     def remember(self, row, event, old, new, messages=None):
         entry = {"id": str(uuid.uuid4()), "memory_id": row["id"], "user_id": row.get("user_id")}
         entry |= {"event": event, "old_memory": old, "new_memory": new, "input": messages}
-        self.history.append(entry | {"created_at": row["created_at"]})
+        self.history.append(entry | {name: row.get(name) for name in ("created_at", "metadata")})
 
     def remove(self, memory_id):
         if not self.may_delete():
