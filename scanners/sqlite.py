@@ -1,4 +1,4 @@
-"""A SQLite file named in the policy file: LangGraph, Mem0, or tables of the user's own."""
+"""A SQLite file named in the policy file: the tables of a framework, or the user's own."""
 
 from __future__ import annotations
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from memcat.model import Kind, Limit, Problem, Store, epoch
 from memcat.records import Hint, Part, Record
+from memcat.sources.frameworks.sessions import USER, SessionTable, describe_session, session_table
 from memcat.sources.ownership import (
     as_json,
     distinct,
@@ -19,10 +20,10 @@ from memcat.sources.ownership import (
     labels_in,
     names_anyone,
     owners_in,
-    owners_of_conversation,
     without_owners,
 )
 from memcat.sources.sqlite import Table
+from memcat.sources.sqlite.rows import as_text
 
 Role = Literal[
     "items",  # LangGraph's store
@@ -32,7 +33,7 @@ Role = Literal[
     "memories",  # Mem0's vectors and entities
     "history",
     "messages",
-    "sessions",  # the OpenAI Agents SDK and Databricks' agent server
+    "sessions",  # agent SDKs' tables
     "named",  # by the policy file
 ]
 Cells = Mapping[str, Any]
@@ -47,7 +48,6 @@ _COLUMNS: list[tuple[Role, set[str]]] = [
     ("history", {"memory_id", "old_memory", "new_memory"}),
     ("history", {"memory_id", "previous_value", "new_value"}),  # Mem0 for Node
     ("messages", {"session_scope", "role", "content"}),
-    ("sessions", {"session_id", "message_data"}),
 ]
 _SETTINGS: dict[Role, Table] = {
     "items": Table("memory", modified="updated_at", columns=("value",)),
@@ -62,12 +62,10 @@ _SETTINGS: dict[Role, Table] = {
         prefilter=False,
     ),
     "messages": Table("transcript", modified="created_at", columns=("content", "name")),
-    "sessions": Table(
-        "transcript", conversation="session_id", modified="created_at", fixed=("session_id",)
-    ),
 }
-_AGENT_SERVER = ("agent_server.responses", "agent_server.messages")
-_BOOKKEEPING = re.compile(r"sqlite_.*|(?:\w+_|mem0|memory_)migrations|alembic_version")
+_BOOKKEEPING = re.compile(
+    r"sqlite_.*|(?:\w+_|mem0|memory_)migrations|alembic_version|adk_\w+_metadata|agno_schema_versions"
+)
 _EMBEDDING = re.compile(r"(?:.*_)?(?:embedding|vector)s?", re.IGNORECASE)
 DESCRIBING_COLUMNS = (
     "prefix",
@@ -94,6 +92,7 @@ class NamedTable:
 class TableLayout:
     role: Role
     table: Table
+    session: SessionTable | None = None
 
 
 class TableLayouts:
@@ -116,8 +115,11 @@ class TableLayouts:
             fitting = [e for e in entries if fnmatchcase(name, e.name) or fnmatchcase(full, e.name)]
             self.matched.update(entry.name for entry in fitting)
             role = next((role for role, needed in _COLUMNS if needed <= set(own)), None)
-            if role := role or ("sessions" if full in _AGENT_SERVER else None):
+            is_described = any(entry.owner or entry.columns for entry in fitting)
+            if role:
                 self.tables[name] = TableLayout(role, _SETTINGS.get(role, Table("transcript")))
+            elif not is_described and (session := session_table(full, own)):
+                self.tables[name] = TableLayout("sessions", session.settings(own), session)
             elif fitting:
                 self.tables[name] = self._named(name, own, fitting[0])
         self.others = [n for n in columns if n not in self.tables and not _BOOKKEEPING.fullmatch(n)]
@@ -142,6 +144,26 @@ class TableLayouts:
 
     def having(self, *roles: Role) -> list[str]:
         return [name for name, layout in self.tables.items() if layout.role in roles]
+
+    def children(self, parent: str) -> Iterator[tuple[str, SessionTable]]:
+        """The session tables whose rows cannot outlive this table's."""
+        own = self.tables[parent].session
+        for name, layout in self.tables.items():
+            if own and own.name and layout.session and layout.session.parent == own.name:
+                yield name, layout.session
+
+    def inherited_owners(
+        self, select: Callable[[str, Sequence[str]], Iterable[Sequence[Any]]]
+    ) -> dict[str, dict[str, str]]:
+        """For each table that names no user, the user of each of its conversations."""
+        found: dict[str, dict[str, str]] = {}
+        for parent in self.tables:
+            for name, child in self.children(parent):
+                if child.is_owned_by_parent:
+                    pairs = select(parent, [child.link[child.conversation], USER])
+                    users = {as_text(key): as_text(user) for key, user in pairs}
+                    found.setdefault(name, {}).update(users)
+        return found
 
     @property
     def kinds(self) -> list[Kind]:
@@ -182,7 +204,7 @@ def describe_by_layout(layout: TableLayout, record: Record, row: Cells, hint: Hi
         record.owners = distinct([unquote(scope.pop("user_id", ""))])
         record.name = " ".join(map(unquote, scope.values()))
     elif role == "sessions":
-        record.owners = owners_of_conversation(record.conversation, owners_in(row), hint)
+        describe_session(layout.table, record, row, hint)
     elif role == "named":
         record.parts = [part for part in record.parts if part.field not in layout.table.owners]
     if record.name and names_anyone(record.name, hint):  # the application finds it by that

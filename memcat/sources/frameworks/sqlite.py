@@ -72,7 +72,16 @@ class FrameworkDatabase(SqliteSource):
         if layout.role == "history":
             record.where["memory"] = row["memory_id"]
             record.owners = self.memory_owners.get(row["memory_id"], ())
+        if layout.session and layout.session.is_owned_by_parent:
+            record.owners = (
+                self._inherited.get(record.key.table, {}).get(record.conversation, ""),
+            )
         return describe_by_layout(layout, record, row, self._hint)
+
+    @cached_property
+    def _inherited(self) -> dict[str, dict[str, str]]:
+        with reading(self.path) as connection:
+            return self.layouts.inherited_owners(_Session(connection).select)
 
     @cached_property
     def _orphans(self) -> set[tuple[str, str]]:

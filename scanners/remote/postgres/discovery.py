@@ -60,7 +60,7 @@ def discover(env: Env, entry: StoreConfig) -> Iterator[Source | Problem]:
                 PostgresSchema(store, server, database, schema, tables, layouts, options, histories)
             )
     if not sources:
-        reason = "There are no LangGraph or Mem0 tables here, and none that `tables` names."
+        reason = "There are no tables of a known framework here, and none that `tables` names."
         step = "Check the database in `url`, or name your own tables under `tables`."
         raise SourceError("no-tables", reason, step)
     sources[0].layouts.others += others

@@ -13,7 +13,7 @@ from memcat.plugin import (
     Part,
     Record,
     SourceError,
-    TableLayout,
+    TableLayouts,
     as_text,
     describe_by_layout,
     distinct,
@@ -38,8 +38,11 @@ class RowKey(NamedTuple):
 
 
 class Rows:
-    def __init__(self, path: str, name: str, relation: Relation, layout: TableLayout) -> None:
+    def __init__(self, path: str, name: str, relation: Relation, layouts: TableLayouts) -> None:
+        layout = layouts.tables[name]
         self.path, self.name, self.relation, self.layout = path, name, relation, layout
+        self.layouts = layouts
+        self._users: dict[str, str] = {}  # by conversation, if the rows name none
         table, types = layout.table, relation.types
         self.searched = [c for c in types if table.searches(c) and types[c] not in _TEXTLESS]
         described = (table.modified, table.conversation, *table.owners, *DESCRIBING_COLUMNS)
@@ -47,7 +50,10 @@ class Rows:
         self.columns = distinct([*relation.key, *self.searched, *extra])
 
     def records(self, session: Session, hint: Hint) -> Iterator[Record]:
-        for cells in wanted_rows(session.select(self.name, self.columns), hint, (), ()):
+        if self.layout.session and self.layout.session.is_owned_by_parent:
+            self._users = self.layouts.inherited_owners(session.select).get(self.name, {})
+        rows = session.select(self.name, self.columns)
+        for cells in wanted_rows(rows, hint, (), ()) if self.layout.table.prefilter else rows:
             yield self._record(dict(zip(self.columns, cells, strict=True)), hint)
 
     def _record(self, cells: dict[str, Any], hint: Hint) -> Record:
@@ -72,6 +78,8 @@ class Rows:
             conversation=row.get(table.conversation, ""),
             editing=table.editing if editable else "whole",
         )
+        if user := self._users.get(record.conversation):
+            record.owners = (user,)
         return describe_by_layout(self.layout, record, row, hint)
 
     def _editable(self, parts: list[Part], hint: Hint) -> tuple[list[Part], bool]:
@@ -99,6 +107,7 @@ class Rows:
             reason = "A row changed after it was read, so it was left alone."
             raise SourceError("changed", reason, "Run again.", True)
         if change.delete:
+            self._spare_children(session, dict(zip(self.columns, current[0], strict=True)))
             done = session.delete(self.name, equal)
         else:
             done = session.update(self.name, self._new_values(change), equal)
@@ -108,6 +117,14 @@ class Rows:
         for table, theirs, ours in self.layout.table.dependents:
             pairs = zip(theirs.split(","), ours.split(","), strict=True)
             session.delete(table, {their: equal[our] for their, our in pairs})
+
+    def _spare_children(self, session: Session, cells: dict[str, Any]) -> None:
+        """A foreign key would take them along, also those that a hold or a reviewer keeps."""
+        for name, child in self.layouts.children(self.name):
+            equal = {theirs: as_text(cells[ours]) for theirs, ours in child.link.items()}
+            if list(session.select(name, list(equal), equal)):
+                reason = f"Rows of {name} that stay belong to this one, so it stays too."
+                raise SourceError("constraint", reason, "Run again when they may go.")
 
     def _new_values(self, change: Change) -> dict[str, bytes]:
         edited = {cut.field for cut in change.cuts}

@@ -62,7 +62,7 @@ class PostgresSchema(Source):
         self.threads = LangGraphThreads(store, f"{store.location}/checkpoints", threads)
         # Here a foreign key ties every vector to its item, so none is left over.
         self.rows = {
-            table: Rows(store.location, table, relations[table], layout)
+            table: Rows(store.location, table, relations[table], layouts)
             for table, layout in layouts.tables.items()
             if layout.role not in (*THREAD_ROLES, "item-vectors")
         }
@@ -161,6 +161,7 @@ class PostgresSchema(Source):
 
     def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
         done = 0
+        changes = sorted(changes, key=self._has_children)  # which must have gone before it can
         try:
             with self._session(writing=True) as session:
                 for start in range(0, len(changes), _BATCH):
@@ -168,6 +169,10 @@ class PostgresSchema(Source):
                     done = start + _BATCH
         except SourceError as error:
             yield from (self._failed(change, error) for change in changes[done:])
+
+    def _has_children(self, change: Change) -> bool:
+        key = change.record.key
+        return not isinstance(key, ThreadKey) and any(self.layouts.children(key.table))
 
     def _commit(self, session: Session, changes: Sequence[Change]) -> list[Result]:
         """One transaction for all, or else one for each, so that a bad row stops no other."""
