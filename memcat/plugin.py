@@ -25,6 +25,7 @@ from memcat.records import (
     SourceError,
     as_problem,
 )
+from memcat.sources.drafts import nameless_file
 from memcat.sources.file_times import last_changed
 from memcat.sources.folder import Entry, Files, FolderSource
 from memcat.sources.frameworks.inert import Undecodable, read_pickle
@@ -245,6 +246,7 @@ __all__ = [
     "mem0_folder",
     "mem0_related_changes",
     "members",
+    "nameless_file",
     "needing_extra",
     "nested_files",
     "nested_values",

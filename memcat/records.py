@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
+from memcat import system
 from memcat.agents.conventions import Conventions
 from memcat.model import Kind, Limit, Outcome, Problem, Store
 
@@ -251,7 +252,8 @@ def as_problem(error: BaseException, store: str | None, path: str | None = None)
         cause = error.strerror or str(error)
         if "space" in cause or "quota" in cause or "too large" in cause:
             return Problem("disk-full", store, path, cause, "Free some space and run again.", True)
-        step = "Check that you can read and write it, then run again."
+        step = system.current.step_after(error)
+        step = step or "Check that you can read and write it, then run again."
         # Not as its path: more than that file was left unread, and `accept:` must not excuse it.
         cause = f"{error.filename}: {cause}" if error.filename and not path else cause
         return Problem("unreadable", store, path, cause, step, True)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 import stat
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from memcat import system
 from memcat.audit.repositories import Repository
 from memcat.audit.survey import Survey
 from memcat.env import Env
@@ -100,23 +100,13 @@ def _is_granted(status: os.stat_result, permission: int) -> bool:
 
 @cache
 def _has_others(group_id: int, user_id: int) -> bool:
-    """Most Linux systems give each user a group with nobody else in it."""
-    if sys.platform == "win32":
-        return False
-    import grp
-    import pwd
-
-    try:
-        group, user = grp.getgrgid(group_id), pwd.getpwuid(user_id).pw_name
-    except KeyError:
-        return group_id != user_id
-    return group.gr_name != user or bool(set(group.gr_mem) - {user})
+    return system.current.group_has_others(group_id, user_id)
 
 
 def _open_to_others(
     survey: Survey, store: Store, places: _Places, private: list[Path], loaded: list[Path]
 ) -> Iterator[Finding]:
-    if sys.platform == "win32":  # its permissions are not in a file's mode
+    if not system.current.has_file_modes:
         return
     step = "Run `chmod go-rwx` on these files, or on a folder above them, such as your home."
     if readable := [path for path in private if places.others_may(path, stat.S_IROTH)]:

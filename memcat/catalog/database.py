@@ -79,6 +79,7 @@ class Database:
                 sqlite3.connect(self.path, timeout=30, isolation_level=None)
             ) as connection:
                 connection.execute("PRAGMA secure_delete = ON")
+                connection.execute("PRAGMA fullfsync = ON")  # macOS's plain sync is not enough
                 self._upgrade(connection)
                 connection.row_factory = sqlite3.Row
                 yield connection

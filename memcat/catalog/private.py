@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from memcat import system
 from memcat.sources.drafts import new_draft, put_in_place, remove_drafts, sync_folder
 
 
@@ -32,7 +33,7 @@ def write_private(path: Path, data: bytes, *, replace: bool = True) -> None:
     with new_draft(folder, prefix) as (draft, out):
         out.write(data)
         out.flush()
-        os.fsync(out.fileno())
+        system.current.sync(out.fileno())
         if replace:
             put_in_place(draft, out, path)
         else:

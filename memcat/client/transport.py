@@ -14,7 +14,7 @@ import httpx
 
 from memcat.model import UsageError
 from memcat.records import SourceError
-from memcat.sources.http import public_address
+from memcat.sources.http import public_address, trusted_authorities
 from memcat.sources.pacing import LONGEST_WAIT, retry_delay
 
 _ATTEMPTS = 3
@@ -117,8 +117,7 @@ class Transport:
 
 
 def _trust(ca_file: str | None) -> ssl.SSLContext:
-    context = httpx.create_ssl_context()
-    context.load_default_certs()  # device management installs a company's authority there
+    context = trusted_authorities()
     try:
         if ca_file:
             context.load_verify_locations(ca_file)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memcat import system
 from memcat.env import Env
 from memcat.fleet.settings import HANDED_DOWN, system_settings
 from memcat.model import UsageError
@@ -34,12 +34,13 @@ def for_each_home(
     env: Env, parent: Path | None, arguments: Sequence[str], variables: Mapping[str, str]
 ) -> list[HomeResult]:
     """Nothing in a home is read or written as root, so a link planted there leads nowhere."""
-    if sys.platform == "win32":
+    if env.system.homes_folder is None:
         step = "Roll out the system-wide config, and schedule `memcat sync` for each user."
-        raise UsageError("--all-users does not work on Windows.", step)
-    parent = parent or Path("/Users" if env.platform == "darwin" else "/home")
+        raise UsageError(f"--all-users does not work on {env.system.title}.", step)
+    parent = parent or Path(env.system.homes_folder)
     homes = _homes(parent)
-    if os.geteuid() != 0 and any(home.stat().st_uid != os.geteuid() for home in homes):
+    user = env.system.user_id()
+    if user != 0 and any(home.stat().st_uid != user for home in homes):
         raise UsageError("--all-users acts as each home's owner.", "Run it as root.")
     passed = {name: env.variables[name] for name in _PASSED_ON if name in env.variables}
     if system := system_settings(env):
@@ -70,7 +71,7 @@ def _run(home: Path, arguments: Sequence[str], variables: Mapping[str, str]) -> 
             capture_output=True,
             start_new_session=True,  # away from root's terminal
             timeout=_PATIENCE,
-            **_as_owner(home),
+            **system.current.as_owner_of(home),
         )
         return HomeResult(str(home), done.returncode, dict(json.loads(done.stdout)))
     except subprocess.TimeoutExpired:
@@ -78,17 +79,3 @@ def _run(home: Path, arguments: Sequence[str], variables: Mapping[str, str]) -> 
     except (OSError, ValueError, TypeError):
         error = "memcat did not run as its owner. Install it where every user can read it."
     return HomeResult(str(home), 3, {"error": error})
-
-
-def _as_owner(home: Path) -> dict[str, Any]:
-    if sys.platform == "win32" or os.geteuid() != 0:
-        return {}
-    import pwd
-
-    facts = home.stat()
-    try:
-        account = pwd.getpwuid(facts.st_uid)
-        group, groups = account.pw_gid, os.getgrouplist(account.pw_name, account.pw_gid)
-    except KeyError:
-        group, groups = facts.st_gid or facts.st_uid, []
-    return {"user": facts.st_uid, "group": group, "extra_groups": groups[:16]}

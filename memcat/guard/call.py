@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from memcat import system
 from memcat.agents import CLAUDE_CODE, CODEX
 from memcat.guard.quick_json import parse_object
 from memcat.guard.touch import Touch, absolute, patch_touches
@@ -65,7 +66,9 @@ class Call:
         if isinstance(command, str):
             from memcat.guard.programs import shell_touches
 
-            return shell_touches(command, self.folder)
+            # Codex calls its shell tool Bash on every system.
+            shell = system.current.shell if self.agent == CODEX.name else self.tool.lower()
+            return shell_touches(command, self.folder, powershell=shell == "powershell")
         if self.tool == "Skill":
             return self._definition("skill", "skills/{}/SKILL.md", "commands/{}.md")
         if self.tool in ("Agent", "Task"):

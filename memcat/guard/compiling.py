@@ -13,9 +13,10 @@ from typing import Any
 from memcat.catalog.private import write_private
 from memcat.env import Env, is_within
 from memcat.guard.homes import HOME_VARIABLES
-from memcat.guard.snapshot import FORMAT, Snapshot, fold, snapshot_path, stamp
+from memcat.guard.snapshot import FORMAT, Snapshot, snapshot_path, stamp
 from memcat.model import NOTE_KINDS, UsageError
 from memcat.records import Source
+from memcat.system.paths import folded
 from memcat.workspace import SearchScope, Workspace, discover
 
 # Where dotfiles links lie. The agent can reach a note through the link's target too.
@@ -61,8 +62,8 @@ def compile_snapshot(workspace: Workspace) -> Snapshot:
     projects = {project for source in sources for project in source.store.projects}
     fields["projects"] = {project: config.clients_of([project]) for project in projects}
     fields["stores"] = {s.store.id: _describe(s, workspace.env.home) for s in sources}
-    fields["roots"] = {fold(path): s.store.id for s in sources for path in _linked(s)}
-    fields["roots"] |= {fold(path): s.store.id for s in sources for path in _own(s)}
+    fields["roots"] = {folded(path): s.store.id for s in sources for path in _linked(s)}
+    fields["roots"] |= {folded(path): s.store.id for s in sources for path in _own(s)}
     # Claude Code adds a folder here for each new project.
     roots = [root for source in sources if source.store.scope == "user" for root in source.roots]
     folders = [str(root / "projects") for root in roots if root.is_dir()]

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
 import shutil
-import subprocess
 import sysconfig
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -143,4 +141,4 @@ def _command(workspace: Workspace) -> str:
         raise UsageError(f"The program {PROGRAM} was not found.", "Reinstall agent-memcat.")
     words = [Path(program).absolute().as_posix(), "--data-dir", workspace.data_dir.as_posix()]
     words += ["--config", workspace.config.path.as_posix()]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return workspace.env.system.command_line(words)

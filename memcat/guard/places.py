@@ -6,9 +6,9 @@ import os
 
 from memcat.agents import AGENTS, CLAUDE_CODE, CODEX
 from memcat.guard.call import Call
-from memcat.guard.snapshot import KnownStore, Snapshot, fold
+from memcat.guard.snapshot import KnownStore, Snapshot
 from memcat.guard.touch import Touch
-from memcat.system.paths import ignores_case
+from memcat.system.paths import folded, ignores_case
 
 # These names count even where no scan has been: the agent may be about to create them.
 _INSTRUCTION_FILES = {
@@ -62,7 +62,7 @@ def _place(touch: Touch, path: str, call: Call, snapshot: Snapshot) -> Place | N
         return None  # its own tool output and scratch files
     store = KnownStore({}) if root is None else snapshot.store(snapshot.roots[root])
     folders = inside if root or inside[1:2] == ["projects"] else inside[1:2]
-    name = os.path.basename(fold(path))
+    name = os.path.basename(folded(path))
     is_note = _is_instruction_file(path) or not _NOTE_FOLDERS.isdisjoint(folders)
     is_history = not _CONVERSATION_FOLDERS.isdisjoint(folders) or (
         bool(inside) and (name in _SHARED_HISTORIES or ".sqlite" in name)
@@ -84,7 +84,7 @@ def _is_instruction_file(path: str) -> bool:
 
 def _locate(path: str, snapshot: Snapshot) -> tuple[str | None, list[str]]:
     """The store's root if one is known, and the path's names from the agent's folder on."""
-    path = fold(path)
+    path = folded(path)
     names = path.split(os.sep)
     root = snapshot.root_above(path)
     starts = [index for index, name in enumerate(names) if _is_agents(name)][-1:]
@@ -101,7 +101,7 @@ def _is_agents(name: str) -> bool:
 
 def _stores_below(touch: Touch, path: str, snapshot: Snapshot) -> list[Place]:
     """A search of a project is ordinary work, though it passes the project's own instructions."""
-    below = {snapshot.roots[root]: root for root in snapshot.roots_below(fold(path))}
+    below = {snapshot.roots[root]: root for root in snapshot.roots_below(folded(path))}
     stores = {root: snapshot.store(store_id) for store_id, root in below.items()}
     return [
         Place(touch, root, store, HISTORY)
@@ -115,7 +115,7 @@ def _matches(path: str, snapshot: Snapshot) -> list[str]:
     wildcard = min((path.index(char) for char in "*?[" if char in path), default=None)
     if wildcard is None or os.path.lexists(path):
         return [path]
-    start = fold(os.path.dirname(path[:wildcard]))
+    start = folded(os.path.dirname(path[:wildcard]))
     roots = snapshot.roots_below(start)
     outside = any(not snapshot.store(snapshot.roots[root]).in_project for root in roots)
     if not (outside or snapshot.root_above(start)):

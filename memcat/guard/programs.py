@@ -14,6 +14,7 @@ def _names(text: str) -> frozenset[str]:
 
 _PREFIXES = _names("sudo env command exec nohup time nice timeout if then else elif do while ! {")
 _SHELLS = _names("sh bash zsh dash eval")
+_POWERSHELLS = _names("pwsh powershell pwsh.exe powershell.exe")
 _INTERPRETERS = _names("python node perl ruby bun deno php")
 _PRINTERS = _names("echo printf")
 _CHANGERS = _names("rm rmdir unlink shred truncate touch tee sponge patch trash")
@@ -27,20 +28,35 @@ _WRITING_CODE = ("write", "Write", "append", "unlink", "remove", "rmtree", "rmSy
 _DEEPEST = 4  # shells inside shells
 
 
-def shell_touches(line: str, folder: str) -> list[Touch]:
+def shell_touches(line: str, folder: str, *, powershell: bool = False) -> list[Touch]:
+    """An agent does not always say which shell it uses, so a cmdlet's name is a sign too."""
     shell = _Shell(folder)
-    shell.run(line, 0)
+    found = commands(line)
+    shell.run(found, 0)
+    if powershell or any(_is_cmdlet(word) for command in found for word in command.words[:1]):
+        shell.folder = folder
+        shell.run(_from_powershell(line), 0)
     return shell.touches
+
+
+def _is_cmdlet(word: str) -> bool:
+    return word.lower().endswith(("-content", "-item", "-file", "-location", "-string"))
+
+
+def _from_powershell(line: str) -> list[Command]:
+    from memcat.guard import cmdlets
+
+    return cmdlets.commands(line)
 
 
 class _Shell:
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.variables: dict[str, str] = {}
+        self.variables = {"HOME": os.path.expanduser("~")}  # Windows has it only in its shells
         self.touches: list[Touch] = []
 
-    def run(self, line: str, depth: int) -> None:
-        for command in commands(line):
+    def run(self, found: list[Command], depth: int) -> None:
+        for command in found:
             program, arguments = self._split(command)
             text, copies = self._output(command)
             self.touches += [Touch(self._path(word)) for word in command.inputs]
@@ -52,7 +68,11 @@ class _Shell:
                 self.touches += patch_touches(text, self.folder)
             elif program in _SHELLS and depth < _DEEPEST:
                 for script in (*operands, *command.documents):
-                    self.run(script, depth + 1)
+                    self.run(commands(script), depth + 1)
+                self._read(operands)
+            elif program.lower() in _POWERSHELLS and depth < _DEEPEST:
+                for script in (*operands, *command.documents):
+                    self.run(_from_powershell(script), depth + 1)
                 self._read(operands)
             elif program in _CHANGERS or _changes(program, arguments):
                 deep = _is_deep(program, arguments)

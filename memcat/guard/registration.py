@@ -13,7 +13,7 @@ from typing import Any
 
 from memcat.agents import CODEX
 from memcat.env import Env
-from memcat.guard import codex_trust
+from memcat.guard import codex_trust, managed, powershell
 from memcat.guard.settings_file import SettingsFile
 from memcat.guard.snapshot import observe_marker, pulse_file
 from memcat.model import timestamp
@@ -22,6 +22,7 @@ PROGRAM = "memcat-hook"
 _GROUPS = ("hooks", "PreToolUse")
 _EVERY_TOOL = ".*"
 _TIMEOUT = 60  # an agent lets the call through after this, so it outlasts a wait for the ledger
+_POWERSHELL_CALL = "& "
 _INSTALL = "Run `memcat guard install`."
 _TRUST = "Start `codex` and trust the hook when it asks, or under /hooks."
 
@@ -47,6 +48,8 @@ class Registration:
     def add(self, command: str) -> None:
         """An earlier entry is updated where it stands, so that Codex's trust in others holds."""
         handler = {"type": "command", "command": command, "timeout": _TIMEOUT}
+        if command.startswith(_POWERSHELL_CALL) and self.agent != CODEX.name:
+            handler["shell"] = "powershell"  # Claude Code would choose Git Bash
         group = {"matcher": _EVERY_TOOL, "hooks": [handler]}
         position = next(self._own(), None)
         if position and len(self._groups[position[0]]["hooks"]) == 1:
@@ -99,7 +102,12 @@ class Registration:
             return "broken", "Its matcher leaves some tools out.", _INSTALL
         if group["hooks"][position[1]].get("async"):
             return "broken", "It runs in the background, too late to refuse.", _INSTALL
+        if reason := managed.switched_off_by(env, self.agent):
+            return "disabled", reason, "Ask your administrator to remove that setting."
         if self.agent == CODEX.name:
+            is_quoted = str(group["hooks"][position[1]]["command"]).startswith(("'", '"'))
+            if is_quoted and env.system.shell == "powershell":
+                return "broken", "PowerShell starts no program whose path is quoted.", _INSTALL
             state = codex_trust.obstacle(self.path, position, group)
             if state == "untrusted":
                 return state, "Codex ignores a hook until it is trusted.", _TRUST
@@ -107,13 +115,15 @@ class Registration:
             return (
                 (state, reason, "Switch it on under /hooks, and in [features].") if state else None
             )
-        folder = "claude-code" if env.platform == "linux" else "ClaudeCode"
-        managed = SettingsFile(env.system_config_folder.with_name(folder) / "managed-settings.json")
-        switches = [(self.file, "disableAllHooks"), (managed, "disableAllHooks")]
-        for file, switch in (*switches, (managed, "allowManagedHooksOnly")):
-            if file.get(switch):
-                return "disabled", f"{file.path} sets {switch}.", "Remove that setting."
+        if self.file.get("disableAllHooks"):
+            return "disabled", f"{self.path} sets disableAllHooks.", "Remove that setting."
         return None
+
+    @property
+    def command(self) -> str | None:
+        """The line that the agent runs, if the hook is installed."""
+        lines = (self._groups[group]["hooks"][index]["command"] for group, index in self._own())
+        return next(map(str, lines), None)
 
     @property
     def _groups(self) -> list[Any]:
@@ -134,6 +144,9 @@ class Registration:
 
 def _words(handler: Any) -> list[str]:
     try:
-        return shlex.split(str(handler["command"]))
-    except (KeyError, TypeError, ValueError):
+        line = str(handler["command"])
+        if line.startswith(_POWERSHELL_CALL):
+            return powershell.commands(line)[0].words
+        return shlex.split(line)
+    except (LookupError, TypeError, ValueError):
         return []

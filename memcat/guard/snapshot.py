@@ -6,7 +6,6 @@ It is only a cache. Holds and erased people are not in it: those are read from t
 from __future__ import annotations
 
 import os
-import sys
 import time
 
 from memcat.guard.quick_json import parse_object
@@ -92,11 +91,6 @@ def observe_marker(data_dir: str) -> str:
 def pulse_file(data_dir: str, agent: str) -> str:
     """The hook touches it on each call, as proof that the agent really runs the hook."""
     return os.path.join(data_dir, "guard", f"ran-{agent}")
-
-
-def fold(path: str) -> str:
-    """File names on macOS and Windows ignore case."""
-    return path if sys.platform == "linux" else path.lower()
 
 
 def stamp(path: str) -> list[int] | None:

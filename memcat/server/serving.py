@@ -7,10 +7,10 @@ import signal
 import socket
 import ssl
 from collections.abc import Callable
-from contextlib import suppress
 
 import uvicorn
 
+from memcat import system
 from memcat.model import UsageError
 from memcat.server.app import create_app
 from memcat.server.logs import log_event, start_logging
@@ -78,9 +78,4 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def allow_many_connections() -> None:
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 65536 if hard == resource.RLIM_INFINITY else min(hard, 65536)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    system.current.allow_open_files(65536)

@@ -33,6 +33,11 @@ def new_draft(folder: Path, prefix: str = ".") -> Iterator[tuple[Path, IO[bytes]
                 path.unlink()
 
 
+def nameless_file() -> tuple[IO[bytes], Path]:
+    """A temp file that lasts as long as its handle, and a path by which to open it again."""
+    return system.current.nameless_file()
+
+
 def put_in_place(draft: Path, file: IO[bytes], path: Path) -> None:
     if not system.current.renames_open_files:
         file.close()

@@ -6,6 +6,7 @@ Its errors quote no header, path or reply, since those may hold the key or the p
 from __future__ import annotations
 
 import json
+import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -22,6 +23,8 @@ from memcat.sources.pacing import (
 )
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx
 
 _PASSING = frozenset({408, 409, 500, 502, 503, 504})
@@ -48,6 +51,18 @@ class HttpError(SourceError):
         else:
             step = "Check `endpoint_url` in the policy file, and that the account has this API."
             super().__init__("rejected", f"{vendor} rejected a request ({answer}).", step)
+
+
+def trusted_authorities() -> ssl.SSLContext:
+    """The system's, among which a company installs its own, and the usual public ones."""
+    import ssl
+
+    import certifi
+    import truststore
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(os.getenv("SSL_CERT_FILE") or certifi.where())
+    return context
 
 
 def public_address(url: str) -> str:
@@ -141,7 +156,10 @@ class HttpClient:
         with self._lock:
             if self._client is None:
                 self._client = httpx.Client(
-                    headers=self._headers, timeout=self._timeout, follow_redirects=False
+                    headers=self._headers,
+                    timeout=self._timeout,
+                    follow_redirects=False,
+                    verify=trusted_authorities(),
                 )
             return self._client
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from memcat.env import Env
 from memcat.records import SourceError
 from memcat.sources.looking import if_readable, is_present, paths_in
+from memcat.sources.placeholders import is_placeholder
 from memcat.sources.scanner import StoreConfig
 
 _SHELL_FILES = (
@@ -86,6 +87,8 @@ def _tracked(env: Env, project: Path, names: Collection[str]) -> Iterator[Path]:
     index = project / ".git/index"
     with if_readable():
         if not (index.is_file() and index.stat().st_size < _LARGEST_INDEX and env.allows(index)):
+            return
+        if is_placeholder(str(index), index.stat()):
             return
         data = index.read_bytes()
         pattern = b"/(?:%s)(?=[/\0])" % b"|".join(re.escape(name.encode()) for name in names)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class System(ABC):
     title: str
+    family: str  # as a laptop reports it to the fleet
     shell: str  # "sh" or "powershell": the one in which an agent runs hooks and commands
     unlocked_sqlite_vfs: str
     homes_folder: str | None  # None where memcat cannot act as another user

@@ -18,6 +18,7 @@ _PIPE_BYTES = 1 << 18
 
 class Linux(Unix):
     title = "Linux"
+    family = "linux"
     forks_safely = True
     tells_start_ticks = True
 

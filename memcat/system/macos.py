@@ -28,6 +28,7 @@ _PREFERENCE_DOMAINS = {"claude-code": "com.anthropic.claudecode", "codex": "com.
 
 class MacOS(Unix):
     title = "macOS"
+    family = "darwin"
     homes_folder = "/Users"
     always_uses_shared_temp = True  # some agents ignore the user's TMPDIR
     profiles_folder = "/Library/Managed Preferences"

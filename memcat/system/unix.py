@@ -17,6 +17,7 @@ _MOST_GROUPS = 16  # macOS refuses more
 
 class Unix(System):
     title = "Unix"
+    family = "unix"
     shell = "sh"
     unlocked_sqlite_vfs = "unix-none"
     homes_folder = "/home"

@@ -32,6 +32,7 @@ _CLAUDE_CODE_POLICIES = r"SOFTWARE\Policies\ClaudeCode"
 
 class Windows(System):
     title = "Windows"
+    family = "windows"
     shell = "powershell"
     unlocked_sqlite_vfs = "win32-none"
     homes_folder = None

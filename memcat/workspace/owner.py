@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -17,19 +16,9 @@ _GIT_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "EMAIL")
 
 
 def own_identifiers(env: Env) -> list[str]:
-    found = [env.home.name, *_from_system(env), *_from_git(env), *_from_claude_code(env)]
+    account = env.system.owner_names(env.home, env.variables)
+    found = [env.home.name, *account, *_from_git(env), *_from_claude_code(env)]
     return list(dict.fromkeys(text.strip() for text in found if text.strip()))
-
-
-def _from_system(env: Env) -> Iterator[str]:
-    if sys.platform == "win32":
-        yield env.variables.get("USERNAME", "")
-    else:
-        import pwd
-
-        with suppress(OSError, KeyError):
-            account = pwd.getpwuid(env.home.stat().st_uid)
-            yield from (account.pw_name, account.pw_gecos.partition(",")[0])
 
 
 def _from_git(env: Env) -> Iterator[str]:

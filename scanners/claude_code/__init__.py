@@ -56,7 +56,8 @@ class ClaudeCode(Scanner):
         if env.home / ".claude" not in roots:
             state = UserFiles(Origins(env, env.home / ".claude"))
             yield from [state] * state.exists()
-        user = f"claude-{os.getuid()}" if hasattr(os, "getuid") else "claude"
+        number = env.system.user_id()
+        user = "claude" if number is None else f"claude-{number}"
         for temp in filter(None, [env.variable("CLAUDE_CODE_TMPDIR"), *env.temp_folders]):
             if is_folder(temp / user):
                 yield TaskOutput(env, temp / user, everywhere)

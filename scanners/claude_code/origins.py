@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import sys
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
@@ -95,10 +94,10 @@ class Origins:
             if (
                 self.env.confined
                 and started
-                and str(started).isdigit() != (sys.platform == "linux")
+                and str(started).isdigit() != self.env.system.tells_start_ticks
             ):
                 continue
-            if isinstance(pid, int) and _started(pid, started):
+            if isinstance(pid, int) and _started(self.env, pid, started):
                 live[str(state.get("sessionId"))] = describe_process(pid) or ""
         return live
 
@@ -215,10 +214,8 @@ def _by_slug(paths: set[str]) -> dict[str, set[str]]:
     return by_slug
 
 
-def _started(pid: int, recorded: Any) -> bool:
+def _started(env: Env, pid: int, recorded: Any) -> bool:
     """Whether the process is the one that was recorded, not a later one with the same id."""
-    if sys.platform != "linux" or not str(recorded).isdigit():
+    if not (env.system.tells_start_ticks and str(recorded).isdigit()):
         return True
-    with suppress(OSError, IndexError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19] == str(recorded)
-    return False
+    return env.system.start_ticks(pid) == str(recorded)

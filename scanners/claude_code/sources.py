@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -34,6 +35,7 @@ from memcat.plugin import (
     claude_code_cuts,
     epoch,
     front_matter,
+    is_within,
     line_portions,
     members,
     project_slug,
@@ -147,8 +149,11 @@ class ProjectFolder(_Conversations):
     def recognises(self, project: str) -> bool:
         if self.env.confined and Path(project).is_relative_to(self.env.home):
             ending = project_slug(project.removeprefix(str(self.env.home)))
-            return bool(re.fullmatch(rf"(?:\w-)?-(?:home|Users)-[^-]+{ending}", self.base.name))
-        return self.base.name[:LONGEST_SLUG] == project_slug(project)
+            pattern = rf"(?:\w-)?-(?:home-[^-]+{ending}|Users-[^-]+(?i:{ending}))"
+            return bool(re.fullmatch(pattern, self.base.name))
+        own = self.base.with_name(self.base.name[:LONGEST_SLUG])
+        slugs = (project_slug(unicodedata.normalize(form, project)) for form in ("NFC", "NFD"))
+        return any(is_within(str(own), str(own.with_name(slug))) for slug in slugs if slug)
 
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         yield from super().records(hint)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +58,7 @@ def _default(env: Env) -> tuple[Path, list[Path], list[Path]]:
     folders = [folder for home in homes for folder in qdrant_folders(home)]
     # A temp folder is shared, and Qdrant has other uses.
     for folder in (temp / "qdrant" for temp in env.temp_folders):
-        if is_folder(folder / "collection/mem0") and _is_callers(folder):
+        if is_folder(folder / "collection/mem0") and _is_callers(env, folder):
             folders.append(folder)
     for folder in (*(temp / "qdrant" for temp in env.temp_folders), _HARD_CODED):
         if folder not in folders and env.allows(folder) and shares_a_memory(folder, files):
@@ -92,5 +91,5 @@ def _configured(env: Env, entry: StoreConfig) -> tuple[Path, list[Path], list[Pa
     return path, folders, list(dict.fromkeys(files))
 
 
-def _is_callers(folder: Path) -> bool:
-    return not hasattr(os, "getuid") or folder.stat().st_uid == os.getuid()
+def _is_callers(env: Env, folder: Path) -> bool:
+    return env.system.user_id() in (None, folder.stat().st_uid)

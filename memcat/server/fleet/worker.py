@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from typing import Any
 
 from sqlalchemy import Row, exists, or_, select, update
 
+from memcat import system
 from memcat.fleet import orders
 from memcat.fleet.facts import report_of
 from memcat.fleet.messages import About
@@ -160,4 +160,4 @@ def _reach(machine: Row[Any], rules: Rules) -> tuple[Workspace, SearchScope]:
 
 
 def _about(name: str) -> About:
-    return About(name=name, platform=sys.platform, version=version("agent-memcat"))
+    return About(name=name, platform=system.current.name, version=version("agent-memcat"))

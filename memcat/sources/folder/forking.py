@@ -7,7 +7,6 @@ import mmap
 import os
 import select
 import signal
-import sys
 import threading
 import time
 import warnings
@@ -16,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
+from memcat import system
 from memcat.formats.limits import CHUNK, MEBIBYTE
 from memcat.formats.prefilter import Prefiltered, run_prefilter
 from memcat.records import Prefilter
@@ -69,15 +69,12 @@ class _Children:
         self._lock = threading.Lock()
 
     def start(self, count: int) -> None:
-        import fcntl
-
         with mmap.mmap(-1, len(self._batches)) as taken:
             for _ in range(count):
                 reading, writing = os.pipe()
                 self._unread[reading] = bytearray()
                 try:
-                    with suppress(OSError):  # so that it can run far ahead
-                        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, MEBIBYTE // 4)
+                    system.current.widen_pipe(writing)
                     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                         pid = os.fork()
                     if not pid:
@@ -160,4 +157,4 @@ def _can_fork() -> bool:
     others = (thread for thread in threading.enumerate() if thread is not threading.main_thread())
     is_alone = all(thread.name.startswith("memcat-") for thread in others)
     is_main = threading.current_thread() is threading.main_thread()
-    return sys.platform == "linux" and is_alone and is_main
+    return system.current.forks_safely and is_alone and is_main

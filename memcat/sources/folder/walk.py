@@ -16,6 +16,7 @@ from memcat.model import Problem
 from memcat.records import Prefilter, as_problem
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.git import is_git_folder
+from memcat.sources.placeholders import is_placeholder, placeholder_error
 
 _JUNCTION = 0xA0000003  # Windows' link to a folder
 
@@ -86,7 +87,9 @@ class Walk:
         except OSError as error:
             self.problems.append(as_problem(error, self.store, path))
             return
-        if stat.S_ISREG(status.st_mode):
+        if is_placeholder(path, status):
+            self.problems.append(placeholder_error().problem(self.store, path))
+        elif stat.S_ISREG(status.st_mode):
             self._keep(path, name or os.path.basename(path), "file", status, rule)
         elif not stat.S_ISDIR(status.st_mode):
             return  # pipes, sockets and devices keep no text

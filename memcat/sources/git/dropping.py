@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import shutil
-import stat
 import tempfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
+
+from memcat import system
 
 _ERASING, _EMPTIED = "memcat-erasing", ".memcat-emptied"
 
@@ -54,6 +55,6 @@ def _remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
         return
-    if os.name == "nt" and path.is_file() and not path.is_symlink():
-        path.chmod(stat.S_IWRITE)  # git's objects are read-only
+    if path.is_file() and not path.is_symlink():
+        system.current.allow_deletion(path)  # git's objects are read-only
     path.unlink(missing_ok=True)

@@ -10,12 +10,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from memcat import system
 from memcat.model import Problem
 from memcat.records import SourceError, as_problem
+from memcat.sources.placeholders import refuse_placeholder
 from memcat.sources.sqlite.pages import committed_frames, sidecar
 
 READ_PATIENCE, WRITE_PATIENCE = 1.0, 3.0  # seconds to wait for another program's lock
-_UNLOCKED_VFS = "win32-none" if os.name == "nt" else "unix-none"
+_UNLOCKED_VFS = system.current.unlocked_sqlite_vfs
 _COLLATION = re.compile(r"""\bcollate\s+["'`\[]?([\w.-]+)""", re.IGNORECASE)
 BUILT_IN_COLLATIONS = {"binary", "nocase", "rtrim"}
 
@@ -33,6 +35,7 @@ def _open(path: Path, options: str, patience: float) -> sqlite3.Connection:
     uri = f"{Path(os.path.realpath(path)).as_uri()}?{options}"
     connection = sqlite3.connect(uri, timeout=patience, uri=True, isolation_level=None)
     connection.text_factory = lenient
+    connection.execute("PRAGMA fullfsync = ON")  # macOS's plain sync is not enough
     if sqlite3.sqlite_version_info < (3, 43):  # agents bring a newer SQLite than Python may
         connection.create_function("octet_length", 1, _octet_length, deterministic=True)
     return connection
@@ -82,6 +85,7 @@ def _begin_reading(path: Path, options: str) -> sqlite3.Connection:
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """One snapshot of the database. No file is changed or created."""
+    refuse_placeholder(path)
     if any(_is_special(sidecar(path, suffix)) for suffix in ("", "-wal", "-shm", "-journal")):
         step = "Remove it, or replace it with the real file, and run again."
         raise SourceError("unreadable", "One of the database's files is not a regular file.", step)

@@ -11,9 +11,10 @@ from memcat.plugin import (
     Layout,
     claude_code_cuts,
     codex_cuts,
+    nameless_file,
 )
 
-from .reading import Download, nameless_file
+from .reading import Download
 
 _LAYOUTS = {
     "claude-code/projects/": Layout(fixed=frozenset(CLAUDE_CODE.fixed)),

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import shutil
-import sys
-import tempfile
 import time
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -13,7 +11,7 @@ from email.header import decode_header, make_header
 from pathlib import Path
 from typing import IO, Any
 
-from memcat.plugin import ATTEMPTS_WHEN_DOWN, AwsError, aws_errors, epoch, timestamp
+from memcat.plugin import ATTEMPTS_WHEN_DOWN, AwsError, aws_errors, epoch, nameless_file, timestamp
 
 from .place import Item, Place
 
@@ -75,15 +73,6 @@ def _download(place: Place, item: Item) -> Download:
         tags = place.call("get_object_tagging", **address)["TagSet"]
         found.tags = {tag["Key"]: tag["Value"] for tag in tags}
     return found
-
-
-def nameless_file() -> tuple[IO[bytes], Path]:
-    """A temp file that lasts as long as its handle. On Linux not even a crash leaves it behind."""
-    if sys.platform == "linux":
-        file = tempfile.TemporaryFile()  # noqa: SIM115
-        return file, Path(f"/proc/self/fd/{file.fileno()}")
-    named = tempfile.NamedTemporaryFile()  # noqa: SIM115
-    return named, Path(named.name)
 
 
 def _decoded(value: str) -> str:
