@@ -93,7 +93,7 @@ def test_a_name_is_found_at_any_chunk_border(mention, data, kind):
     border = CHUNK // 2 - 1 if kind == "utf-16" else CHUNK
     start = border - data.draw(st.integers(0, len(text if kind == "utf-16" else written) + 2))
     content = b"-" * start + written + FILLER * 200
-    offsets = prefilter.term_search(FILES[kind](content), searchers(identifier)[1]).offsets
+    offsets = prefilter.run_prefilter(FILES[kind](content), searchers(identifier)[1]).offsets
     shift = len("\ufeff".encode()) if kind == "utf-16" else 0
     assert any(0 <= offset - shift - start < len(written) for offset in offsets)
 
