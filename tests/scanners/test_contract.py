@@ -1,14 +1,16 @@
 """Every built-in scanner of a local agent passes the public contract, and then some."""
 
+import gzip
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import zstandard
 
-from memcat.testing import BYSTANDER, ScannerContract
-from tests.scanners import homes
+from memcat.testing import BYSTANDER, PERSON, Laptop, ScannerContract
+from tests.scanners import homes, more_homes
 from tests.support.traces import traces
 
 
@@ -23,12 +25,12 @@ def only(home, pattern):
 
 
 class BuiltIn(ScannerContract):
-    writer = ""
+    writers, writer = homes, ""
     shared = ()  # files that no project owns, so a purge of one project leaves them
     lost = ()  # files that held the bystander too, and could only go whole
 
     def write_home(self, home):
-        getattr(homes, self.writer or self.scanner.replace("-", "_"))(home)
+        getattr(self.writers, self.writer or self.scanner.replace("-", "_"))(home)
 
     def laptop(self, folder):
         laptop = super().laptop(folder)
@@ -192,6 +194,136 @@ class TestAgentsview(WithProjects):
 
 class TestSpecStory(WithProjects):
     scanner = "specstory"
+
+
+class Further(WithProjects):
+    writers = more_homes
+    signed = False  # its conversations hold signed reasoning
+
+    def check_purged(self, home):
+        super().check_purged(home)
+        if self.signed:  # the reasoning stays in the other project's conversations, and only there
+            assert self.holding(home, more_homes.SIGNATURE)
+            assert Laptop(home.parent).purge_project(home / "work/globex")["status"] == "complete"
+            assert self.holding(home, more_homes.SIGNATURE) == set()
+
+
+class TestPi(Further):
+    scanner, signed = "pi", True
+
+
+class TestHermes(Further):
+    scanner, signed = "hermes", True
+
+    def check_purged(self, home):
+        super().check_purged(home)
+        left = [path.read_text(encoding="utf-8") for path in sorted(home.glob("**/memories/*"))]
+        assert left == [f"{more_homes.HIS}\n§\nTea at 4.", more_homes.HIS]
+        assert traces(home, "My knee") == []
+
+
+class TestQwenCode(Further):
+    scanner, signed = "qwen-code", True
+
+
+class TestKimiCode(Further):
+    scanner, signed = "kimi-code", True
+
+
+class TestOpenWebUi(BuiltIn):
+    scanner, writers = "open-webui", more_homes
+    lost = ("*/vector_db",)
+
+    def check_purged(self, home):
+        super().check_purged(home)
+        assert list(home.glob("**/vector_db")) == []
+        assert rows(only(home, "**/webui.db"), "SELECT id FROM chat") == [("c1",)]
+
+    def test_an_index_without_the_person_stays(self, tmp_path):
+        laptop = Laptop(tmp_path)
+        root = more_homes.open_webui(laptop.home, indexed="Tea at 4.", remembered="Tea at 4.")
+        assert laptop.purge(PERSON)["status"] == "complete"
+        assert (root / "vector_db/0a1b/data_level0.bin").exists()
+
+
+class TestSerena(Further):
+    scanner = "serena"
+
+
+class TestZed(Further):
+    scanner, signed = "zed", True
+
+    def check_purged(self, home):
+        [(data,)] = rows(only(home, "**/threads.db"), "SELECT data FROM threads WHERE rowid = 1")
+        thread = json.loads(zstandard.ZstdDecompressor().stream_reader(data).read())
+        assert BYSTANDER in thread["messages"][0]["Agent"]["content"][1]["Text"]
+        super().check_purged(home)
+
+
+class TestKiro(Further):
+    scanner = "kiro"
+
+
+class TestMistralVibe(Further):
+    scanner = "mistral-vibe"
+
+
+class TestOpenHands(Further):
+    scanner, signed = "openhands", True
+
+
+class TestAuggie(Further):
+    scanner = "auggie"
+
+
+class TestWarp(Further):
+    scanner = "warp"
+
+
+class TestAmp(Further):
+    scanner, signed = "amp", True
+
+
+class TestCrush(Further):
+    scanner, signed = "crush", True
+
+
+class TestFactoryDroid(Further):
+    scanner, signed = "factory-droid", True
+
+
+class TestForgetMeNot(Further):
+    scanner = "forget-me-not"
+
+
+def test_the_users_files_stay_in_a_folder_that_sessions_were_moved_to(tmp_path):
+    laptop = Laptop(tmp_path)
+    for write_home in (more_homes.pi, more_homes.mistral_vibe, more_homes.crush):
+        write_home(laptop.home)
+    for folder in ("saved", "moved"):
+        homes.write(laptop.home / folder / "letter.md", homes.NOTE)
+    assert laptop.purge(PERSON)["status"] == "complete"
+    assert BuiltIn.holding(laptop.home, "Müller") == {"saved/letter.md", "moved/letter.md"}
+
+
+def test_a_damaged_file_of_each_further_agent_is_named_and_the_rest_is_purged(tmp_path):
+    laptop = Laptop(tmp_path)
+    for agent in [*Further.__subclasses__(), TestOpenWebUi]:
+        agent().write_home(laptop.home)
+    damaged = set()
+    for store in laptop.scan().stores:
+        folder = Path(store.location)
+        if folder.relative_to(laptop.home).parts[0] in ("work", "saved", "moved"):
+            continue
+        cut_short = gzip.compress(b"Nothing about anybody. " * 9)[:-9]
+        damaged.add(homes.write(folder / "old.json.gz", cut_short))
+    for name in ("state.db", "threads.db", "warp.sqlite"):
+        damaged.add(homes.write(only(laptop.home, f"**/{name}"), b"SQLite format 3\0" + b"?" * 999))
+
+    receipt = laptop.purge(PERSON)
+    assert receipt["status"] == "incomplete"
+    assert {Path(problem["path"]) for problem in receipt["problems"]} == damaged
+    assert traces(laptop.home, "Müller") == []
 
 
 def test_the_contract_fails_a_scanner_that_misses_a_file(tmp_path):
