@@ -16,6 +16,9 @@ from memcat.erasure.review.decisions import Fingerprint
 from memcat.erasure.review.undecided import Going, all_cuts, answer_key, is_history, is_shared
 from memcat.erasure.target import RecordKey, Target
 from memcat.formats import rewrite
+from memcat.formats.jsontext import Data
+from memcat.formats.limits import MEBIBYTE
+from memcat.formats.lines import stream_lines
 from memcat.formats.wrappers import unwrapped
 from memcat.passages.model import Reason
 from memcat.records import FAILURES, Change, Cut, Part, Record, Source
@@ -68,14 +71,15 @@ class Marks:
         random.Random(fingerprint("sketch")).shuffle(bits)
         self._bits = bytes(bits)
 
-    def digest(self, data: bytes) -> str:
+    def digest(self, data: Data | memoryview) -> str:
         return self.of_text(hashlib.sha256(data).hexdigest())
 
     def sketch(self, data: bytes) -> bytes:
         return data.translate(self._bits)
 
-    def line(self, data: bytes, start: int, end: int) -> str:
-        return self.digest(data[slice(*lines_around(data, start, end))].strip())
+    def line(self, data: Data, start: int, end: int) -> str:
+        line = memoryview(data)[slice(*lines_around(data, start, end))]
+        return self.digest(line if len(line) > MEBIBYTE else bytes(line).strip())
 
     def record(self, record: Record) -> str:
         where = {} if is_history(record) else record.where
@@ -117,7 +121,7 @@ def plain_bytes(part: Part) -> bytes:
         return b"".join(plain.chunks)
 
 
-def lines_around(data: bytes, start: int, end: int) -> Span:
+def lines_around(data: Data, start: int, end: int) -> Span:
     last = data.find(b"\n", max(start, end - 1))
     return data.rfind(b"\n", 0, start) + 1, len(data) if last < 0 else last + 1
 
@@ -182,8 +186,16 @@ class _Edits:
         ]
         return _Edits(clipped, self._part)
 
-    def applied(self, data: bytes) -> bytes:
-        return rewrite(replace(self._part, content=data), self._cuts) if self._cuts else data
+    def applied(self, data: Data) -> Data:
+        if not self._cuts:
+            return data
+        if self._part.layout.same_length:
+            return rewrite(replace(self._part, content=bytes(data)), self._cuts)
+        view = memoryview(data)  # a line can have 50 MB, and must be copied only once
+        pieces: list[bytes | memoryview] = []
+        for position, cut in zip([0, *self._ends], self._cuts, strict=False):
+            pieces += [view[position : cut.start], cut.replacement]
+        return b"".join([*pieces, view[self._ends[-1] :]])
 
     def moved(self, span: Span) -> Span:
         """A span that ends inside a cut takes in all of its replacement."""
@@ -204,14 +216,14 @@ class _Edits:
         return moved
 
 
-def _stretches(part: Part, targets: list[Target]) -> Iterator[tuple[int, bytes, list[Target]]]:
+def _stretches(part: Part, targets: list[Target]) -> Iterator[tuple[int, Data, list[Target]]]:
     """Each run of whole lines that holds passages, with its offset. A transcript can be huge."""
     waiting = sorted(targets, key=lambda each: _hull(all_cuts(each)), reverse=True)
-    lines: list[bytes] = []
+    lines: list[Data] = []
     inside: list[Target] = []
     position = reach = 0
     with unwrapped(part.content) as plain:
-        for line in plain.reader():
+        for _, line in stream_lines(plain.reader()):
             position += len(line)
             while waiting and (hull := _hull(all_cuts(waiting[-1])))[0] < position:
                 inside.append(waiting.pop())
@@ -219,7 +231,7 @@ def _stretches(part: Part, targets: list[Target]) -> Iterator[tuple[int, bytes, 
             if inside:
                 lines.append(line)
             if inside and reach <= position:
-                data = b"".join(lines)
+                data = lines[0] if len(lines) == 1 else b"".join(lines)
                 yield position - len(data), data, inside
                 lines, inside = [], []
                 if not waiting:
@@ -230,7 +242,7 @@ def _hull(cuts: Sequence[Cut]) -> Span:
     return min(cut.start for cut in cuts), max(cut.end for cut in cuts)
 
 
-def _shown_span(data: bytes, hull: Span, text: str) -> Span:
+def _shown_span(data: Data, hull: Span, text: str) -> Span:
     """The cuts, with as much around them as the plan showed."""
     start, end = hull
     for spelling in (text, json.dumps(text, ensure_ascii=False)[1:-1], json.dumps(text)[1:-1]):
@@ -241,9 +253,9 @@ def _shown_span(data: bytes, hull: Span, text: str) -> Span:
     return hull
 
 
-def _print(data: bytes, span: Span, cuts: Sequence[Cut], marks: Marks) -> Print:
+def _print(data: Data, span: Span, cuts: Sequence[Cut], marks: Marks) -> Print:
     start, end = span
-    passage = data[start:end]
+    passage = bytes(data[start:end])
     return Print(
         start,
         len(passage),

@@ -17,7 +17,8 @@ _CELL = {
     **{
         mark: re.compile(
             rf'(?:[ ]?"(?P<quoted>(?:[^"]|"")*+)(?:"(?=[{mark}\r\n]|\Z)|\Z)'
-            rf"|(?P<bare>[^{mark}\n]*+))(?P<more>{mark})?"
+            # The semicolon of an entity parts no cells.
+            rf"|(?P<bare>(?:[^{mark}&\n]++|&#?\w{{2,8}};|&)*+))(?P<more>{mark})?"
         )
         for mark in "\t;,"
     },
