@@ -81,7 +81,7 @@ def _root(
 ) -> None:
     """List, search and erase what AI agents remember.
 
-    New here? Run `memcat scan`.
+    New here? Run `memcat scan`, or `memcat demo` to try it on a made-up home.
 
     Exit codes: 0 complete, 1 a check failed or an audit has findings, 2 bad usage and nothing
     was done, 3 incomplete.

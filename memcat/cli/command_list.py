@@ -4,7 +4,7 @@ from types import ModuleType
 
 # By job, in the order of the help page.
 GROUPS = {
-    "Every day": ("scan", "show", "search", "read", "forget"),
+    "Every day": ("demo", "scan", "show", "people", "search", "read", "forget"),
     "Answer a person's request": ("find", "purge", "review", "verify", "suppressed"),
     "Check and protect": ("audit", "quarantine", "guard", "wall", "watch", "report"),
     "Set the rules": ("client", "store", "policy", "hold", "expire", "log"),
@@ -25,6 +25,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import client
 
             return client
+        case "demo":
+            from memcat.cli.commands import demo
+
+            return demo
         case "enroll":
             from memcat.cli.commands import enroll
 
@@ -69,6 +73,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import log
 
             return log
+        case "people":
+            from memcat.cli.commands import people
+
+            return people
         case "policy":
             from memcat.cli.commands import policy
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import textwrap
 from collections.abc import Sequence
 
+from memcat.cli.fitting import ending
 from memcat.cli.output import console, count, safe, say, short_path
+from memcat.cli.passage_views import place_of
 from memcat.model import KINDS, NOTE_KINDS, Hit, Store
 from memcat.passages.sentences import after_prefix
 from memcat.workspace.showing import Listed, Reading
@@ -27,15 +30,13 @@ def print_hits(
     for hit in sorted(hits, key=_importance):
         text = hit.text[after_prefix(hit.text, 0, len(hit.text)) :] or hit.text
         copies.setdefault(" ".join(text.split()), []).append(hit)
-    room = console().width - _MARGIN
+    room, by_id = console().width - _MARGIN, {store.id: store for store in stores}
     for text, (first, *others) in list(copies.items())[: None if everything else _MOST_HITS]:
         _print_with_id(first.id, text if everything else _around(text, words, room))
         rest = f" · {first.kind}"
         if others:
             rest += f" · {count(len(others), 'copy', 'copies')}"
-        place = short_path(first.path, home)
-        if "line" in first.where and "table" not in first.where:
-            place += f":{first.where['line']}"
+        place = _place(first, by_id[first.store], home)
         say((place if everything else ending(place, room - len(rest))) + rest, "dim", _MARGIN)
     if not copies:
         say(f"No passage in {count(len(stores), 'store')} has all of these words.", "bold")
@@ -53,7 +54,9 @@ def print_listed(title: str, listed: Sequence[Listed], everything: bool) -> None
     say()
     say(f"{title} ({len(listed):,})", "bold")
     for each in listed if everything else listed[:_MOST_LISTED]:
-        label = f"{ending(each.name, 30)}: " if each.kind in NOTE_KINDS else ""
+        label = (
+            f"{ending(each.name.removeprefix('memory/'), 24)}: " if each.kind in NOTE_KINDS else ""
+        )
         day = (each.modified or "")[:10]
         say(f"{each.id} {day} {label}{each.text or each.name}", indent=2, one_line=True)
     if len(listed) > _MOST_LISTED and not everything:
@@ -78,14 +81,16 @@ def print_reading(reading: Reading, home: object, *, with_ids: bool) -> None:
             say(line, "cyan" if is_asked_for else "", min(indent, 40) if line.strip() else 0)
 
 
-def ending(text: str, room: int) -> str:
-    """The end of a path says the most."""
-    return text if len(text) <= room else "…" + text[len(text) - max(room, 12) + 1 :]
-
-
 def _print_with_id(passage_id: str, text: str) -> None:
     lines = textwrap.wrap(safe(text), max(console().width - _MARGIN, 20), break_on_hyphens=False)
     print(f"{passage_id}  " + ("\n" + " " * _MARGIN).join(lines))
+
+
+def _place(hit: Hit, store: Store, home: object) -> str:
+    """A project's store goes by its project, since an agent's name for the folder is unreadable."""
+    if store.scope == "project" and len(store.projects) == 1:
+        return f"{os.path.basename(store.projects[0])}: {place_of(hit, store.location, home)}"
+    return place_of(hit, "", home)
 
 
 def _importance(hit: Hit) -> tuple[bool, int, bool]:

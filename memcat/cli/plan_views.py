@@ -5,11 +5,14 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from memcat.api import Found
+from memcat.cli.fitting import ending
 from memcat.cli.output import (
     await_a_decision,
+    console,
     count,
     print_gaps,
     print_problems,
@@ -17,10 +20,12 @@ from memcat.cli.output import (
     short_path,
     table,
 )
-from memcat.cli.passage_views import namesake_warning, print_passages
+from memcat.cli.passage_views import namesake_warning, place_of, print_passages
 from memcat.cli.plan_summary import amount, print_section, who_section
-from memcat.model import Limit, Problem, Skipped
+from memcat.model import KINDS, Hit, Limit, Problem, Skipped, Store
 from memcat.receipts.model import Receipt, awaiting, erased_now
+
+_MOST_WHOLES = 6  # for each store
 
 
 def print_found(found: Found, *, as_plan: bool = False, everything: bool = False) -> None:
@@ -54,20 +59,36 @@ def print_found(found: Found, *, as_plan: bool = False, everything: bool = False
 def print_wholes(found: Found) -> None:
     """The plan of a purge by origin or age, where whole records go."""
     say(f"Searched {count(len(found.stores), 'store')} of {found.home}.", "dim")
-    rows = []
     for store in found.stores:
         if hits := [hit for hit in found.hits if hit.store == store.id]:
-            actions = Counter(hit.action == "edit" for hit in hits if hit.status == "erase")
-            waiting = Counter(hit.status for hit in hits if hit.status != "erase")
-            left = ", ".join(f"{number:,} {status}" for status, number in waiting.items())
-            place = short_path(store.location, found.home)
-            rows.append((store.id, place, f"{actions[False]:,}", f"{actions[True]:,}", left))
-    if rows:
-        table(("Store", "Where", "To delete", "To cut", "Must stay"), rows)
-    else:
+            _print_wholes_in(store, hits, found.home)
+    if not found.hits:
         say("Nothing found.", "bold")
     print_gaps(found.skipped, found.limits)
     print_problems(found.problems)
+
+
+def _print_wholes_in(store: Store, hits: Sequence[Hit], home: str) -> None:
+    say()
+    say(f"{store.id} {ending(short_path(store.location, home), console().width - 24)}", "bold")
+    fates = Counter(map(_fate, hits))
+    say(", ".join(f"{number:,} {fate}" for fate, number in fates.items()), indent=2)
+    lines: Counter[tuple[str, str]] = Counter()
+    for hit in sorted(hits, key=lambda hit: (KINDS.index(hit.kind), len(hit.path))):
+        place = place_of(hit, store.location, home).removesuffix(f":{hit.where.get('line')}")
+        lines[f"{hit.kind} {_fate(hit)}", place] += 1
+    for (what, place), number in islice(lines.items(), _MOST_WHOLES):
+        times = f" ({number:,})" if number > 1 else ""
+        room = console().width - len(what) - len(times) - 6
+        say(f"{what}: {ending(place, room)}{times}", indent=4)
+    if len(lines) > _MOST_WHOLES:
+        say(f"and {len(lines) - _MOST_WHOLES:,} more; --all shows them.", "yellow", 4)
+
+
+def _fate(hit: Hit) -> str:
+    if hit.status != "erase":
+        return hit.status
+    return "to cut" if hit.action == "edit" else "to delete"
 
 
 def print_receipt(receipt: Receipt, home: object, path: Path, unmasked: Sequence[Problem]) -> None:

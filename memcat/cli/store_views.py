@@ -5,47 +5,72 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Sequence
 
-from memcat.cli.output import count, say, short_path, size, table
+from rich.cells import cell_len
+
+from memcat.cli.fitting import ending
+from memcat.cli.output import console, count, safe, say, short_path, size, table
 from memcat.model import Store
+
+_NARROWEST_PLACE = 28
+_LEAST_NEEDED = ("Items", "Holds", "Size")  # the columns that give way, in this order
 
 
 def print_stores(stores: Sequence[Store], home: object, new: Collection[str] = ()) -> None:
-    rows = [
-        (
-            store.id + " +" * (store.id in new),
-            "POOLED" if store.pools_projects else store.scope,
-            _about(store, home),
-            " ".join(store.kinds),
-            "" if store.items is None else f"{store.items:,}",
-            size(store.bytes),
-            (store.modified or "")[:10],
-        )
-        for store in stores
-    ]
-    headers = ("Store", "Scope", "Where", "Holds", "Items", "Size", "Changed")
-    table(headers, rows, ["yellow" * store.pools_projects for store in stores])
+    """One line a store, however narrow the terminal."""
+    columns = {
+        "Store": [f"{store.id} +" if store.id in new else store.id for store in stores],
+        "Scope": ["pooled" if store.pools_projects else store.scope for store in stores],
+        "Where": [],  # takes the room that the others leave
+        "Holds": [" ".join(store.kinds) for store in stores],
+        "Items": ["" if store.items is None else f"{store.items:,}" for store in stores],
+        "Size": [size(store.bytes) for store in stores],
+        "Changed": [(store.modified or "")[:10] for store in stores],
+    }
+    for name in _LEAST_NEEDED:
+        if _room_for_place(columns) < _NARROWEST_PLACE:
+            del columns[name]
+    room = _room_for_place(columns)
+    columns["Where"] = [_place(store, home, room) for store in stores]
+    styles = ["yellow" if store.pools_projects else "" for store in stores]
+    table(list(columns), zip(*columns.values(), strict=True), styles)
 
 
-def print_store(store: Store) -> None:
+def _place(store: Store, home: object, room: int) -> str:
+    """With the projects that it pools, if they fit."""
+    place = safe(_about(store, home))
+    if store.scope != "project" and store.projects:
+        names = safe(", ".join(map(os.path.basename, store.projects)))
+        for pooled in (names, count(len(store.projects), "project")):
+            if cell_len(longer := f"{place} ({pooled})") <= room:
+                return longer
+    return ending(place, room)
+
+
+def _room_for_place(columns: dict[str, list[str]]) -> int:
+    others = ([name, *cells] for name, cells in columns.items() if name != "Where")
+    return console().width - sum(max(map(len, cells)) + 2 for cells in others)
+
+
+def print_store(store: Store, home: object) -> None:
     policy = store.policy
-    retention = ", ".join(f"{k} {period or 'forever'}" for k, period in policy.retention.items())
+    controls = {k: v for k, v in store.controls.items() if not k.startswith("expiry_")}
     facts = {
         "Agent": store.agent,
         "Name": store.name,
-        "Location": store.location,
+        "Location": short_path(store.location, home),
         "Scope": store.scope,
-        "Projects": store.projects,
+        "Projects": [short_path(project, home) for project in store.projects],
         "Clients": store.clients,
         "Holds": ", ".join(store.kinds),
         "Size": store.items is not None and f"{count(store.items, 'item')} {size(store.bytes)}",
-        "Changed": store.modified,
-        "Retention": retention,
+        "Changed": (store.modified or "")[:10],
+        "Kept": _retention(store),
         "Owner": policy.owner,
         "Purpose": policy.purpose,
         "Recipients": policy.recipients,
         "Readers": policy.readers,
         "Writers": policy.writers,
-        "Its controls": [f"{name}: {value}" for name, value in store.controls.items()],
+        "Its controls": [f"{name}: {value}" for name, value in controls.items()],
         "Remarks": store.notes,
     }
     say(store.id, "bold")
@@ -55,13 +80,24 @@ def print_store(store: Store) -> None:
             say(item)
 
 
+def _retention(store: Store) -> list[str]:
+    """What ends each kind's life: the policy, the agent itself, or nothing."""
+    days, setting = store.controls.get("expiry_days"), store.controls.get("expiry_setting")
+    kinds: dict[str, list[str]] = {}
+    for kind, period in store.policy.retention.items():
+        ends = [f"{period} by the policy"] if period and period != "forever" else []
+        if days is not None and kind in store.controls.get("expiry_kinds", [kind]):
+            ends.append(f"{days:g} days by {setting or store.agent}")
+        kinds.setdefault(", ".join(ends) or "until it is erased", []).append(kind)
+    return [f"{', '.join(names)}: {end}" for end, names in kinds.items()]
+
+
 def _about(store: Store, home: object) -> str:
     """A project's store goes by its project, since an agent's name for the folder is unreadable."""
-    clients = f" [{', '.join(store.clients)}]" * bool(store.clients)
+    clients = f" [{', '.join(store.clients)}]" if store.clients else ""
     if store.scope == "project" and store.projects:
         place = ", ".join(short_path(project, home) for project in store.projects)
-        return place + " (its own files)" * (store.projects == [store.location]) + clients
-    names = [os.path.basename(project) for project in store.projects]
-    pooled = ", ".join(names) if len(names) <= 3 else count(len(names), "project")
-    name = f"{store.name}: " * (store.name not in (None, store.location, store.id))
-    return name + short_path(store.location, home) + f" ({pooled})" * bool(names) + clients
+        own = " (files)" if store.projects == [store.location] else ""
+        return place + own + clients
+    name = "" if store.name in (None, store.location, store.id) else f"{store.name}: "
+    return name + short_path(store.location, home) + clients

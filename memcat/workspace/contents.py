@@ -170,12 +170,18 @@ def passages_near(
                 yield segment, passage
 
 
-def all_passages(source: Source, record: Record) -> Iterator[ListedPassage]:
+def every_passage(
+    source: Source, record: Record, part: Part
+) -> Iterator[tuple[Segment, ListedPassage]]:
     everywhere = _Everywhere()
+    with unwrapped(part.content) as plain:
+        whole = replace(part, offsets=everywhere.offsets(b"".join(plain.chunks)))
+    return passages_near(source, record, whole, everywhere)
+
+
+def all_passages(source: Source, record: Record) -> Iterator[ListedPassage]:
     for part in record.parts:
-        with unwrapped(part.content) as plain:
-            whole = replace(part, offsets=everywhere.offsets(b"".join(plain.chunks)))
-        yield from (passage for _, passage in passages_near(source, record, whole, everywhere))
+        yield from (passage for _, passage in every_passage(source, record, part))
 
 
 class _Everywhere:

@@ -49,9 +49,11 @@ def command(
         raise UsageError(f"There is no kind {min(unknown)!r}.", f"Choose from {', '.join(KINDS)}.")
     workspace = options.open_workspace(config, data_dir, home)
     if not older_than and not any(rule.retention for rule in workspace.config.file.policies):
-        output.warn(
-            "No retention is set. Add `retention:` to the policy file, or give --older-than."
-        )
+        output.warn("No retention is set, so nothing expires.")
+        output.warn("Give --older-than 90d, or set one: memcat policy set retention 90d")
+        if not (yes or dry_run or as_json or receipt):
+            return
+        yes = True  # there is nothing to ask about, but a script expects its receipt
     search_scope = options.search_scope_of(workspace, store, project, client, local)
     selector = Ages(search_scope, older_than, [each for each in KINDS if each in (kind or ())])
     job = Job(workspace, selector, search_scope)

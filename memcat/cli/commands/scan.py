@@ -11,11 +11,13 @@ def command(
     data_dir: options.DataDir = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find every memory store, update the catalog, and say what is new or gone.
+    """Find every memory store, and say what is new or gone.
+
+    It updates the catalog, and changes nothing else.
 
     Example: memcat scan
     """
-    from memcat.cli.store_views import print_stores
+    from memcat.cli.scan_view import print_scan
     from memcat.workspace import SearchScope, scan
 
     workspace = options.open_workspace(config, data_dir, home, crawl)
@@ -24,19 +26,5 @@ def command(
     if as_json:
         output.print_json(result)
     else:
-        if result.stores:
-            print_stores(result.stores, result.home, () if is_first else result.new)
-            output.say()
-        agents = output.count(len({store.agent for store in result.stores}), "agent")
-        summary = f"{output.count(len(result.stores), 'store')} of {agents} in {result.home}"
-        output.say(
-            summary + f"; {len(result.new)} new (+)" * bool(result.new and not is_first) + "."
-        )
-        for store in result.gone:
-            output.say(f"Gone: {store.id} {store.location}", "yellow")
-        for store in result.stores:
-            for note in store.notes:
-                output.say(f"{store.id}: {note}", "yellow")
-        output.print_gaps(result.skipped)
-        output.print_problems(result.problems)
+        print_scan(result, workspace, is_first=is_first)
     output.finish(result.problems)

@@ -25,12 +25,13 @@ def command(
     from memcat.cli.store_views import print_store
     from memcat.workspace.showing import show
 
-    shown = show(options.open_workspace(config, data_dir, home), store)
+    workspace = options.open_workspace(config, data_dir, home)
+    shown = show(workspace, store)
     if as_json:
         output.print_json(shown)
     else:
         for each in shown.stores:
-            print_store(each)
+            print_store(each, workspace.env.home)
             for title, listed in (("Notes", shown.notes), ("Conversations", shown.conversations)):
                 print_listed(title, [item for item in listed if item.store == each.id], everything)
             output.say()

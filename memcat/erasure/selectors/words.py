@@ -13,11 +13,13 @@ from memcat.erasure.selector import Selector
 from memcat.erasure.target import Target
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
+from memcat.formats.segment import Segment
 from memcat.model import KINDS, Kind, Problem, UsageError
-from memcat.records import Hint, Record, Source
+from memcat.records import Hint, Part, Record, Source
 from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import Workspace
 from memcat.workspace.contents import is_current, passages_near
+from memcat.workspace.ids import ListedPassage
 
 _SHORTEST_ANCHOR = 3
 
@@ -50,9 +52,7 @@ class Words(Selector):
                 for segment, passage in passages_near(source, record, part, self._triggers):
                     if passage.id in seen or not self._are_in(passage.text):
                         continue
-                    excerpt = Excerpt(segment, passage.span, [(*passage.span, "")])
-                    found = excerpt_target(source, record, part, excerpt, "words", "certain")
-                    found.hit.id = passage.id
+                    found = passage_target(source, record, part, segment, passage, "words")
                     if self._is_recent(found):
                         seen.add(passage.id)
                         yield found
@@ -69,6 +69,15 @@ class Words(Selector):
             return True
         times = [origin.modified for origin in origins_of(found, self._env)]
         return any(time is None or time >= self._since for time in times)
+
+
+def passage_target(
+    source: Source, record: Record, part: Part, segment: Segment, passage: ListedPassage, rule: str
+) -> Target:
+    excerpt = Excerpt(segment, passage.span, [(*passage.span, "")])
+    found = excerpt_target(source, record, part, excerpt, rule, "certain")
+    found.hit.id = passage.id
+    return found
 
 
 def _comparable(text: str) -> str:
