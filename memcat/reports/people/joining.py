@@ -14,7 +14,7 @@ from memcat.reports.people.sensitive import Sensitive
 
 Key = tuple[str, ...]  # the words of a name, or one address
 _TEST_ADDRESS = re.compile(
-    r"(?i)^(?:test|user|foo|bar|me|you|your|someone|name|email|\w)[\d._-]*\w?@"
+    r"(?i)^(?:test|user|foo|bar|me|you|your|someone|somebody|name|email|\w)[\d._-]*\w?@"
     r"|[@.](?:example|test|domain|foo|company)\.\w+$|\.(?:test|example|invalid|localhost)$"
 )
 

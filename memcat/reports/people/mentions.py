@@ -10,6 +10,7 @@ from memcat.passages.lexicon import key
 from memcat.passages.others import other_people
 from memcat.reports.people.sensitive import Sensitive, sensitive_in
 from memcat.subject import Identifier
+from memcat.subject.decoding import Decoded
 from memcat.subject.suggestions import identifiers_in
 from memcat.subject.vocabulary import HONORIFICS
 
@@ -81,6 +82,7 @@ def account_of(address: str) -> str:
 
 
 def _name(written: str) -> str:
+    written = Decoded(written).text
     surname, comma, given = written.partition(", ")
     words = (f"{given} {surname}" if comma else written).split()
     name = " ".join(word for word in words if key(word).rstrip(".") not in HONORIFICS)
@@ -88,7 +90,8 @@ def _name(written: str) -> str:
 
 
 def _is_mailbox(address: str) -> bool:
-    return not is_role_address(address) and not _MACHINE.search(address)
+    is_locale = address[-1].isupper() and not address.isupper()  # sd_IN@devanagari.UTF-8
+    return not is_locale and not is_role_address(address) and not _MACHINE.search(address)
 
 
 def _goes_on(mention: Mention, between: str, identifier: Identifier) -> bool:
