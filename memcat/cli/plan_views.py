@@ -26,6 +26,7 @@ from memcat.model import KINDS, Hit, Limit, Problem, Skipped, Store
 from memcat.receipts.model import Receipt, awaiting, erased_now
 
 _MOST_WHOLES = 6  # for each store
+_RECEIPT_COLUMNS = 30  # the width of the outcome, the two counts and the gaps
 
 
 def print_found(found: Found, *, as_plan: bool = False, everything: bool = False) -> None:
@@ -96,9 +97,11 @@ def print_receipt(receipt: Receipt, home: object, path: Path, unmasked: Sequence
     say()
     touched = [store for store in receipt["stores"] if store["outcome"] != "clean"]
     if touched:
+        room = console().width - max(len(store["id"]) for store in touched) - _RECEIPT_COLUMNS
+        places = (ending(short_path(store["location"], home), room) for store in touched)
         rows = [
-            (s["id"], short_path(s["location"], home), s["outcome"], s["erased"], s["remaining"])
-            for s in touched
+            (s["id"], place, s["outcome"], s["erased"], s["remaining"])
+            for s, place in zip(touched, places, strict=True)
         ]
         styles = ["red" * (store["outcome"] != "erased") for store in touched]
         table(("Store", "Where", "Outcome", "Erased", "Remaining"), rows, styles)

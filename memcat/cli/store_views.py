@@ -17,7 +17,7 @@ _LEAST_NEEDED = ("Items", "Holds", "Size")  # the columns that give way, in this
 
 def print_stores(stores: Sequence[Store], home: object, new: Collection[str] = ()) -> None:
     """One line a store, however narrow the terminal."""
-    columns = {
+    columns: dict[str, list[str]] = {
         "Store": [f"{store.id} +" if store.id in new else store.id for store in stores],
         "Scope": ["pooled" if store.pools_projects else store.scope for store in stores],
         "Where": [],  # takes the room that the others leave
