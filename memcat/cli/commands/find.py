@@ -11,6 +11,10 @@ from memcat.cli import options, output
 def command(
     subjects: options.PlainSubjects = None,
     subject: options.Subjects = None,
+    me: Annotated[
+        bool,
+        Option("--me", help='This laptop\'s owner, with what notes say of "the user".'),
+    ] = False,
     subject_file: options.SubjectFile = None,
     exclude: options.Namesakes = None,
     ids: options.StoreIds = None,
@@ -40,19 +44,28 @@ def command(
     from memcat.cli.progress import Bar
     from memcat.erasure.plan import Job
     from memcat.erasure.search import search
+    from memcat.erasure.selector import Selector
     from memcat.erasure.selectors.person.selector import People
+    from memcat.erasure.selectors.the_user import Owner, TheUser, owner_subjects
 
-    person = options.person_of([*(subjects or ()), *(subject or ())], subject_file, exclude, ids)
     workspace = options.open_workspace(config, data_dir, home, crawl)
+    given = [*(subjects or ()), *(subject or ()), *(owner_subjects(workspace.env) if me else ())]
+    selector: Selector
+    if me and not (given or subject_file or ids or export):
+        output.warn("Neither git nor an agent gives your name. Add it: memcat find --me NAME")
+        selector = TheUser()
+    else:
+        person = options.person_of(given, subject_file, exclude, ids)
+        selector = (Owner if me else People)([person], follow=not no_follow)
     search_scope = options.search_scope_of(workspace, store, project, client, local)
     if export:
         from memcat.reports import access_report, local_access
 
         access_report.check_format(export)
-    people, bar = People([person], follow=not no_follow), Bar()
+    bar = Bar()
     with (
         bar.shown(),
-        search(Job(workspace, people, search_scope, progress=bar, sweep=sweep)) as plan,
+        search(Job(workspace, selector, search_scope, progress=bar, sweep=sweep)) as plan,
     ):
         found = Found.of(plan, plan.read_problems)
         if export:

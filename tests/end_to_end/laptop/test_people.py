@@ -68,3 +68,14 @@ def test_people_come_from_notes_and_records_with_the_most_known_first(memcat, cl
     shown = memcat("people").text
     assert "bank account DE…3000" in shown
     assert "0532013000" not in shown
+
+
+def test_find_me_adds_what_notes_say_of_the_user(memcat, claude, home):
+    claude.note("work/acme", "role.md", "---\ntype: user\n---\nWorks nights.\n")
+    index = f"- The user likes tabs.\n- {HIM}\n- The user table is big.\n- Oscar Lindgren is ill.\n"
+    claude.note("work/acme", "MEMORY.md", f"{index}\n## User preferences\n\n- Short answers.\n")
+    unnamed = {"Works nights.", "- The user likes tabs.", "- Short answers."}
+    assert {hit["text"] for hit in memcat.json("find", "--me")["hits"]} == unnamed
+    write(home / ".gitconfig", "[user]\nname = Oscar Lindgren\n")
+    found = {hit["text"] for hit in memcat.json("find", "--me")["hits"]}
+    assert found == {*unnamed, "- Oscar Lindgren is ill."}

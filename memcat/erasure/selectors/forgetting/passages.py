@@ -134,17 +134,16 @@ class _Seeker:
 def _why_it_stays(found: Target, line: NoteLine, choice: Choice, env: Env) -> str:
     """The same words may be another note's or another project's own."""
     record, store = found.record, found.source.store
+    is_in_pool = store.scope == "pooled" and store.agent == choice.agent
     step = "`memcat search` gives its id, to forget it too."
     if record.kind in NOTE_KINDS and is_current(record):
         is_reference = line in choice.references and store.id == choice.store
         is_index = found.source.conventions.is_note_index(record.path)
-        is_derived = record.summary or is_index or store.scope == "pooled"
-        is_own = store.id == choice.store or store.agent == choice.agent
-        if not (is_reference or (is_derived and is_own and record.kind == "memory")):
+        is_derived = is_in_pool or (store.id == choice.store and (record.summary or is_index))
+        if not (is_reference or (is_derived and record.kind == "memory")):
             return f"This note has the same words, and stays. {step}"
     projects = {project for origin in origins_of(found, env) for project in origin.projects}
     is_elsewhere = choice.projects and projects and projects.isdisjoint(choice.projects)
-    is_in_pool = store.scope == "pooled" and store.agent == choice.agent
     if is_elsewhere and not is_in_pool:
         return f"It has the same words, but is another project's, and stays. {step}"
     return ""
