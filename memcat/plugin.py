@@ -58,6 +58,7 @@ from memcat.sources.local.editors import (
 )
 from memcat.sources.local.folder import AgentFolder, Origin, text_at
 from memcat.sources.local.processes import running_processes
+from memcat.sources.local.project_folder import rest_of_agent_folder
 from memcat.sources.local.protobuf import protobuf_strings
 from memcat.sources.local.resuming import (
     claude_code_cuts,
@@ -66,7 +67,14 @@ from memcat.sources.local.resuming import (
 from memcat.sources.local.scanner import FolderOption, LocalScanner, likely_projects
 from memcat.sources.local.settings import read_objects, read_text, setting_values
 from memcat.sources.locks import try_lock
-from memcat.sources.looking import if_readable, is_file, is_folder, is_present, paths_in
+from memcat.sources.looking import (
+    if_readable,
+    is_file,
+    is_folder,
+    is_present,
+    is_users_own,
+    paths_in,
+)
 from memcat.sources.ownership import (
     as_bytes,
     as_json,
@@ -232,6 +240,7 @@ __all__ = [
     "is_owned",
     "is_present",
     "is_sqlite",
+    "is_users_own",
     "is_wanted",
     "is_within",
     "json_lines",
@@ -270,6 +279,7 @@ __all__ = [
     "read_text",
     "reading",
     "resembles_owned",
+    "rest_of_agent_folder",
     "retry_delay",
     "rewrite",
     "running_processes",

@@ -8,11 +8,15 @@ from typing import Any
 
 from memcat.plugin import (
     AgentFolder,
+    Entry,
     Env,
     Files,
     LocalScanner,
     Origin,
+    Problem,
+    Record,
     Source,
+    is_present,
     paths_in,
     read_json,
     text_at,
@@ -62,6 +66,18 @@ class Sessions(AgentFolder):
                     yield Origin(_only_folder(space.get("folders")), name)
 
 
+class Drafts(AgentFolder):
+    """A LevelDB: its blocks have checksums, and its files only make sense together."""
+
+    remarks = ("Older drafts are compressed, so a search can miss them.",)
+    rules = (Files("**", editing="whole"),)
+
+    def describe(self, record: Record, entry: Entry) -> None:
+        reason = "It is in Claude Desktop's database of drafts, which memcat cannot edit."
+        step = f"Quit Claude Desktop and delete {self.base}, then run again."
+        record.obstacle = Problem("unsupported", self.store.id, entry.path, reason, step)
+
+
 class ClaudeDesktop(LocalScanner):
     title = "Claude Desktop"
     agent = "claude-desktop"
@@ -70,8 +86,14 @@ class ClaudeDesktop(LocalScanner):
         packaged = paths_in(env.local_app_data, "Packages/Claude_*/LocalCache/Roaming")
         for base in (*env.app_folders, env.local_app_data, *packaged):
             yield from (base / "Claude", base / "Claude-3p")
+        yield env.home / "Library/Logs/Claude"
 
     def sources(self, env: Env, root: Path) -> Iterator[Source]:
         # The rest of the folder is a browser profile and a virtual machine.
         if (sessions := Sessions(self.agent, env, root, only=_SESSIONS)).exists():
             yield sessions
+        # An MCP server's log has the arguments of each tool call.
+        if is_present(logs := root if root.parent.name == "Logs" else root / "logs"):
+            yield AgentFolder(self.agent, env, logs)
+        if is_present(root / "IndexedDB"):
+            yield Drafts(self.agent, env, root / "IndexedDB")

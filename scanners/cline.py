@@ -1,4 +1,4 @@
-"""Cline, and its forks Roo Code and Kilo Code, in any editor or on the command line."""
+"""Cline, and its forks Roo, Zoo and Kilo Code, in any editor or on the command line."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ from memcat.plugin import (
     read_json,
     read_objects,
     read_rows,
+    read_text,
+    setting_values,
     text_at,
 )
 
@@ -37,8 +39,13 @@ _EXTENSIONS = {
     "saoudrizwan.claude-dev": "cline",
     "rooveterinaryinc.roo-cline": "roo-code",
     "rooveterinaryinc.roo-code-nightly": "roo-code",
+    "zoocodeorganization.zoo-code": "zoo-code",
     "kilocode.kilo-code": "kilo-code",
 }
+_VARIABLES = (
+    *("CLINE_DIR", "CLINE_DATA_DIR"),
+    *("CLINE_SESSION_DATA_DIR", "CLINE_DB_DATA_DIR", "CLINE_TEAM_DATA_DIR"),
+)
 _FOLDER_FIELDS = ("cwdOnTaskInitialization", "workspace", "cwd", "shadowGitConfigWorkTree")
 _SESSIONS = Table("transcript", conversation="session_id", fixed=("cwd", "workspace_root"))
 
@@ -92,12 +99,21 @@ def _has_checkpoints(git: Path) -> bool:
     return False
 
 
+def _custom_storage(env: Env, user: Path) -> Iterator[Path]:
+    """The forks can be set to keep their tasks in any folder, so only their part of it is taken."""
+    for file in (user / "settings.json", *paths_in(user, "profiles/*/settings.json")):
+        text = read_text(file) if env.allows(file) else ""
+        for value in setting_values(r"(?:roo|zoo|kilo)-[\w-]+\.customStoragePath", text):
+            if folder := env.locate(value):
+                yield folder / "tasks"
+
+
 class Cline(LocalScanner):
-    title = "Cline, Roo Code and Kilo Code"
+    title = "Cline, and Roo, Zoo and Kilo Code"
     agent = "cline"
     in_project = (
-        *(Files(name, "instructions") for name in (".clinerules", ".roorules", ".roo/rules")),
-        Files(".kilocode/rules", "instructions"),
+        *(Files(name, "instructions") for name in (".clinerules", ".roorules")),
+        *(Files(f"{name}/rules*", "instructions") for name in (".cline", ".roo", ".kilocode")),
         *(Files(f"{name}/skills", "skill") for name in (".cline", ".roo", ".kilocode")),
         Files("memory-bank", "memory"),
     )
@@ -105,13 +121,16 @@ class Cline(LocalScanner):
     def folders(self, env: Env) -> Iterator[Path | None]:
         for user in filter(is_folder, editor_user_folders(env, VS_CODE | CURSOR | WINDSURF)):
             yield from (user / "globalStorage" / extension for extension in _EXTENSIONS)
-        yield from map(env.variable, ("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR"))
+            yield from _custom_storage(env, user)
+        yield from map(env.variable, _VARIABLES)
         yield from (env.home / name for name in (".cline", ".roo", ".kilocode"))
         yield env.home / "Documents/Cline"
 
     def sources(self, env: Env, root: Path) -> Iterator[Source]:
         agent = (_EXTENSIONS | {".roo": "roo-code", ".kilocode": "kilo-code"}).get(root.name)
         only = ["Rules", "Workflows"] if root.parent.name == "Documents" else None
+        if root.name == "tasks":
+            agent, root, only = "roo-code", root.parent, ["tasks", "checkpoints"]
         tasks = Tasks(agent or self.agent, env, root, only=only)
         if root.name in _EXTENSIONS:
             tasks.editor_state = root.with_name("state.vscdb")

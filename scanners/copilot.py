@@ -14,6 +14,8 @@ from memcat.plugin import (
     Files,
     LocalScanner,
     Origin,
+    Record,
+    Row,
     Source,
     Table,
     editor_rules,
@@ -57,6 +59,17 @@ class Editor(EditorFolder):
     )
 
 
+class AgentSessions(AgentFolder):
+    """VS Code's database for each session, with file contents, drafts and terminal output."""
+
+    pooled = True
+    rules = (Files("*", "transcript", single=True),)
+
+    def describe_row(self, record: Record, row: Row) -> Record | None:
+        record.conversation = Path(record.path).parent.name
+        return super().describe_row(record, row)
+
+
 class CommandLine(AgentFolder):
     pooled = True
     program = "copilot"
@@ -94,14 +107,17 @@ class Copilot(LocalScanner):
     def sources(self, env: Env, root: Path) -> list[Source]:
         if root.name != "User":
             return [CommandLine(self.agent, env, root)]
+        sources: list[Source] = []
+        if is_present(sessions := root.with_name("agentSessionData")):
+            sources.append(AgentSessions(self.agent, env, sessions))
         if not _was_used(root / "globalStorage") and not any(is_present(root / n) for n in _STATE):
-            return []  # only other extensions have written here
+            return sources  # only other extensions have written here
         used = [
             (folder, project) for folder, project in editor_workspaces(root) if _was_used(folder)
         ]
         # Where no agent has worked, the editor's old versions of files are the user's alone.
         history = bool(used) or _was_used(root / "globalStorage")
-        return [*editor_sources(Editor, self.agent, env, root, used, history)]
+        return [*sources, *editor_sources(Editor, self.agent, env, root, used, history)]
 
 
 def _was_used(storage: Path) -> bool:

@@ -1,4 +1,5 @@
-"""Windsurf. Its conversations and memories are encrypted, so they can only be reported."""
+"""Windsurf, now Devin Desktop. Cascade's conversations and memories are encrypted, so they can
+only be reported."""
 
 from __future__ import annotations
 
@@ -12,14 +13,21 @@ from memcat.plugin import (
     Env,
     Files,
     LocalScanner,
+    Origin,
     Source,
+    Table,
     editor_rules,
     editor_sources,
     editor_user_folders,
     editor_workspaces,
+    read_rows,
 )
 
 _ENCRYPTED = "Windsurf encrypts it, so it could not be read."
+_SESSIONS = {
+    "sessions": Table("transcript", conversation="id", fixed=("id", "working_directory")),
+    "*": Table("transcript", conversation="session_id"),
+}
 
 
 class Editor(EditorFolder):
@@ -42,18 +50,38 @@ class Codeium(AgentFolder):
     )
 
 
+class DevinCommandLine(AgentFolder):
+    pooled = True
+    program = "devin"
+    rules = (
+        Files("{_versions,credentials.toml}", skip=True),
+        Files("plugins", "skill"),
+        Files("sessions.db*", "transcript", tables=_SESSIONS),
+        Files("transcripts", "transcript", single=True),
+    )
+
+    def read_conversations(self) -> Iterable[Origin]:
+        rows = read_rows(self.base / "sessions.db", "SELECT working_directory, id FROM sessions")
+        return (Origin(str(folder or ""), str(session)) for folder, session in rows)
+
+
 class Windsurf(LocalScanner):
-    title = "Windsurf"
+    title = "Windsurf and Devin Desktop"
     agent = "windsurf"
     in_project = (
         *(Files(name, "instructions") for name in (".windsurfrules", ".windsurf/rules")),
+        Files(".devin/rules", "instructions"),
+        Files(".devin/skills", "skill"),
         *(Files(f".windsurf/{name}", "skill") for name in ("skills", "workflows")),
     )
 
     def folders(self, env: Env) -> Iterable[Path | None]:
-        return [env.home / ".codeium", *editor_user_folders(env, WINDSURF)]
+        devin = [base / "devin/cli" for base in (*env.xdg("data"), *env.app_folders)]
+        return [env.home / ".codeium", *editor_user_folders(env, WINDSURF), *devin]
 
     def sources(self, env: Env, root: Path) -> list[Source]:
         if root.name == "User":
             return [*editor_sources(Editor, self.agent, env, root, editor_workspaces(root))]
+        if root.name == "cli":
+            return [DevinCommandLine(self.agent, env, root)]
         return [Codeium(self.agent, env, root)]

@@ -22,7 +22,10 @@ class Conventions:
     diff_arguments: tuple[str, ...] = ("lines",)  # each text starts with a diff's sign
     # How the lines start that the agent puts between the files that it quotes.
     separators: tuple[str, ...] = ("<system-reminder>", "Contents of ", "*** ")
-    project_settings: tuple[str, ...] = ()  # the user's files in a project that the agent loads
+    # The fields that say where a conversation ran, which are repeated on line after line.
+    branch_fields: tuple[str, ...] = (
+        *("gitBranch", "git_branch", "worktreeBranch", "worktreeName", "worktreePath"),
+    )
 
     def is_note_index(self, path: str) -> bool:
         return PurePath(path).name in self.note_indexes

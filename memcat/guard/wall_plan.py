@@ -119,11 +119,7 @@ class WallPlan:
             for project, fields in (projects.items() if isinstance(projects, dict) else ())
             if isinstance(fields, dict)
         }
-        untrusted = [
-            folder
-            for folder in roots
-            if (levels.get(folder) or levels.get(_repository(folder) or folder)) != "trusted"
-        ]
+        untrusted = [folder for folder in roots if self._trust(folder, levels) != "trusted"]
         clients = sorted({client for folder in untrusted for client in roots[folder]})
         for key in _CODEX_SWITCHES if untrusted else ():
             others = f" and {len(untrusted) - 1} more" if untrusted[1:] else ""
@@ -133,6 +129,11 @@ class WallPlan:
                 "and apply again, to have memory back outside client work."
             )
             yield Setting(CODEX.name, clients, str(path), key, False, reason, stopgap=True)
+
+    def _trust(self, folder: Path, levels: dict[Path, Any]) -> Any:
+        """Codex goes by the folder, or else by its repository, which for a worktree is the main."""
+        tops = self.config.places_of(str(_repository(folder) or folder))
+        return next(filter(None, map(levels.get, (folder, *map(Path, tops)))), None)
 
     def _clients_using(self, home: Path) -> set[str]:
         """An empty name stands for work that is no client's."""

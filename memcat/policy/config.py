@@ -12,6 +12,7 @@ from pathlib import Path
 from memcat.env import Env, comparable, is_within
 from memcat.model import KINDS, Policy, Problem, Store, UsageError
 from memcat.policy.schema import FOREVER, Client, Gap, Match, PolicyFile, Rule, retention_days
+from memcat.policy.worktrees import in_repository
 from memcat.sources.scanner import StoreConfig
 
 _PLAIN_FIELDS = ("owner", "purpose", "recipients", "readers", "writers")
@@ -23,6 +24,7 @@ class Config:
     path: Path
     file: PolicyFile = field(default_factory=PolicyFile)
     stores: list[StoreConfig] = field(default_factory=list)
+    _places: dict[str, list[str]] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def load(cls, env: Env, path: Path, variables: dict[str, str]) -> Config:
@@ -56,12 +58,21 @@ class Config:
             raise UsageError(f"There is no client {name!r}.", step)
         return name
 
+    def places_of(self, project: str) -> list[str]:
+        """A project, and its place in the main repository if it lies in a worktree."""
+        if project not in self._places:
+            self._places[project] = [project, *filter(None, [in_repository(self.env, project)])]
+        return self._places[project]
+
+    def is_in(self, pattern: str, project: str) -> bool:
+        return any(self.covers(pattern, place) for place in self.places_of(project))
+
     def clients_of(self, projects: Iterable[str]) -> list[str]:
         projects = list(projects)
         return sorted(
             name
             for name, client in self.file.clients.items()
-            if any(self.covers(pattern, path) for pattern in client.projects for path in projects)
+            if any(self.is_in(pattern, path) for pattern in client.projects for path in projects)
         )
 
     def nearest_clients(self, project: str) -> list[str]:
@@ -69,9 +80,7 @@ class Config:
         closeness = {
             name: max(patterns)
             for name, client in self.file.clients.items()
-            if (
-                patterns := [self._closeness(p) for p in client.projects if self.covers(p, project)]
-            )
+            if (patterns := [self._closeness(p) for p in client.projects if self.is_in(p, project)])
         }
         return [name for name, value in closeness.items() if value == max(closeness.values())]
 
@@ -118,7 +127,7 @@ class Config:
             and match.scope in (None, store.scope)
             and match.client in (None, *store.clients)
             and (match.kind is None or match.kind in (store.kinds or KINDS))
-            and (not match.project or any(self.covers(match.project, p) for p in store.projects))
+            and (not match.project or any(self.is_in(match.project, p) for p in store.projects))
         )
 
     def gap_for(self, problem: Problem, store: Store | None) -> Gap | None:

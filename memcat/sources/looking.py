@@ -72,6 +72,13 @@ def is_file(path: str | Path) -> bool:
     return stat.S_ISREG(_mode(path))
 
 
+def is_users_own(path: str | Path, user_id: int | None) -> bool:
+    """For the temp folder, where other users leave files and links of the same names."""
+    with if_readable():
+        return user_id in (None, os.lstat(path).st_uid)
+    return False
+
+
 def paths_in(folder: Path, pattern: str = "*") -> list[Path]:
     """What matches, in order. A pattern that ends in a slash matches only folders."""
     found = [folder]

@@ -16,7 +16,8 @@ from typing import NamedTuple
 _MOST_LISTINGS, _MOST_NAMES, _MOST_OPENED = 40, 400, 12
 _NAMES_IN_SUBFOLDER = 60
 _DEPTH, _TELLING_DEPTH = 2, 7
-_SAMPLE = 64 << 10
+_LONG_SAMPLE, _SHORT_SAMPLE = 64 << 10, 4 << 10
+_MOST_MENTIONS = 30
 
 _TELLING = re.compile(
     r"(?i)session|chat|conversation|thread|transcript|histor|message|memor|project|workspace|agent"
@@ -32,13 +33,18 @@ _LINE_LOGS = (".jsonl", ".ndjson")
 _OTHER_LOGS = (".json", ".md", ".txt", ".yaml", ".yml")
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 
-_SPEAKER = rb'(?:"(?:role|type|sender|author|speaker|source|from)"\s*:\s*"|\n[-#* ]*(?:role: )?)'
-_USER = re.compile(_SPEAKER + rb'(?i:user|human)(?:["*:\r\n])')
-_MODEL = re.compile(_SPEAKER + rb'(?i:assistant|model|ai|agent)(?:["*:\r\n])')
+_MODELS = (b"assistant", b"model", b"agent", b"ai")
+_BEFORE_SPEAKER = re.compile(
+    rb'(?:"(?:role|type|sender|author|speaker|source|from)"\s*:\s*"|\n[-#* ]*(?:role: )?)\Z'
+)
 _ROLE = re.compile(rb'"role"\s*:\s*"(?:user|assistant)"')
 _WORDS = re.compile(rb'"(?:content|text|parts|message)"\s*:')
 
 _TABLE = re.compile(r"(?i)CREATE TABLE (?:IF NOT EXISTS )?\W?(\w+)\W?\s*(\([^\0]{0,4000})")
+_LIKELY_TABLES = (
+    "SELECT sql FROM sqlite_master WHERE type = 'table'"
+    " AND (sql LIKE '%role%' OR sql LIKE '%memor%' OR sql LIKE '%prompt%')"
+)
 _COLUMN = re.compile(r"""[(,]\s*["'`\[]?(\w+)""")
 _MESSAGE_TABLE = re.compile(r"message|chat|turn|conversation|histor|session|transcript")
 _TEXT_COLUMNS = frozenset({"content", "text", "body", "message", "parts", "memory", "fact"})
@@ -72,7 +78,9 @@ def memory_shape(folder: str, claimed: Collection[str]) -> Shape | None:
                 return Shape("a database of messages", name)
         elif _may_be_log(file.name, parent):
             opened += 1
-            if _is_session_log(_sample(file.path)):
+            is_likely = parent.is_telling and file.name.endswith(_LINE_LOGS)
+            size = _LONG_SAMPLE if is_likely else _SHORT_SAMPLE
+            if _is_session_log(_sample(file.path, size)):
                 return Shape("a session log", name)
     return None
 
@@ -118,9 +126,23 @@ def _may_be_log(name: str, parent: _Subfolder) -> bool:
 
 
 def _is_session_log(sample: bytes) -> bool:
-    if _ROLE.search(sample) and _WORDS.search(sample):
+    if b'"role"' in sample and _ROLE.search(sample) and _WORDS.search(sample):
         return True
-    return bool(_MODEL.search(sample) and _USER.search(sample))
+    lowered = sample.lower()
+    return _speaks(lowered, (b"user", b"human")) and _speaks(lowered, _MODELS)
+
+
+def _speaks(sample: bytes, speakers: tuple[bytes, ...]) -> bool:
+    """Whether one of the first mentions of a speaker is a message's role, or a turn's heading."""
+    for speaker in speakers:
+        at = 0
+        for _ in range(_MOST_MENTIONS):
+            if (at := sample.find(speaker, at + 1)) < 0:
+                break
+            after = sample[at + len(speaker) : at + len(speaker) + 1]
+            if after in b'"*:\r\n' and _BEFORE_SPEAKER.search(sample, max(at - 24, 0), at):
+                return True
+    return False
 
 
 def _is_message_database(path: str) -> bool:
@@ -138,20 +160,19 @@ def _is_message_database(path: str) -> bool:
 def _schema(path: str) -> list[str]:
     """Read without locks, as a running program would make each look wait. That leaves out the
     write-ahead log, which may hold all of a young database, so its bytes are added."""
-    statements = re.split("(?=CREATE )", _sample(f"{path}-wal").decode("latin-1"))
+    log = _sample(f"{path}-wal", _LONG_SAMPLE) if os.path.isfile(f"{path}-wal") else b""
+    statements = [f"CREATE {rest}" for rest in log.decode("latin-1").split("CREATE ")[1:]]
     uri = f"{Path(path).as_uri()}?mode=ro&immutable=1"
     with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as connection:
-        rows = connection.execute("SELECT sql FROM sqlite_master WHERE type = 'table'")
+        rows = connection.execute(_LIKELY_TABLES)
         statements += [str(sql) for (sql,) in rows]
     return statements
 
 
-def _sample(path: str) -> bytes:
+def _sample(path: str, size: int) -> bytes:
     """A file's start and its end: a log may open with a very long system prompt."""
-    if not os.path.isfile(path):
-        return b""
-    with suppress(OSError), open(path, "rb") as file:
-        start = file.read(_SAMPLE)
-        file.seek(max(len(start), file.seek(0, os.SEEK_END) - _SAMPLE))
-        return b"\n" + start + file.read(_SAMPLE)
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
+        start = file.read(size)
+        file.seek(max(len(start), file.seek(0, os.SEEK_END) - size))
+        return b"\n" + start + file.read(size)
     return b""

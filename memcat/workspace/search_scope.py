@@ -54,7 +54,11 @@ class SearchScope:
 
     def wants_project(self, project: str, config: Config) -> bool:
         forms = {form for own in self.projects for form in (own, config.env.resolved(own))}
-        in_projects = not forms or any(_is_part_of(project, form, config.env) for form in forms)
+        in_projects = not forms or any(
+            _is_part_of(place, form, config.env)
+            for form in forms
+            for place in config.places_of(project)
+        )
         return in_projects and (
             not self.clients or bool(set(self.clients) & set(config.nearest_clients(project)))
         )

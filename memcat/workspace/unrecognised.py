@@ -5,21 +5,22 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from memcat.env import Env
-from memcat.model import Limit, Problem, Skipped
-from memcat.records import Change, Hint, Record, SourceError
+from memcat.model import Problem, Skipped
+from memcat.records import Change, SourceError
 from memcat.sources.local.any_agent import AnyAgentFolder
+from memcat.sources.local.project_folder import FolderWithLinks
 from memcat.workspace.memory_shapes import Shape, memory_shape
 from memcat.workspace.program_folders import is_ordinary_program, program_folders
 
 UNRECOGNISED = "unrecognised"  # as an agent, and as a problem's code
 
 
-class UnrecognisedFolder(AnyAgentFolder):
+class UnrecognisedFolder(FolderWithLinks, AnyAgentFolder):
     """Without a shape, it is only searched because of a sweep."""
 
     def __init__(self, env: Env, folder: Path, shape: Shape | None) -> None:
@@ -38,16 +39,6 @@ class UnrecognisedFolder(AnyAgentFolder):
             reason = "The sweep found it in a program's folder, which memcat does not change."
             step = f"Erase it in that program, or {accept}. If it is an agent's, run {adopt}."
         self.barrier: Problem = Problem(UNRECOGNISED, self.store.id, str(folder), reason, step)
-
-    def measure(self) -> Iterable[Problem]:
-        return [problem for problem in super().measure() if problem.code != "link"]
-
-    def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
-        for found in super().records(hint):
-            if isinstance(found, Problem) and found.code == "link":
-                yield Limit("link", "Links that leave it were not followed.", self.store.id)
-            else:
-                yield found
 
     def locked(self, changes: Sequence[Change]) -> AbstractContextManager[object]:
         """Every change passes here, also one to a database or a git folder."""

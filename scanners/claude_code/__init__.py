@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from memcat.plugin import (
     CLAUDE_CODE,
@@ -22,12 +23,15 @@ from memcat.plugin import (
     is_file,
     is_folder,
     is_present,
+    is_users_own,
     nested_files,
+    paths_in,
     read_json,
+    rest_of_agent_folder,
 )
 
 from .origins import Origins
-from .sources import AGENT, CUSTOMISATIONS, Memory, ProjectFolder, TaskOutput, UserFiles
+from .sources import AGENT, CUSTOMISATIONS, Memory, ProjectFolder, SideFiles, UserFiles
 
 _MARKS = ("projects", "history.jsonl", ".claude.json", "CLAUDE.md")
 _INSTRUCTIONS = CLAUDE_CODE.instruction_files
@@ -39,6 +43,7 @@ _PROJECT_RULES = (
     Files("**/CLAUDE{,.local}.md", "instructions", follow=True),
     *(Files(f"**/.claude/{rule.glob}", rule.kind, follow=True) for rule in CUSTOMISATIONS),
 )
+_SCHEDULES = (Files("scheduled_tasks.json", "transcript", fixed_name=True),)
 
 
 class ClaudeCode(Scanner):
@@ -56,15 +61,15 @@ class ClaudeCode(Scanner):
         if env.home / ".claude" not in roots:
             state = UserFiles(Origins(env, env.home / ".claude"))
             yield from [state] * state.exists()
-        number = env.system.user_id()
-        user = "claude" if number is None else f"claude-{number}"
-        for temp in filter(None, [env.variable("CLAUDE_CODE_TMPDIR"), *env.temp_folders]):
-            if is_folder(temp / user):
-                yield TaskOutput(env, temp / user, everywhere)
+        for folder in filter(is_folder, _side_folders(env)):
+            yield SideFiles(env, folder, everywhere)
+        if not env.confined:
+            yield from _managed(env, everywhere or [Origins(env, env.home / ".claude")])
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
         paths = [project / name for name in _INSTRUCTIONS]
-        for path in nested_files(env, project, (*_INSTRUCTIONS, ".claude")):
+        nested = nested_files(env, project, (*_INSTRUCTIONS, ".claude"))
+        for path in nested:
             paths += _in_dot_folder(env, path) if path.name == ".claude" else [path]
         if project != env.home and is_folder(project / ".claude"):
             if is_file(project / ".claude/.claude.json"):  # its own CLAUDE_CONFIG_DIR
@@ -74,6 +79,8 @@ class ClaudeCode(Scanner):
                 origins = Origins(env, env.home / ".claude")
                 yield from _moved(origins, project / ".claude" / name, project)
         yield from _instructions(env, project, paths)
+        for folder in (project / ".claude", *(path for path in nested if path.name == ".claude")):
+            yield from rest_of_agent_folder(AGENT, env, project, folder, paths, _SCHEDULES)
         # Claude Code also reads these in every folder above.
         for parent in project.parents:
             if parent.is_relative_to(env.home):
@@ -82,6 +89,31 @@ class ClaudeCode(Scanner):
 
 def _roots(env: Env) -> list[Path]:
     return config_folders(env, CLAUDE_CODE.variable, CLAUDE_CODE.program, _MARKS)
+
+
+def _side_folders(env: Env) -> Iterator[Path]:
+    """Task output and pictures in the temp folder, and the logs of MCP servers in the cache."""
+    user = env.system.user_id()
+    for temp in filter(None, [env.variable("CLAUDE_CODE_TMPDIR"), *env.temp_folders]):
+        if user is not None:
+            yield temp / f"claude-{user}"
+        if is_users_own(temp / "claude", user):  # on Windows, and in earlier releases
+            yield temp / "claude"
+    for cache in (*env.xdg("cache"), env.home / "Library/Caches"):
+        yield cache / "claude-cli-nodejs"
+    yield env.local_app_data / "claude-cli-nodejs/Cache"
+
+
+def _managed(env: Env, everywhere: list[Origins]) -> Iterator[Source]:
+    """The instructions that an administrator has set for every user, and where memory must go."""
+    folder = env.machine_folder(AGENT)
+    if is_present(folder / "CLAUDE.md"):
+        store = Store(AGENT, str(folder / "CLAUDE.md"), "user", ["instructions"])
+        yield FolderSource(store, env, folder, _PROJECT_RULES, only=["CLAUDE.md"])
+    files = (folder / "managed-settings.json", *paths_in(folder, "managed-settings.d/*.json"))
+    for values in (*map(read_json, files), *env.system.device_settings(AGENT).values()):
+        for origins in everywhere:
+            yield from _moved_by(origins, values, None)
 
 
 def _installation(origins: Origins) -> Iterator[Source]:
@@ -106,8 +138,12 @@ def _instructions(env: Env, folder: Path, paths: list[Path]) -> Iterator[Source]
 
 def _moved(origins: Origins, settings: Path, project: Path | None) -> Iterator[Source]:
     """The memory and the plans that a settings file sends elsewhere."""
+    if origins.env.allows(settings):
+        yield from _moved_by(origins, read_json(settings), project)
+
+
+def _moved_by(origins: Origins, values: dict[str, Any], project: Path | None) -> Iterator[Source]:
     env = origins.env
-    values = read_json(settings) if env.allows(settings) else {}
     for name in (CLAUDE_CODE.memory_setting, "plansDirectory"):
         if not isinstance(value := values.get(name), str) or not value.strip():
             continue

@@ -34,6 +34,7 @@ from memcat.plugin import (
     Store,
     claude_code_cuts,
     epoch,
+    first_field,
     front_matter,
     is_within,
     line_portions,
@@ -65,6 +66,7 @@ _USER_RULES = (
     # A rewind would write an edited snapshot into the user's own file.
     Files("file-history", editing="whole"),
     Files("{,backups/}.claude.json*", fixed=("projects.*",), follow=True),
+    Files("jobs/*/state.json", fixed=("cwd", "sessionId", "resumeSessionId", "linkScanPath")),
     Files("sessions", fixed=("cwd", "sessionId")),
     Files("plans", "memory", summary=True, follow=True),
     Files("projects/*/memory", "memory", follow=True),
@@ -78,11 +80,11 @@ _PROJECT_RULES = (
     Files("**", "transcript", fixed=CLAUDE_CODE.fixed),
 )
 _NOTE_LINK = re.compile(rb"\]\((?:\./)?([^)/\n]+)\)")
+_OF_JOB = re.compile(r"(?:jobs(?=/[^/]+/)|daemon/[^/]+)/([^/]+)")
 _DEFAULT_CLEAN_UP_DAYS = 30
 
 
 class _Conversations(FolderSource):
-    conventions = Conventions(project_settings=(CLAUDE_CODE.local_settings,))
     origins: Sequence[Origins]
 
     def describe(self, record: Record, entry: Entry) -> None:
@@ -213,6 +215,11 @@ class UserFiles(_Conversations):
             state = read_json(path)
             record.conversation = str(state.get("sessionId") or "")
             record.projects = _text_in(state, "cwd")
+        elif job := _OF_JOB.match(entry.name):
+            state = read_json(self.base / "jobs" / job[1] / "state.json")
+            record.projects = _text_in(state, "cwd")
+            for session in _text_in(state, "sessionId"):
+                self._attribute(record, session)
         elif entry.rule.kind in ("cache", "transcript"):
             super().describe(record, entry)
             if entry.name.startswith("projects/") and not record.projects:
@@ -222,13 +229,19 @@ class UserFiles(_Conversations):
         return [self.base, *(self.base / entry.name.partition("/")[0] for entry in self.entries)]
 
 
-class TaskOutput(_Conversations):
+class SideFiles(_Conversations):
+    """A folder outside the config folder, with a subfolder for each project."""
+
     def __init__(self, env: Env, folder: Path, origins: Sequence[Origins]) -> None:
         super().__init__(Store(AGENT, str(folder), "user", ["cache"]), env, folder, [_NOT_OURS])
         self.origins = origins
 
     def describe(self, record: Record, entry: Entry) -> None:
         super().describe(record, entry)
+        if "/mcp-logs-" in entry.name and entry.form == "file":
+            record.projects = tuple(filter(None, [first_field(entry.path, "cwd")]))
+            if session := first_field(entry.path, "sessionId"):
+                self._attribute(record, session)
         for origins in self.origins:
             record.projects = record.projects or tuple(
                 origins.projects_of(entry.name.split("/")[0])

@@ -20,11 +20,15 @@ from memcat.plugin import (
     configured_path,
     is_folder,
     is_present,
+    is_users_own,
     nested_files,
+    paths_in,
+    rest_of_agent_folder,
 )
 
 from .conversations import Conversations
 from .memory import Memory
+from .pictures import PASTED, PastedPictures
 from .threads import AGENT, Threads, moved_folder
 
 _MARKS = (*CODEX.conversation_folders, *CODEX.memory_folders, "history.jsonl", "AGENTS.md")
@@ -48,7 +52,9 @@ class Codex(Scanner):
             yield from _installation(env, root, env.variable("CODEX_SQLITE_HOME"))
         if not entry:
             shared = env.home / ".agents"
-            yield from _customisations(env, shared, shared / "skills", [shared / "skills"])
+            paths = [shared / "skills", shared / "AGENTS.md"]
+            yield from _customisations(env, shared, shared / "skills", paths)
+            yield from _pictures(env, roots)
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
         paths = [project / name for name in _INSTRUCTIONS]
@@ -66,6 +72,8 @@ class Codex(Scanner):
         if present := [path for path in paths if is_present(path)]:
             store = Store(AGENT, str(project), "project", ["instructions"], [str(project)])
             yield FolderSource(store, env, project, _RULES, only=present, kind="instructions")
+        for name in (CODEX.folder, ".agents"):
+            yield from rest_of_agent_folder(AGENT, env, project, project / name, paths)
 
 
 def _installation(env: Env, root: Path, databases: Path | None = None) -> Iterator[Source]:
@@ -74,6 +82,13 @@ def _installation(env: Env, root: Path, databases: Path | None = None) -> Iterat
     yield from _present(Conversations(threads, root), Memory(threads, root))
     names = (*_INSTRUCTIONS, "instructions.md", "skills", "prompts", "rules")
     yield from _customisations(env, root, root / "AGENTS.md", [root / name for name in names])
+
+
+def _pictures(env: Env, roots: list[Path]) -> Iterator[Source]:
+    user = env.system.user_id()
+    for temp in env.temp_folders:
+        if files := [path for path in paths_in(temp, f"{PASTED}*") if is_users_own(path, user)]:
+            yield PastedPictures(env, temp, files, [Threads(env, root, [root]) for root in roots])
 
 
 def _customisations(env: Env, base: Path, location: Path, paths: list[Path]) -> Iterator[Source]:

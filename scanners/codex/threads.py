@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from collections import defaultdict
 from contextlib import suppress
@@ -20,6 +21,7 @@ from memcat.plugin import (
 )
 
 AGENT = CODEX.name
+_WORKTREE = re.compile(r".*codex[^/\\]*[/\\]worktrees[/\\][^/\\]+[/\\]([^/\\]+)")
 
 
 def moved_folder(env: Env, config: Path, setting: str) -> Path | None:
@@ -34,6 +36,7 @@ def moved_folder(env: Env, config: Path, setting: str) -> Path | None:
 class Threads:
     def __init__(self, env: Env, root: Path, database_folders: list[Path]) -> None:
         self.env, self.root, self.database_folders = env, root, database_folders
+        self._marks: dict[str, set[str]] = {}
 
     def databases(self, pattern: str) -> list[Path]:
         """Each release numbers its own, and the older ones stay."""
@@ -91,7 +94,33 @@ class Threads:
                 cwds[str(thread)] = str(cwd or "")
         for thread, paths in self.rollouts.items():
             cwds[thread] = cwds.get(thread) or first_field(paths[0], "cwd")
-        return {thread: cwd for thread, cwd in cwds.items() if cwd}
+        removed = {thread for thread, cwd in cwds.items() if self._is_removed_worktree(cwd)}
+        others = {thread: cwd for thread, cwd in cwds.items() if cwd and thread not in removed}
+        return others | {each: self._repository(each, cwds[each], others) for each in removed}
+
+    def _is_removed_worktree(self, cwd: str) -> bool:
+        worktree = _WORKTREE.match(cwd)
+        return bool(worktree and not os.path.lexists(f"{self.env.rebase(worktree[0])}/.git"))
+
+    def _repository(self, thread: str, cwd: str, others: dict[str, str]) -> str:
+        """For a removed worktree: the one folder of its name with the same remote or commit."""
+        name = _WORKTREE.findall(cwd)[0]
+        marks = self._git_marks(thread)
+        found = {
+            folder[0]
+            for other, path in others.items()
+            if not _WORKTREE.match(path)
+            and (folder := re.match(rf".*?[/\\]{re.escape(name)}(?=[/\\]|\Z)", path))
+            and marks & self._git_marks(other)
+        }
+        return found.pop() if len(found) == 1 else cwd
+
+    def _git_marks(self, thread: str) -> set[str]:
+        if thread not in self._marks:
+            paths, fields = self.rollouts.get(thread, ()), ("repository_url", "commit_hash")
+            marks = (first_field(path, field, 256 << 10) for path in paths for field in fields)
+            self._marks[thread] = set(filter(None, marks))
+        return self._marks[thread]
 
     @cached_property
     def _forks(self) -> dict[str, list[str]]:

@@ -24,7 +24,7 @@ VS_CODE = {
     "VSCodium": ".vscodium-server",
 }
 CURSOR = {"Cursor": ".cursor-server"}
-WINDSURF = {"Windsurf": ".windsurf-server", "Windsurf - Next": ""}
+WINDSURF = {"Windsurf": ".windsurf-server", "Windsurf - Next": "", "Devin": ".devin-server"}
 
 STATE = Table(fixed=("key",))
 _SECRET_KEY = re.compile(r"secret://|cursorAuth/|.*(?:AuthStatus|[aA]piKey)\Z")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,10 +14,13 @@ from memcat.model import Problem
 from memcat.records import Source
 from memcat.sources.folder import Files
 from memcat.sources.local.folder import AgentFolder
-from memcat.sources.looking import if_readable, is_present
+from memcat.sources.local.project_folder import rest_of_agent_folder
+from memcat.sources.looking import if_readable, is_present, paths_in
 from memcat.sources.scanner import Scanner, StoreConfig
 
 _CODE_FOLDERS = ("code", "dev", "git", "projects", "Projects", "repos", "src", "work", "Developer")
+# In a project, any other dot-folder that `in_project` leads into is the agent's own.
+_SHARED_FOLDERS = (".github", ".vscode", ".idea", ".config")
 
 
 @dataclass
@@ -31,7 +35,7 @@ class LocalScanner(Scanner):
     options = FolderOption
     agent: ClassVar[str]
     folder: ClassVar[type[AgentFolder]] = AgentFolder
-    in_project: ClassVar[tuple[Files, ...]] = ()  # each glob is a plain path
+    in_project: ClassVar[tuple[Files, ...]] = ()  # plain paths, with `*` only in the last name
 
     def folders(self, env: Env) -> Iterable[Path | None]:
         """Where the agent may keep its data. None stands for an unset variable."""
@@ -56,11 +60,22 @@ class LocalScanner(Scanner):
     def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
         # Joining strings is several times faster than joining paths, and this runs for every
         # pair of project and agent.
-        only = [rule.glob for rule in self.in_project if is_present(f"{project}/{rule.glob}")]
+        tops = [top for top in self._tops if is_present(f"{project}/{top}")]
+        rules = [rule for rule in self.in_project if rule.glob.partition("/")[0] in tops]
+        known = [path for rule in rules for path in paths_in(project, rule.glob)]
+        only = [path.relative_to(project).as_posix() for path in known]
         if only and project == env.home:  # there, the agent's folder is the user-wide one
             only = [name for name in only if project / name.split("/")[0] not in self.folders(env)]
         if only:
             yield AgentFolder(self.agent, env, project, str(project), only, self.in_project)
+        for top in tops:
+            is_own = top.startswith(".") and top not in _SHARED_FOLDERS
+            if is_own and project / top not in known:
+                yield from rest_of_agent_folder(self.agent, env, project, project / top, known)
+
+    @cached_property
+    def _tops(self) -> list[str]:
+        return list(dict.fromkeys(rule.glob.partition("/")[0] for rule in self.in_project))
 
 
 def likely_projects(env: Env) -> Iterator[Path]:

@@ -85,8 +85,8 @@ class SegmentPassages:
             match = passage.match
             if any(start <= match.start and match.end <= end for start, end in taken):
                 continue
-            if match.rule == "lone-name" and self.segment.style == "fixed":
-                continue  # a branch or folder such as "ann-fix", on every line of a conversation
+            if match.rule == "lone-name" and self._is_branch_or_folder():
+                continue  # such as "ann-fix", on every line of a conversation
             if self._is_said_of_the_records_person(passage):
                 identifier = [Edit(match.start, match.end, ERASED)]
                 passage = replace(passage, edits=identifier, shared=passage.edits)
@@ -97,6 +97,10 @@ class SegmentPassages:
             yield found, passage
             if kept and kept is not found:
                 yield kept, passage
+
+    def _is_branch_or_folder(self) -> bool:
+        field = self.segment.path.rpartition(".")[2]
+        return self.segment.style == "fixed" or field in self.source.conventions.branch_fields
 
     def _is_said_of_the_records_person(self, passage: Passage) -> bool:
         """Under the title "Bo Chen", the subject of "covers for Ann Lee" is Bo Chen."""

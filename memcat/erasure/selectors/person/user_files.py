@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 from memcat.env import Env
@@ -51,8 +50,8 @@ class UserFiles:
             if str(path) not in paths:
                 for person in self._people_in(path):
                     yield person, Limit("project-file", reason, None, str(path))
-        reason = "Agents load this, as settings or by an import. It is your own file, so it stays."
-        for path in dict.fromkeys(self._loaded()):
+        reason = "Agents load this by an import. It is your own file, so it stays."
+        for path in dict.fromkeys(self._imported()):
             if str(path) not in paths and path not in read:
                 for person in self._people_in(path):
                     yield person, Limit("project-file", reason, None, str(path))
@@ -87,14 +86,8 @@ class UserFiles:
             if path.is_relative_to(project) and os.path.isfile(path) and env.allows(path):
                 yield path
 
-    def _loaded(self) -> Iterator[Path]:
+    def _imported(self) -> Iterator[Path]:
         env, sources = self.env, self.inventory.sources
-        projects = {project for store in self.inventory.stores for project in store.projects}
-        settings = {name for source in sources for name in source.conventions.project_settings}
-        for project, name in product(sorted(projects), sorted(settings)):
-            path = env.locate(os.path.join(project, name))
-            if path and os.path.isfile(path):
-                yield path
         for record, text in note_texts(sources, kind="instructions"):
             for name in _IMPORT.findall(text):
                 path = Path(os.path.normpath(Path(record.path).parent / env.rebase(name)))

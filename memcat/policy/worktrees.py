@@ -1,0 +1,36 @@
+"""Which repository a git worktree was checked out from."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from memcat.env import Env
+
+_LINK = re.compile(r"gitdir: ((.+?)(?:[/\\]\.git)?[/\\]worktrees[/\\][^/\\\n]+)\s*")
+
+
+def in_repository(env: Env, recorded: str) -> str | None:
+    """The same place in the main repository, if the path lies in a worktree."""
+    path = env.locate(recorded)
+    for top in (path, *path.parents) if path else ():
+        if os.path.lexists(link := os.path.join(top, ".git")):
+            repository = _repository(env, Path(link))
+            return str(repository / path.relative_to(top)) if repository and path else None
+    return None
+
+
+def _repository(env: Env, link: Path) -> Path | None:
+    with suppress(OSError, ValueError):
+        if link.is_file() and env.allows(link) and link.stat().st_size < 8192:
+            if not (found := _LINK.fullmatch(os.fsdecode(link.read_bytes()))):
+                return None
+            entry, repository = (
+                Path(os.path.normpath(link.parent / env.rebase(path))) for path in found.groups()
+            )
+            # A repository that is still there must know the worktree, or any folder could claim it.
+            if entry.is_dir() or not repository.exists():
+                return repository
+    return None
