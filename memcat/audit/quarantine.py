@@ -188,7 +188,7 @@ def _refuse_held(survey: Survey, order: _Order) -> None:
         hold = covers(workspace.holds.active(), order.store)
     if hold:
         message = f"The legal hold {hold.id} covers it, so nothing was moved."
-        raise UsageError(message, f"When it ends, run `memcat hold release {hold.id}`.")
+        raise UsageError(message, f"{hold.how_it_ends} and try again.")
 
 
 def _taken_from(note: Note, order: _Order) -> Iterator[Target]:

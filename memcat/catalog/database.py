@@ -11,7 +11,7 @@ from memcat.catalog.private import write_private
 from memcat.model import UsageError
 
 FILE_NAME = "catalog.db"
-VERSION = 1  # the number of migrations
+VERSION = 2  # the number of migrations
 
 
 class Database:

@@ -21,7 +21,11 @@ def m001_initial(database: Database) -> Iterator[str]:
     yield table("ledger_heads", place | {"hash": str}, pk="chain")
 
 
-MIGRATIONS = (m001_initial,)
+def m002_past_holds(database: Database) -> Iterator[str]:
+    yield database.create_table_sql("past_holds", {"sealed": str})
+
+
+MIGRATIONS = (m001_initial, m002_past_holds)
 
 
 def migrate(connection: sqlite3.Connection) -> None:

@@ -95,7 +95,7 @@ def _unit(target: Target, whole: bool) -> str:
 
 def _held(target: Target, hold: Hold) -> Problem:
     reason = f"The legal hold {hold.id} covers it."
-    step = f"When it ends, run `memcat hold release {hold.id}` and purge again."
+    step = f"{hold.how_it_ends} and purge again."
     return Problem("held", target.hit.store, target.record.path, reason, step, retryable=True)
 
 

@@ -39,7 +39,7 @@ def adopt(workspace: Workspace, instructions: Instructions, scope: Scope) -> Wor
     if not (path := _path(workspace)).exists() or path.read_bytes() != policy:
         write_private(path, policy)
     if holds != holds_of(workspace):
-        workspace.holds.replace(ORIGIN, holds)
+        workspace.holds.replace(ORIGIN, holds, "The company no longer holds it.")
     fresh = without_company(workspace)
     fresh.config.overlay(path)
     return fresh
@@ -52,7 +52,7 @@ def holds_of(workspace: Workspace) -> list[Hold]:
 def drop(workspace: Workspace) -> int:
     """Forget the company's policy and holds. Returns the number of holds."""
     count = len(holds_of(workspace))
-    workspace.holds.replace(ORIGIN, [])
+    workspace.holds.replace(ORIGIN, [], "This laptop left the fleet.")
     _path(workspace).unlink(missing_ok=True)
     return count
 

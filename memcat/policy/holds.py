@@ -6,6 +6,7 @@ The hook loads this file, so the matcher is imported only once a text must be se
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 
@@ -37,12 +38,13 @@ def covers(
     """The hold that forbids changing some material in this store, if there is one.
 
     `clients` are those whose work it is, or None if that cannot be told. `texts` are its content
-    and its names; they are read only if a person is held.
+    and its names; they are read only if a person is held. A hold on one laptop's store binds
+    only once it has gone through `binding_on`.
     """
     if clients is None:
         clients = pooled_clients(store)
     for hold in holds:
-        if hold.store and hold.store in (store.id, store.name):
+        if hold.store and not hold.machine and hold.store in (store.id, store.name):
             return hold
     for hold in holds:
         if hold.client in clients:
@@ -54,6 +56,11 @@ def covers(
                 if is_binding(match):
                     return on_people[match.person]
     return None
+
+
+def binding_on(machine: str, holds: Sequence[Hold]) -> list[Hold]:
+    """The company's holds as one machine gets them."""
+    return [replace(hold, machine=None) for hold in holds if hold.machine in (None, machine)]
 
 
 def pooled_clients(store: StoreFacts) -> Sequence[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from memcat.catalog.holds import LOCAL, Hold, Holds
+from memcat.catalog.holds import LOCAL, Hold, Holds, PastHold
 from memcat.catalog.suppressions import Suppression, Suppressions
 from memcat.model import UsageError, epoch
 from memcat.server import link, location
@@ -42,18 +42,22 @@ class SharedHolds(Holds):
             self.synchronise(shared)
         return super().active()
 
+    def past(self) -> list[PastHold]:
+        with _shared(self._machine) as shared:
+            return sorted([*super().past(), *shared.past_holds()], key=lambda hold: hold.released)
+
     def add(self, hold: Hold) -> Hold:
         with _shared(self._machine) as shared:
             shared.put([hold])
         self._copy([hold])
         return hold
 
-    def release(self, hold_id: str) -> Hold:
+    def release(self, hold_id: str, by: str = "", reason: str = "") -> Hold:
         hold = next((h for h in self.active() if h.id == hold_id and h.origin == LOCAL), None)
         if hold is None:
             return super().release(hold_id)  # which says why not
         with _shared(self._machine) as shared:
-            shared.release(hold_id)
+            shared.release(hold_id, hold.ended(by, reason))
         self._drop(hold_id)
         return hold
 

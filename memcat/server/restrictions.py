@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from memcat.catalog.holds import Hold
+from memcat.catalog.holds import Hold, PastHold
 from memcat.catalog.suppressions import Suppression
 from memcat.catalog.vault import Vault
 from memcat.server.database import Database
@@ -47,6 +47,14 @@ class Restrictions:
                 listed.suppressions.append(Suppression(**self._vault.decrypt(row.sealed)))
         return listed
 
+    def past_holds(self) -> list[PastHold]:
+        ended = select(restrictions.c.sealed).where(
+            restrictions.c.released.is_not(None), restrictions.c.sealed != ""
+        )
+        with self._database.read() as connection:
+            rows = connection.scalars(ended.order_by(restrictions.c.released)).all()
+        return [PastHold(**self._vault.decrypt(sealed)) for sealed in rows]
+
     def put(self, items: Sequence[Hold | Suppression], *, replace: bool = True) -> None:
         with self._database.write() as connection:
             self._database.set_setting(connection, _STAMP, secrets.token_hex(8))
@@ -61,9 +69,13 @@ class Restrictions:
                 else:
                     connection.execute(add.on_conflict_do_nothing())
 
-    def release(self, item_id: str) -> None:
-        this = restrictions.update().where(restrictions.c.id == item_id)
+    def release(self, item_id: str, record: PastHold | None = None) -> None:
+        """Of a hold, its record stays. Of a suppression, only that it was released."""
+        sealed = self._vault.encrypt(asdict(record)) if record else ""
+        this = restrictions.update().where(
+            restrictions.c.id == item_id, restrictions.c.released.is_(None)
+        )
         with self._database.write() as connection:
             self._database.set_setting(connection, _STAMP, secrets.token_hex(8))
-            connection.execute(this.values(sealed="", released=time.time()))
+            connection.execute(this.values(sealed=sealed, released=time.time()))
             owe_scrub(connection, restrictions)

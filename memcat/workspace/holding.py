@@ -5,11 +5,18 @@ from __future__ import annotations
 from contextlib import suppress
 
 from memcat.catalog.chain import Entry
-from memcat.catalog.holds import Hold
+from memcat.catalog.holds import LOCAL, Hold
 from memcat.model import Store, UsageError
+from memcat.server import link
 from memcat.workspace.discovery import discover
 from memcat.workspace.opening import Workspace
 from memcat.workspace.search_scope import SearchScope
+
+_ON_LAPTOPS = (
+    "A laptop takes the hold at its next sync, and drops it if its owner leaves the fleet. Claude "
+    'Code still deletes conversations after 30 days, unless "cleanupPeriodDays": 36500 is in its '
+    "settings.json."
+)
 
 
 def add_hold(
@@ -19,16 +26,16 @@ def add_hold(
     client: str | None,
     subjects: list[str],
     *,
-    on_laptop: bool = False,
+    laptop: str | None = None,
 ) -> tuple[list[Hold], list[str]]:
     """The new holds, and a warning for each clean-up of an agent's own that will break them.
 
-    With `on_laptop`, the store is one that a laptop of the fleet reported.
+    With `laptop`, the store is one that this laptop of the fleet reported.
     """
     if not reason.strip():
         raise UsageError("A hold needs a reason.", 'Give one, such as --reason "Case 2026-114".')
     search_scope = SearchScope(local=True) if store is None else SearchScope(stores=(store,))
-    if on_laptop:
+    if laptop:
         search_scope = SearchScope(store_ids=(), configured_only=True, local=True)
     with discover(workspace, search_scope) as inventory:
         for source in inventory.sources:
@@ -39,27 +46,57 @@ def add_hold(
         is_entry = any(entry.name == store for entry in workspace.config.stores)
         # The server, which vends its credentials, knows a bucket by the entry's name.
         own = [each.name if each.agent == "s3" and each.name else each.id for each in stores]
-        targets = [store] if is_entry or on_laptop else own
-        holds = [Hold("store", reason, store=target) for target in targets]
+        targets = [store] if is_entry or laptop else own
+        holds = [Hold("store", reason, store=target, machine=laptop) for target in targets]
     elif client is not None:
         holds = [Hold("client", reason, client=workspace.config.require_client(client))]
         stores = [each for each in stores if client in each.clients]
     else:
         holds = [Hold("subject", reason, subjects=subjects)]
     for hold in holds:
-        workspace.ledger.append(Entry("hold-add", "intent", hold.id, hold.store or ""))
+        hold.placed_by = link.operator().user
+        _record(workspace, "hold-add", "intent", hold)
+        _record_for_company(workspace, "hold-add", hold)
         workspace.holds.add(hold)
-        workspace.ledger.append(Entry("hold-add", "complete", hold.id, hold.store or ""))
-    return holds, list(dict.fromkeys(filter(None, map(_clean_up_warning, stores))))
+        _record(workspace, "hold-add", "complete", hold)
+    warnings = list(dict.fromkeys(filter(None, map(_clean_up_warning, stores))))
+    if link.has_server(workspace):
+        warnings.append(_ON_LAPTOPS)
+    return holds, warnings
+
+
+def has_own_store(workspace: Workspace, store_id: str) -> bool:
+    with discover(workspace, SearchScope(local=True)) as inventory:
+        return any(store.id == store_id for store in inventory.stores)
 
 
 def release_hold(workspace: Workspace, hold_id: str, reason: str = "") -> Hold:
-    if any(hold.id == hold_id for hold in workspace.holds.active()):
-        detail = {"reason": reason} if reason else {}
-        workspace.ledger.append(Entry("hold-release", "intent", hold_id, detail=detail))
-    hold = workspace.holds.release(hold_id)
-    workspace.ledger.append(Entry("hold-release", "complete", hold.id, hold.store or ""))
+    why = {"reason": reason} if reason else {}
+    for hold in workspace.holds.active():
+        if hold.id == hold_id and hold.origin == LOCAL:
+            _record(workspace, "hold-release", "intent", hold, **why)
+            _record_for_company(workspace, "hold-release", hold, **why)
+    hold = workspace.holds.release(hold_id, link.operator().user, reason)
+    _record(workspace, "hold-release", "complete", hold)
     return hold
+
+
+def logged_facts(hold: Hold) -> dict[str, str]:
+    """What the server's log says of a hold. Whom it is on, and why, stay sealed."""
+    facts = {"hold": hold.id, "kind": hold.kind}
+    if hold.machine:
+        facts["machine"] = hold.machine
+    return facts
+
+
+def _record(workspace: Workspace, action: str, outcome: str, hold: Hold, **detail: str) -> None:
+    detail["kind"] = hold.kind
+    workspace.ledger.append(Entry(action, outcome, hold.id, hold.store or "", detail=detail))
+
+
+def _record_for_company(workspace: Workspace, action: str, hold: Hold, **detail: str) -> None:
+    if backend := link.known_backend(workspace):
+        backend.clear(link.operator(), action, detail=logged_facts(hold) | detail)
 
 
 def _clean_up_warning(store: Store) -> str | None:
@@ -68,5 +105,5 @@ def _clean_up_warning(store: Store) -> str | None:
     setting = store.controls.get("expiry_setting", "its own expiry")
     return (
         f"{store.agent} deletes data by itself after {days:g} days, whatever hold there is. "
-        f"Raise {setting}, or keep a copy."
+        f"Raise {setting}, such as to 36500 days, or keep a copy."
     )

@@ -8,7 +8,7 @@ from memcat.cli import options, output
 from memcat.model import UsageError
 
 if TYPE_CHECKING:
-    from memcat.catalog.holds import Hold
+    from memcat.catalog.holds import Hold, PastHold
 
 app = typer.Typer(help="Legal holds, which beat purge and retention.", no_args_is_help=True)
 
@@ -22,6 +22,13 @@ def add(
     ] = None,
     subject: options.Subjects = None,
     subject_file: options.SubjectFile = None,
+    machine: Annotated[
+        str | None,
+        typer.Option(metavar="LAPTOP", help="On the server: the laptop whose store it is."),
+    ] = None,
+    allow_short: Annotated[
+        bool, typer.Option("--allow-short", help="Accept a name that may match ordinary text.")
+    ] = False,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -31,16 +38,24 @@ def add(
 
     Example: memcat hold add --client acme --reason "Case 2026-114"
     """
-    from memcat.server.fleet.reported import is_on_a_laptop
-    from memcat.workspace.holding import add_hold
+    from memcat.server.fleet.reported import laptop_with
+    from memcat.workspace.holding import add_hold, has_own_store
 
     by_subject = subject is not None or subject_file is not None
     if sum((store is not None, client is not None, by_subject)) != 1:
         raise UsageError("A hold is on one thing.", "Give one of --store, --client and --subject.")
-    subjects = options.person_of(subject, subject_file).saved()["subjects"] if by_subject else []
+    if machine and store is None:
+        raise UsageError("Only a hold on a store is for one laptop.", "Leave out --machine.")
+    subjects, laptop = [], None
+    if by_subject:
+        person = options.person_of(subject, subject_file)
+        if not allow_short:
+            person.refuse_if_too_short()
+        subjects = person.saved()["subjects"]
     workspace = options.open_workspace(config, data_dir, home)
-    on_laptop = store is not None and is_on_a_laptop(workspace, store)
-    holds, warnings = add_hold(workspace, reason, store, client, subjects, on_laptop=on_laptop)
+    if store is not None and (machine or not has_own_store(workspace, store)):
+        laptop = laptop_with(workspace, store, machine)
+    holds, warnings = add_hold(workspace, reason, store, client, subjects, laptop=laptop)
     if as_json:
         output.print_json({"holds": holds, "warnings": warnings})
     else:
@@ -51,23 +66,26 @@ def add(
 
 @app.command("list")
 def list_holds(
+    past: Annotated[bool, typer.Option("--past", help="List those that have ended.")] = False,
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
     as_json: options.Json = False,
 ) -> None:
     """List the holds in force."""
-    holds = options.open_workspace(config, data_dir, home).holds.active()
+    holds = options.open_workspace(config, data_dir, home).holds
     if as_json:
-        output.print_json({"holds": holds})
+        output.print_json({"holds": holds.past() if past else holds.active()})
+    elif past:
+        _print_past(holds.past())
     else:
-        _print(holds)
+        _print(holds.active())
 
 
 @app.command()
 def release(
     hold: Annotated[str, typer.Argument(metavar="ID", help="From `memcat hold list`.")],
-    reason: Annotated[str, typer.Option(help="Why, for the ledger.")] = "",
+    reason: Annotated[str, typer.Option(help="Why, for the hold's record.")] = "",
     home: options.Home = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
@@ -88,18 +106,24 @@ def release(
 
 
 def _print(holds: list[Hold]) -> None:
-    rows = [
-        (
-            h.id,
-            h.kind,
-            h.store or h.client or ", ".join(h.subjects),
-            h.reason,
-            h.created[:10],
-            h.origin,
-        )
-        for h in holds
-    ]
+    rows = [(h.id, h.kind, _what(h), h.reason, h.created[:10], h.origin) for h in holds]
     if rows:
         output.table(("Id", "On", "What", "Reason", "Since", "Set by"), rows)
     else:
         output.say("No hold is in force.")
+
+
+def _print_past(holds: list[PastHold]) -> None:
+    for hold in holds:
+        output.say(f"{hold.id} on the {hold.kind} {_what(hold)}", "bold")
+        placer = hold.placed_by or hold.origin
+        output.say(f"Placed {hold.created[:10]} ({placer}): {hold.reason}", indent=2)
+        ender, why = hold.released_by or hold.origin, hold.release_reason or "No reason was given."
+        output.say(f"Ended {hold.released[:10]} ({ender}): {why}", indent=2)
+    if not holds:
+        output.say("No hold has ended.")
+
+
+def _what(hold: Hold) -> str:
+    what = hold.store or hold.client or ", ".join(hold.subjects)
+    return f"{what} on {hold.machine}" if hold.machine else what

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from fastapi import Response
 
 from memcat.catalog.holds import Hold
@@ -10,9 +12,12 @@ from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import redirect
 from memcat.server.console.visit import Visit, Visiting
 from memcat.server.errors import ApiError
+from memcat.server.fleet import hold_uptake
+from memcat.server.fleet.browsing import machine_names
 from memcat.server.fleet.paging import PAGE_SIZE, storable, window
-from memcat.server.fleet.reported import is_on_a_laptop
+from memcat.server.fleet.reported import laptop_with
 from memcat.subject.person import Person
+from memcat.workspace.holding import logged_facts
 
 _LONGEST_REASON = 500
 
@@ -20,11 +25,17 @@ router = page_router("/holds")
 
 
 @router.get("")
-def holds(visit: Visiting, page: int = 1) -> Response:
-    visit.clear("view")
-    newest = sorted(visit.server.rules.holds, key=lambda hold: hold.created, reverse=True)
-    found, offset, size = window(len(newest), page, PAGE_SIZE)
-    return visit.show("holds", holds={**found, "items": newest[offset : offset + size]})
+def holds(visit: Visiting, page: int = 1, past: bool = False) -> Response:
+    with visit.read() as connection:
+        listed = _past(visit) if past else visit.server.rules.holds
+        newest = sorted(listed, key=lambda hold: hold.created, reverse=True)
+        found, offset, size = window(len(newest), page, PAGE_SIZE)
+        shown = newest[offset : offset + size]
+        uptake = hold_uptake.counts(connection, [hold.id for hold in shown])
+        names = machine_names(connection, {hold.machine for hold in shown if hold.machine})
+    return visit.show(
+        "holds", holds={**found, "items": shown}, uptake=uptake, names=names, past=past
+    )
 
 
 @router.get("/new")
@@ -38,11 +49,26 @@ def add(visit: Visiting) -> Response:
     def act() -> Response:
         visit.insist_on("hold-add")
         hold = _described(visit)
-        visit.clear("hold-add", detail={"hold": hold.id})
+        hold.placed_by = visit.caller.identity.user
+        visit.clear("hold-add", detail=logged_facts(hold))
         visit.server.workspace.holds.add(hold)
         return redirect("/holds", done="hold-add")
 
     return visit.attempt(act, lambda: hold_form(visit))
+
+
+@router.get("/{hold_id}")
+def hold_record(visit: Visiting, hold_id: str, page: int = 1) -> Response:
+    with visit.read() as connection:
+        in_force = [hold for hold in visit.server.rules.holds if hold.id == hold_id]
+        found = in_force or [hold for hold in _past(visit) if hold.id == hold_id]
+        if not found:
+            raise ApiError(404, "not-found", "There is no record of such a hold.")
+        laptops = hold_uptake.laptops(
+            connection, found[0], page, PAGE_SIZE, in_force=bool(in_force)
+        )
+    names = {laptop["id"]: laptop["name"] for laptop in laptops["items"]}
+    return visit.show("hold", hold=found[0], past=not in_force, laptops=laptops, names=names)
 
 
 @router.get("/{hold}/release")
@@ -55,10 +81,9 @@ def confirm_release(visit: Visiting, hold: str) -> Response:
 def release(visit: Visiting, hold: str) -> Response:
     def act() -> Response:
         visit.insist_on("hold-release")
-        visit.clear(
-            "hold-release", detail={"hold": _in_force(visit, hold).id, "reason": _reason(visit)}
-        )
-        visit.server.workspace.holds.release(hold)
+        facts = logged_facts(_in_force(visit, hold)) | {"reason": _reason(visit)}
+        visit.clear("hold-release", detail=facts)
+        visit.server.workspace.holds.release(hold, visit.caller.identity.user, facts["reason"])
         return redirect("/holds", done="hold-release")
 
     return visit.attempt(act, lambda: confirm_release(visit, hold))
@@ -68,18 +93,21 @@ def _described(visit: Visit) -> Hold:
     """A hold on a mistyped name would protect nothing, so only what is known can be held."""
     reason, kind = _reason(visit), visit.form.get("kind")
     if kind == "subject":
-        return Hold(
-            "subject", reason, subjects=Person.parse(visit.lines("subjects")).saved()["subjects"]
-        )
+        person = Person.parse(visit.lines("subjects"))
+        person.refuse_if_too_short()
+        return Hold("subject", reason, subjects=person.saved()["subjects"])
     if kind == "client":
         if (client := visit.form.get("client", "")) not in _clients(visit):
             raise UsageError("The company has no such client.", "Choose one from the list.")
         return Hold("client", reason, client=client)
     store, served = visit.form.get("store", "").strip(), visit.server.rules.stores
     entry = next((name for name, each in served.items() if store in (name, each.store.id)), None)
-    if not (entry or is_on_a_laptop(visit.server.workspace, store)):
+    machine = visit.form.get("machine", "").strip()
+    if entry and not machine:
+        return Hold("store", reason, store=entry)
+    if not (laptop := laptop_with(visit.server.workspace, store, machine)):
         raise UsageError("No machine has such a store.", "Copy its id from the store's page.")
-    return Hold("store", reason, store=entry or store)
+    return Hold("store", reason, store=store, machine=laptop)
 
 
 def _reason(visit: Visit) -> str:
@@ -93,6 +121,10 @@ def _reason(visit: Visit) -> str:
 def _clients(visit: Visit) -> list[str]:
     reported = (bar["name"] for bar in visit.desk.overview()["by_client"])
     return sorted({*visit.server.workspace.config.client_names, *reported})
+
+
+def _past(visit: Visit) -> Sequence[Hold]:
+    return visit.server.backend.restrictions.past_holds()
 
 
 def _in_force(visit: Visit, hold_id: str) -> Hold:

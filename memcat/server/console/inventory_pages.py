@@ -5,7 +5,7 @@ from __future__ import annotations
 from fastapi import Response
 
 from memcat.model import Store
-from memcat.policy.holds import covers
+from memcat.policy.holds import binding_on, covers
 from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import redirect
 from memcat.server.console.visit import Visiting
@@ -49,7 +49,8 @@ def store(visit: Visiting, machine: str, id: str) -> Response:
     """The ids are not in the path, since a machine may put any character in a store's."""
     facts = visit.desk.store(machine, id)
     known = Store(facts["agent"], "", facts["scope"], name=facts["name"], id=id)
-    holds = [h for h in visit.server.rules.holds if covers([h], known, clients=facts["clients"])]
+    binding = binding_on(machine, visit.server.rules.holds)
+    holds = [h for h in binding if covers([h], known, clients=facts["clients"])]
     findings = visit.desk.findings(machine=machine, store=id)
     return visit.show("store", store=facts, holds=holds, findings=findings)
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import Depends, Request, Response
 from fastapi.security.utils import get_authorization_scheme_param
+from sqlalchemy import Connection
 
 from memcat.model import UsageError
 from memcat.server import door
@@ -42,6 +44,11 @@ class Visit:
     def insist_on(self, action: str) -> None:
         """Refuse a form before it is filled in. Only a refusal is recorded as that action."""
         self.clear("view" if self.may(action) else action)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """The database, for a page that any viewer may see."""
+        self.clear("view")
+        return self.server.database.read()
 
     def lines(self, field: str) -> list[str]:
         return list(filter(None, map(str.strip, self.form.get(field, "").splitlines())))

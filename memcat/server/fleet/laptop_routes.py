@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, Request
 from sqlalchemy import Row
 from starlette.responses import Response
 
+from memcat.catalog.holds import Hold
 from memcat.catalog.vault import is_signed_by
 from memcat.fleet.company import ORIGIN
 from memcat.fleet.envelope import ROUTES, Action, Call, laptop_id, sign_reply
@@ -17,8 +18,9 @@ from memcat.fleet.link import STALE_COUNTER
 from memcat.fleet.messages import About, Answer, CheckIn, CompanyHold, Instructions, Report
 from memcat.model import to_json
 from memcat.policy.decide import Identity
+from memcat.policy.holds import binding_on
 from memcat.server.errors import ApiError
-from memcat.server.fleet import dispatch, inventory, machines
+from memcat.server.fleet import dispatch, hold_uptake, inventory, machines
 from memcat.server.gate import Caller, Calling
 from memcat.server.replica import Server
 
@@ -135,7 +137,11 @@ def sync(visit: Annotated[Visit, _visit("sync")]) -> Response:
     orders = dispatch.orders_for(server.backend, visit.machine, **asked.plain())
     with server.database.read() as connection:
         open_requests = dispatch.open_requests(connection, visit.machine.id)
-    instructions = Instructions(**_company(server), orders=orders, open_requests=open_requests)
+    holds = _holds_for(visit)
+    if not asked.preview:
+        hold_uptake.offer(server.database, visit.machine.id, holds)
+    company = _company(server, holds)
+    instructions = Instructions(**company, orders=orders, open_requests=open_requests)
     return visit.reply(instructions.plain())
 
 
@@ -144,6 +150,7 @@ def report(visit: Annotated[Visit, _visit("report")]) -> Response:
     """Replace this laptop's stores and findings."""
     visit.clear()
     inventory.save(visit.server.database, visit.machine.id, Report.model_validate(visit.call.body))
+    hold_uptake.confirm(visit.server.backend, visit.machine.id)
     return visit.reply({})
 
 
@@ -164,17 +171,20 @@ def answer(visit: Annotated[Visit, _visit("answer")]) -> Response:
 def leave(visit: Annotated[Visit, _visit("leave")]) -> Response:
     """Leave the fleet. The server forgets this laptop's inventory."""
     visit.clear()
+    hold_uptake.abandon(visit.server.backend, visit.machine.id, _holds_for(visit))
     with visit.server.database.write() as connection:
         machines.retire(connection, visit.machine.id, machines.LEFT)
     return visit.reply({})
 
 
-def _company(server: Server) -> dict[str, Any]:
-    from_thread.run(server.look_up, "")  # so that a hold set a moment ago is among them
+def _holds_for(visit: Visit) -> list[Hold]:
+    from_thread.run(visit.server.look_up, "")  # so that a hold set a moment ago is among them
+    holds = binding_on(visit.machine.id, visit.server.rules.holds)
+    # The server's machine may be enrolled too.
+    return [hold for hold in holds if hold.origin != ORIGIN]
+
+
+def _company(server: Server, holds: list[Hold]) -> dict[str, Any]:
     file = server.workspace.config.file
-    holds = [
-        {name: getattr(hold, name) for name in CompanyHold.model_fields}
-        for hold in server.rules.holds
-        if hold.origin != ORIGIN  # where the server's machine is enrolled too
-    ]
-    return {"clients": to_json(file.clients), "policies": to_json(file.policies), "holds": holds}
+    told = [{name: getattr(hold, name) for name in CompanyHold.model_fields} for hold in holds]
+    return {"clients": to_json(file.clients), "policies": to_json(file.policies), "holds": told}

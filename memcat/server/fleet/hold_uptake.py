@@ -1,0 +1,86 @@
+"""Which laptops have taken each hold, and which left the fleet while it was in force."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection, func, select, update
+
+from memcat.catalog.holds import Hold
+from memcat.policy.decide import Identity
+from memcat.server.backend import Backend
+from memcat.server.database import Database
+from memcat.server.fleet.machines import ACTIVE, LAPTOP
+from memcat.server.fleet.paging import Item, Page, moment, paginate
+from memcat.server.fleet.tables import machines
+from memcat.server.fleet.watch_tables import hold_uptake as uptake
+
+TAKEN, ABANDONED = "hold-taken", "hold-abandoned"  # in the ledger
+
+
+def offer(database: Database, laptop: str, holds: Sequence[Hold]) -> None:
+    """These holds go out with a check-in. They count as taken once the laptop reports."""
+    if not holds:
+        return
+    with database.read() as connection:
+        known = set(connection.scalars(select(uptake.c.hold).where(uptake.c.machine == laptop)))
+    if new := [{"hold": hold.id, "machine": laptop} for hold in holds if hold.id not in known]:
+        with database.write() as connection:
+            database.insert_many(connection, uptake, new, "ON CONFLICT DO NOTHING")
+
+
+def confirm(backend: Backend, laptop: str) -> None:
+    """A laptop reports only after it has saved the holds of its check-in."""
+    offered = (uptake.c.machine == laptop) & uptake.c.taken.is_(None)
+    with backend.database.read() as connection:
+        holds = list(connection.scalars(select(uptake.c.hold).where(offered)))
+    if holds:
+        who = Identity(laptop, role="laptop")
+        entries = [backend.entry(who, TAKEN, "complete", detail={"hold": hold}) for hold in holds]
+        with backend.ledger.recording(entries) as connection:
+            these = update(uptake).where(offered, uptake.c.hold.in_(holds))
+            connection.execute(these.values(taken=time.time()))
+
+
+def abandon(backend: Backend, laptop: str, holds: Sequence[Hold]) -> None:
+    """The laptop leaves, and stops enforcing these. The mark stays even if it comes back."""
+    who, left = Identity(laptop, role="laptop"), {"abandoned": time.time()}
+    entries = [backend.entry(who, ABANDONED, "complete", detail={"hold": h.id}) for h in holds]
+    with backend.ledger.recording(entries) as connection:
+        for hold in holds:
+            row = backend.database.insert(uptake).values(hold=hold.id, machine=laptop, **left)
+            connection.execute(
+                row.on_conflict_do_update(index_elements=["machine", "hold"], set_=left)
+            )
+
+
+def counts(connection: Connection, holds: Collection[str]) -> dict[str, Item]:
+    """By hold, how many laptops have `taken` and `abandoned` it."""
+    query = select(uptake.c.hold, func.count(uptake.c.taken), func.count(uptake.c.abandoned))
+    rows = connection.execute(query.where(uptake.c.hold.in_(holds)).group_by(uptake.c.hold))
+    found = {hold: {"taken": taken, "abandoned": left} for hold, taken, left in rows}
+    return {hold: found.get(hold, {"taken": 0, "abandoned": 0}) for hold in holds}
+
+
+def laptops(connection: Connection, hold: Hold, page: int, size: int, *, in_force: bool) -> Page:
+    """First those that left under it, then those that have yet to take it."""
+    concerned = uptake.c.hold.is_not(None)
+    if in_force:
+        concerned |= machines.c.id == hold.machine if hold.machine else machines.c.status == ACTIVE
+    query = (
+        select(machines.c["id", "name", "status"], uptake.c.taken, uptake.c.abandoned)
+        .outerjoin(uptake, (uptake.c.machine == machines.c.id) & (uptake.c.hold == hold.id))
+        .where(machines.c.kind == LAPTOP, concerned)
+        .order_by(uptake.c.abandoned.is_(None), uptake.c.taken.is_not(None), machines.c.name)
+        .order_by(machines.c.id)
+    )
+    return paginate(
+        connection,
+        query,
+        lambda row: (
+            row._asdict() | {"taken": moment(row.taken), "abandoned": moment(row.abandoned)}
+        ),
+        page,
+        size,
+    )

@@ -1,0 +1,87 @@
+from tests.console.tab import words
+from tests.fleet.homes import TEAM_NOTE, project
+from tests.support.needs import need_module
+from tests.support.plane import on_one_database
+from tests.support.traces import traces
+
+need_module("fastapi")
+
+from tests.fleet.simulated import store  # noqa: E402
+
+NEW = "/console/holds/new"
+
+
+def test_a_hold_leaves_a_sealed_record_and_shows_who_took_it_and_who_left(served, tab):
+    stays, leaves, asleep = map(served.home, ("stays", "leaves", "asleep"))
+    project(stays, "shop", {"team.md": TEAM_NOTE})
+    for laptop in (stays, leaves, asleep):
+        served.enrol(laptop)
+    olga = tab("olga")
+    assert "cleanupPeriodDays" in words(olga.get(NEW))
+    assert olga.submit(NEW, kind="subject", subjects="a", reason="Case 7").status_code == 400
+    olga.submit(NEW, kind="subject", subjects="Zoë Müller", reason="Quill v. Acme")
+    [hold] = served.memcat.json("hold", "list")["holds"]
+    page = f"/console/holds/{hold['id']}"
+    stays("sync")
+    leaves("sync")
+    leaves("fleet", "leave")
+    asleep("sync", "--dry-run")
+
+    shown = words(olga.get(page))
+    assert "stays Taken on" in shown and "asleep Not taken" in shown
+    assert shown.count("Left under this hold") == 1
+    assert "Taken by 21 left under it" in words(olga.get("/console/holds"))
+    refused = stays.json("purge", "--subject", "Zoë Müller", "--yes", expect=3)["problems"]
+    assert {"privacy officer" in each["next_step"] for each in refused} == {True}
+
+    tab("omar").submit(f"{page}/release", reason="Settled")
+    stays("sync")
+    shown = words(olga.get(page))
+    assert "Zoë Müller" in shown and "by olga: Quill v. Acme" in shown
+    assert "by omar: Settled" in shown
+    assert hold["id"] in words(olga.get("/console/holds?past=true"))
+    hidden = words(tab("vic", "viewer").get(page))
+    assert not [word for word in ("Zoë", "Quill", "Settled") if word in hidden]
+    for machine, why in ((served.memcat, "Settled"), (stays, "no longer"), (leaves, "left")):
+        past = machine.json("hold", "list", "--past")["holds"][-1]
+        assert (past["subjects"], past["reason"]) == (["Zoë Müller"], "Quill v. Acme")
+        assert why in past["release_reason"] and why in machine("hold", "list", "--past").text
+        assert traces(machine.data, "Quill") == []
+
+
+@on_one_database
+def test_a_hold_on_one_laptops_store_binds_no_other(served, tab):
+    ann, bo = served.home("ann"), served.home("bo")
+    for laptop in (ann, bo):
+        served.enrol(laptop)
+    project(ann, "shop", {"team.md": TEAM_NOTE})
+    ann("sync")
+    [own] = served.memcat.json("fleet", "stores", "--search", "shop")["stores"]
+    twin = served.simulated("twin")
+    twin.report([store(own["id"])])
+    add = ("hold", "add", "--store", own["id"], "--reason", "Case 7")
+    assert "Several laptops" in served.memcat(*add, expect=2).text
+    served.memcat(*add, "--machine", "bo", expect=2)
+
+    served.memcat(*add, "--machine", "twin")
+    assert ann.json("sync")["holds"] == 0
+    olga = tab("olga")
+
+    def is_held(machine):
+        page = olga.get("/console/store", params={"machine": machine, "id": own["id"]})
+        return "Under a legal hold" in words(page)
+
+    assert is_held(twin.id) and not is_held(own["machine"])
+    olga.submit(NEW, kind="store", store=own["id"], machine="ann", reason="Case 8")
+    assert (ann.json("sync")["holds"], bo.json("sync")["holds"]) == (1, 0)
+    ann("purge", "--subject", "Zoë Müller", "--yes", expect=3)
+
+
+def test_a_hold_on_a_letter_is_refused(memcat):
+    add = ("hold", "add", "--subject", "a", "--reason", "Case 7")
+    assert "so short" in memcat(*add, expect=2).text
+    assert memcat.json("hold", "list")["holds"] == []
+    [hold] = memcat.json(*add, "--allow-short")["holds"]
+    memcat("hold", "release", hold["id"], "--reason", "A mistake")
+    [past] = memcat.json("hold", "list", "--past")["holds"]
+    assert (past["id"], past["release_reason"]) == (hold["id"], "A mistake")
