@@ -11,7 +11,7 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request, Response
 from starlette.types import ASGIApp
 
-from memcat.server import status
+from memcat.server import address, status
 from memcat.server.console import routes as console
 from memcat.server.door import Door
 from memcat.server.errors import EXPECTED, as_api_error
@@ -48,9 +48,14 @@ def create_app(server: Server) -> ASGIApp:
         exception_handlers=dict.fromkeys(EXPECTED, _answer_error),
     )
     app.state.server = server
-    for part in (console, fleet, memory, objects, status):
+    for part in (address, console, fleet, memory, objects, status):
         app.include_router(part.router)
-    own_sign_in = [*status.HEALTH_CHECKS, *console.OWN_SIGN_IN, *fleet.OWN_SIGN_IN]
+    own_sign_in = [
+        address.METADATA,
+        *status.HEALTH_CHECKS,
+        *console.OWN_SIGN_IN,
+        *fleet.OWN_SIGN_IN,
+    ]
     door = Door(memory.Shortcut(app), server, own_sign_in)
     return Traffic(door, server.settings.max_body, fleet.BODY_LIMITS)
 

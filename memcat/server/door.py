@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from http import HTTPStatus
+from typing import NoReturn
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memcat.policy.decide import ACTIONS
-from memcat.server import tokens
+from memcat.server import address, tokens
 from memcat.server.errors import ApiError
 from memcat.server.gate import Caller
 from memcat.server.replica import Server
@@ -34,6 +35,8 @@ class Door:
         if scope["type"] == "lifespan" or path in self._open or path.startswith(self._under_open):
             await self._app(scope, receive, send)
             return
+        if address.is_mcp(scope) and address.has_foreign_origin(self._server.settings, scope):
+            await _refuse_origin(Caller(self._server, scope, None))
         caller = await admit(self._server, scope, _bearer(scope))
 
         async def checked(message: Message) -> None:
@@ -48,25 +51,34 @@ class Door:
         await self._app(scope, receive, checked)
 
 
-async def admit(server: Server, scope: Scope, secret: str) -> Caller:
+async def admit(server: Server, scope: Scope, secret: str, *, in_session: bool = False) -> Caller:
     """The caller whose token this is. Anyone else gets a ledger entry and a 401."""
     identity, token_id, fault = None, "", "unknown-token" if secret else "no-token"
     if secret.startswith(tokens.PREFIX):
         if token := await server.look_up(tokens.digest_of(secret)):
             identity, token_id = token.identity, token.id
             fault = "" if (status := token.status) == "active" else f"{status}-token"
-    elif secret and server.oidc and (identity := await server.oidc.identify(secret)):
-        await server.look_up("")
-        fault = ""
+    elif secret and server.oidc:
+        identity = await server.oidc.identify(secret, in_session=in_session)
+        if identity:
+            await server.look_up("")
+            fault = ""
     caller = Caller(server, scope, identity, token_id)
     if fault:
         server.rate.spend(f"address {caller.address}")  # strangers must not fill the ledger
         await server.look_up("")  # so that the entry knows the store
         await _turn_away(caller, scope, fault)
-        challenge = {"WWW-Authenticate": 'Bearer realm="memcat"'}
+        challenge = address.challenge(server.settings, scope)
         raise ApiError(401, "unauthorized", f"{_WHY[fault]} {_NEXT_STEP}", headers=challenge)
     server.rate.spend(token_id or f"user {caller.identity.user}")
     return caller
+
+
+async def _refuse_origin(stranger: Caller) -> NoReturn:
+    stranger.server.rate.spend(f"address {stranger.address}")
+    await stranger.turn_away("connect", "foreign-origin")
+    message = "Another site's page sent this. If the address is the server's, set --public-url."
+    raise ApiError(403, "foreign-origin", message)
 
 
 def _bearer(scope: Scope) -> str:

@@ -13,6 +13,7 @@ import jwt
 
 from memcat.model import UsageError
 from memcat.policy.decide import Identity
+from memcat.server.address import LOOPBACK
 from memcat.server.errors import ApiError
 from memcat.server.settings import OidcSettings
 from memcat.server.tokens import is_name
@@ -24,6 +25,7 @@ _KEEP_SECONDS = 300
 _STALE_SECONDS = 3600  # how long the keys outlast a provider that is down
 _RETRY_SECONDS = 2  # unknown key ids must not turn into a flood of fetches
 _LEEWAY_SECONDS = 30
+_BAD_ANSWERS = (httpx.HTTPError, UsageError, AttributeError, KeyError, TypeError, ValueError)
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +38,30 @@ class Oidc:
         self._fetched = self._tried = float("-inf")
         self._fetching = asyncio.Lock()
 
-    async def identify(self, token: str) -> Identity | None:
-        settings = self._settings
+    async def identify(self, token: str, *, in_session: bool = False) -> Identity | None:
+        """An ID token is meant for the console alone, so it counts only `in_session`."""
+        audiences = [self._settings.audience]
+        if in_session and self._settings.client_id:
+            audiences.append(self._settings.client_id)
+        claims = await self._claims(token, audiences)
+        return self._identity(claims) if claims else None
+
+    async def answers(self, id_token: str, nonce: str) -> bool:
+        """Whether the provider made this ID token for the console's sign-in with this nonce."""
+        client = self._settings.client_id or ""
+        claims = await self._claims(id_token, [client]) or {}
+        return bool(claims.get("nonce") == nonce and claims.get("azp", client) == client)
+
+    async def endpoint(self, name: str) -> str:
+        """An address from the provider's discovery document, such as `token_endpoint`."""
+        try:
+            async with httpx.AsyncClient(timeout=5) as client:
+                return await self._discover(client, name)
+        except _BAD_ANSWERS:
+            log.exception("oidc-discovery-unavailable")
+            raise unavailable() from None
+
+    async def _claims(self, token: str, audiences: list[str]) -> dict[str, Any] | None:
         try:
             header = jwt.get_unverified_header(token)
             algorithm = header.get("alg")
@@ -46,17 +70,20 @@ class Oidc:
             key = await self._key(header.get("kid"))
             if not key or key.get("alg", algorithm) != algorithm:
                 return None
-            claims = jwt.decode(
+            return jwt.decode(
                 token,
                 jwt.PyJWK(key, algorithm).key,
                 algorithms=[algorithm],
-                audience=settings.audience,
-                issuer=settings.issuer,
+                audience=audiences,
+                issuer=self._settings.issuer,
                 leeway=_LEEWAY_SECONDS,
                 options={"require": ["exp", "iss", "aud"]},
             )
         except (jwt.PyJWTError, TypeError, ValueError):
             return None
+
+    def _identity(self, claims: dict[str, Any]) -> Identity | None:
+        settings = self._settings
         user = claims.get(settings.user_claim, "")
         teams, clients, roles = (
             _names(claims.get(claim))
@@ -73,25 +100,34 @@ class Oidc:
                 if time.monotonic() > self._tried + _RETRY_SECONDS:
                     await self._fetch()
         if time.monotonic() > self._fetched + _STALE_SECONDS:
-            message = "The identity provider's keys cannot be fetched. Try again shortly."
-            raise ApiError(503, "unavailable", message, headers={"Retry-After": "2"})
+            raise unavailable()
         return self._keys.get(key_id)
 
     async def _fetch(self) -> None:
-        discovery = self._settings.issuer.rstrip("/") + "/.well-known/openid-configuration"
         try:
             async with httpx.AsyncClient(timeout=5) as client:
-                url = self._settings.jwks_url or (await client.get(discovery)).json()["jwks_uri"]
-                _require_tls(url)
+                url = self._settings.jwks_url or await self._discover(client, "jwks_uri")
                 published = (await client.get(url)).raise_for_status().json()["keys"]
             keys = [key for key in published if key.get("use", "sig") == "sig"]
             self._keys = {key.get("kid"): key for key in keys}
             if len(keys) == 1:
                 self._keys[None] = keys[0]
             self._fetched = time.monotonic()
-        except (httpx.HTTPError, UsageError, AttributeError, KeyError, TypeError, ValueError):
+        except _BAD_ANSWERS:
             log.exception("oidc-keys-unavailable")
         self._tried = time.monotonic()
+
+    async def _discover(self, client: httpx.AsyncClient, name: str) -> str:
+        document = self._settings.issuer.rstrip("/") + "/.well-known/openid-configuration"
+        _require_tls(document)
+        url: str = (await client.get(document)).json()[name]
+        _require_tls(url)
+        return url
+
+
+def unavailable() -> ApiError:
+    message = "The identity provider cannot be reached. Try again shortly."
+    return ApiError(503, "unavailable", message, headers={"Retry-After": "2"})
 
 
 def _names(claim: Any) -> tuple[Any, ...]:
@@ -102,7 +138,7 @@ def _names(claim: Any) -> tuple[Any, ...]:
 
 def _require_tls(url: str) -> None:
     parts = urlsplit(url)
-    local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
+    local = parts.scheme == "http" and parts.hostname in LOOPBACK
     if parts.scheme != "https" and not local:
         raise UsageError(
             f"The identity provider's address {url} is not https.",

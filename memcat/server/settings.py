@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,9 @@ class OidcSettings:
     teams_claim: str = "groups"
     clients_claim: str = "memcat_clients"
     role_claim: str = "memcat_role"
+    client_id: str | None = None  # the console's, which lets people sign in by redirect
+    client_secret: str | None = field(default=None, repr=False)
+    scope: str = "openid profile email"
 
 
 @dataclass(frozen=True)
@@ -25,3 +28,4 @@ class Settings:
     oidc: OidcSettings | None = None
     tls_cert: str | None = None
     tls_key: str | None = None
+    public_url: str | None = None  # scheme and host, as browsers see them

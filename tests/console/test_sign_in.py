@@ -5,6 +5,9 @@ import pytest
 from tests.console.tab import Tab, words
 from tests.support.plane import on_one_database
 
+SIGN_IN = {"/console/sign-in", "/console/sign-in/provider", "/console/sign-in/callback"}
+ANONYMOUS = SIGN_IN | {"/console/console.css", "/console/icon.svg"}
+
 
 def is_signed_in(tab):
     return tab.get("/console/stores").url.path == "/console/stores"
@@ -30,7 +33,7 @@ def routes(method):
 def test_a_stranger_gets_only_the_sign_in_page_and_its_style(served, tab):
     stranger = tab()
     seen = {stranger.get(path).url.path for path in ("/", *routes("GET"))}
-    assert seen == {"/console/sign-in", "/console/console.css", "/console/icon.svg"}
+    assert seen == ANONYMOUS
     assert {stranger.submit(path).url.path for path in routes("POST")} == {"/console/sign-in"}
     assert served.plane.entries(action="connect")[-1].rule == "no-token"
 
@@ -135,7 +138,6 @@ def test_no_form_is_taken_without_its_token_or_from_another_site(served, tab):
 @on_one_database
 def test_every_answer_has_the_content_policy_and_a_ledger_entry(served, tab):
     vic = tab("vic", "viewer")
-    anonymous = ("/console/sign-in", "/console/console.css", "/console/icon.svg")
     actor = served.plane.entries(action="sign-in")[-1].actor
     for path in routes("GET"):
         before = len(served.plane.entries(actor=actor))
@@ -143,7 +145,7 @@ def test_every_answer_has_the_content_policy_and_a_ledger_entry(served, tab):
         policy = reply.headers["content-security-policy"]
         assert policy.startswith("default-src 'none';") and "unsafe" not in policy
         assert reply.status_code < 500 and "frame-ancestors 'none'" in policy
-        if path not in anonymous:
+        if path not in ANONYMOUS:
             assert reply.headers["cache-control"] == "no-store"
             assert len(served.plane.entries(actor=actor)) > before, path
 

@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+import os
+import re
+from dataclasses import replace
 from typing import Annotated, Any
 
 from typer import Option
@@ -42,6 +45,20 @@ def command(
         options.Many,
         _setting("oidc-claim", "WHAT=CLAIM", "The claim for user, teams, clients or role."),
     ] = None,
+    oidc_client_id: Annotated[
+        str | None,
+        _setting(
+            "oidc-client-id",
+            "ID",
+            "Sign in to the console at the provider. Any secret is MEMCAT_OIDC_CLIENT_SECRET.",
+        ),
+    ] = None,
+    oidc_scope: Annotated[
+        str, _setting("oidc-scope", "WORDS", "What that sign-in asks for.")
+    ] = OidcSettings.scope,
+    public_url: Annotated[
+        str | None, _setting("public-url", "URL", "The address that people use, behind a proxy.")
+    ] = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
     as_json: options.Json = False,
@@ -55,6 +72,9 @@ def command(
     from memcat.server import link, location
 
     oidc = _oidc(oidc_issuer, oidc_audience, oidc_jwks_url, oidc_claim or [])
+    if oidc_client_id:
+        oidc = _with_sign_in(oidc, oidc_client_id, oidc_scope)
+    public_url = _origin(public_url) if public_url else None
     if tls_key and not tls_cert:
         raise UsageError("--tls-key is of no use alone.", "Add --tls-cert.")
     if not host.strip():
@@ -73,7 +93,7 @@ def command(
             output.say(f"memcat is serving {backend.database} at {url}")
         print(end="", flush=True)
 
-    settings = Settings(host, port, max_body, rate_limit, oidc, tls_cert, tls_key)
+    settings = Settings(host, port, max_body, rate_limit, oidc, tls_cert, tls_key, public_url)
     serve(Server(backend, workspace, settings), announce)
     backend.close()
 
@@ -95,3 +115,28 @@ def _oidc(
             raise UsageError("--oidc-claim cannot be read.", step)
         names[f"{what}_claim"] = claim
     return OidcSettings(issuer, audience, jwks_url, **names)
+
+
+def _with_sign_in(oidc: OidcSettings | None, client_id: str, scope: str) -> OidcSettings:
+    from memcat.server import location
+
+    if not oidc:
+        raise UsageError(
+            "--oidc-client-id needs a provider.", "Add --oidc-issuer and --oidc-audience."
+        )
+    if "openid" not in scope.split():
+        raise UsageError("--oidc-scope lacks openid.", "Add it, or the provider names nobody.")
+    location.need_extra("authlib")
+    secret = os.environ.get("MEMCAT_OIDC_CLIENT_SECRET")  # an option would show in `ps`
+    return replace(oidc, client_id=client_id, client_secret=secret, scope=scope)
+
+
+def _origin(url: str) -> str:
+    """As a browser writes it: in lower case, and without the scheme's usual port."""
+    found = re.fullmatch(r"(https?)://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d+)?/?", url.lower())
+    if not found:
+        step = "Write it like https://memcat.example.com, with no path."
+        raise UsageError("--public-url is not a server's address.", step)
+    scheme, host, port = found.groups("")
+    is_usual = (scheme, port) in (("http", ":80"), ("https", ":443"))
+    return f"{scheme}://{host}{'' if is_usual else port}"

@@ -24,13 +24,13 @@ def new_cookie() -> str:
 
 
 def csrf_token(cookie: str) -> str:
-    return _derive(cookie, b"csrf").hex()
+    return derive(cookie, b"csrf").hex()
 
 
 def start(database: Database, token: str) -> str:
     """Returns a new cookie, so that one planted before the sign-in is worth nothing."""
     cookie, now = new_cookie(), time.time()
-    sealed = _cipher(cookie).encrypt(token.encode()).decode()
+    sealed = cipher(cookie).encrypt(token.encode()).decode()
     row = {"digest": digest_of(cookie), "sealed": sealed, "created": now, "used": now}
     with database.write() as connection:
         connection.execute(insert(sessions), row)
@@ -47,7 +47,7 @@ def token_of(database: Database, cookie: str) -> str:
     if session.used < time.time() - _TOUCH_SECONDS:
         with database.write() as connection:
             connection.execute(update(sessions).where(this).values(used=time.time()))
-    return _cipher(cookie).decrypt(session.sealed).decode()
+    return cipher(cookie).decrypt(session.sealed).decode()
 
 
 def end(database: Database, cookie: str) -> None:
@@ -65,9 +65,9 @@ def _is_stale() -> ColumnElement[bool]:
     return (sessions.c.used < now - IDLE_SECONDS) | (sessions.c.created < now - LONGEST_SECONDS)
 
 
-def _derive(cookie: str, purpose: bytes) -> bytes:
+def derive(cookie: str, purpose: bytes) -> bytes:
     return hmac.digest(cookie.encode(), purpose, "sha256")
 
 
-def _cipher(cookie: str) -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(_derive(cookie, b"token")))
+def cipher(cookie: str, purpose: bytes = b"token") -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(derive(cookie, purpose)))

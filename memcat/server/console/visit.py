@@ -83,10 +83,12 @@ async def _visit(request: Request) -> Visit:
     server = request.app.state.server
     # A single sign-on proxy sends the company's token with each request.
     scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
-    if scheme.lower() != "bearer":
+    in_session = scheme.lower() != "bearer"
+    if in_session:
         cookie = browser_of(request).cookie
         token = await to_thread.run_sync(sessions.token_of, server.database, cookie)
-    request.state.caller = caller = await door.admit(server, request.scope, token)
+    caller = await door.admit(server, request.scope, token, in_session=in_session)
+    request.state.caller = caller
     form = await checked_form(request, caller) if request.method == "POST" else Form()
     return Visit(request, caller, form)
 
