@@ -30,6 +30,7 @@ class Enrolment(Message):
     owner: tuple[str, ...] = ()  # identifiers of the laptop's user, beyond those that memcat finds
     enrolled: str
     left: str | None = None  # kept, so that a system-wide config does not enrol it again
+    revoked: str | None = None  # when the server first refused its key
 
     def about(self) -> About:
         system, release = platform.system().lower(), version("agent-memcat")

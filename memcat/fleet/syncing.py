@@ -9,16 +9,23 @@ from memcat.audit import audit
 from memcat.catalog.chain import Entry
 from memcat.client.transport import Rejected
 from memcat.fleet import company, orders
-from memcat.fleet.enrolment import Enrolment, alone, current_enrolment, load_enrolment
+from memcat.fleet.enrolment import (
+    Enrolment,
+    alone,
+    current_enrolment,
+    load_enrolment,
+    save_enrolment,
+)
 from memcat.fleet.envelope import Action
 from memcat.fleet.facts import report_of
+from memcat.fleet.full_report import FullReport
 from memcat.fleet.joining import connect, enrol
 from memcat.fleet.link import Link
-from memcat.fleet.messages import REFUSALS, CheckIn, Instructions, Order, Report
+from memcat.fleet.messages import REFUSALS, CheckIn, Instructions, Order
 from memcat.fleet.scope import laptop_scope
 from memcat.fleet.sent import SentLog
 from memcat.fleet.settings import EnrolSettings, system_settings
-from memcat.model import Problem
+from memcat.model import Problem, timestamp
 from memcat.records import SourceError
 from memcat.workspace import Workspace, scan
 from memcat.workspace.owner import own_identifiers
@@ -76,6 +83,10 @@ def sync(workspace: Workspace, *, dry_run: bool = False, retry_after: int = 0) -
             _Visit(workspace, current_enrolment(workspace), link, result, dry_run).run(retry_after)
     except SourceError as error:
         result.problems.append(error.problem(None))
+    except Rejected as error:
+        if error.code == "revoked-laptop" and not enrolment.revoked:
+            save_enrolment(workspace, enrolment.model_copy(update={"revoked": timestamp()}))
+        raise
     return result
 
 
@@ -97,7 +108,7 @@ class _Visit:
                 raise
             self._result.problems.append(error.problem(None))
         report = self._report()
-        self._send("report", report.plain())
+        self._send_report(report)
         self._result.stores, self._result.findings = len(report.stores), len(report.findings)
 
     def _check_in(self, retry_after: int) -> list[Order]:
@@ -150,7 +161,7 @@ class _Visit:
         if not self._dry_run:
             self._workspace.ledger.append(Entry(f"request-{order.step}", outcome, order.request))
 
-    def _report(self) -> Report:
+    def _report(self) -> FullReport:
         workspace, scope = self._workspace, self._scope
         found = scan(workspace, scope.search_scope, save=not self._dry_run)
         audited = audit(workspace, scope.search_scope)
@@ -159,7 +170,21 @@ class _Visit:
         if scope.stores is not None:  # which other clients the owner has is not for the company
             for store in found.stores:
                 store.policy.readers = store.policy.writers = []
-        return report_of(self._enrolment.about(), found.stores, audited.findings, problems)
+        about = self._enrolment.about()
+        report = report_of(about, found.stores, audited.findings, problems)
+        accepted = report_of(about, found.stores, audited.accepted).findings
+        return FullReport(**dict(report), accepted=accepted)
+
+    def _send_report(self, report: FullReport) -> None:
+        """An older server turns down a report that lists accepted findings."""
+        if report.accepted:
+            try:
+                self._send("report", report.plain())
+                return
+            except Rejected as error:
+                if error.code != "invalid":
+                    raise
+        self._send("report", report.model_dump(mode="json", exclude={"accepted"}))
 
     def _send(self, action: Action, body: dict[str, Any]) -> None:
         if not self._dry_run:

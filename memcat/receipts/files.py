@@ -19,6 +19,7 @@ from memcat.receipts.model import Receipt
 from memcat.workspace import Workspace
 
 _EMBEDDED = re.compile(r'<pre id="memcat-receipt">(.*?)</pre>', re.DOTALL)
+_LAYOUTS = (2, 1)  # newest first; a page that was filed in an older one must still verify
 
 
 def receipt_path(workspace: Workspace, receipt_id: str) -> Path:
@@ -37,10 +38,11 @@ def write_receipt(path: Path, receipt: Mapping[str, Any]) -> None:
     write_private(path, (page(receipt) if is_page else json.dumps(receipt, indent=2)).encode())
 
 
-def page(receipt: Mapping[str, Any]) -> str:
+def page(receipt: Mapping[str, Any], layout: int = _LAYOUTS[0]) -> str:
     name = "fleet_receipt.html" if "machines" in receipt else "receipt.html"
     signed = json.dumps(receipt, indent=2, sort_keys=True)
-    return render_page(Path(__file__).with_name(name), receipt=json.loads(signed), signed=signed)
+    template = Path(__file__).with_name(name)
+    return render_page(template, receipt=json.loads(signed), signed=signed, layout=layout)
 
 
 def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt | FleetReceipt, bool]:
@@ -59,6 +61,7 @@ def read_receipt(name: str | Path, workspace: Workspace) -> tuple[Receipt | Flee
         raise UsageError(f"{path} is not a receipt.", step) from None
     receipt = cast(Receipt | FleetReceipt, parsed)  # only its signature can vouch for the rest
     try:
-        return receipt, not embedded or page(receipt).split() == text.split()
+        pages = (page(receipt, layout).split() for layout in _LAYOUTS)
+        return receipt, not embedded or text.split() in pages
     except Exception:  # a template cannot show what was mangled
         return receipt, False

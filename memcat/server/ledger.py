@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, or_, select, text
 
 from memcat.catalog.chain import GENESIS, Entry, breaks
 from memcat.server.database import Database
@@ -17,6 +17,11 @@ from memcat.server.tables import ledger, ledger_actors, ledger_details, ledger_h
 
 WHO = "who"  # this part of a detail is stored once for each actor
 _COLUMNS = tuple(column.name for column in ledger.c)
+# Word for word the condition of the index `ledger_notable`, or no database would use that.
+NOTABLE = text(
+    "(outcome = 'refuse' OR action NOT IN ('view', 'log-view', 'request-read', 'describe',"
+    " 'metrics', 'sync', 'report', 'remember', 'recall'))"
+)
 _MOVE_HEAD = "ON CONFLICT (chain) DO UPDATE SET seq = excluded.seq, hash = excluded.hash"
 
 
@@ -52,7 +57,12 @@ class ServerLedger:
             self._head = seq, last
 
     def entries(
-        self, limit: int | None = None, *, before: str | None = None, **equal: str
+        self,
+        limit: int | None = None,
+        *,
+        before: str | None = None,
+        where: Sequence[Any] = (),
+        **equal: str,
     ) -> list[Entry]:
         """Newest first. `equal` filters on columns, such as `outcome="refuse"`."""
         same_entry = (ledger.c.chain == ledger_details.c.chain) & (
@@ -62,7 +72,7 @@ class ServerLedger:
             select(ledger, ledger_details.c.detail, ledger_actors.c.identity)
             .outerjoin(ledger_details, same_entry)
             .outerjoin(ledger_actors, ledger.c.actor == ledger_actors.c.id)
-            .where(*(ledger.c[name] == value for name, value in equal.items()))
+            .where(*where, *(ledger.c[name] == value for name, value in equal.items()))
             .order_by(ledger.c.time.desc(), ledger.c.chain.desc(), ledger.c.seq.desc())
             .limit(limit)
         )
@@ -101,6 +111,23 @@ class ServerLedger:
         self._database.insert_many(connection, ledger_details, details)
         self._database.insert_many(connection, ledger_actors, actors, "ON CONFLICT DO NOTHING")
         self._database.insert_many(connection, ledger_heads, [head], _MOVE_HEAD)
+
+
+def done_by(user: str) -> ColumnElement[bool]:
+    actors = select(ledger_actors.c.id).where(_has_field(ledger_actors.c.identity, "user", user))
+    return ledger.c.actor.in_(actors.correlate(None))
+
+
+def about_hold(hold: str) -> ColumnElement[bool]:
+    return _has_field(ledger_details.c.detail, "hold", hold)
+
+
+def about_machine(machine: str) -> ColumnElement[bool]:
+    return or_(done_by(machine), _has_field(ledger_details.c.detail, "machine", machine))
+
+
+def _has_field(document: ColumnElement[str], name: str, value: str) -> ColumnElement[bool]:
+    return document.contains(json.dumps({name: value})[1:-1], autoescape=True)
 
 
 def _entry(row: Row[Any]) -> Entry:

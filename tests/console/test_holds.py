@@ -42,6 +42,12 @@ def test_a_hold_leaves_a_sealed_record_and_shows_who_took_it_and_who_left(served
     assert hold["id"] in words(olga.get("/console/holds?past=true"))
     hidden = words(tab("vic", "viewer").get(page))
     assert not [word for word in ("Zoë", "Quill", "Settled") if word in hidden]
+    officer, viewer = (served.plane.user("eve", role=role) for role in ("officer", "viewer"))
+    told = {each["id"]: each for each in officer.get("/v1/holds?past=true").json()["items"]}
+    assert [told[hold["id"]][name] for name in ("taken", "abandoned")] == [2, 1]
+    assert told[hold["id"]]["release_reason"] == "Settled"
+    hidden = viewer.get("/v1/holds?past=true").text
+    assert hold["id"] in hidden and not [w for w in ("Zo", "Quill", "Settled") if w in hidden]
     for machine, why in ((served.memcat, "Settled"), (stays, "no longer"), (leaves, "left")):
         past = machine.json("hold", "list", "--past")["holds"][-1]
         assert (past["subjects"], past["reason"]) == (["Zoë Müller"], "Quill v. Acme")

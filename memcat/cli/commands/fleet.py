@@ -42,7 +42,12 @@ def status(config: Config = None, data_dir: DataDir = None, as_json: Json = Fals
         [*enrolment.owner, *own_identifiers(workspace.env)],
     )
     if as_json:
-        output.print_json({**describe(enrolment), "synced": synced, "owner": owner})
+        facts = {"synced": synced, "owner": owner, "revoked": enrolment.revoked}
+        output.print_json(describe(enrolment) | facts)
+        return
+    if enrolment.revoked:
+        output.say(f"Revoked: {enrolment.url} refuses this laptop, {enrolment.name}.", "bold")
+        output.say("The company's policy and holds stay until `memcat fleet leave`.", indent=2)
         return
     print_enrolment(enrolment)
     output.say(f"A request stops if it is about: {', '.join(owner)}.", indent=2)
@@ -86,7 +91,8 @@ def leave(config: Config = None, data_dir: DataDir = None, as_json: Json = False
 def machines(
     desk: Desk,
     state: Annotated[
-        str | None, Option("--status", metavar="active|silent|left|revoked", help="Only these.")
+        str | None,
+        Option("--status", metavar="active|silent|problems|left|revoked", help="Only these."),
     ] = None,
     search: Search = None,
     as_json: Json = False,
@@ -108,7 +114,9 @@ def stores(
     desk: Desk,
     machine: Machine = None,
     agent: Annotated[str | None, Option(metavar="NAME", help="Only this agent's.")] = None,
-    client: Annotated[str | None, Option(metavar="NAME", help="Only this client's.")] = None,
+    client: Annotated[
+        str | None, Option(metavar="NAME", help="Only this client's; * for more than one.")
+    ] = None,
     search: Search = None,
     as_json: Json = False,
 ) -> None:
@@ -123,7 +131,9 @@ def stores(
 def findings(desk: Desk, machine: Machine = None, as_json: Json = False) -> None:
     """List the fleet's findings, worst first. Their text stays on each laptop."""
     found = every(desk.findings, machine=machine)
-    columns = ("id", "machine_name", "severity", "check", "rule", "store")
+    columns = ("id", "machine_name", "severity", "check", "rule", "store", "state")
+    for finding in [] if as_json else found:
+        finding["state"] = "accepted" if finding.get("accepted") else "open"
     _print_list("findings", found, columns, as_json)
 
 

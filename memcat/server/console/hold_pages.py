@@ -14,7 +14,7 @@ from memcat.server.console.visit import Visit, Visiting
 from memcat.server.errors import ApiError
 from memcat.server.fleet import hold_uptake
 from memcat.server.fleet.browsing import machine_names
-from memcat.server.fleet.paging import PAGE_SIZE, storable, window
+from memcat.server.fleet.paging import PAGE_SIZE, storable
 from memcat.server.fleet.reported import laptop_with
 from memcat.subject.person import Person
 from memcat.workspace.holding import logged_facts
@@ -28,14 +28,9 @@ router = page_router("/holds")
 def holds(visit: Visiting, page: int = 1, past: bool = False) -> Response:
     with visit.read() as connection:
         listed = _past(visit) if past else visit.server.rules.holds
-        newest = sorted(listed, key=lambda hold: hold.created, reverse=True)
-        found, offset, size = window(len(newest), page, PAGE_SIZE)
-        shown = newest[offset : offset + size]
-        uptake = hold_uptake.counts(connection, [hold.id for hold in shown])
-        names = machine_names(connection, {hold.machine for hold in shown if hold.machine})
-    return visit.show(
-        "holds", holds={**found, "items": shown}, uptake=uptake, names=names, past=past
-    )
+        found = hold_uptake.page_of(connection, listed, page, PAGE_SIZE)
+        names = machine_names(connection, {h["machine"] for h in found["items"] if h["machine"]})
+    return visit.show("holds", holds=found, names=names, past=past)
 
 
 @router.get("/new")

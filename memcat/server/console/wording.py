@@ -40,6 +40,7 @@ STATES = {
 MACHINE_STATUSES = {
     "active": Label("Active", "good"),
     "silent": Label("Silent for a week", "warn"),
+    "problems": Label("With problems", "bad"),
     "left": Label("Left", "quiet"),
     "revoked": Label("Revoked", "bad"),
     "removed": Label("Removed", "quiet"),
@@ -48,6 +49,7 @@ SEVERITIES = {
     "high": Label("High", "bad"),
     "medium": Label("Medium", "warn"),
     "low": Label("Low", "quiet"),
+    "accepted": Label("Accepted by its owner", "busy"),
 }
 OUTCOMES = {
     "clean": "Nothing about the person.",
@@ -76,6 +78,38 @@ DECISIONS = {
 }
 EFFECTS = {"delete": "The whole note or record goes", "scrub": "Left-over bytes"}
 LEDGER_OUTCOMES = {"permit": Label("Permitted", "good"), "refuse": Label("Refused", "bad")}
+HOLD_KINDS = {"store": "on a store", "client": "on a client", "subject": "on a person"}
+ACTIONS = {
+    "view": "Viewed a page",
+    "log-view": "Viewed the log",
+    "sign-in": "Signed in",
+    "connect": "Connected",
+    "enroll": "Enrolled a laptop",
+    "sync": "Checked in",
+    "report": "Reported its stores",
+    "answer": "Answered an order",
+    "leave": "Left the fleet",
+    "laptop-revoke": "Revoked a laptop",
+    "token-create": "Made a token",
+    "token-revoke": "Revoked a token",
+    "hold-add": "Placed a hold",
+    "hold-release": "Released a hold",
+    "hold-taken": "Took a hold",
+    "hold-abandoned": "Left under a hold",
+    "request-create": "Opened a request",
+    "request-read": "Read a request",
+    "request-review": "Reviewed",
+    "request-approve": "Approved",
+    "request-extend": "Extended",
+    "request-amend": "Amended",
+    "request-withdraw": "Withdrew an approval",
+    "request-reopen": "Waited again",
+    "request-cancel": "Cancelled",
+    "request-close": "Closed",
+    "request-plan": "Searched",
+    "request-erase": "Erased",
+    "request-end": "Ended a request",
+}
 RULES = REASONS
 NOTICES = {
     "signed-out": "You have signed out.",

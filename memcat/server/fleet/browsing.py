@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Table, case, func, or_, select, tuple_
 
 from memcat.server.errors import ApiError
-from memcat.server.fleet.inventory import SEVERITIES
+from memcat.server.fleet.inventory import ACCEPTED, GROUP, SEVERITIES
 from memcat.server.fleet.machines import ACTIVE, LAPTOP, get, resolve
 from memcat.server.fleet.paging import (
     Item,
@@ -25,8 +25,11 @@ from memcat.server.fleet.paging import (
     window,
 )
 from memcat.server.fleet.tables import findings, machines, store_facts, stores, totals
+from memcat.server.fleet.watch_tables import finding_groups
 
 SILENT_AFTER = 7 * 86400
+SEVERAL_CLIENTS = "*"
+RANKS = (*SEVERITIES, "accepted")
 _FEW = 5000
 
 
@@ -35,12 +38,14 @@ class StoreFilter:
     machine: str | None = None  # an id
     agent: str | None = None
     scope: str | None = None
-    client: str | None = None
+    client: str | None = None  # a name, or SEVERAL_CLIENTS
     text: str | None = None  # words in the machine's name, or the store's id, name or paths
 
     def on(self, table: Table) -> list[ColumnElement[bool]]:
         conditions = equal(table, machine=self.machine, agent=self.agent, scope=self.scope)
-        if self.client:
+        if self.client == SEVERAL_CLIENTS:
+            conditions.append(table.c.clients.like("\n%\n%\n"))
+        elif self.client:
             line = f"\n{storable(self.client)}\n"
             conditions.append(has(table.c.clients, line))
         return conditions + (containing(stores.c.search, self.text) if table is stores else [])
@@ -81,13 +86,14 @@ def list_machines(
     status: str | None = None,
     text: str | None = None,
 ) -> Page:
-    """By name. Besides the stored ones, `status` may be "silent": no check-in for a week."""
-    silent = status == "silent"
+    """By name. `status` may also be "silent" (no check-in for a week) or "problems"."""
+    derived = {"silent": _is_silent(), "problems": machines.c.problems > 0}
     query = select(machines).where(
-        *equal(machines, kind=kind, status=ACTIVE if silent else status),
+        *equal(machines, kind=kind, status=ACTIVE if status in derived else status),
         *containing(machines.c.search, text),
-        *([_is_silent()] if silent else []),
     )
+    if status in derived:
+        query = query.where(derived[status])
     return paginate(
         connection, query.order_by(machines.c.name, machines.c.id), _machine, page, size
     )
@@ -131,15 +137,36 @@ def show_store(connection: Connection, machine: str, store: str) -> Item:
 
 
 def list_findings(connection: Connection, page: int, size: int, **filters: str | None) -> Page:
-    """Worst first. The filters are `machine`, `store`, `check` and `severity`."""
+    """Worst first, accepted last. The filters are `machine`, `store`, `check` and `severity`."""
     order = (findings.c.rank, findings.c.machine, findings.c.id)
     query = select(findings).where(*equal(findings, **filters)).order_by(*order)
     found = paginate(connection, query, lambda row: row._asdict(), page, size)
     names = machine_names(connection, {item["machine"] for item in found["items"]})
     for item in found["items"]:
-        del item["rank"]
+        item["accepted"] = item.pop("rank") == ACCEPTED
         item.update(machine_name=names[item["machine"]], store=item["store"] or None)
     return found
+
+
+def list_finding_groups(
+    connection: Connection, page: int, size: int, severity: str = "", **filters: str | None
+) -> Page:
+    """As `list_findings`, with repeats folded. `severity` is one of `RANKS`."""
+    query = select(finding_groups).where(*equal(finding_groups, **filters))
+    if severity:
+        query = query.filter_by(rank=RANKS.index(severity) if severity in RANKS else -1)
+    order = finding_groups.c["rank", "machine", "store", "check", "rule"]
+    found = paginate(connection, query.order_by(*order), lambda row: row._asdict(), page, size)
+    names = machine_names(connection, {item["machine"] for item in found["items"]})
+    for item in found["items"]:
+        item.update(machine_name=names[item["machine"]], since=moment(item["since"]))
+        item["severity"] = RANKS[item["rank"]]
+    return found
+
+
+def findings_in(connection: Connection, group: Item, page: int, size: int) -> Page:
+    query = select(findings.c.id, findings.c.severity).filter_by(**{n: group[n] for n in GROUP})
+    return paginate(connection, query.order_by(findings.c.id), lambda r: r._asdict(), page, size)
 
 
 def machine_names(connection: Connection, ids: set[str]) -> dict[str, str]:
@@ -165,6 +192,7 @@ def _machine(row: Row[Any]) -> Item:
     return {
         **{name: getattr(row, name) for name in shown},
         **dict.fromkeys(("platform", "version", "limits")),
+        "last_problems": [],
         **json.loads(row.about),
         "enrolled": moment(row.enrolled),
         "seen": moment(row.seen),
@@ -180,7 +208,7 @@ def _facts(connection: Connection, keys: list[tuple[str, str]]) -> list[Item]:
     facts = {(row.machine, row.id): row.facts for row in connection.execute(query)}
     names = machine_names(connection, owners)
     return [
-        {**json.loads(facts[key]), "machine": key[0], "machine_name": names[key[0]]}
+        {"problems": [], **json.loads(facts[key]), "machine": key[0], "machine_name": names[key[0]]}
         for key in keys
         if key in facts
     ]

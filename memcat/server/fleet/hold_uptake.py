@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, Row, func, select, update
 
 from memcat.catalog.holds import Hold
 from memcat.policy.decide import Identity
 from memcat.server.backend import Backend
 from memcat.server.database import Database
 from memcat.server.fleet.machines import ACTIVE, LAPTOP
-from memcat.server.fleet.paging import Item, Page, moment, paginate
+from memcat.server.fleet.paging import Item, Page, moment, paginate, window
 from memcat.server.fleet.tables import machines
 from memcat.server.fleet.watch_tables import hold_uptake as uptake
 
@@ -55,12 +57,16 @@ def abandon(backend: Backend, laptop: str, holds: Sequence[Hold]) -> None:
             )
 
 
-def counts(connection: Connection, holds: Collection[str]) -> dict[str, Item]:
-    """By hold, how many laptops have `taken` and `abandoned` it."""
+def page_of(connection: Connection, holds: Sequence[Hold], page: int, size: int) -> Page:
+    """Newest first, each with the number of laptops that have `taken` and `abandoned` it."""
+    found, offset, size = window(len(holds), page, size)
+    shown = sorted(holds, key=lambda hold: hold.created, reverse=True)[offset : offset + size]
+    items = {hold.id: asdict(hold) | {"taken": 0, "abandoned": 0} for hold in shown}
     query = select(uptake.c.hold, func.count(uptake.c.taken), func.count(uptake.c.abandoned))
-    rows = connection.execute(query.where(uptake.c.hold.in_(holds)).group_by(uptake.c.hold))
-    found = {hold: {"taken": taken, "abandoned": left} for hold, taken, left in rows}
-    return {hold: found.get(hold, {"taken": 0, "abandoned": 0}) for hold in holds}
+    query = query.where(uptake.c.hold.in_(list(items))).group_by(uptake.c.hold)
+    for hold, taken, abandoned in connection.execute(query):
+        items[hold].update(taken=taken, abandoned=abandoned)
+    return {**found, "items": list(items.values())}
 
 
 def laptops(connection: Connection, hold: Hold, page: int, size: int, *, in_force: bool) -> Page:
@@ -75,12 +81,8 @@ def laptops(connection: Connection, hold: Hold, page: int, size: int, *, in_forc
         .order_by(uptake.c.abandoned.is_(None), uptake.c.taken.is_not(None), machines.c.name)
         .order_by(machines.c.id)
     )
-    return paginate(
-        connection,
-        query,
-        lambda row: (
-            row._asdict() | {"taken": moment(row.taken), "abandoned": moment(row.abandoned)}
-        ),
-        page,
-        size,
-    )
+    return paginate(connection, query, _laptop, page, size)
+
+
+def _laptop(row: Row[Any]) -> Item:
+    return row._asdict() | {"taken": moment(row.taken), "abandoned": moment(row.abandoned)}

@@ -14,8 +14,9 @@ from memcat.catalog.holds import Hold
 from memcat.catalog.vault import is_signed_by
 from memcat.fleet.company import ORIGIN
 from memcat.fleet.envelope import ROUTES, Action, Call, laptop_id, sign_reply
+from memcat.fleet.full_report import FullReport
 from memcat.fleet.link import STALE_COUNTER
-from memcat.fleet.messages import About, Answer, CheckIn, CompanyHold, Instructions, Report
+from memcat.fleet.messages import About, Answer, CheckIn, CompanyHold, Instructions
 from memcat.model import to_json
 from memcat.policy.decide import Identity
 from memcat.policy.holds import binding_on
@@ -149,7 +150,8 @@ def sync(visit: Annotated[Visit, _visit("sync")]) -> Response:
 def report(visit: Annotated[Visit, _visit("report")]) -> Response:
     """Replace this laptop's stores and findings."""
     visit.clear()
-    inventory.save(visit.server.database, visit.machine.id, Report.model_validate(visit.call.body))
+    told = FullReport.model_validate(visit.call.body)
+    inventory.save(visit.server.database, visit.machine.id, told)
     hold_uptake.confirm(visit.server.backend, visit.machine.id)
     return visit.reply({})
 
