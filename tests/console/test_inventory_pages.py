@@ -5,6 +5,8 @@ from tests.support.plane import on_one_database
 
 need_module("fastapi")
 
+from memcat.client.transport import Rejected  # noqa: E402
+from memcat.fleet.link import Link  # noqa: E402
 from memcat.fleet.messages import Report  # noqa: E402
 from memcat.server.fleet import inventory  # noqa: E402
 from tests.fleet.simulated import about, store  # noqa: E402
@@ -85,3 +87,19 @@ def test_the_log_hides_views_and_filters_by_officer_laptop_and_hold(served, tab)
     assert rows(laptop="ann").count("ann Took a hold") == 2 and "nora" not in rows(laptop="ann")
     of_hold = rows(hold=hold.id)
     assert of_hold.count(hold.id) == 2 and "on a person" in of_hold and "Hana" not in of_hold
+
+
+@on_one_database
+def test_an_older_server_still_gets_a_report(served, monkeypatch):
+    def call_older_server(link, action, body):
+        if "accepted" in body:
+            raise Rejected({"code": "invalid", "message": "accepted: not permitted"}, 422)
+        return call(link, action, body)
+
+    call, ann = Link.call, served.home("ann")
+    monkeypatch.setattr(Link, "call", call_older_server)
+    project(ann, "shop", {"planted.md": PLANTED})
+    laptop = served.enrol(ann)
+    ann("audit", "--update-baseline", expect=None)
+    assert ann.json("sync")["stores"] == served.olga.machine(laptop)["stores"] > 0
+    assert served.olga.findings()["total"] == 0

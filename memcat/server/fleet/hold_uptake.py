@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 
 from memcat.catalog.holds import Hold
 from memcat.policy.decide import Identity
@@ -71,11 +71,11 @@ def page_of(connection: Connection, holds: Sequence[Hold], page: int, size: int)
 
 def laptops(connection: Connection, hold: Hold, page: int, size: int, *, in_force: bool) -> Page:
     """First those that left under it, then those that have yet to take it."""
-    concerned = uptake.c.hold.is_not(None)
+    concerned: ColumnElement[bool] = uptake.c.hold.is_not(None)
     if in_force:
         concerned |= machines.c.id == hold.machine if hold.machine else machines.c.status == ACTIVE
     query = (
-        select(machines.c["id", "name", "status"], uptake.c.taken, uptake.c.abandoned)
+        select(*machines.c["id", "name", "status"], uptake.c.taken, uptake.c.abandoned)
         .outerjoin(uptake, (uptake.c.machine == machines.c.id) & (uptake.c.hold == hold.id))
         .where(machines.c.kind == LAPTOP, concerned)
         .order_by(uptake.c.abandoned.is_(None), uptake.c.taken.is_not(None), machines.c.name)

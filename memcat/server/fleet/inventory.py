@@ -107,7 +107,7 @@ def _groups(
     connection: Connection, machine: str, flagged: list[dict[str, Any]]
 ) -> list[dict[str, Any]]:
     """Each keeps the date on which it was first reported."""
-    before = select(finding_groups.c.since, finding_groups.c[GROUP]).where(
+    before = select(finding_groups.c.since, *finding_groups.c[GROUP]).where(
         finding_groups.c.machine == machine
     )
     since = {tuple(row[1:]): row.since for row in connection.execute(before)}
