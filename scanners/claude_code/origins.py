@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections import defaultdict
@@ -22,7 +21,6 @@ from memcat.plugin import (
     read_json,
 )
 
-_HISTORY_PROJECT = re.compile(rb'"project": ?("(?:[^"\\\n]|\\.)*")')
 _PLAN_NAME = re.compile(rb'"slug": ?"([\w-]+)"')
 _TAIL = 64 << 10  # once a conversation has a plan, every later record names it
 
@@ -156,12 +154,10 @@ class Origins:
             paths.update(projects if isinstance(projects, dict) else ())
         history = self.root / "history.jsonl"
         if os.path.isfile(history) and self.env.allows(history):
-            with suppress(OSError), open(history, "rb") as lines:
-                for quoted in {
-                    found[1] for line in lines if (found := _HISTORY_PROJECT.search(line))
-                }:
-                    with suppress(ValueError):
-                        paths.add(json.loads(quoted))
+            prompts = (line for _, _, line in json_lines(history, b'"project"'))
+            paths.update(
+                each["project"] for each in prompts if isinstance(each.get("project"), str)
+            )
         return _by_slug(paths)
 
     @cached_property

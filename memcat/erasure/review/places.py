@@ -17,13 +17,13 @@ from memcat.erasure.review.undecided import Going, all_cuts, answer_key, is_hist
 from memcat.erasure.target import RecordKey, Target
 from memcat.formats import rewrite
 from memcat.formats.jsontext import Data
-from memcat.formats.limits import MEBIBYTE
 from memcat.formats.lines import stream_lines
 from memcat.formats.wrappers import unwrapped
 from memcat.passages.model import Reason
 from memcat.records import FAILURES, Change, Cut, Part, Record, Source
 
 Span = tuple[int, int]
+_LONGEST_LINE = 128 << 10  # bytes; what else a longer one holds is not compared
 _SKETCH = 32  # bytes of a passage, of which one keyed bit each is kept
 
 
@@ -71,15 +71,15 @@ class Marks:
         random.Random(fingerprint("sketch")).shuffle(bits)
         self._bits = bytes(bits)
 
-    def digest(self, data: Data | memoryview) -> str:
+    def digest(self, data: bytes) -> str:
         return self.of_text(hashlib.sha256(data).hexdigest())
 
     def sketch(self, data: bytes) -> bytes:
         return data.translate(self._bits)
 
     def line(self, data: Data, start: int, end: int) -> str:
-        line = memoryview(data)[slice(*lines_around(data, start, end))]
-        return self.digest(line if len(line) > MEBIBYTE else bytes(line).strip())
+        low, high = lines_around(data, start, end)
+        return self.digest(bytes(data[low:high]).strip() if high - low <= _LONGEST_LINE else b"")
 
     def record(self, record: Record) -> str:
         where = {} if is_history(record) else record.where
@@ -187,15 +187,7 @@ class _Edits:
         return _Edits(clipped, self._part)
 
     def applied(self, data: Data) -> Data:
-        if not self._cuts:
-            return data
-        if self._part.layout.same_length:
-            return rewrite(replace(self._part, content=bytes(data)), self._cuts)
-        view = memoryview(data)  # a line can have 50 MB, and must be copied only once
-        pieces: list[bytes | memoryview] = []
-        for position, cut in zip([0, *self._ends], self._cuts, strict=False):
-            pieces += [view[position : cut.start], cut.replacement]
-        return b"".join([*pieces, view[self._ends[-1] :]])
+        return rewrite(replace(self._part, content=bytes(data)), self._cuts) if self._cuts else data
 
     def moved(self, span: Span) -> Span:
         """A span that ends inside a cut takes in all of its replacement."""
@@ -232,10 +224,23 @@ def _stretches(part: Part, targets: list[Target]) -> Iterator[tuple[int, Data, l
                 lines.append(line)
             if inside and reach <= position:
                 data = lines[0] if len(lines) == 1 else b"".join(lines)
-                yield position - len(data), data, inside
+                yield from _in_pieces(position - len(data), data, inside)
                 lines, inside = [], []
                 if not waiting:
                     return
+
+
+def _in_pieces(
+    start: int, data: Data, targets: list[Target]
+) -> Iterator[tuple[int, Data, list[Target]]]:
+    """Of a very long line, only the surroundings of each passage are copied."""
+    if len(data) <= 8 * _LONGEST_LINE:
+        yield start, data, targets
+        return
+    for each in targets:
+        low, high = (position - start for position in _hull(all_cuts(each)))
+        low = max(0, low - 2 * _LONGEST_LINE)
+        yield start + low, data[low : high + 2 * _LONGEST_LINE], [each]
 
 
 def _hull(cuts: Sequence[Cut]) -> Span:
