@@ -8,6 +8,7 @@ need_module("fastapi")
 from memcat.client.transport import Rejected  # noqa: E402
 from memcat.fleet.link import Link  # noqa: E402
 from memcat.fleet.messages import Report  # noqa: E402
+from memcat.receipts.files import write_receipt  # noqa: E402
 from memcat.server.fleet import inventory  # noqa: E402
 from tests.fleet.simulated import about, store  # noqa: E402
 
@@ -103,3 +104,24 @@ def test_an_older_server_still_gets_a_report(served, monkeypatch):
     ann("audit", "--update-baseline", expect=None)
     assert ann.json("sync")["stores"] == served.olga.machine(laptop)["stores"] > 0
     assert served.olga.findings()["total"] == 0
+
+
+@on_one_database
+def test_the_report_and_the_receipts_fit_a_phone_and_a_sheet_of_a4(served, window, tmp_path):
+    ann, request = served.home("ann"), served.open()
+    project(ann, "a-project-with-a-long-name", {"team.md": TEAM_NOTE, "planted.md": PLANTED})
+    ann("report", tmp_path / "report.html", expect=None)
+    ann("purge", "--subject", "Zoë Müller", "--yes", "--receipt", tmp_path / "receipt.html")
+    served.simulated("a-laptop-with-a-long-name")
+    served.olga.cancel(request, "Withdrawn")
+    write_receipt(tmp_path / "fleet-receipt.html", served.olga.receipt(request))
+
+    page = window(served.plane.url).page
+    for name in ("report", "receipt", "fleet-receipt"):
+        page.set_content((tmp_path / f"{name}.html").read_text("utf-8"))
+        for media, width in (("screen", 390), ("screen", 1280), ("print", 718)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, (name, width)
+            store_name = page.locator("td:first-child:has(small)").first
+            assert store_name.bounding_box()["width"] > 130, (name, width)
