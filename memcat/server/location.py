@@ -47,10 +47,10 @@ def team_store(name: str) -> Store:
     return Store("team", f"team://{name}", "team", ["memory"], name=name, id=name)
 
 
-def need_extra(*modules: str) -> None:
+def need_extra(*modules: str, extra: str = "server") -> None:
     for module in modules:
         if not find_spec(module):
             raise UsageError(
-                f"This needs memcat's server extra, and {module} is not installed.",
-                "Run: pip install 'agent-memcat[server]'",
+                f"This needs memcat's {extra} extra, and {module} is not installed.",
+                f"Run: pip install 'agent-memcat[{extra}]'",
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from memcat.server import tokens
 from memcat.server.backend import Backend
@@ -15,11 +16,21 @@ from memcat.server.scrubbing import scrub
 from memcat.server.settings import Settings
 from memcat.workspace import Workspace
 
+if TYPE_CHECKING:
+    from memcat.server.memory.vectors import Vectors
+
 
 class Server:
-    def __init__(self, backend: Backend, workspace: Workspace, settings: Settings) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        workspace: Workspace,
+        settings: Settings,
+        vectors: Vectors | None = None,
+    ) -> None:
         self.backend, self.settings = backend, settings
         self.database, self.vault, self.ledger = backend.database, backend.vault, backend.ledger
+        self.vectors = vectors  # with --semantic
         self.journal = Journal(backend)
         self.rate = RateLimiter(settings.rate_limit)
         self.oidc = Oidc(settings.oidc) if settings.oidc else None

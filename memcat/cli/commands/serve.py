@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -11,6 +12,8 @@ from memcat.cli import options, output
 from memcat.cli.commands._server import DatabaseUrl
 from memcat.model import UsageError
 from memcat.server.settings import OidcSettings, Settings
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 def _setting(name: str, metavar: str, help: str, **limits: Any) -> Any:
@@ -59,6 +62,16 @@ def command(
     public_url: Annotated[
         str | None, _setting("public-url", "URL", "The address that people use, behind a proxy.")
     ] = None,
+    semantic: Annotated[
+        bool,
+        Option(
+            "--semantic", envvar="MEMCAT_SEMANTIC", help="Recall by meaning too, on this machine."
+        ),
+    ] = False,
+    model: Annotated[
+        str | None,
+        _setting("model", "NAME|DIR", f"For --semantic; {DEFAULT_MODEL} by default."),
+    ] = None,
     config: options.Config = None,
     data_dir: options.DataDir = None,
     as_json: options.Json = False,
@@ -67,6 +80,7 @@ def command(
 
     \b
       memcat serve
+      memcat serve --semantic
       memcat serve --host 0.0.0.0 --database postgresql://memcat@db/memcat
     """
     from memcat.server import link, location
@@ -79,12 +93,22 @@ def command(
         raise UsageError("--tls-key is of no use alone.", "Add --tls-cert.")
     if not host.strip():
         raise UsageError("--host is empty.", "Give 0.0.0.0 to listen on every address.")
-    location.need_extra("fastapi", "uvicorn", "jwt", "prometheus_client", "mcp")
+    if model and not semantic:
+        raise UsageError("--model is of no use alone.", "Add --semantic.")
+    location.need_extra("fastapi", "uvicorn", "jwt", "prometheus_client", "mcp", "Stemmer")
+    if semantic:
+        location.need_extra("onnxruntime", "tokenizers", "huggingface_hub", extra="semantic")
     from memcat.server.replica import Server
     from memcat.server.serving import serve
 
     workspace = options.open_workspace(config, data_dir)
     backend = link.open_backend(workspace, database)
+    vectors = None
+    if semantic:
+        from memcat.server.memory.embedder import Embedder
+        from memcat.server.memory.vectors import Vectors
+
+        vectors = Vectors(backend.database, Embedder(model or DEFAULT_MODEL))
 
     def announce(url: str) -> None:
         if as_json:
@@ -94,7 +118,8 @@ def command(
         print(end="", flush=True)
 
     settings = Settings(host, port, max_body, rate_limit, oidc, tls_cert, tls_key, public_url)
-    serve(Server(backend, workspace, settings), announce)
+    with vectors.kept_up() if vectors else nullcontext():
+        serve(Server(backend, workspace, settings, vectors), announce)
     backend.close()
 
 

@@ -58,6 +58,9 @@ class Remember(Body):
     approval_required: bool | None = None
     idempotency_key: Label | None = Field(None, description="memcat: a retry with it adds nothing")
     unique: bool = Field(False, description="memcat: keep one copy of this content and source")
+    replaces: list[Text] | None = Field(
+        None, max_length=1000, description="memcat: ids of outdated memories, to hide from recall"
+    )
 
     @model_validator(mode="after")
     def _needs_no_approval(self) -> Self:
@@ -125,6 +128,10 @@ class Remembered(BaseModel):
     pending_approval: bool
 
 
+class Replaced(Remembered):
+    replaced: list[str] = Field(description="memcat: those in `replaces` that are now archived")
+
+
 class Memory(BaseModel):
     id: str
     type: MemoryType
@@ -139,6 +146,7 @@ class Memory(BaseModel):
     confidence: float
     expires_at: int | None
     written_by: list[dict[str, Any]] = Field(description="memcat: by the token; more after a merge")
+    duplicates: list[str] = Field(description="memcat: ids of the copies that this one stands for")
 
 
 class Recalled(BaseModel):

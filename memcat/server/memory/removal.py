@@ -119,6 +119,21 @@ async def merge(call: Call, asked: bodies.Merge) -> bodies.Merged:
     )
 
 
+async def clear_replacement(call: Call, ids: Sequence[str]) -> list[Stored]:
+    """The memories that a new one may take the place of. One that is held refuses the call."""
+    selection = await _select(call, [memories.c.id.in_(ids)])
+    await call.caller.clear("expire", call.store, held=bool(selection.held))
+    return selection.free
+
+
+async def archive(call: Call, outdated: Sequence[Stored]) -> list[str]:
+    def apply() -> Outcome:
+        with call.caller.server.database.write() as connection:
+            return Outcome(rows.mark(connection, outdated, archived=rows.now()))
+
+    return (await _change(call, "expire", apply)).changed
+
+
 def erase_lapsed(server: Server) -> None:
     """Erase memories past their own `expires_at`. Recall has been leaving them out."""
     lapsed = memories.c.expires <= rows.now()

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, select, tuple_, update
 
 from memcat.server.database import Database
+from memcat.server.memory.indexing import TAGGED_COLUMNS, indexed
 from memcat.server.memory.tables import TEXTS, memories
-from memcat.server.memory.words import indexed
 from memcat.server.scrubbing import owe_scrub
 
 DAY = 86_400_000
-COLUMNS = [column for column in memories.c if column.name != "words"]
-_FILTERED_COLUMNS = ("id", "agent_id", "user_id", "type", "source", "confidence")
+COLUMNS = [column for column in memories.c if column.name not in ("words", "vector")]
+_FILTERED_COLUMNS = (*TAGGED_COLUMNS, "confidence")
 _PAGE = 1000
 
 Stored = Row[Any]
@@ -47,6 +47,15 @@ def each(database: Database, *conditions: ColumnElement[bool]) -> Iterator[Store
         last = page[-1].seq
 
 
+def numbered(
+    connection: Connection, seqs: Iterable[int], columns: Sequence[ColumnElement[Any]]
+) -> Iterator[Stored]:
+    ordered = sorted(seqs)
+    for start in range(0, len(ordered), _PAGE):
+        page = ordered[start : start + _PAGE]
+        yield from connection.execute(select(*columns).where(memories.c.seq.in_(page))).all()
+
+
 def fits(row: Stored, wanted: Mapping[str, Any] | None) -> bool:
     """Whether each key of a filter has its value, in the memory or else in its metadata."""
     if not wanted:
@@ -73,7 +82,8 @@ def erase(connection: Connection, rows: Sequence[Stored]) -> list[str]:
 
 def edit(connection: Connection, row: Stored, **values: Any) -> bool:
     """False if it has changed since it was read. Scrub afterwards."""
-    values |= {"words": indexed(values.get("content", row.content)), "version": row.version + 1}
+    values |= {"words": indexed(row._asdict() | values), "version": row.version + 1}
+    values |= {"vector": None, "embedder": None}  # it would still tell of the old text
     owe_scrub(connection, memories)
     return bool(mark(connection, [row], **values))
 

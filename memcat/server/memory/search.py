@@ -1,134 +1,108 @@
-"""Ranked full-text search. Each word found counts by its rarity in the store.
-
-The database's own rank (BM25 or ts_rank) only refines that: alone, one ignores words that are
-common in a small store, and the other knows nothing of rarity.
-"""
+"""Answers a recall: ranks the memories in its scope, and folds those that say the same."""
 
 from __future__ import annotations
 
 import json
-import math
-from collections.abc import Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Double,
-    Select,
-    case,
-    column,
-    func,
-    literal,
-    literal_column,
-    select,
-    table,
-    update,
-)
+from sqlalchemy import select, update
 
 from memcat.server.database import Database
 from memcat.server.memory import rows
 from memcat.server.memory.bodies import Memory, Recall
+from memcat.server.memory.ranking import Ranking, by_words
+from memcat.server.memory.scope import Scope
 from memcat.server.memory.tables import memories
 from memcat.server.memory.words import terms
 
+if TYPE_CHECKING:
+    from memcat.server.memory.vectors import Vectors
+
 _EVERYTHING = "*"
 _DEFAULT_COUNT = 5
-_COMMON = 1000  # a word in this many memories says as little as one in all of them
-_REFINEMENT = 0.25
-_STEMS: ColumnElement[Any] = literal_column("stems")
-_INDEX = table("memories_fts", column("rowid"), column("memories_fts"))
+_DEPTH, _BLENDED = 200, 50  # candidates for each word, and for each measure
+_EFFORTS = (1, 10)  # times as many, if copies of a few memories filled the first look
+_PAGE = 50
 
 
-def search(database: Database, store: str, asked: Recall) -> list[Memory]:
-    words, count, now = terms(asked.query), asked.k or _DEFAULT_COUNT, rows.now()
-    if not words and asked.query.strip() != _EVERYTHING:
-        return []
+def search(
+    database: Database, store: str, asked: Recall, vectors: Vectors | None = None
+) -> list[Memory]:
+    count, now = asked.k or _DEFAULT_COUNT, rows.now()
+    words = terms(asked.query)
+    meaning = vectors.prepare(store, asked.query) if vectors and words else None
+
+    def rank(effort: int) -> Ranking:
+        ranking = by_words(scope, words, max(_DEPTH, count) * effort)
+        if vectors and meaning is not None:
+            return vectors.blend(scope, meaning, ranking, max(_BLENDED, count) * effort)
+        return ranking
+
     with database.snapshot() as connection:
-        if not words:
-            query: Select[Any] = select(*rows.COLUMNS, literal(0.0).label("score"))
+        scope = Scope(connection, store, asked, now)
+        if asked.query.strip() == _EVERYTHING:
+            found = _newest(scope, count)
         else:
-            query = _ranked(connection, store, words, database.is_postgres)
-        query = query.where(*_conditions(store, asked, now)).order_by(memories.c.seq.desc())
-        query = query.execution_options(yield_per=500) if asked.filter else query.limit(count)
-        with connection.execute(query) as ranked:
-            found = list(islice((row for row in ranked if rows.fits(row, asked.filter)), count))
-    _note_recall(database, found, now)
-    return [_memory(row) for row in found]
+            found = _best(scope, rank, count)
+    _note_recall(database, [id for each in found for id in (each.id, *each.duplicates)], now)
+    return found
 
 
-def _conditions(store: str, asked: Recall, now: int) -> list[ColumnElement[bool]]:
-    live = memories.c.expires.is_(None) | (memories.c.expires > now)
-    conditions = [memories.c.store == store, memories.c.archived.is_(None), live]
-    if asked.user_id:
-        conditions.append(memories.c.user_id == asked.user_id)
-    if asked.types:
-        conditions.append(memories.c.type.in_(set(asked.types)))
-    if asked.fresher_than_days is not None:
-        conditions.append(memories.c.created >= now - asked.fresher_than_days * rows.DAY)
-    return conditions
+def _newest(scope: Scope, count: int) -> list[Memory]:
+    """A listing, so it shows each copy."""
+    (newest,) = scope.newest([[]], max(count, _PAGE))
+    return [_memory(row, 0) for row in _in_order(scope, newest)][:count]
 
 
-def _ranked(
-    connection: Connection, store: str, words: Sequence[str], postgres: bool
-) -> Select[Any]:
-    has = _has_stem if postgres else _has_token
-
-    def frequency(word: str) -> Any:
-        some = select(memories.c.seq).where(memories.c.store == store, has(word)).limit(_COMMON)
-        return select(func.count()).select_from(some.subquery()).scalar_subquery()
-
-    counts = connection.execute(select(*map(frequency, words))).one()
-    rarity = sum(
-        case((has(word), math.log(1 + _COMMON / (count + 0.5))), else_=0.0)
-        for word, count in zip(words, counts, strict=True)
-    )
-    query = select(*rows.COLUMNS)
-    if postgres:
-        rank: Any = func.ts_rank(_STEMS, _tsquery(*words), 1, type_=Double)
-        query = query.where(_has_stem(*words))
-    else:
-        rank = -func.bm25(_INDEX.c.memories_fts, type_=Double)
-        query = query.join_from(_INDEX, memories, _INDEX.c.rowid == memories.c.seq)
-        query = query.where(_fts_match(*words))
-    score = (rarity * (1 + _REFINEMENT * rank / (1 + rank)) * (1 + memories.c.confidence)).label(
-        "score"
-    )
-    return query.add_columns(score).order_by(score.desc())
+def _best(scope: Scope, rank: Callable[[int], Ranking], count: int) -> list[Memory]:
+    for effort in _EFFORTS:
+        scores, is_cut = rank(effort)
+        found = _folded(scope, scores, count)
+        if len(found) == count or not is_cut:
+            break
+    return found
 
 
-def _has_stem(*words: str) -> ColumnElement[bool]:
-    return _STEMS.bool_op("@@")(_tsquery(*words))
+def _folded(scope: Scope, scores: Mapping[int, float], count: int) -> list[Memory]:
+    """The best, and among equals the newest. Each stands for its copies."""
+    found: dict[tuple[str, str], Memory] = {}
+    for row in _in_order(scope, sorted(scores, key=lambda seq: (scores[seq], seq), reverse=True)):
+        gist = row.user_id, " ".join(row.content.casefold().split()).rstrip(".!。")
+        if gist in found:
+            found[gist].duplicates.append(row.id)
+        elif len(found) < count:
+            found[gist] = _memory(row, scores[row.seq])
+        else:
+            break
+    return list(found.values())
 
 
-def _tsquery(*words: str) -> Any:
-    return func.to_tsquery(literal_column("'memcat'"), " | ".join(f"'{word}'" for word in words))
+def _in_order(scope: Scope, seqs: Sequence[int]) -> Iterator[rows.Stored]:
+    for start in range(0, len(seqs), _PAGE):
+        page = seqs[start : start + _PAGE]
+        read = {row.seq: row for row in rows.numbered(scope.connection, page, rows.COLUMNS)}
+        yield from (read[seq] for seq in page if rows.fits(read[seq], scope.filter))
 
 
-def _has_token(word: str) -> ColumnElement[bool]:
-    return memories.c.seq.in_(select(_INDEX.c.rowid).where(_fts_match(word)).correlate(None))
-
-
-def _fts_match(*words: str) -> ColumnElement[bool]:
-    return _INDEX.c.memories_fts.bool_op("MATCH")(" OR ".join(f'"{word}"' for word in words))
-
-
-def _note_recall(database: Database, found: Sequence[rows.Stored], now: int) -> None:
+def _note_recall(database: Database, ids: Sequence[str], now: int) -> None:
     """For `no_recall_in_days`. Once an hour is exact enough, and most recalls then only read."""
-    if stale := [row.id for row in found if (row.recalled or 0) < now - rows.DAY // 24]:
-        free = select(memories.c.id).where(memories.c.id.in_(stale))
-        unlocked = memories.c.id.in_(free.with_for_update(skip_locked=True))
-        with database.write() as connection:
-            connection.execute(update(memories).where(unlocked).values(recalled=now))
+    long_ago = memories.c.recalled.is_(None) | (memories.c.recalled < now - rows.DAY // 24)
+    stale = select(memories.c.id).where(memories.c.id.in_(ids), long_ago)
+    with database.read() as connection:
+        if not (ids and connection.scalar(stale.limit(1))):
+            return
+    unlocked = memories.c.id.in_(stale.with_for_update(skip_locked=True))
+    with database.write() as connection:
+        connection.execute(update(memories).where(unlocked).values(recalled=now))
 
 
-def _memory(row: rows.Stored) -> Memory:
+def _memory(row: rows.Stored, score: float) -> Memory:
     return Memory(
         id=row.id,
         type=row.type,
         content=row.content,
-        score=row.score,
+        score=score,
         metadata=json.loads(row.metadata),
         created_at=row.created,
         source_store=row.store,
@@ -138,4 +112,5 @@ def _memory(row: rows.Stored) -> Memory:
         confidence=row.confidence,
         expires_at=row.expires,
         written_by=json.loads(row.authors),
+        duplicates=[],
     )

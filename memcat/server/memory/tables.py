@@ -1,6 +1,17 @@
 """Times are Unix milliseconds, as on the wire. Each database adds its own index on `words`."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import (
+    ARRAY,
+    REAL,
+    BigInteger,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
 
 from memcat.server.tables import metadata
 
@@ -21,7 +32,11 @@ memories = Table(
     Column("expires", BigInteger),
     Column("recalled", BigInteger),
     Column("archived", BigInteger),
+    # In the memory's own row, so whatever erases and scrubs the one does so to the other.
+    Column("vector", LargeBinary().with_variant(ARRAY(REAL), "postgresql")),
+    Column("embedder", Text),  # the model that made the vector
     Index("memories_by_store", "store", "seq"),
+    Index("memories_by_age", "store", "created"),
 )
 
 TEXTS = ("content", "metadata", "source", "user_id", "agent_id", "authors")
