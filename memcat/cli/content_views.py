@@ -100,6 +100,7 @@ def _importance(hit: Hit) -> tuple[bool, int, bool]:
 def _around(text: str, words: Sequence[str], room: int) -> str:
     """Up to two lines, in which the first of the words is seen."""
     first = min(max(text.lower().find(word), 0) for word in words)
-    if first > room:
+    most = 2 * room - 12  # wrapping wastes a little
+    if first > room and len(text) > most:
         text = "…" + text[first - room // 2 :]
-    return safe(text, 2 * room - 12)
+    return safe(text, most)

@@ -1,15 +1,11 @@
 from __future__ import annotations
 
-import time
-from datetime import datetime
 from typing import Annotated
 
 from typer import Argument, Option
 
 from memcat.cli import options, output
 from memcat.model import KINDS, UsageError
-
-_DAY = 24 * 3600
 
 
 def command(
@@ -39,6 +35,7 @@ def command(
     """
     from memcat.cli.content_views import print_hits
     from memcat.cli.progress import Bar
+    from memcat.cli.since import time_of
     from memcat.erasure.plan import Job
     from memcat.erasure.search import search
     from memcat.erasure.selectors.words import Words
@@ -47,7 +44,7 @@ def command(
         raise UsageError(f"There is no kind {min(unknown)!r}.", f"Choose from {', '.join(KINDS)}.")
     kinds = [each for each in KINDS if each in (kind or KINDS)]
     workspace = options.open_workspace(config, data_dir, home)
-    words = Words(workspace, " ".join(text), kinds, None if since is None else _moment(since))
+    words = Words(workspace, " ".join(text), kinds, None if since is None else time_of(since))
     search_scope = options.search_scope_of(workspace, store, project, client, local)
     bar = Bar()
     with bar.shown(), search(Job(workspace, words, search_scope, progress=bar)) as plan:
@@ -60,16 +57,3 @@ def command(
         output.print_gaps(plan.skipped, plan.limits)
         output.print_problems(problems)
     output.finish(problems)
-
-
-def _moment(typed: str) -> float:
-    from memcat.policy.schema import retention_days
-
-    try:
-        if "-" in typed:
-            return datetime.fromisoformat(typed).timestamp()
-        days = retention_days(typed)
-    except (ValueError, OverflowError, OSError):
-        step = "Give a period such as 12h, 7d or 3mo, or a date such as 2026-03-01."
-        raise UsageError(f"--since does not understand {typed!r}.", step) from None
-    return 0 if days is None else time.time() - days * _DAY
