@@ -10,10 +10,12 @@ from tests.support import needs
 needs.need_module("fastapi")
 
 from memcat.fleet.combined import faults  # noqa: E402
+from memcat.fleet.link import Link  # noqa: E402
 from memcat.model import UsageError  # noqa: E402
 from memcat.receipts.files import page  # noqa: E402
 from memcat.server.errors import ApiError, Refused  # noqa: E402
 from tests.fleet.conftest import ZOE  # noqa: E402
+from tests.fleet.homes import ZOES_NOTE, project  # noqa: E402
 from tests.fleet.simulated import Simulated, answer_to  # noqa: E402
 from tests.fleet.test_requests import NOTE, planned, status  # noqa: E402
 from tests.support.plane import on_one_database  # noqa: E402
@@ -141,6 +143,25 @@ def test_a_late_extension_and_the_outcome_are_on_record(company):
     assert (closed["id"], closed["outcome"]) == (first["id"], "incomplete")
     with pytest.raises(UsageError, match="year 26"):
         company.olga.create("erasure", "gdpr", "0026-01-02", ZOE)
+
+
+@on_one_database
+def test_a_server_of_the_first_release_is_sent_the_plan_without_its_context(served, monkeypatch):
+    laptop, call = served.home("a"), Link.call
+    project(laptop, "shop", {"zoe.md": f"{ZOES_NOTE}Her mobile is {PHONE}.\n"})
+    served.enrol(laptop)
+    request, refused = served.open("access"), []
+
+    def with_an_unknown_field(link, action, body):
+        if "context" in body:
+            refused.append(body["context"]["identifiers"][0]["text"])
+            body = body | {"unknown": body["context"]}
+        return call(link, action, body)
+
+    monkeypatch.setattr(Link, "call", with_an_unknown_field)
+    laptop("sync")
+    [passage] = served.olga.passages(request)["items"]
+    assert refused == [PHONE] and PHONE in passage["sent"]
 
 
 @on_one_database

@@ -52,8 +52,10 @@ def withdraw(backend: Backend, officer: str, request_id: str, reason: str) -> No
         request = states.revise(connection, request_id)
         person = person_of(backend, connection, request.id)
         chosen = (tasks.c.request == request.id) & states.may_withdraw()
-        theirs = passages.c.machine.in_(select(tasks.c.machine).where(chosen))
-        unapprove = update(passages).where(passages.c.request == request.id, theirs)
+        unapprove = update(passages).where(passages.c.request == request.id)
+        if request.kind == "erasure":  # a disclosure can be taken back wherever its machine stands
+            theirs = passages.c.machine.in_(select(tasks.c.machine).where(chosen))
+            unapprove = unapprove.where(theirs)
         connection.execute(unapprove.values(approved=0))
         again = {
             "state": states.REVIEWED,
