@@ -57,7 +57,13 @@ def rows_of(
         if policy := context.policies.get(passage.hits[0]):
             sealed["policy"] = policy.plain()
         decision, reason = decided.get("choice") or _first_decision(passage)
-        alike = (passage.text, passage.certainty, passage.namesake, passage.shared)
+        alike = (
+            passage.text,
+            passage.certainty,
+            passage.namesake,
+            passage.shared,
+            passage.obstacle,
+        )
         ids = (receipt.request, receipt.machine, *sorted(passage.hits))
         rows.append(
             {
