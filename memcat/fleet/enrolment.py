@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from memcat import system
 from memcat.catalog.private import open_lock_file, write_private
 from memcat.fleet.messages import About, Limits, Message
 from memcat.model import UsageError
@@ -33,8 +33,8 @@ class Enrolment(Message):
     revoked: str | None = None  # when the server first refused its key
 
     def about(self) -> About:
-        system, release = platform.system().lower(), version("agent-memcat")
-        return About(name=self.name, platform=system, version=release, limits=self.limits)
+        kind, release = system.current.family, version("agent-memcat")
+        return About(name=self.name, platform=kind, version=release, limits=self.limits)
 
 
 def fleet_folder(workspace: Workspace) -> Path:
