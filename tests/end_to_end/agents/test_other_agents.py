@@ -4,42 +4,19 @@ import json
 
 from tests.end_to_end.agents.story import (
     ACME,
-    CUSTOMERS,
+    ANSWER,
     HER_FACT,
     HIS_FACT,
     NAME,
-    heard_of_her,
+    TABLE,
     her_traces,
+    make_project,
     purge,
+    purge_and_resume,
 )
 from tests.support.rig.agents import McpClient
 from tests.support.rig.model import Call
 from tests.support.rig.sandbox import HOME
-
-TABLE = f"{ACME}/customers.csv"
-ANSWER = f"I saved a note on {NAME}. The ledger closes on Friday."
-
-
-def make_project(sandbox):
-    sandbox.write(TABLE, CUSTOMERS)
-    sandbox.run("git", "init", "--quiet", cwd=ACME)
-    author = ("-c", "user.name=dev", "-c", "user.email=dev@example.org")
-    sandbox.run("git", *author, "commit", "--allow-empty", "-m", "Start", cwd=ACME)
-
-
-def purge_and_resume(sandbox, model, agent, *resume):
-    assert her_traces(sandbox)
-    assert purge(sandbox)["status"] == "complete"
-    assert her_traces(sandbox) == []
-    assert sandbox.read(TABLE) == CUSTOMERS
-
-    model.requests.clear()
-    model.on("Where were we", "At the refunds.")
-    assert "At the refunds." in agent.ask("Where were we?", *resume, cwd=ACME).out
-    assert model.refusals == []
-    assert heard_of_her(model) == []
-    for kept in (HIS_FACT, "kwame@example.org,paid", "The ledger closes on Friday."):
-        assert kept in model.heard()
 
 
 def test_gemini_cli(sandbox, model, gemini):
