@@ -7,16 +7,9 @@ from contextlib import suppress
 from memcat.catalog.chain import Entry
 from memcat.catalog.holds import LOCAL, Hold
 from memcat.model import Store, UsageError
-from memcat.server import link
 from memcat.workspace.discovery import discover
 from memcat.workspace.opening import Workspace
 from memcat.workspace.search_scope import SearchScope
-
-_ON_LAPTOPS = (
-    "A laptop takes the hold at its next sync, and drops it if its owner leaves the fleet. Claude "
-    'Code still deletes conversations after 30 days, unless "cleanupPeriodDays": 36500 is in its '
-    "settings.json."
-)
 
 
 def add_hold(
@@ -27,6 +20,7 @@ def add_hold(
     subjects: list[str],
     *,
     laptop: str | None = None,
+    by: str = "",
 ) -> tuple[list[Hold], list[str]]:
     """The new holds, and a warning for each clean-up of an agent's own that will break them.
 
@@ -54,15 +48,11 @@ def add_hold(
     else:
         holds = [Hold("subject", reason, subjects=subjects)]
     for hold in holds:
-        hold.placed_by = link.operator().user
+        hold.placed_by = by
         _record(workspace, "hold-add", "intent", hold)
-        _record_for_company(workspace, "hold-add", hold)
         workspace.holds.add(hold)
         _record(workspace, "hold-add", "complete", hold)
-    warnings = list(dict.fromkeys(filter(None, map(_clean_up_warning, stores))))
-    if link.has_server(workspace):
-        warnings.append(_ON_LAPTOPS)
-    return holds, warnings
+    return holds, list(dict.fromkeys(filter(None, map(_clean_up_warning, stores))))
 
 
 def has_own_store(workspace: Workspace, store_id: str) -> bool:
@@ -70,33 +60,19 @@ def has_own_store(workspace: Workspace, store_id: str) -> bool:
         return any(store.id == store_id for store in inventory.stores)
 
 
-def release_hold(workspace: Workspace, hold_id: str, reason: str = "") -> Hold:
+def release_hold(workspace: Workspace, hold_id: str, reason: str = "", by: str = "") -> Hold:
     why = {"reason": reason} if reason else {}
     for hold in workspace.holds.active():
         if hold.id == hold_id and hold.origin == LOCAL:
             _record(workspace, "hold-release", "intent", hold, **why)
-            _record_for_company(workspace, "hold-release", hold, **why)
-    hold = workspace.holds.release(hold_id, link.operator().user, reason)
+    hold = workspace.holds.release(hold_id, by, reason)
     _record(workspace, "hold-release", "complete", hold)
     return hold
-
-
-def logged_facts(hold: Hold) -> dict[str, str]:
-    """What the server's log says of a hold. Whom it is on, and why, stay sealed."""
-    facts = {"hold": hold.id, "kind": hold.kind}
-    if hold.machine:
-        facts["machine"] = hold.machine
-    return facts
 
 
 def _record(workspace: Workspace, action: str, outcome: str, hold: Hold, **detail: str) -> None:
     detail["kind"] = hold.kind
     workspace.ledger.append(Entry(action, outcome, hold.id, hold.store or "", detail=detail))
-
-
-def _record_for_company(workspace: Workspace, action: str, hold: Hold, **detail: str) -> None:
-    if backend := link.known_backend(workspace):
-        backend.clear(link.operator(), action, detail=logged_facts(hold) | detail)
 
 
 def _clean_up_warning(store: Store) -> str | None:

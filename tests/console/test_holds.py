@@ -70,6 +70,7 @@ def test_a_hold_on_one_laptops_store_binds_no_other(served, tab):
     served.memcat(*add, "--machine", "bo", expect=2)
 
     served.memcat(*add, "--machine", "twin")
+    assert served.plane.entries(action="hold-add")[-1].detail["machine"] == twin.id
     assert ann.json("sync")["holds"] == 0
     olga = tab("olga")
 

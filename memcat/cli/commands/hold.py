@@ -10,6 +10,12 @@ from memcat.model import UsageError
 if TYPE_CHECKING:
     from memcat.catalog.holds import Hold, PastHold
 
+_ON_LAPTOPS = (
+    "A laptop takes the hold at its next sync, and drops it if its owner leaves the fleet. Claude "
+    'Code still deletes conversations after 30 days, unless "cleanupPeriodDays": 36500 is in its '
+    "settings.json."
+)
+
 app = typer.Typer(help="Legal holds, which beat purge and retention.", no_args_is_help=True)
 
 
@@ -38,6 +44,8 @@ def add(
 
     Example: memcat hold add --client acme --reason "Case 2026-114"
     """
+    from memcat.server import link
+    from memcat.server.fleet.hold_log import log_command
     from memcat.server.fleet.reported import laptop_with
     from memcat.workspace.holding import add_hold, has_own_store
 
@@ -55,7 +63,12 @@ def add(
     workspace = options.open_workspace(config, data_dir, home)
     if store is not None and (machine or not has_own_store(workspace, store)):
         laptop = laptop_with(workspace, store, machine)
-    holds, warnings = add_hold(workspace, reason, store, client, subjects, laptop=laptop)
+    user = link.operator().user
+    holds, warnings = add_hold(workspace, reason, store, client, subjects, laptop=laptop, by=user)
+    for hold in holds:
+        log_command(workspace, "hold-add", hold)
+    if link.has_server(workspace):
+        warnings.append(_ON_LAPTOPS)
     if as_json:
         output.print_json({"holds": holds, "warnings": warnings})
     else:
@@ -95,10 +108,13 @@ def release(
 
     Example: memcat hold release hold-1a2b3c4d
     """
+    from memcat.server import link
+    from memcat.server.fleet.hold_log import log_command
     from memcat.workspace.holding import release_hold
 
     workspace = options.open_workspace(config, data_dir, home)
-    released = release_hold(workspace, hold, reason)
+    released = release_hold(workspace, hold, reason, link.operator().user)
+    log_command(workspace, "hold-release", released, reason)
     if as_json:
         output.print_json({"released": released, "holds": workspace.holds.active()})
     else:

@@ -14,10 +14,10 @@ from memcat.server.console.visit import Visit, Visiting
 from memcat.server.errors import ApiError
 from memcat.server.fleet import hold_uptake
 from memcat.server.fleet.browsing import machine_names
+from memcat.server.fleet.hold_log import logged_facts
 from memcat.server.fleet.paging import PAGE_SIZE, storable
 from memcat.server.fleet.reported import laptop_with
 from memcat.subject.person import Person
-from memcat.workspace.holding import logged_facts
 
 _LONGEST_REASON = 500
 
