@@ -4,7 +4,7 @@ from types import ModuleType
 
 # By job, in the order of the help page.
 GROUPS = {
-    "Every day": ("demo", "scan", "show", "people", "search", "read", "forget"),
+    "Every day": ("demo", "scan", "show", "people", "search", "read", "changes", "forget"),
     "Answer a person's request": ("find", "purge", "review", "verify", "suppressed"),
     "Check and protect": ("audit", "quarantine", "guard", "wall", "watch", "report"),
     "Set the rules": ("client", "store", "policy", "hold", "expire", "log"),
@@ -21,6 +21,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import audit
 
             return audit
+        case "changes":
+            from memcat.cli.commands import changes
+
+            return changes
         case "client":
             from memcat.cli.commands import client
 
