@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memcat.cli import options, output
-from memcat.cli.since import time_of
 from memcat.model import KINDS, UsageError
 
 
