@@ -92,13 +92,14 @@ class Vectors:
 
     def blend(self, scope: Scope, query: Vector, by_words: Ranking, count: int) -> Ranking:
         """Score the `count` best by words, and the `count` nearest, by both measures."""
-        best = heapq.nlargest(count, by_words.scores.items(), key=lambda each: each[::-1])
-        shares = {seq: score / (best[0][1] or 1) for seq, score in best}
+        highest = max(by_words.scores.values(), default=0) or 1
+        shares = {seq: score / highest for seq, score in by_words.scores.items()}
+        best = heapq.nlargest(count, shares, key=lambda seq: (shares[seq], seq))
         embedded = scope.select(memories.c.seq).where(memories.c.embedder == self._embedder.id)
         search = _nearest_in_postgres if scope.is_postgres else _nearest_in_sqlite
         nearest = search(scope, embedded, query, count)
         wanted = (memories.c.seq, memories.c.confidence, memories.c.embedder, memories.c.vector)
-        read = list(rows.numbered(scope.connection, {*shares, *nearest}, wanted))
+        read = list(rows.numbered(scope.connection, {*best, *nearest}, wanted))
         vectors = {r.seq: _loaded(r.vector) for r in read if r.embedder == self._embedder.id}
         closeness = _closeness(vectors, query)
 
