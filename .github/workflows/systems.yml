@@ -26,6 +26,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install -e '.[all,test]'
+      - run: memcat doctor
       # Without CI, a test that needs a real agent or a server is skipped.
       - run: >-
           env -u CI python -m pytest -n auto

@@ -8,7 +8,7 @@ GROUPS = {
     "Answer a person's request": ("find", "purge", "review", "verify", "suppressed"),
     "Check and protect": ("audit", "quarantine", "guard", "wall", "watch", "report"),
     "Set the rules": ("client", "store", "policy", "hold", "expire", "log"),
-    "List what memcat knows": ("stores", "scanners"),
+    "List what memcat knows": ("stores", "scanners", "doctor"),
     "Share memory in a team": ("serve", "token", "explain", "import", "export", "run"),
     "Work across a company": ("enroll", "sync", "fleet", "request"),
 }
@@ -33,6 +33,10 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import demo
 
             return demo
+        case "doctor":
+            from memcat.cli.commands import doctor
+
+            return doctor
         case "enroll":
             from memcat.cli.commands import enroll
 

@@ -1,0 +1,27 @@
+import json
+
+
+def test_a_healthy_machine(memcat, home):
+    (home / ".claude").mkdir()
+    memcat("guard", "install", "--agent", "claude-code")
+
+    checks = {check["name"]: check["found"] for check in memcat.json("doctor")["checks"]}
+
+    assert checks["hook of claude-code"] == "It starts from the shell."
+    assert checks["purge"].startswith("A trial erased a made-up person")
+    assert not list(home.glob(".memcat-doctor-*"))
+
+
+def test_faults_are_told_without_a_path(memcat, home):
+    notes = home / ".claude/projects/-work-acme/memory"
+    notes.mkdir(parents=True)
+    (notes / ".people.md.icloud").write_bytes(b"bplist00")
+    program = home / "memcat-hook"
+    program.touch(0o700)
+    hooks = [{"hooks": [{"type": "command", "command": program.as_posix()}]}]
+    (home / ".claude/settings.json").write_text(json.dumps({"hooks": {"PreToolUse": hooks}}))
+
+    text = memcat("doctor", expect=1).text
+
+    assert "does not start" in text and "1 placeholder" in text
+    assert "acme" not in text and str(home) not in text
