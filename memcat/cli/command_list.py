@@ -9,7 +9,16 @@ GROUPS = {
     "Check and protect": ("audit", "quarantine", "guard", "wall", "watch", "report"),
     "Set the rules": ("client", "store", "policy", "hold", "expire", "log"),
     "List what memcat knows": ("stores", "scanners", "doctor"),
-    "Share memory in a team": ("serve", "token", "explain", "import", "export", "run"),
+    "Share memory in a team": (
+        "serve",
+        "recall",
+        "remember",
+        "token",
+        "explain",
+        "import",
+        "export",
+        "run",
+    ),
     "Work across a company": ("enroll", "sync", "fleet", "request"),
 }
 NAMES = tuple(name for names in GROUPS.values() for name in names)
@@ -101,6 +110,14 @@ def load(name: str) -> ModuleType:
             from memcat.cli.commands import read
 
             return read
+        case "recall":
+            from memcat.cli.commands import recall
+
+            return recall
+        case "remember":
+            from memcat.cli.commands import remember
+
+            return remember
         case "report":
             from memcat.cli.commands import report
 
