@@ -49,8 +49,13 @@ class FrameworkDatabase(SqliteSource):
     @cached_property
     def layouts(self) -> TableLayouts:
         layouts = TableLayouts(self.columns, self.named)
-        # A file that was named as memory and fits no framework is memory throughout.
-        return layouts if layouts.tables or self.named else TableLayouts(self.columns, ["*"])
+        # A file that was named as memory is memory throughout, unless it is a framework's that
+        # applications share with their own tables: LangGraph's, Mem0's or the OpenAI Agents SDK's.
+        is_shared = any(
+            layout.role != "sessions" or "message_data" in self.columns[name]
+            for name, layout in layouts.tables.items()
+        )
+        return layouts if is_shared or self.named else TableLayouts(self.columns, ["*"])
 
     @cached_property
     def threads(self) -> LangGraphThreads:

@@ -120,3 +120,17 @@ def test_an_event_with_a_mention_in_its_pickle_goes_whole(app, sessions):
     app.purge()
 
     assert [pickle.loads(row[-1]) for row in sessions.rows("events")] == [{"to": "Bob Stone"}]
+
+
+def test_a_sqlite_file_with_only_adks_tables_is_searched_throughout(app, tmp_path):
+    with closing(Sessions("sqlite", tmp_path)) as sessions:
+        app.use(sessions.entry)
+        sessions.connection.execute(
+            "CREATE TABLE user_states (app_name, user_id, state, update_time)"
+        )
+        sessions.connection.execute("CREATE TABLE notes (body)")
+        sessions.insert("notes", MENTION)
+
+        app.purge()
+
+        assert "ller" not in str(sessions.rows("notes"))
