@@ -89,10 +89,10 @@ class Env:
         return self.variable("MEMCAT_SYSTEM_DIR") or self.machine_folder("memcat")
 
     def machine_folder(self, program: str) -> Path:
-        """A program's settings for every user. They move along with memcat's own."""
+        """A program's settings for every user."""
         usual = Path(self.system.machine_folder(program, self.variables))
-        moved = self.variable("MEMCAT_SYSTEM_DIR")
-        return moved.parent / usual.name if moved else usual
+        moved = self.variable("MEMCAT_MACHINE_DIR")  # stands in for /etc, as in tests
+        return moved / usual.name if moved else usual
 
     def resolved(self, path: str) -> str:
         """A path with its links followed, as agents record their working folder."""

@@ -40,6 +40,7 @@ def scratch_environment(root):
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(root / "tmp")),
         **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
         "MEMCAT_SYSTEM_DIR": str(root / "system"),
+        "MEMCAT_MACHINE_DIR": str(root),
         **QUIET_CLIENTS,
     }
     return mock.patch.dict(os.environ, variables, clear=True)

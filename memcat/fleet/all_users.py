@@ -17,7 +17,8 @@ from memcat.model import UsageError
 
 # No variable that moves a store or holds one of root's keys is passed on.
 _PASSED_ON = (
-    *("PATH", "LANG", "LC_ALL", "MEMCAT_SYSTEM_DIR", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *("PATH", "LANG", "LC_ALL", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *("MEMCAT_SYSTEM_DIR", "MEMCAT_MACHINE_DIR"),
     *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"),
 )
 _PATIENCE = 3600  # seconds, so that one stuck home does not starve the others for good
@@ -43,8 +44,8 @@ def for_each_home(
     if user != 0 and any(home.stat().st_uid != user for home in homes):
         raise UsageError("--all-users acts as each home's owner.", "Run it as root.")
     passed = {name: env.variables[name] for name in _PASSED_ON if name in env.variables}
-    if system := system_settings(env):
-        passed[HANDED_DOWN] = system.model_dump_json()
+    if settings := system_settings(env):
+        passed[HANDED_DOWN] = settings.model_dump_json()
     return [_run(home, arguments, {**passed, **variables}) for home in homes]
 
 

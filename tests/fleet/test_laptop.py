@@ -320,6 +320,7 @@ def test_all_users_works_as_each_homes_owner(served, monkeypatch):
     with servers.scratch_folder() as homes:
         homes.chmod(0o755)
         (homes / "lost+found").mkdir()
+        monkeypatch.setenv("MEMCAT_MACHINE_DIR", str(homes / ".etc"))
         monkeypatch.setattr(sys, "executable", python_for_everyone(homes / ".python"))
         users = {60001: QuickMemcat(homes / "ann"), 60002: QuickMemcat(homes / "bo")}
         for uid, user in users.items():

@@ -31,6 +31,7 @@ class Machine:
             "HOME": str(self.home),
             "TMPDIR": str(self.home / "tmp"),
             "MEMCAT_SYSTEM_DIR": str(self.home / "etc"),
+            "MEMCAT_MACHINE_DIR": str(self.home),
             "PATH": os.defpath,
             "LANG": "C.UTF-8",
             "COLUMNS": "200",

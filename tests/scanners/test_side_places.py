@@ -36,7 +36,7 @@ def worktree(home, shop):
 
 def test_every_side_place_is_purged_and_the_users_files_stay(home, shop, monkeypatch):
     monkeypatch.setenv("CLINE_TEAM_DATA_DIR", str(home / "teams"))
-    managed = Path(os.environ["MEMCAT_SYSTEM_DIR"]).with_name("claude-code")
+    managed = Path(os.environ["MEMCAT_MACHINE_DIR"], "claude-code")
     write(managed / "managed-settings.d/1.json", {"autoMemoryDirectory": "~/company-memory"})
     write(home / ".config/Code/User/settings.json", {"roo-cline.customStoragePath": "~/roo"})
     places = [
