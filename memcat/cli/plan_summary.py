@@ -105,8 +105,11 @@ def _what_goes(wanted: list[Hit]) -> list[Section]:
             [_line(passage) for passage in passages if not _is_large(passage)],
         )
     ]
-    if large:
-        lines = [f"{_size(passage)}: {passage.text}" for passage in large]
+    # Such as the other messages of a vendor's thread, which can only be deleted whole.
+    along = Counter(hit.text for hit in wanted if hit.role == "related-change" and _is_whole(hit))
+    lines = [f"{count(number, 'record')}: {reason}" for reason, number in along.items()]
+    lines += [f"{_size(passage)}: {passage.text}" for passage in large]
+    if lines:
         sections.append(Section("Of those, these go whole or take a lot of text with them:", lines))
     return sections
 
@@ -125,7 +128,11 @@ def _is_large(passage: Folded) -> bool:
 
 
 def _goes_whole(passage: Folded) -> Hit | None:
-    return next((h for h in passage.hits if h.action == "delete" and h.kind != "cache"), None)
+    return next(filter(_is_whole, passage.hits), None)
+
+
+def _is_whole(hit: Hit) -> bool:
+    return hit.action == "delete" and hit.kind != "cache"
 
 
 def _size(passage: Folded) -> str:

@@ -16,7 +16,8 @@ def test_a_review_finds_a_vendors_record_again(store, run):  # noqa: F811
     after = run("review", receipt["id"], "--erase", "all", "--yes")
 
     left = str(store.held(BYSTANDER))
-    assert (after["totals"]["erased"], after["totals"]["shared"]) == (1, 0)
+    # The name and then the sentence: a receipt that supersedes another tells the whole request.
+    assert (after["totals"]["erased"], after["totals"]["shared"]) == (2, 0)
     assert "Likes tea. [erased]" in left
     assert "Pays by invoice." in left
     assert "dialysis" not in left
