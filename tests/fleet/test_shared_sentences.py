@@ -4,8 +4,12 @@ import pytest
 
 from memcat.receipts.files import page
 from tests.fleet.homes import project
-from tests.fleet.simulated import Simulated
 from tests.fleet.test_laptop import laptop, shared_plane  # noqa: F401
+from tests.support.needs import need_module
+
+need_module("sqlalchemy")
+
+from tests.fleet.simulated import Simulated  # noqa: E402
 
 
 @pytest.mark.parametrize("is_included", [False, True])
