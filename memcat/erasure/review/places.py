@@ -19,10 +19,9 @@ from memcat.formats import rewrite
 from memcat.formats.jsontext import Data
 from memcat.formats.lines import stream_lines
 from memcat.formats.wrappers import unwrapped
-from memcat.passages.model import Reason
+from memcat.passages.model import Reason, Span
 from memcat.records import FAILURES, Change, Cut, Part, Record, Source
 
-Span = tuple[int, int]
 _LONGEST_LINE = 128 << 10  # bytes; what else a longer one holds is not compared
 _SKETCH = 32  # bytes of a passage, of which one keyed bit each is kept
 

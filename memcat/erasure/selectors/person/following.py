@@ -26,7 +26,7 @@ _TOO_MANY = "there are too many to follow"
 _MOST_FOLLOWED, _MOST_DOUBTFUL = 100, 30
 
 
-def key_of(identifier: Identifier) -> str:
+def identifier_key(identifier: Identifier) -> str:
     """The same for all the usual ways to write it."""
     if identifier.kind == "phone":
         return re.sub(r"\D", "", identifier.text)[-8:]
@@ -76,9 +76,11 @@ class Trail:
 
     def _learn(self, learnt: dict[str, Known], sighting: Sighting, doubt: str) -> None:
         for lead in sighting.leads:
-            text, key = lead.identifier.text, key_of(lead.identifier)
+            text, key = lead.identifier.text, identifier_key(lead.identifier)
             told = (*self.person.identifiers, *self.person.exclude)
-            if lead.sort == "birth" or any(key == key_of(e) or e.same_as(text) for e in told):
+            if lead.sort == "birth" or any(
+                key == identifier_key(e) or e.same_as(text) for e in told
+            ):
                 continue
             if lead.doubt and len(learnt) >= _MOST_DOUBTFUL:
                 continue  # such as a new ticket's number beside each mention
@@ -102,7 +104,9 @@ class Trail:
 
     def _namesakes(self, sightings: list[Sighting], anchors: set[str]) -> list[Sighting]:
         """Those that only the name leads to, and that another sighting contradicts."""
-        addresses = {key_of(each) for each in self.person.identifiers if each.kind == "email"}
+        addresses = {
+            identifier_key(each) for each in self.person.identifiers if each.kind == "email"
+        }
         by_name = [each for each in sightings if each.has_name and not _keys(each) & anchors]
         values: dict[str, set[frozenset[str]]] = defaultdict(set)
         for sighting in sightings:
@@ -126,11 +130,14 @@ def _most_telling_first(sighting: Sighting) -> tuple[bool, str, str]:
 
 
 def _key(known: Known) -> str:
-    return key_of(Identifier(known.text, known.kind))
+    return identifier_key(Identifier(known.text, known.kind))
 
 
 def _keys(sighting: Sighting) -> set[str]:
-    return {*sighting.found_by, *(key_of(e.identifier) for e in sighting.leads if not e.doubt)}
+    return {
+        *sighting.found_by,
+        *(identifier_key(e.identifier) for e in sighting.leads if not e.doubt),
+    }
 
 
 def _traits(sighting: Sighting) -> dict[str, frozenset[str]]:
@@ -142,7 +149,7 @@ def _traits(sighting: Sighting) -> dict[str, frozenset[str]]:
             traits["birth"] |= set(re.findall(r"\d{4}", lead.identifier.text))
         elif not lead.doubt:
             trait = "email" if lead.sort == "email" else f"{lead.sort} {lead.label}"
-            traits[trait] |= {key_of(lead.identifier)}
+            traits[trait] |= {identifier_key(lead.identifier)}
     return {trait: keys for trait, keys in traits.items() if keys}
 
 

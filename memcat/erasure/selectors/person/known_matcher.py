@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memcat.erasure.selectors.person.following import key_of
+from memcat.erasure.selectors.person.following import identifier_key
 from memcat.model import Known
 from memcat.passages.leads import is_labelled
 from memcat.subject import Identifier, Match, Matcher
@@ -25,15 +25,13 @@ class KnownMatcher(Matcher):
         given = [[_searchable(k) for k in known if k.source == "given"] for known in people]
         super().__init__(given)
         self.sure = [[_searchable(k) for k in known if k.source != SUGGESTED] for known in people]
-        self.sought = [
-            [_searchable(k) for k in known if k.source == "given" or len(k.text) >= _SHORTEST]
-            for known in people
-        ]
+        sought = [list(filter(_is_sought, known)) for known in people]
+        self.sought = [list(map(_searchable, known)) for known in sought]
         self._learnt = [
             (person, each)
-            for person, known in enumerate(people)
+            for person, known in enumerate(sought)
             for each in known
-            if each.source != "given" and len(each.text) >= _SHORTEST
+            if each.source != "given"
         ]
         self._learnt_matcher = Matcher([[_searchable(each)] for _, each in self._learnt])
 
@@ -57,7 +55,7 @@ class KnownMatcher(Matcher):
         written = text[match.start : match.end]
         same_kind = [each for each in self.sought[match.person] if each.kind == match.kind]
         meant = (each for each in same_kind if len(same_kind) == 1 or each.same_as(written))
-        return key_of(next(meant, Identifier(written, match.kind)))
+        return identifier_key(next(meant, Identifier(written, match.kind)))
 
     def _learnt_in(self, text: str) -> list[Match]:
         matches = []
@@ -73,6 +71,10 @@ class KnownMatcher(Matcher):
                 match = replace(match, rule=FOLLOWED)
             matches.append(replace(match, person=person))
         return matches
+
+
+def _is_sought(known: Known) -> bool:
+    return known.source == "given" or len(known.text) >= _SHORTEST
 
 
 def _searchable(known: Known) -> Identifier:

@@ -22,7 +22,12 @@ from memcat.erasure.selectors.person.documents import (
     whole_conversations,
 )
 from memcat.erasure.selectors.person.examiner import Examiner
-from memcat.erasure.selectors.person.following import Trail, has_withdrawn, key_of, sources_of
+from memcat.erasure.selectors.person.following import (
+    Trail,
+    has_withdrawn,
+    identifier_key,
+    sources_of,
+)
 from memcat.erasure.selectors.person.known_matcher import FOLLOWED, SUGGESTED, KnownMatcher
 from memcat.erasure.selectors.person.note_copies import NoteCopies
 from memcat.erasure.selectors.person.passage_targets import NAMESAKE, Who
@@ -215,7 +220,7 @@ class People(Selector):
 
     def _meet_the_home(self) -> None:
         self._others = people_in_notes(self._sources)
-        owners = {key_of(Identifier(text, "email")) for text in own_identifiers(self._env)}
+        owners = {identifier_key(Identifier(text, "email")) for text in own_identifiers(self._env)}
         for trail in self._trails:
             trail.owners = owners
         self._known = []
