@@ -36,7 +36,7 @@ def serves(environment):
 def run(arguments, environment, stdin, timeout):
     """The exit code, the output and the errors."""
     with ExitStack() as stack:
-        files = [stack.enter_context(open(os.memfd_create(name), "w+b")) for name in "ioe"]
+        files = [stack.enter_context(tempfile.TemporaryFile(dir="/tmp")) for _ in range(3)]
         files[0].write(stdin.encode())
         files[0].seek(0)
         ours, theirs = map(stack.enter_context, socket.socketpair())
