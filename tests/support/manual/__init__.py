@@ -1,0 +1,1 @@
+"""Reads the pages of the manual, and replays their examples."""
