@@ -44,6 +44,7 @@ Message = tuple[str, Any]
 
 
 def build_home(home: Path) -> None:
+    home.chmod(0o700)
     billing, shop = home / "work/billing", home / "work/shop"
     _billing_in_claude_code(home, billing)
     _shop_in_claude_code(home, shop)

@@ -36,7 +36,8 @@ def print_passages(found: Found, hits: Sequence[Hit], as_plan: bool, everything:
         residue = sum(hit.action == "scrub" for hit in own)
         shown = sum(hit.store == store.id for passage in passages for hit in passage.hits)
         if rest := len(own) - residue - shown:
-            say(f"{count(rest, 'hit')} in file names, or shown under another store", "dim", 2)
+            what = "the same text as under another store, or a file's name"
+            say(f"{count(rest, 'hit')} not shown: {what}", "dim", 2)
         if residue:
             say(f"{count(residue, 'leftover')} in databases' free pages, logs or indexes", "dim", 2)
 

@@ -36,8 +36,8 @@ def print_summary(plan: Plan, found: Found) -> None:
     ]
     sections = [section for section in sections if section.lines or section.title]
     warning = namesake_warning(wanted)
-    home = short_path(found.home, plan.job.workspace.env.home)
-    say(f"Searched {count(len(found.stores), 'store')} of {home}. --all shows everything.", "dim")
+    stores = count(len(found.stores), "store")
+    say(f"Searched {stores} of {found.home}. --all shows everything.", "dim")
     room = _SCREEN - 1 - len(sections) - (2 if warning else 0)
     for section, most in zip(sections, _shares(sections, room), strict=True):
         print_section(section, most)

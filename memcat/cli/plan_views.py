@@ -134,4 +134,6 @@ def verdict(receipt: Receipt) -> str:
         return f"{erased}.{left}"
     if not totals["erased"]:
         return f"Complete: there was nothing to erase.{left}"
+    if not erased_now(totals) and receipt["action"] == "review":
+        return f"Complete: nothing more was erased.{left}"
     return f"Complete: {erased}, and a new search finds none.{left}"

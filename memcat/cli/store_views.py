@@ -12,7 +12,7 @@ from memcat.cli.output import console, count, safe, say, short_path, size, table
 from memcat.model import Store
 
 _NARROWEST_PLACE = 28
-_LEAST_NEEDED = ("Items", "Holds", "Size")  # the columns that give way, in this order
+_LEAST_NEEDED = ("Items", "Kinds", "Size")  # the columns that give way, in this order
 
 
 def print_stores(stores: Sequence[Store], home: object, new: Collection[str] = ()) -> None:
@@ -21,7 +21,7 @@ def print_stores(stores: Sequence[Store], home: object, new: Collection[str] = (
         "Store": [f"{store.id} +" if store.id in new else store.id for store in stores],
         "Scope": ["pooled" if store.pools_projects else store.scope for store in stores],
         "Where": [],  # takes the room that the others leave
-        "Holds": [" ".join(store.kinds) for store in stores],
+        "Kinds": [" ".join(store.kinds) for store in stores],
         "Items": ["" if store.items is None else f"{store.items:,}" for store in stores],
         "Size": [size(store.bytes) for store in stores],
         "Changed": [(store.modified or "")[:10] for store in stores],
@@ -61,7 +61,7 @@ def print_store(store: Store, home: object) -> None:
         "Scope": store.scope,
         "Projects": [short_path(project, home) for project in store.projects],
         "Clients": store.clients,
-        "Holds": ", ".join(store.kinds),
+        "Kinds": ", ".join(store.kinds),
         "Size": store.items is not None and f"{count(store.items, 'item')} {size(store.bytes)}",
         "Changed": (store.modified or "")[:10],
         "Kept": _retention(store),

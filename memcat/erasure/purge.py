@@ -17,7 +17,7 @@ from memcat.erasure.recovery import open_requests
 from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.review.kept_passages import as_limits, is_snapshot, taken_along
 from memcat.erasure.review.open_reviews import review_of
-from memcat.erasure.review.remainder import Remainder, earlier_reviews
+from memcat.erasure.review.remainder import Remainder, reviews_about
 from memcat.erasure.search import search
 from memcat.erasure.statuses import decide
 from memcat.erasure.target import RecordKey, Target
@@ -79,7 +79,7 @@ def carry_out(plan: Plan) -> Purged:
 
 def _kept_before(job: Job) -> dict[str, str]:
     people = range(job.selector.receipts)
-    reviews = [review for person in people for review in earlier_reviews(job, person)]
+    reviews = [review for person in people for review in reviews_about(job, person)]
     return {place.key: place.kept for review in reviews for place in review.places if place.kept}
 
 

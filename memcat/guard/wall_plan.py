@@ -198,6 +198,7 @@ def _is_unwallable(store: Store) -> bool:
         store.scope == "pooled"
         and "memory" in store.kinds
         and store.agent not in (CLAUDE_CODE.name, CODEX.name)
+        and store.agent != "quarantine"  # no agent loads it
     )
 
 

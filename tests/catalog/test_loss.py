@@ -76,7 +76,7 @@ def test_an_accepted_loss_stays_in_the_ledger(workspace, capsys):
     assert run(["log", "--accept-loss"]) == run(["log", "--verify"]) == 0
     said = capsys.readouterr().out
     assert "was lost" in said
-    assert "is whole" not in said
+    assert "ledger is intact" not in said
 
 
 def test_keys_that_never_had_a_catalog_are_no_loss(workspace):

@@ -9,9 +9,10 @@ from memcat.model import Problem, UsageError
 
 
 def command(
-    verify: Annotated[bool, Option("--verify", help="Check the whole hash chain.")] = False,
+    verify: Annotated[bool, Option("--verify", help="Check that no entry was changed.")] = False,
     limit: Annotated[
-        int | None, Option(min=1, help="Only the latest entries. A table shows 50 unless told.")
+        int | None,
+        Option(min=1, metavar="N", help="Only the latest N entries. The table's default is 50."),
     ] = None,
     accept_loss: Annotated[
         bool,
@@ -66,7 +67,7 @@ def command(
         if verify and whole and lost_before:
             output.say(f"The ledger before {lost_before} was lost. The rest is intact.", "yellow")
         elif verify and whole:
-            output.say("The ledger is whole.", "green")
+            output.say("The ledger is intact.", "green")
         output.print_problems(problems)
     output.finish(problems, failed=bool(faults))
 
@@ -78,5 +79,13 @@ def _who(detail: dict[str, Any]) -> str:
 
 
 def _detail(detail: dict[str, Any]) -> str:
-    facts = (f"{name}: {value}" for name, value in detail.items() if name != "who")
-    return output.safe(", ".join(facts), 120)
+    facts = {name: _plain(value) for name, value in detail.items() if name != "who"}
+    return output.safe("; ".join(f"{name}: {text}" for name, text in facts.items() if text), 120)
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_plain(each)}" for name, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    return "" if value is None else str(value)

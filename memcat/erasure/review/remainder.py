@@ -58,7 +58,7 @@ class Remainder:
             receipts = [*job.reviewing.receipts, receipt_id]
             review = replace(job.reviewing, receipts=receipts, places=self._found_again(plan))
         else:
-            earlier = earlier_reviews(job, person)
+            earlier = _reviews_taken_over(job, person)
             receipts = [*(name for each in earlier for name in each.receipts), receipt_id]
             home, limits = job.workspace.home_key, asdict(job.search_scope)
             review = OpenReview(receipt_id, receipts, home, _who(job, person), limits, job.strict)
@@ -101,15 +101,19 @@ class Remainder:
         return places_of(targets, going, self._marks, self._job.selector.mask)
 
 
-def earlier_reviews(job: Job, person: int) -> list[OpenReview]:
-    """Those of the same person that this job takes over. One that reached further stays."""
+def reviews_about(job: Job, person: int) -> list[OpenReview]:
+    """What they kept stays kept, whichever stores this job searches."""
     if not job.selector.people:
         return []
+    return [review for review in open_reviews(job.workspace) if review.is_about(_who(job, person))]
+
+
+def _reviews_taken_over(job: Job, person: int) -> list[OpenReview]:
+    """One that reached further than this job stays open by itself."""
     return [
         review
-        for review in open_reviews(job.workspace)
-        if review.is_about(_who(job, person))
-        and job.search_scope in (SearchScope.restored(review.search_scope), SearchScope())
+        for review in reviews_about(job, person)
+        if job.search_scope in (SearchScope.restored(review.search_scope), SearchScope())
     ]
 
 

@@ -120,6 +120,16 @@ def test_what_was_kept_is_not_asked_again_but_a_returning_name_is_found(cli, not
     assert cli("verify", kept["id"], "-s", NAME, "--json", expect=1)["gone"] is False
 
 
+def test_what_was_kept_is_safe_from_a_narrower_purge(cli, note):
+    said = cli("review", purge()["id"], "--keep", "all", "--reason", "Not her")
+    assert "Complete: nothing more was erased." in said
+
+    again = purge(include_possible=True, local=True)
+
+    assert POSSIBLE in note.read_text()
+    assert again["totals"]["possible"] == 0
+
+
 def test_a_note_may_be_edited_around_the_passages(cli, note):
     receipt = purge()
     top, end = "# Größer\n\n- New on top.\n", "- New at the end.\n"
