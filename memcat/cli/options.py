@@ -76,10 +76,10 @@ SubjectFile = Annotated[
 ]
 Namesakes = Annotated[
     Many,
-    Option("--not", metavar="TEXT", help="Keep passages that carry this, a namesake's identifier."),
+    Option("--not", metavar="TEXT", help="A namesake's identifier. Passages with it stay."),
 ]
 StoreIds = Annotated[
-    Many, Option("--id", metavar="STORE=ID", help="Who the person is in one store.")
+    Many, Option("--id", metavar="STORE=ID", help="The person's user id in one store.")
 ]
 
 

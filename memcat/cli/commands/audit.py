@@ -48,7 +48,7 @@ def command(
     approve: Annotated[
         bool, Option("--approve-skills", help="Approve the skills as they are now.")
     ] = False,
-    unfolded: Annotated[bool, Option("--all", help="Do not fold repeated findings.")] = False,
+    unfolded: Annotated[bool, Option("--all", help="List repeated findings one by one.")] = False,
     stores: options.Stores = None,
     local: options.Local = False,
     config: options.Config = None,

@@ -25,11 +25,11 @@ _ORIGINS = {
 
 def command(
     seen: Annotated[
-        bool, Option("--seen", help="List them, and leave them out from now on.")
+        bool, Option("--seen", help="List the changes, then mark them as seen.")
     ] = False,
     since: Annotated[
         str | None,
-        Option("--since", metavar="WHEN", help="Seen or not, since a date or a period such as 7d."),
+        Option("--since", metavar="WHEN", help="All since a date or a period (7d), even if seen."),
     ] = None,
     show_all: options.All = False,
     stores: options.Stores = None,

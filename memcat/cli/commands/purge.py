@@ -24,7 +24,7 @@ def command(
     exclude: options.Namesakes = None,
     ids: options.StoreIds = None,
     requests: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV of people, who get a receipt each.")
+        Path | None, Option(metavar="FILE", help="Erase each person in this CSV file.")
     ] = None,
     column: Annotated[
         options.Many,
@@ -40,17 +40,18 @@ def command(
         ),
     ] = None,
     extent: Annotated[
-        Extent, Option(help="The identifier alone, its passage, or the note or conversation.")
+        Extent,
+        Option(help="Erase the identifier alone, its passage, or the whole note or conversation."),
     ] = Extent.passage,
     include_possible: Annotated[
         bool, Option("--include-possible", help="Erase possible hits too.")
     ] = False,
     no_follow: options.NoFollow = False,
     strict: Annotated[
-        bool, Option("--strict", help="Be incomplete while any passage is undecided.")
+        bool, Option("--strict", help="Exit with 3 while any passage is undecided.")
     ] = False,
     allow_short: Annotated[
-        bool, Option("--allow-short", help="Go on with a subject too short to be safe.")
+        bool, Option("--allow-short", help="Accept a subject so short that it may match others.")
     ] = False,
     suppress: Annotated[
         bool, Option("--suppress", help="Remember, encrypted, that the person must stay erased.")

@@ -20,7 +20,7 @@ def command(
     data_dir: options.DataDir = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write one self-contained page: agents, stores and clients, size and age, findings, holds.
+    """Write an HTML report on this machine's agents, stores, findings and holds.
 
     Example: memcat report laptop.html
     """

@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Find every memory store, and say what is new or gone.
 
-    It updates the catalog, and changes nothing else.
+    It updates memcat's own list of stores, and changes nothing else.
 
     Example: memcat scan
     """

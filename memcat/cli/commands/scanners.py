@@ -6,9 +6,9 @@ from memcat.cli import options, output
 def command(
     config: options.Config = None, data_dir: options.DataDir = None, as_json: options.Json = False
 ) -> None:
-    """List the installed scanners, with the systems and the evidence of each.
+    """List the installed scanners, and how each was tested.
 
-    A scanner that looks by itself needs no entry in the policy file.
+    A scanner that finds its stores by itself needs no entry in the policy file.
 
     \b
       memcat scanners --json

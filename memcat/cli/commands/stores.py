@@ -9,7 +9,7 @@ def command(
     data_dir: options.DataDir = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the catalog as the last scan left it, under today's policy.
+    """List the stores that the last scan found, without looking again.
 
     Example: memcat stores --json
     """

@@ -7,7 +7,7 @@ import typer
 from memcat.cli import options, output
 
 app = typer.Typer(
-    help="The erased people whom the guard, the server and `watch` keep from coming back.",
+    help="List or release the erased people who must not be remembered again.",
     no_args_is_help=True,
 )
 
@@ -16,7 +16,7 @@ app = typer.Typer(
 def list_people(
     config: options.Config = None, data_dir: options.DataDir = None, as_json: options.Json = False
 ) -> None:
-    """List them, with identifiers that are otherwise kept encrypted."""
+    """List the suppressed people, with their identifiers decrypted."""
     people = options.open_workspace(config, data_dir).suppressions.active()
     if as_json:
         output.print_json({"suppressed": people})

@@ -20,7 +20,8 @@ class Action(StrEnum):
 
 def command(
     action: Annotated[
-        Action | None, Argument(help="Add or remove a launchd or systemd user service.")
+        Action | None,
+        Argument(metavar="[install|uninstall]", help="Add or remove it as a user service."),
     ] = None,
     expire: Annotated[
         bool, Option("--expire", help="Also apply the policy file's retention, every six hours.")
@@ -31,8 +32,9 @@ def command(
     data_dir: options.DataDir = None,
     as_json: Annotated[bool, Option("--json", help="Print each event as a line of JSON.")] = False,
 ) -> None:
-    """Keep the catalog current, audit what changes, finish purges that were in use, and erase
-    suppressed people who come back.
+    """Keep running, to audit what changes and to keep erased people erased.
+
+    It also updates the list of stores, and finishes purges that a running agent held up.
 
     Example: memcat watch install
     """
