@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memcat.model import UsageError
@@ -61,6 +61,11 @@ class Env:
             folders.append(Path(shared))
         return list(dict.fromkeys(folders))
 
+    @cached_property
+    def too_wide_for_a_project(self) -> frozenset[Path]:
+        """An agent may have run in one of these, but what lies below is not its project."""
+        return frozenset([self.home, *self.home.parents, *self.temp_folders])
+
     def xdg(self, kind: str) -> list[Path]:
         """The "config", "data", "state" or "cache" folder: the moved one, then the default."""
         default = {"data": ".local/share", "state": ".local/state"}.get(kind, f".{kind}")
@@ -108,6 +113,8 @@ class Env:
 
     def rebase(self, recorded: str) -> str:
         """A recorded path, moved under this home if the home itself was moved."""
+        if not (self.confined or recorded.startswith("~")):
+            return recorded
         path = self.expand(recorded)
         if not self.confined or path.is_relative_to(self.home):
             return str(path) if recorded.startswith("~") else recorded
@@ -145,7 +152,7 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder + "/")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def comparable(path: str) -> str:
     """A path from another machine goes by that system's usual disk, any other by its own."""
     if _WINDOWS_PATH.match(path):

@@ -6,6 +6,7 @@ import hashlib
 import time
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import PurePath
 from typing import Any, Literal
 
@@ -196,6 +197,8 @@ def _stray_byte(code: int) -> str:
 
 def well_formed(text: str) -> str:
     """Text that can be printed and stored: stray bytes read as Windows-1252, no half emoji."""
+    if text.isascii():
+        return text
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -205,14 +208,21 @@ def well_formed(text: str) -> str:
 
 def to_json(value: Any) -> Any:
     """Plain data from models. Fields declared with `repr=False` are internal and left out."""
-    if isinstance(value, str | PurePath):
+    if value is None or isinstance(value, (int, float)):
+        return value
+    if isinstance(value, (str, PurePath)):
         return well_formed(str(value))
     if isinstance(value, dict):
         return {to_json(key): to_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [to_json(item) for item in value]
-    if isinstance(value, set | frozenset):
+    if isinstance(value, (set, frozenset)):
         return sorted(map(to_json, value))
     if is_dataclass(value):
-        return {f.name: to_json(getattr(value, f.name)) for f in fields(value) if f.repr}
-    return value if value is None or isinstance(value, int | float) else str(value)
+        return {name: to_json(getattr(value, name)) for name in _public_fields(type(value))}
+    return str(value)
+
+
+@cache
+def _public_fields(model: Any) -> list[str]:
+    return [each.name for each in fields(model) if each.repr]

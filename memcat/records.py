@@ -168,6 +168,7 @@ class Source:
     gives_way = False  # it is dropped if other sources start from all its roots
     barrier: Problem | None = None  # why it is only searched; any hit in it is this problem
     claimed: Collection[str] = ()  # set by discovery: the real paths of all sources' roots
+    real_roots: Sequence[str] = ()  # set by discovery: where each of `roots` leads
     conventions = Conventions()  # what its agent calls an index of notes, or a tool's arguments
 
     def __init__(self, store: Store) -> None:

@@ -53,16 +53,20 @@ def across_stores(
 ) -> list[Output]:
     """The results in order. A slow vendor never keeps a local store waiting.
 
-    With `in_turn`, the local ones share a thread: the cores are busy, and more would only contend.
+    With `in_turn`, the caller's thread does the local ones. That is quicker where the cores are
+    busy or each store is little work, since threads would only pass the GIL around.
     """
     if len(stores) < 2:
         return [work(store) for store in stores]
+    local = [each for each in stores if not is_remote(each)]
     with (
-        workers(1 if in_turn else cores(8), wait=False) as local,
-        workers(_REMOTE_AT_ONCE, wait=False) as remote,
+        workers(_REMOTE_AT_ONCE, wait=False) as for_remote,
+        workers(cores(8), wait=False) as for_local,
     ):
-        started = [(remote if is_remote(each) else local).submit(work, each) for each in stores]
-        return [future.result() for future in started]
+        calls = iter([for_remote.submit(work, each) for each in stores if is_remote(each)])
+        results = map(work, local) if in_turn else for_local.map(work, local)
+        done = iter(list(results))
+        return [next(calls).result() if is_remote(each) else next(done) for each in stores]
 
 
 def in_background(work: Callable[[Input], Output], given: Input) -> Future[Output]:

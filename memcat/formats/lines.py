@@ -15,7 +15,7 @@ from typing import Any
 from memcat.formats.jsontext import TOKEN
 from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable, too_large
 from memcat.formats.segment import decode
-from memcat.formats.wrappers import is_wrapped, read_head, unwrapped
+from memcat.formats.wrappers import is_wrapped, read_head, read_if_plain_and_small, unwrapped
 from memcat.records import Cut, Portion
 
 Object = dict[str, Any]
@@ -27,6 +27,8 @@ def read_json(path: Path) -> Object:
     """The object in a file; empty if there is none. The search reports an unreadable file."""
     with suppress(OSError, Unreadable):
         if path.is_file():
+            if (data := read_if_plain_and_small(path)) is not None:
+                return _parse(data)
             with unwrapped(path) as plain:
                 return _parse(plain.reader().read(MAX_LINE))
     return {}

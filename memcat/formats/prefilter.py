@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memcat.formats.limits import CHUNK, MAX_LIKELY_HITS, Unreadable, mixed_encodings, too_large
 from memcat.formats.packed import is_binary, packed_hit, runs_into_neighbours
-from memcat.formats.wrappers import is_wrapped, unwrapped
+from memcat.formats.wrappers import SMALL_FILE, is_wrapped, read_if_plain_and_small, unwrapped
 from memcat.records import Prefilter
 
 # UTF-16 inside other content: a binary file, or a log that PowerShell appended to.
@@ -37,6 +37,14 @@ def fires(content: bytes | Path, triggers: Prefilter) -> bool:
 
 def has_packed_hit(data: bytes, triggers: Prefilter) -> bool:
     return is_binary(data) and not PICTURE.match(data) and runs_into_neighbours(data, triggers)
+
+
+def prefilter_file(path: str, listed_size: int, triggers: Prefilter) -> Prefiltered:
+    """Most files are small and hold nothing, which one look at all their bytes settles."""
+    data = read_if_plain_and_small(path) if listed_size <= SMALL_FILE else None
+    if data is None or 0 in data or triggers.fires(data):
+        return run_prefilter(Path(path), triggers)
+    return Prefiltered(head=data[:4096])
 
 
 def run_prefilter(content: bytes | Path, triggers: Prefilter) -> Prefiltered:

@@ -7,6 +7,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from memcat.formats.jsontext import JsonText
@@ -14,13 +15,14 @@ from memcat.formats.limits import CHUNK, MAX_LINE, MEBIBYTE, Unreadable, too_lar
 from memcat.formats.prefilter import PICTURE, WIDE_RUN, run_prefilter
 from memcat.formats.segment import Segment, Style, decode, plain_segment
 from memcat.formats.windows import border, windows
-from memcat.formats.wrappers import unwrapped
+from memcat.formats.wrappers import read_if_plain_and_small, unwrapped
 from memcat.records import Part, Prefilter
 
 Shape = Literal["text", "json", "lines", "binary", "picture"]
 
 _PACKED = re.compile(r"(\.(gz|zst|zstd|xz|bz2|bak|backup|old|tmp|deleted|reset)\b[^/]*)+$")
 _NOTES = ("", "md", "markdown", "mdc", "mdx", "txt", "rst", "org")
+_NOT_TEXT = ("binary", "picture")
 _TEXT = (*_NOTES[1:], "log", "csv", "tsv")
 _CODE = ("py", "js", "mjs", "cjs", "ts", "sh", "bash", "zsh", "ps1", "rb", "go", "rs", "rules")
 _SETTINGS = ("toml", "yaml", "yml", "ini", "cfg", "conf", "env")
@@ -81,8 +83,11 @@ def segments(part: Part, triggers: Prefilter, *, by_string: bool = False) -> Ite
 
 def text_of(part: Part, limit: int = _WHOLE_DOCUMENT) -> str:
     """The start of a part as text; empty if it is not text."""
+    data = read_if_plain_and_small(part.content) if isinstance(part.content, Path) else None
+    if data is not None:
+        return "" if shape_of(part.name, data) in _NOT_TEXT else decode(data[:limit])
     with unwrapped(part.content) as plain:
-        if shape_of(part.name, plain.head) in ("binary", "picture"):
+        if shape_of(part.name, plain.head) in _NOT_TEXT:
             return ""
         plain.chunks = _until_damaged(plain.chunks, [])
         return decode(plain.reader().read(limit))

@@ -32,11 +32,13 @@ _MAGIC = {
 }
 _MAGICS = tuple(_MAGIC)
 _ZLIB_WINDOWS = {"gzip": 31, "zlib": 15}
+SMALL_FILE = 32 << 10
 _HEAD = 4096  # enough to tell any format
 # The high bytes of Latin, Greek, Cyrillic, Hebrew and Arabic letters, and of punctuation.
 _HIGH_BYTES = bytes(range(7)) + b"\x1e\x20"
 # Should a file have become a pipe since it was listed, opening it must not hang.
 _NEVER_WAIT = getattr(os, "O_NONBLOCK", 0)
+_READING = os.O_RDONLY | _NEVER_WAIT | getattr(os, "O_BINARY", 0)
 
 
 def wrapper_of(head: bytes) -> str | None:
@@ -88,7 +90,7 @@ class Unwrapped:
         return io.BufferedReader(_ChunkReader(self.chunks), CHUNK)
 
 
-def open_content(content: bytes | Path) -> IO[bytes]:
+def open_content(content: bytes | str | Path) -> IO[bytes]:
     if isinstance(content, bytes):
         return io.BytesIO(content)
     return open(content, "rb", 0, opener=lambda name, flags: os.open(name, flags | _NEVER_WAIT))
@@ -96,11 +98,22 @@ def open_content(content: bytes | Path) -> IO[bytes]:
 
 def read_head(path: str | Path, size: int) -> bytes:
     """A file's first bytes, as they are. For thousands of files, this spares most of the time."""
-    descriptor = os.open(path, os.O_RDONLY | _NEVER_WAIT | getattr(os, "O_BINARY", 0))
+    descriptor = os.open(path, _READING)
     try:
         return os.read(descriptor, size)
     finally:
         os.close(descriptor)
+
+
+def read_if_plain_and_small(path: str | Path) -> bytes | None:
+    """None if the file needs `unwrapped`, whose buffers cost more than all of a small file."""
+    descriptor = os.open(path, _READING)
+    try:
+        data = os.read(descriptor, SMALL_FILE)
+        is_whole = not os.read(descriptor, 1)
+    finally:
+        os.close(descriptor)
+    return data if is_whole and not is_wrapped(data) else None
 
 
 @contextmanager

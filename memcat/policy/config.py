@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import fnmatch
 import json
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from memcat.env import Env, comparable, is_within
+from memcat.env import Env, comparable
 from memcat.model import KINDS, Policy, Problem, Store, UsageError
 from memcat.policy.schema import FOREVER, Client, Gap, Match, PolicyFile, Rule, retention_days
 from memcat.policy.worktrees import in_repository
@@ -25,6 +26,7 @@ class Config:
     file: PolicyFile = field(default_factory=PolicyFile)
     stores: list[StoreConfig] = field(default_factory=list)
     _places: dict[str, list[str]] = field(default_factory=dict, repr=False, compare=False)
+    _patterns: dict[str, re.Pattern[str]] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def load(cls, env: Env, path: Path, variables: dict[str, str]) -> Config:
@@ -90,16 +92,20 @@ class Config:
 
     def covers(self, pattern: str, path: str) -> bool:
         """Whether a folder or glob pattern from the file matches a path or a folder above it."""
+        if pattern not in self._patterns:
+            self._patterns[pattern] = self._compile(pattern)
+        return self._patterns[pattern].match(f"{comparable(path)}/") is not None
+
+    def _compile(self, pattern: str) -> re.Pattern[str]:
+        """It matches a comparable path with a slash at its end."""
         pattern = self.env.rebase(pattern)
         if not (os.path.isabs(pattern) or pattern[1:2] == ":" or pattern[:1] in "*/\\"):
             pattern = os.path.normpath(self.path.absolute().parent / pattern)
-        path = comparable(path)
-        is_glob = "[" not in pattern or not os.path.isdir(pattern)  # a name can have brackets
-        return any(
-            is_within(path, form)
-            or (is_glob and (fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*")))
-            for form in {comparable(pattern), comparable(self.env.resolved(pattern))}
-        )
+        forms = {comparable(pattern), comparable(self.env.resolved(pattern))}
+        choices = [re.escape(f"{form}/") for form in forms]
+        if "[" not in pattern or not os.path.isdir(pattern):  # a name can have brackets
+            choices += [fnmatch.translate(f"{form}/*") for form in forms]
+        return re.compile("|".join(choices))
 
     def apply(self, store: Store) -> Store:
         """Fill in a store's clients and policy."""

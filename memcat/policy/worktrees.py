@@ -15,16 +15,20 @@ _LINK = re.compile(r"gitdir: ((.+?)(?:[/\\]\.git)?[/\\]worktrees[/\\][^/\\\n]+)\
 def in_repository(env: Env, recorded: str) -> str | None:
     """The same place in the main repository, if the path lies in a worktree."""
     path = env.locate(recorded)
-    for top in (path, *path.parents) if path else ():
-        if os.path.lexists(link := os.path.join(top, ".git")):
-            repository = _repository(env, Path(link))
-            return str(repository / path.relative_to(top)) if repository and path else None
-    return None
+    if path is None:
+        return None
+    top = str(path)
+    while not os.path.lexists(link := os.path.join(top, ".git")):
+        if top == os.path.dirname(top):
+            return None
+        top = os.path.dirname(top)
+    repository = _repository(env, Path(link)) if os.path.isfile(link) else None
+    return str(repository / path.relative_to(top)) if repository else None
 
 
 def _repository(env: Env, link: Path) -> Path | None:
     with suppress(OSError, ValueError):
-        if link.is_file() and env.allows(link) and link.stat().st_size < 8192:
+        if env.allows(link) and link.stat().st_size < 8192:
             if not (found := _LINK.fullmatch(os.fsdecode(link.read_bytes()))):
                 return None
             entry, repository = (

@@ -15,6 +15,8 @@ from contextvars import ContextVar
 from fnmatch import fnmatch
 from pathlib import Path
 
+from memcat.sources.listings import is_unlisted
+
 Refusals = dict[str, OSError]  # by the path that could not be read
 
 _refusals: ContextVar[Refusals] = ContextVar("refusals")
@@ -96,6 +98,9 @@ def _matching(folder: Path, step: str) -> list[Path]:
 
 
 def _mode(path: str | Path, follow_links: bool = True) -> int:
+    path = os.fspath(path)
+    if is_unlisted(path):
+        return 0
     try:
         return os.stat(path, follow_symlinks=follow_links).st_mode
     except OSError as error:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from memcat.env import Env
 from memcat.records import SourceError
-from memcat.sources.looking import if_readable, is_present, paths_in
+from memcat.sources.listings import children_of
+from memcat.sources.looking import if_readable, is_file, is_present, note_refusal, paths_in
 from memcat.sources.placeholders import is_placeholder
 from memcat.sources.scanner import StoreConfig
 
@@ -64,16 +65,22 @@ def config_folders(env: Env, variable: str, name: str, marks: Sequence[str]) -> 
 
 def nested_files(env: Env, project: Path, names: Collection[str]) -> list[Path]:
     """Files and folders of these names in the nearest subfolders, and all that git tracks."""
-    if env.home.is_relative_to(project) or project in env.temp_folders:
+    if project in env.too_wide_for_a_project:
         return []
-    found, folders = set(_tracked(env, project, names)), [str(project)]
+    top = str(project)
+    found, folders = set(), [top]
+    if is_file(os.path.join(top, ".git", "index")):
+        found.update(_tracked(env, project, names))
     for folder in folders:
-        with if_readable(), os.scandir(folder) as children:
-            for child in children:
-                if child.name in names:
+        try:
+            for child in children_of(folder):
+                if child.name not in names:
+                    if len(folders) < _MOST_FOLDERS and _is_source(child):
+                        folders.append(child.path)
+                elif folder != top:
                     found.add(Path(child.path))
-                elif len(folders) < _MOST_FOLDERS and _is_source(child):
-                    folders.append(child.path)
+        except OSError as error:
+            note_refusal(error)
     return sorted(path for path in found if path.parent != project)
 
 
@@ -86,7 +93,7 @@ def _tracked(env: Env, project: Path, names: Collection[str]) -> Iterator[Path]:
     """Git's index holds each path between its length, in two bytes, and a zero."""
     index = project / ".git/index"
     with if_readable():
-        if not (index.is_file() and index.stat().st_size < _LARGEST_INDEX and env.allows(index)):
+        if not (index.stat().st_size < _LARGEST_INDEX and env.allows(index)):
             return
         if is_placeholder(str(index), index.stat()):
             return

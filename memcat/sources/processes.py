@@ -36,9 +36,9 @@ def writer_of(path: str, *, fresh: bool = False) -> str | None:
 
     Unless `fresh`, one that opened it since the last sweep may be missed.
     """
-    real = os.path.realpath(path)
-    if not os.path.isfile(real) or system.current.is_surely_idle(real):  # spares the sweep
+    if not os.path.isfile(path) or system.current.is_surely_idle(path):  # spares the sweep
         return None
+    real = os.path.realpath(path)
     for process in _open_files.holders_of(real, fresh):
         if _keeps_open(process, real) and not system.current.only_reads(process.pid, real):
             return describe_process(process.pid)

@@ -13,7 +13,9 @@ from memcat.env import is_within
 from memcat.model import Problem, Skipped, Store, UsageError
 from memcat.records import FAILURES, Source, SourceError, as_problem
 from memcat.sources.folder.walk import real_path
+from memcat.sources.listings import looking_in
 from memcat.sources.looking import Refusals, collecting_refusals
+from memcat.sources.real_paths import RealPaths
 from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
 from memcat.threads import across_stores
 from memcat.workspace.opening import Workspace
@@ -137,9 +139,14 @@ def _ask_in_projects(
     workspace: Workspace, search_scope: SearchScope, stores: list[Store]
 ) -> list[Found]:
     found: list[Found] = []
+    scanners = {
+        name: scanner
+        for name, scanner in load_scanners()[0].items()
+        if type(scanner).discover_in is not Scanner.discover_in
+    }
     for project in project_folders(workspace, stores, search_scope):
-        for name, scanner in load_scanners()[0].items():
-            if type(scanner).discover_in is not Scanner.discover_in:
+        with looking_in(project):
+            for name, scanner in scanners.items():
                 found += _ask(name, partial(scanner.discover_in, workspace.env, project))
     return found
 
@@ -151,6 +158,8 @@ def _refused(
     stores = inventory.stores
     named = search_scope.stores or search_scope.store_ids
     if named and {name for store in stores for name in (store.id, store.name)}.issuperset(named):
+        return
+    if not refusals:
         return
     roots = [str(root) for source in inventory.sources for root in source.roots]
     projects = {project for store in stores for project in store.projects}
@@ -221,6 +230,7 @@ def _register(
     env, earlier = workspace.env, len(inventory.sources)
     owners: dict[str, Store] = {}
     by_id: dict[str, Store] = {}
+    real_paths = RealPaths()
     for item in found:
         if isinstance(item, Problem):
             inventory.problems.append(item)
@@ -228,13 +238,14 @@ def _register(
             inventory.skipped.append(item)
         else:
             store = item.store
-            real = {root: real_path(root, env) for root in item.roots}
+            real = {root: real_path(root, env, real_paths.of) for root in item.roots}
             roots = [root for root in item.roots if owners.setdefault(real[root], store) is store]
             twin = by_id.get(store.id) or (owners[real[item.roots[0]]] if real else None)
             if twin and (store.id in by_id or not roots):
                 twin.name = twin.name or store.name
                 continue
-            claimed.update(real[root] for root in roots)
+            item.real_roots = [real[root] for root in roots]
+            claimed.update(item.real_roots)
             item.roots, item.claimed, by_id[store.id] = roots, claimed, store
             store.projects = sorted({env.rebase(project) for project in store.projects})
             inventory.sources.append(item)

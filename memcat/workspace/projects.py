@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from pathlib import Path
 from memcat.env import Env
 from memcat.model import Store
 from memcat.sources.looking import is_folder, note_refusal, paths_in
+from memcat.sources.real_paths import RealPaths
 from memcat.workspace.opening import Workspace
 from memcat.workspace.search_scope import SearchScope
 
@@ -31,10 +33,11 @@ def project_folders(
     for top in workspace.config.file.crawl:
         recorded.update(_crawl(workspace.config.path.absolute().parent / env.rebase(top), env))
     folders: dict[str, Path] = {}
+    real_paths = RealPaths()
     for path in sorted(recorded):
         if (folder := env.locate(path) or _in_moved_home(env, path)) and is_folder(folder):
             for each in _up_to_repository(folder, env.home):
-                folders.setdefault(os.path.realpath(each), each)
+                folders.setdefault(real_paths.of(str(each)), each)
     return list(folders.values())
 
 
@@ -57,11 +60,11 @@ def _glob(env: Env, written: str) -> list[str]:
 
 def _up_to_repository(folder: Path, home: Path) -> list[Path]:
     chain: list[Path] = []
-    for each in (folder, *folder.parents):
+    for each in itertools.chain([folder], folder.parents):
         if each == home and chain:
             break
         chain.append(each)
-        if os.path.lexists(each / ".git"):
+        if os.path.lexists(os.path.join(each, ".git")):
             return chain
     return [folder]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -67,11 +68,12 @@ class ClaudeCode(Scanner):
             yield from _managed(env, everywhere or [Origins(env, env.home / ".claude")])
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
-        paths = [project / name for name in _INSTRUCTIONS]
+        paths = _instruction_files(project)
         nested = nested_files(env, project, (*_INSTRUCTIONS, ".claude"))
         for path in nested:
             paths += _in_dot_folder(env, path) if path.name == ".claude" else [path]
-        if project != env.home and is_folder(project / ".claude"):
+        own = [project / ".claude"] if is_folder(f"{project}/.claude") else []
+        if own and project != env.home:
             if is_file(project / ".claude/.claude.json"):  # its own CLAUDE_CONFIG_DIR
                 yield from _installation(Origins(env, project / ".claude"))
             paths += _in_dot_folder(env, project / ".claude")
@@ -79,12 +81,20 @@ class ClaudeCode(Scanner):
                 origins = Origins(env, env.home / ".claude")
                 yield from _moved(origins, project / ".claude" / name, project)
         yield from _instructions(env, project, paths)
-        for folder in (project / ".claude", *(path for path in nested if path.name == ".claude")):
+        for folder in (*own, *(path for path in nested if path.name == ".claude")):
             yield from rest_of_agent_folder(AGENT, env, project, folder, paths, _SCHEDULES)
         # Claude Code also reads these in every folder above.
-        for parent in project.parents:
-            if parent.is_relative_to(env.home):
-                yield from _instructions(env, parent, [parent / name for name in _INSTRUCTIONS])
+        for parent in _up_to_home(project.parent, env.home):
+            yield from _instructions(env, parent, _instruction_files(parent))
+
+
+def _instruction_files(folder: Path) -> list[Path]:
+    return [folder / name for name in _INSTRUCTIONS if is_present(f"{folder}/{name}")]
+
+
+@lru_cache(maxsize=64)
+def _up_to_home(folder: Path, home: Path) -> list[Path]:
+    return [each for each in (folder, *folder.parents) if each.is_relative_to(home)]
 
 
 def _roots(env: Env) -> list[Path]:

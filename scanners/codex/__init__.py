@@ -57,10 +57,11 @@ class Codex(Scanner):
             yield from _pictures(env, roots)
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source]:
-        paths = [project / name for name in _INSTRUCTIONS]
+        paths = [project / name for name in _INSTRUCTIONS if is_present(f"{project}/{name}")]
         for path in nested_files(env, project, (*_INSTRUCTIONS, ".agents", ".codex")):
             paths.append(path if path.name in _INSTRUCTIONS else path / "skills")
-        if project != env.home:
+        own = [name for name in (CODEX.folder, ".agents") if is_present(f"{project}/{name}")]
+        if own and project != env.home:
             if is_folder(project / ".codex/sessions"):  # run with CODEX_HOME=$PWD/.codex
                 yield from _installation(env, project / ".codex")
             paths += [project / ".agents/skills", project / ".codex/skills"]
@@ -72,7 +73,7 @@ class Codex(Scanner):
         if present := [path for path in paths if is_present(path)]:
             store = Store(AGENT, str(project), "project", ["instructions"], [str(project)])
             yield FolderSource(store, env, project, _RULES, only=present, kind="instructions")
-        for name in (CODEX.folder, ".agents"):
+        for name in own:
             yield from rest_of_agent_folder(AGENT, env, project, project / name, paths)
 
 

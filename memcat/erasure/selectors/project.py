@@ -45,6 +45,7 @@ class Projects(WholeSelector):
         self._conversations: set[str] = set()  # their records may no longer say where they ran
         self._copied_lines: dict[NoteLine, None] = {}
         self._projects: set[str] = set()
+        self._is_wanted: dict[str, bool] = {}  # by project
         self._pools: set[str] = set()  # the agents that shared these projects' notes with others
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
@@ -66,7 +67,9 @@ class Projects(WholeSelector):
             yield from self._shared_notes.select(source, record, known, only_known=is_new)
 
     def wants(self, project: str) -> bool:
-        return self._origin.wants_project(project, self._config)
+        if project not in self._is_wanted:
+            self._is_wanted[project] = self._origin.wants_project(project, self._config)
+        return self._is_wanted[project]
 
     def judge(self, source: Source, record: Record, origin: Portion) -> Verdict:
         store = source.store
@@ -101,8 +104,8 @@ class Projects(WholeSelector):
         copied_lines: list[NoteLine] = []
         for each in targets:
             store, record = each.source.store, each.record
-            is_shared = store.scope != "project" or not all(map(self.wants, store.projects))
-            if is_shared and record.kind in NOTE_KINDS and record.parts and not record.via:
+            is_note = record.kind in NOTE_KINDS and record.parts and not record.via
+            if is_note and (store.scope != "project" or not all(map(self.wants, store.projects))):
                 text = each.hit.text if each.cuts else text_if_there(record)
                 lines = (line for line in lines_of(text) if not is_setting(line))
                 copied_lines += note_lines_of(lines, "anywhere", 0, record.path)

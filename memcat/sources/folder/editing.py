@@ -35,7 +35,7 @@ class Version(NamedTuple):
 
 def version_to_edit(path: str, listed: Version) -> Version:
     """Take it before the content is read."""
-    with open_content(Path(path)) as file:
+    with open_content(path) as file:
         status = os.fstat(file.fileno())
         changed_ns = status.st_ctime_ns if status.st_nlink == 1 else None  # links share theirs
         return listed._replace(edges=_edges_of(file, listed.size), changed_ns=changed_ns)

@@ -12,12 +12,11 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import NoReturn
 
 from memcat import system
 from memcat.formats.limits import CHUNK, MEBIBYTE
-from memcat.formats.prefilter import Prefiltered, run_prefilter
+from memcat.formats.prefilter import Prefiltered, prefilter_file
 from memcat.records import Prefilter
 from memcat.sources.folder.prefiltering import HEAD, batches_of
 from memcat.sources.folder.walk import Entry
@@ -137,7 +136,7 @@ class _Children:
 
 def _answer(entry: Entry, triggers: Prefilter) -> Answer | None:
     with suppress(Exception):
-        found = run_prefilter(Path(entry.path), triggers)
+        found = prefilter_file(entry.path, entry.size, triggers)
         if found.damage is None:
             return found.head[:HEAD].hex(), found.offsets
     return None

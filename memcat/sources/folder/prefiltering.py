@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from memcat.formats.limits import MEBIBYTE, Unreadable
-from memcat.formats.prefilter import Prefiltered, run_prefilter
+from memcat.formats.prefilter import Prefiltered, prefilter_file
 from memcat.records import Hint
 from memcat.sources.folder.walk import Entry
 from memcat.threads import cores, workers
@@ -27,18 +26,20 @@ def prefilter_files(entries: Sequence[Entry], hint: Hint) -> Iterator[Prefiltere
         else:
             unknown.append(entry)
     batches = list(batches_of(unknown))
-    with workers(cores(16)) as pool:
-        each = map if len(batches) == 1 else pool.map
-        for batch in each(partial(_prefilter_file, hint), batches):
-            yield from batch
+    if len(batches) == 1:
+        yield from _prefilter_batch(hint, batches[0])
+    elif batches:
+        with workers(cores(16)) as pool:
+            for batch in pool.map(partial(_prefilter_batch, hint), batches):
+                yield from batch
 
 
-def _prefilter_file(hint: Hint, entries: list[Entry]) -> list[PrefilteredFile]:
+def _prefilter_batch(hint: Hint, entries: list[Entry]) -> list[PrefilteredFile]:
     assert hint.triggers is not None
     prefiltered: list[PrefilteredFile] = []
     for entry in entries:
         try:
-            found = run_prefilter(Path(entry.path), hint.triggers)
+            found = prefilter_file(entry.path, entry.size, hint.triggers)
             found.head = found.head[:HEAD]
             prefiltered.append((entry, found))
         except (OSError, Unreadable) as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 from memcat.model import NOTE_KINDS, Kind
@@ -37,14 +37,14 @@ class Files:
     tables: Mapping[str, Table] = field(default_factory=dict)  # if it is a SQLite database
     single: bool = False  # each file is one conversation or note, or belongs to only one
 
-    @property
+    @cached_property
     def layout(self) -> Layout:
         return Layout(self.kind in NOTE_KINDS, frozenset(self.fixed), self.same_length)
 
 
 class Rules:
     def __init__(self, rules: tuple[Files, ...], default: Kind) -> None:
-        self._rules, self._default = rules, Files("**", default)
+        self._rules, self._default = rules, _everything_else(default)
         self._pattern = _compile(tuple(rule.glob for rule in rules))
 
     def match(self, name: str) -> Files:
@@ -53,6 +53,11 @@ class Rules:
 
     def expects_link(self, name: str) -> bool:
         return any(r.follow and re.fullmatch(_translate(r.glob), name) for r in self._rules)
+
+
+@cache
+def _everything_else(kind: Kind) -> Files:
+    return Files("**", kind)
 
 
 @cache

@@ -30,8 +30,8 @@ from memcat.sources.processes import writer_of
 from memcat.sources.sqlite import SqliteSource, is_sqlite
 from memcat.sources.sqlite.source import Row
 
-_SIDECAR = re.compile(r"-(?:wal|shm|journal)\Z")
-_DATABASE = re.compile(r"\.(?:sqlite3?|vscdb)\Z")
+_SIDECARS = ("-wal", "-shm", "-journal")
+_DATABASES = (".sqlite", ".sqlite3", ".vscdb")
 _DOCUMENT = re.compile(r"(?i)\.(?:pdf|docx?|odt|rtf|eml|html?)\Z")
 _LARGEST_NOTE = 4 << 20
 
@@ -96,7 +96,7 @@ class FolderSource(Source):
             for entry in self.entries
             if entry.form == "file"
             and not (entry.rule.unreadable and entry.size)
-            and _SIDECAR.sub("", entry.path) not in self._databases
+            and entry.path not in self._database_files
         ]
 
     def record(self, entry: Entry, offsets: list[int] | None = None) -> Record:
@@ -104,13 +104,14 @@ class FolderSource(Source):
         record = Record(entry.path, rule.kind, key=entry, name=entry.name, editing=rule.editing)
         record.modified = last_changed(entry.path, entry.modified_ns / 1e9)
         record.summary = rule.summary
-        record.fixed_name = rule.fixed_name or path in self.roots
+        is_root = path in self.roots
+        record.fixed_name = rule.fixed_name or is_root
         if entry.form == "file":
             record.parts = [Part("content", path, rule.layout, entry.name, offsets)]
             record.version = Version(entry.inode, entry.size, entry.modified_ns)
             if offsets:
                 record.version = editing.version_to_edit(entry.path, record.version)
-            if rule.kind == "memory" and is_note_name(entry.name) and path not in self.roots:
+            if rule.kind == "memory" and is_note_name(entry.name) and not is_root:
                 record.title = path.stem
             if rule.kind == "memory" and not rule.single:
                 record.shared = not (record.title or _DOCUMENT.search(entry.name))
@@ -142,8 +143,8 @@ class FolderSource(Source):
         return sum(entry.size for entry in self.entries)
 
     def notes(self, hint: Hint = Hint()) -> Iterator[Record]:  # noqa: B008  (it is frozen)
-        notes = list(filter(_is_note, self.entries))
-        if hint.triggers is None:
+        notes = self._note_entries
+        if hint.triggers is None or not notes:
             yield from map(self.record, notes)
             return
         by_name = self._for_names(notes, hint)
@@ -273,10 +274,10 @@ class FolderSource(Source):
 
     def _holds_database(self, entry: Entry) -> bool:
         """One that is cut short or encrypted counts too, so that it is reported and not edited."""
-        if entry.size == 0 or entry.rule.editing == "whole" or _SIDECAR.search(entry.name):
+        if entry.size == 0 or entry.rule.editing == "whole" or entry.name.endswith(_SIDECARS):
             return False
         may_be = entry.name.endswith(".db")
-        if _DATABASE.search(entry.name) or (may_be and entry.rule.tables):
+        if entry.name.endswith(_DATABASES) or (may_be and entry.rule.tables):
             return True
         if entry.size % 512 and not may_be:  # a database is made of whole pages
             return False
@@ -298,21 +299,29 @@ class FolderSource(Source):
         return lambda entry: False
 
     @cached_property
+    def _note_entries(self) -> list[Entry]:
+        return list(filter(_is_note, self.entries))
+
+    @cached_property
     def _databases(self) -> set[str]:
         return {entry.path for entry in self.entries if self._holds_database(entry)}
 
     @cached_property
+    def _database_files(self) -> set[str]:
+        return {path + suffix for path in self._databases for suffix in ("", *_SIDECARS)}
+
+    @cached_property
     def _walk(self) -> Walk:
-        own = {real_path(root, self.env) for root in self.roots}
-        walk = Walk(self.store.id, self._rules, self.env, self.claimed or own)
-        walk.add((root, self._name_of(root)) for root in self.roots)
+        real = self.real_roots or [real_path(root, self.env) for root in self.roots]
+        walk = Walk(self.store.id, self._rules, self.env, self.claimed or set(real))
+        walk.add(zip(map(str, self.roots), real, map(self._name_of, self.roots), strict=True))
         return walk
 
     def _name_of(self, root: Path) -> str:
         if root == self.base:
             return root.name if os.path.isfile(root) else ""
-        inside = root.is_relative_to(self.base)
-        return root.relative_to(self.base).as_posix() if inside else root.name
+        depth = len(self.base.parts)
+        return "/".join(root.parts[depth:]) if root.parts[:depth] == self.base.parts else root.name
 
 
 def _is_note(entry: Entry) -> bool:

@@ -45,9 +45,10 @@ class Walk:
         self.followed: set[str] = set()
         self._pending: list[tuple[str, str, str]] = []  # a folder's path, real path and name
 
-    def add(self, roots: Iterable[tuple[Path, str]]) -> None:
-        for root, name in roots:
-            self._visit(str(root), os.path.realpath(root), name, is_root=True)
+    def add(self, roots: Iterable[tuple[str, str, str]]) -> None:
+        """Each root is given by its path, its real path and its name."""
+        for root, real, name in roots:
+            self._visit(root, real, name, is_root=True)
             while self._pending:
                 self._list(*self._pending.pop())
         self.entries.sort(key=lambda entry: entry.path)
@@ -79,7 +80,7 @@ class Walk:
                     return
                 path, real = (path if os.path.realpath(path) == target else target), target
                 status = os.stat(path)
-            elif is_root and not self.env.allows(Path(path)):
+            elif is_root and self.env.confined and not self.env.allows(Path(path)):
                 self._report_link(path)
                 return
         except (FileNotFoundError, NotADirectoryError):
@@ -138,11 +139,11 @@ class Walk:
         self.entries.append(Entry(path, name, rule or self.rules.match(name), form, *facts))
 
 
-def real_path(path: Path, env: Env) -> str:
+def real_path(path: Path, env: Env, resolve: Callable[[str], str] = os.path.realpath) -> str:
     """Where a path leads. In a moved home, an absolute link is read as the agent meant it."""
     if env.confined and os.path.islink(path):
         path = path.parent / env.rebase(os.readlink(path))
-    return os.path.realpath(path)
+    return resolve(str(path))
 
 
 def _leads_nowhere(target: str) -> bool:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -65,13 +65,8 @@ class AgentFolder(FolderSource):
         rules: Sequence[Files] | None = None,
     ) -> None:
         store = Store(agent, str(base), "pooled" if self.pooled else "user")
-        # People link their notes and each of their skills, and keep them in their own git.
-        own = [
-            replace(rule, history=False, follow=True) if rule.kind in _NOTES else rule
-            for rule in (self.rules if rules is None else rules)
-        ]
-        own += [replace(rule, glob=f"{rule.glob}/*") for rule in own if rule.kind == "skill"]
-        super().__init__(store, env, base, [*_EVERYWHERE, *own], only=only)
+        all_rules = _completed(tuple(self.rules if rules is None else rules))
+        super().__init__(store, env, base, all_rules, only=only)
         if project:
             store.scope, store.projects = "project", [env.rebase(project)]
         elif env.allows(base):
@@ -191,6 +186,16 @@ class AgentFolder(FolderSource):
                 if process.started <= record.modified and process.works_in(record.projects):
                     return process.description
         return super().user_of(record)
+
+
+@lru_cache(maxsize=256)
+def _completed(rules: tuple[Files, ...]) -> tuple[Files, ...]:
+    """People link their notes and each of their skills, and keep them in their own git."""
+    own = [
+        replace(rule, history=False, follow=True) if rule.kind in _NOTES else rule for rule in rules
+    ]
+    own += [replace(rule, glob=f"{rule.glob}/*") for rule in own if rule.kind == "skill"]
+    return (*_EVERYWHERE, *own)
 
 
 def _goes_whole(entry: Entry) -> bool:

@@ -12,7 +12,7 @@ from memcat.model import Limit, Problem
 from memcat.records import Hint, Record
 from memcat.sources.folder import Files
 from memcat.sources.local.folder import AgentFolder
-from memcat.sources.looking import paths_in
+from memcat.sources.looking import is_folder, paths_in
 
 _NOT_MEMORY = (
     *("worktrees", "node_modules", ".git", ".gitignore", ".DS_Store", ".venv", "venv"),
@@ -61,7 +61,7 @@ def rest_of_agent_folder(
     rules: Sequence[Files] = (),
 ) -> Iterator[ProjectAgentFolder]:
     """A store for the folder, if it holds more than the `known` paths, which another store has."""
-    if project == env.home or not os.path.isdir(folder) or not env.allows(folder):
+    if not is_folder(folder) or project == env.home or not env.allows(folder):
         return
     if Path(os.path.realpath(project)).is_relative_to(os.path.realpath(folder)):
         return  # a link back to the project, whose files are the user's

@@ -61,6 +61,8 @@ class LocalScanner(Scanner):
         # Joining strings is several times faster than joining paths, and this runs for every
         # pair of project and agent.
         tops = [top for top in self._tops if is_present(f"{project}/{top}")]
+        if not tops:
+            return
         rules = [rule for rule in self.in_project if rule.glob.partition("/")[0] in tops]
         known = [path for rule in rules for path in paths_in(project, rule.glob)]
         only = [path.relative_to(project).as_posix() for path in known]

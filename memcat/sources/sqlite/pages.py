@@ -23,7 +23,7 @@ def is_sqlite(head: bytes) -> bool:
 
 def sidecar(path: Path, suffix: str) -> Path:
     """SQLite keeps `-wal`, `-shm` and `-journal` beside the file that a link points to."""
-    return Path(os.path.realpath(path) + suffix)
+    return Path((os.path.realpath(path) if os.path.islink(path) else str(path)) + suffix)
 
 
 def varint(data: bytes, at: int) -> tuple[int, int]:
