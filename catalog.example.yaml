@@ -12,6 +12,9 @@ stores:
   - {name: graph, type: sqlite, path: ~/bot/memory.db}
   - {name: support, type: s3, url: "s3://agent-memory/support/", client: acme}
   - {name: crm, type: mem0, api_key_env: MEM0_API_KEY}
+  - {name: claude, type: anthropic, api_key_env: ANTHROPIC_API_KEY}
+  - {name: gpt, type: openai, skip: [completions]}
+  - {name: gemini, type: vertex, project: acme-agents, location: europe-west1}
   - {name: billing, type: team}
 
 # Later rules override earlier ones, field by field.

@@ -86,7 +86,7 @@ def target(
     action: Action = "delete"
     if record.editing == "residue":
         action = "scrub"
-    elif record.editing == "edit" and (cuts or name_span):
+    elif (cuts or name_span) and record.can_apply(cuts):
         action = "edit" if cuts else "rename"
     place = record.where | where if where else record.where
     store, text = source.store.id, well_formed(text)

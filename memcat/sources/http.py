@@ -87,23 +87,28 @@ def _segment(identifier: str) -> str:
 
 
 class HttpClient:
-    """Paced, retried requests to one address. Thread-safe."""
+    """Paced, retried requests to one address. Thread-safe.
+
+    `authorization` is that header's value, or a function that renews a token that expires.
+    """
 
     def __init__(
         self,
         vendor: str,
         base_url: str,
-        authorization: str,
+        authorization: str | Callable[[], str],
         *,
         requests_per_second: float,
         timeout: float,
     ) -> None:
-        if not (authorization.isascii() and authorization.isprintable()):
+        if not (
+            callable(authorization) or (authorization.isascii() and authorization.isprintable())
+        ):
             reason = f"The key for {vendor} holds characters that no key has."
             raise SourceError("refused", reason, "Copy the key again, without line breaks.")
         self.vendor = vendor
         self.address = public_address(base_url)
-        self._headers = {"Authorization": authorization, "User-Agent": "memcat"}
+        self._authorization = authorization
         self._limit = RateLimit(requests_per_second)
         self._timeout = timeout
         self._client: httpx.Client | None = None
@@ -122,23 +127,41 @@ class HttpClient:
 
         Returns None for a status in `absent`. Calls are retried, so they must be repeatable.
         """
+        content = self.content(
+            route, *ids, params=params, body=body, headers=headers, absent=absent
+        )
+        if content is None:
+            return None
+        try:
+            return json.loads(content) if content.strip() or not route.startswith("DELETE") else {}
+        except (ValueError, RecursionError):
+            raise self.malformed(route) from None
+
+    def content(
+        self,
+        route: str,
+        *ids: str,
+        params: Mapping[str, Any] | None = None,
+        body: Any = None,
+        headers: Mapping[str, str] | None = None,
+        absent: Collection[int] = (),
+    ) -> bytes | None:
+        """As `call`, but the reply's bytes."""
         method, template = route.split(" ")
+        key = self._authorization() if callable(self._authorization) else self._authorization
         request = self._connections().build_request(
             method,
             f"{self.address}/{template.format(*map(_segment, ids))}",
             params={name: value for name, value in (params or {}).items() if value is not None},
             content=None if body is None else json.dumps(body),
-            headers={"Content-Type": "application/json", **(headers or {})},
+            headers={"Authorization": key, "Content-Type": "application/json", **(headers or {})},
         )
         status, content = self._send(request, route)
         if status in absent:
             return None
         if not 200 <= status < 300:
             raise HttpError(self.vendor, route, status)
-        try:
-            return json.loads(content) if content.strip() or method != "DELETE" else {}
-        except (ValueError, RecursionError):
-            raise self.malformed(route) from None
+        return content
 
     def malformed(self, route: str) -> SourceError:
         reason = f"The reply to {route} is not what {self.vendor} documents."
@@ -156,7 +179,7 @@ class HttpClient:
         with self._lock:
             if self._client is None:
                 self._client = httpx.Client(
-                    headers=self._headers,
+                    headers={"User-Agent": "memcat"},
                     timeout=self._timeout,
                     follow_redirects=False,
                     verify=trusted_authorities(),

@@ -21,6 +21,7 @@ from memcat.plugin import (
     Limit,
     Paging,
     Problem,
+    Resources,
     Source,
     SourceError,
     StoreConfig,
@@ -29,16 +30,15 @@ from memcat.plugin import (
     account_store,
     api_client,
     epoch,
-    fetch_object,
     latest,
     listed_items,
     nested_values,
+    numbered,
     own_identifiers,
     pick,
     side_by_side,
 )
 
-_PAGING = Paging("page_token", "next_page_token")
 _BY_CREATION = {"order_by": "create_time asc"}  # the default order can skip active sessions
 
 
@@ -54,15 +54,11 @@ class Databricks(AccountScanner):
     options = DatabricksOptions
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
-        try:
-            workspace = Workspace(entry)
-            memory_stores = list(workspace.rows("managed_memory_stores", "", "memory-stores"))
-        except SourceError as error:
-            yield Unavailable(entry, error)
-            return
+        workspace = Workspace(entry)
+        memory_stores = list(workspace.api.rows("memory-stores", "managed_memory_stores"))
         yield from (MemoryStore(entry, workspace, row) for row in memory_stores)
         try:
-            workspace.session_stores = list(workspace.rows("session_stores", "", "session-stores"))
+            workspace.session_stores = list(workspace.api.rows("session-stores", "session_stores"))
         except SourceError as error:
             yield Unavailable(entry, error, "/session-stores")
         yield from (SessionStore(entry, workspace, row) for row in workspace.session_stores)
@@ -74,18 +70,13 @@ class Workspace:
         if not host:
             step = "Set `endpoint_url` in the policy file, or DATABRICKS_HOST."
             raise SourceError("misconfigured", "No Databricks workspace is named.", step)
-        self.http = api_client(
-            entry, "Databricks", host if "://" in host else f"https://{host}", "Bearer"
-        )
+        address = host if "://" in host else f"https://{host}"
+        http = api_client(entry, "Databricks", address, "Bearer")
+        self.api = Resources(http, Paging("page_token", "next_page_token"), "api/2.0/agents/")
         self.session_stores: list[JsonObject] = []
 
-    def call(self, method: str, name: str, **request: Any) -> JsonObject:
-        route, ids = _route(name)
-        return fetch_object(self.http, f"{method} {route}", *ids, absent=(404,), **request)
-
-    def rows(self, key: str, parent: str, collection: str, **request: Any) -> Iterator[JsonObject]:
-        route, ids = _route(f"{parent}/{collection}".lstrip("/"))
-        return _PAGING.rows(self.http, key, f"GET {route}", *ids, **request)
+    def sessions(self, store: str, **params: str) -> Iterator[JsonObject]:
+        return self.api.rows(f"{store}/sessions", "sessions", params=params | _BY_CREATION)
 
     @cached_property
     def accounts(self) -> list[Account]:
@@ -93,7 +84,7 @@ class Workspace:
         labels: dict[str, set[str]] = defaultdict(set)
         for store in self.session_stores:
             try:
-                for row in self.rows("sessions", store["name"], "sessions", params=_BY_CREATION):
+                for row in self.sessions(store["name"]):
                     labels[row["actor_id"]].update(own_identifiers(row.get("metadata")))
             except SourceError:
                 continue  # that store reports its own failure; the others can still be searched
@@ -109,8 +100,8 @@ class WorkspaceStore(VendorSource):
     kind: Kind
 
     def __init__(self, entry: StoreConfig, workspace: Workspace, row: JsonObject) -> None:
-        self._workspace, self._name = workspace, row["name"]
-        store = account_store(entry, f"{workspace.http.address}/{self._name}", [self.kind])
+        self._workspace, self._api, self._name = workspace, workspace.api, row["name"]
+        store = account_store(entry, f"{workspace.api.http.address}/{self._name}", [self.kind])
         store.controls = {"expiry_days": None}
         store.controls |= {
             key: row[key] for key in ("display_name", "storage_backend") if key in row
@@ -121,7 +112,7 @@ class WorkspaceStore(VendorSource):
         return self._workspace.accounts
 
     def close(self) -> None:
-        self._workspace.http.close()
+        self._api.http.close()
 
 
 class MemoryStore(WorkspaceStore):
@@ -156,9 +147,7 @@ class MemoryStore(WorkspaceStore):
 
     def _entries(self, actor: str) -> Iterator[Item]:
         params = {"actor_id": actor, "view": "MANAGED_MEMORY_ENTRY_VIEW_FULL"}
-        for row in self._workspace.rows(
-            "managed_memory_entries", self._name, "entries", params=params
-        ):
+        for row in self._entry_rows(params):
             yield Item(
                 "entry",
                 row["name"],
@@ -170,12 +159,15 @@ class MemoryStore(WorkspaceStore):
                 modified=epoch(row.get("update_time") or row.get("create_time")),
             )
 
+    def _entry_rows(self, params: JsonObject) -> Iterator[JsonObject]:
+        return self._api.rows(f"{self._name}/entries", "managed_memory_entries", params=params)
+
     def _change_rows(self) -> Iterator[JsonObject]:
         """None in a store without history."""
-        return self._workspace.rows("memory_changes", self._name, "changes", absent=(400, 404, 501))
+        return self._api.rows(f"{self._name}/changes", "memory_changes", absent=(400, 404, 501))
 
     def _change(self, row: JsonObject) -> Item:
-        change = row | (self._workspace.call("GET", row["name"]) if "name" in row else {})
+        change = row | (self._api.call("GET", row["name"]) if "name" in row else {})
         reason = "Databricks keeps every version of an entry until the whole store is deleted."
         step = "Copy the other entries to a new memory store, then delete this one."
         return Item(
@@ -191,7 +183,7 @@ class MemoryStore(WorkspaceStore):
 
     def delete(self, batch: Sequence[Item]) -> Sequence[None]:
         (item,) = batch
-        self._workspace.call("DELETE", item.path)
+        self._api.call("DELETE", item.path)
         if self.is_person(item.owners):
             self._delete_hidden(item)
         return [None]
@@ -202,21 +194,17 @@ class MemoryStore(WorkspaceStore):
         params = {"actor_id": item.owners[0], "path_prefix": path}
         while older := [
             row["name"]
-            for row in self._workspace.rows(
-                "managed_memory_entries", self._name, "entries", params=params
-            )
+            for row in self._entry_rows(params)
             if row.get("path") == path and row["name"] not in done
             if row["name"] not in self._visible
         ]:
             for name in older:
-                self._workspace.call("DELETE", name)
+                self._api.call("DELETE", name)
             done.update(older)
 
     def edit(self, item: Item, fields: dict[str, Any]) -> None:
         body = {"actor_id": item.owners[0], "path": item.ids[0], **fields}
-        self._workspace.call(
-            "PATCH", item.path, params={"update_mask": ",".join(fields)}, body=body
-        )
+        self._api.call("PATCH", item.path, params={"update_mask": ",".join(fields)}, body=body)
 
 
 class SessionStore(WorkspaceStore):
@@ -224,17 +212,15 @@ class SessionStore(WorkspaceStore):
     order = ("session",)
 
     def items(self, hint: Hint) -> Iterator[Item | Problem | Limit]:
-        rows = self._workspace.rows("sessions", self._name, "sessions", params=_BY_CREATION)
         by_actor: dict[str, list[JsonObject]] = defaultdict(list)
-        for row in rows:
+        for row in self._workspace.sessions(self._name):
             by_actor[row["actor_id"]].append(row)
         for items in side_by_side(self._with_items, by_actor.values()):
             yield from items
 
     def _sessions(self, actor: str) -> list[Item]:
-        params = {"filter": f"actor_id = {json.dumps(actor, ensure_ascii=False)}", **_BY_CREATION}
-        rows = self._workspace.rows("sessions", self._name, "sessions", params=params)
-        return self._with_items(list(rows))
+        wanted = f"actor_id = {json.dumps(actor, ensure_ascii=False)}"
+        return self._with_items(list(self._workspace.sessions(self._name, filter=wanted)))
 
     def _with_items(self, rows: list[JsonObject]) -> list[Item]:
         """One actor's sessions. Deleting one takes all that descend from it."""
@@ -250,10 +236,10 @@ class SessionStore(WorkspaceStore):
         return sorted(items.values(), key=lambda item: -len(item.inside))
 
     def _session(self, row: JsonObject) -> Item:
-        parts = self._workspace.rows(
-            "session_items", row["name"], "items", params=_BY_CREATION, absent=(404,)
+        parts = self._api.rows(
+            f"{row['name']}/items", "session_items", params=_BY_CREATION, absent=(404,)
         )
-        fixed = {f"item {number}": part.get("data") for number, part in enumerate(parts, 1)}
+        fixed = numbered("item", (part.get("data") for part in parts))
         listing = (self._sessions, row["actor_id"])
         return Item(
             "session",
@@ -268,19 +254,12 @@ class SessionStore(WorkspaceStore):
         )
 
     def delete(self, batch: Sequence[Item]) -> Sequence[None]:
-        self._workspace.call("DELETE", batch[0].path)
+        self._api.call("DELETE", batch[0].path)
         return [None]
 
     def edit(self, item: Item, fields: dict[str, Any]) -> None:
         body = {"actor_id": item.owners[0], **fields}
-        self._workspace.call("PATCH", item.path, params={"update_mask": "metadata"}, body=body)
-
-
-def _route(name: str) -> tuple[str, list[str]]:
-    """A route without the ids in a resource name such as `memory-stores/s/entries/e`, and those."""
-    segments = name.split("/")
-    shape = ("{}" if index % 2 else segment for index, segment in enumerate(segments))
-    return "api/2.0/agents/" + "/".join(shape), segments[1::2]
+        self._api.call("PATCH", item.path, params={"update_mask": "metadata"}, body=body)
 
 
 def _one_address(identifiers: set[str]) -> bool:

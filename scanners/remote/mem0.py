@@ -24,12 +24,9 @@ from memcat.plugin import (
     Limit,
     Problem,
     Progress,
+    ProjectSource,
     Source,
-    SourceError,
     StoreConfig,
-    Unavailable,
-    VendorSource,
-    account_store,
     api_client,
     checked_rows,
     epoch,
@@ -60,23 +57,17 @@ class Mem0(AccountScanner):
     options = Mem0Options
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
-        try:
-            return [Project(entry)]
-        except SourceError as error:
-            return [Unavailable(entry, error)]
+        return [Project(entry)]
 
 
-class Project(VendorSource):
+class Project(ProjectSource):
     vendor = "Mem0"
     order = ("memory", "history", "entity")
     batch_sizes: ClassVar = {"memory": 1000, "history": 1000}
 
     def __init__(self, entry: StoreConfig) -> None:
         address = entry.options.endpoint_url or "https://api.mem0.ai"
-        self._http = api_client(entry, self.vendor, address, "Token")
-        location = f"{self._http.address}#{entry.name}"
-        store = account_store(entry, location, ["memory", "transcript"])
-        super().__init__(store, entry.options.wait_seconds)
+        super().__init__(entry, api_client(entry, self.vendor, address, "Token"))
         self._live: dict[str, tuple[JsonObject, float | None]] = {}  # by id: fields, modified
         self._only_counting = False
 
@@ -302,9 +293,6 @@ class Project(VendorSource):
             if any(value in row.values() for row in rows for value in erased):
                 return self._kept_in_history(not change.delete)
         return None
-
-    def close(self) -> None:
-        self._http.close()
 
 
 def _entity_path(type_: str, name: str) -> str:

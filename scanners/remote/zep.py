@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from memcat.plugin import (
     Account,
@@ -22,20 +21,19 @@ from memcat.plugin import (
     Paging,
     Problem,
     Progress,
+    ProjectSource,
+    Resources,
     Source,
-    SourceError,
     StoreConfig,
-    Unavailable,
-    VendorSource,
-    account_store,
+    api_address,
     api_client,
     epoch,
     fetch_object,
     latest,
     listed_items,
+    merge_patch,
     own_identifiers,
     pick,
-    public_address,
 )
 
 
@@ -74,13 +72,10 @@ class Zep(AccountScanner):
     options = ZepOptions
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
-        try:
-            return [Project(entry)]
-        except SourceError as error:
-            return [Unavailable(entry, error)]
+        return [Project(entry)]
 
 
-class Project(VendorSource):
+class Project(ProjectSource):
     """An item's path is also its route, and its `ids` are the segments of that path."""
 
     vendor = "Zep"
@@ -88,11 +83,9 @@ class Project(VendorSource):
     cascading = ("user", "graph")
 
     def __init__(self, entry: StoreConfig) -> None:
-        address = public_address(entry.options.endpoint_url or "https://api.getzep.com")
-        address += "" if urlsplit(address).path else "/api/v4"
-        self._http = api_client(entry, self.vendor, address, "Api-Key")
-        store = account_store(entry, f"{address}#{entry.name}", ["memory", "transcript"])
-        super().__init__(store, entry.options.wait_seconds)
+        address = api_address(entry.options.endpoint_url or "https://api.getzep.com", "/api/v4")
+        super().__init__(entry, api_client(entry, self.vendor, address, "Api-Key"))
+        self._api = Resources(self._http, _PAGING)
         self._has_traces: bool = entry.options.traces
 
     @cached_property
@@ -280,36 +273,23 @@ class Project(VendorSource):
         (item,) = batch
         body = None
         if item.type in ("trace", "event"):  # each delete gives the trace a new revision
-            trace = self._request("GET", item.ids[:4])
+            trace = self._api.call("GET", "/".join(item.ids[:4]))
             body = {"expected_revision": trace.get("revision", 0)}
-        reply = self._request("DELETE", item.ids, body)
+        reply = self._change("DELETE", item, body)
         return [(reply.get("task") or reply.get("summary_repair_task") or {}).get("uuid")]
 
     def edit(self, item: Item, fields: dict[str, Any]) -> None:
-        # Zep merges objects, and drops the keys that are set to null.
-        body = {
-            name: dict.fromkeys(item.editable[name]) | new if isinstance(new, dict) else new
-            for name, new in fields.items()
-        }
-        self._request("PATCH", item.ids, body)
+        self._change("PATCH", item, merge_patch(item, fields))
 
-    def _request(
-        self, method: str, ids: tuple[str, ...], body: JsonObject | None = None
-    ) -> JsonObject:
-        route = f"{method} " + "/".join(f"{collection}/{{}}" for collection in ids[::2])
-        headers = {} if method == "GET" else {"Idempotency-Key": str(uuid.uuid4())}
-        return fetch_object(
-            self._http, route, *ids[1::2], body=body, headers=headers, absent=(404,)
-        )
+    def _change(self, method: str, item: Item, body: JsonObject | None) -> JsonObject:
+        once = {"Idempotency-Key": str(uuid.uuid4())}
+        return self._api.call(method, item.path, body=body, headers=once)
 
     def progress(self, task: str) -> Progress:
-        status = self._request("GET", ("tasks", task)).get("status", "succeeded")
+        status = self._api.call("GET", f"tasks/{task}").get("status", "succeeded")
         if status in ("pending", "processing"):
             return "running"
         return "done" if status == "succeeded" else "failed"
-
-    def close(self) -> None:
-        self._http.close()
 
 
 def _item(type_: str, ids: tuple[str, ...], listing: tuple[Any, ...], **details: Any) -> Item:

@@ -54,12 +54,19 @@ def add(
         if not equals or field in entry:
             step = "Write each field once, as in --set kind=transcript."
             raise UsageError(f"--set {field} has no value, or was already given.", step)
-        entry[field] = value
+        entry[field] = _list_or_text(value)
     add_store(workspace.config.path, entry)
     if as_json:
         output.print_json({"store": entry, "config": workspace.config.path})
     else:
         output.say(f"{name}: {entry.get('path', scanner)} (in {workspace.config.path})")
+
+
+def _list_or_text(value: str) -> list[str] | str:
+    """A list is written as in the policy file: [one, two]."""
+    if value.startswith("[") and value.endswith("]"):
+        return [each.strip() for each in value[1:-1].split(",") if each.strip()]
+    return value
 
 
 def _checked_path(env: Env, typed: str) -> str:

@@ -43,7 +43,7 @@ def spare_kept_passages(
 
 def _cut_around(going: Target, kept: Sequence[Target]) -> bool:
     """Says whether it could."""
-    if going.record.editing == "edit" and going.cuts:
+    if going.cuts and going.record.can_apply(going.cuts):
         going.hit.action = "edit"
         return split_off(going, _cuts_at_risk(kept, going), "") is not going
     return all(each.is_wanted for each in kept)

@@ -18,10 +18,16 @@ class AccountScanner(Scanner):
     remote = True
 
     def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source | Problem]:
+        """A `SourceError` from here becomes a store that failed."""
         raise NotImplementedError
 
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterable[Source | Problem]:
-        return self.stores(env, entry) if entry else ()
+        if entry is None:
+            return
+        try:
+            yield from self.stores(env, entry)
+        except SourceError as error:
+            yield Unavailable(entry, error)
 
 
 @contextmanager

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 from memcat.records import SourceError
-from memcat.sources.http import HttpClient, paged
+from memcat.sources.http import HttpClient, paged, public_address
 from memcat.sources.remote.account import check_positive
 from memcat.sources.scanner import StoreConfig
 
@@ -34,9 +35,18 @@ class ApiOptions:
             raise ValueError("`api_key_env` takes the name of a variable, not the key")
 
 
-def api_client(entry: StoreConfig, vendor: str, address: str, scheme: str) -> HttpClient:
+def api_client(
+    entry: StoreConfig,
+    vendor: str,
+    address: str,
+    scheme: str,
+    *,
+    renewing: Callable[[], str] | None = None,
+) -> HttpClient:
+    """`renewing` gives the header's value, in place of the entry's key."""
     options: ApiOptions = entry.options
-    if not (key := entry.variables.get(options.api_key_env, "").strip()):
+    key = entry.variables.get(options.api_key_env, "").strip()
+    if not (key or renewing):
         # A key pasted in place of the name must not be echoed.
         named = options.api_key_env if options.api_key_env.isupper() else "named by `api_key_env`"
         reason = f"The variable {named} is not set, so {vendor} was not searched."
@@ -44,10 +54,16 @@ def api_client(entry: StoreConfig, vendor: str, address: str, scheme: str) -> Ht
     return HttpClient(
         vendor,
         address,
-        f"{scheme} {key}",
+        renewing or f"{scheme} {key}",
         requests_per_second=options.requests_per_second,
         timeout=options.timeout_seconds,
     )
+
+
+def api_address(url: str, default_path: str) -> str:
+    """An address may be given with the API's version or without it."""
+    address = public_address(url)
+    return address if urlsplit(address).path else address + default_path
 
 
 @dataclass(frozen=True)
@@ -57,6 +73,8 @@ class Paging:
     parameter: str
     next_field: str
     extras: frozenset[str] = frozenset()  # other fields of a reply without rows
+    size_parameter: str = "page_size"
+    more_field: str = ""  # says whether pages follow; the cursor is then the last id by default
 
     def rows(
         self,
@@ -66,6 +84,7 @@ class Paging:
         *ids: str,
         params: Mapping[str, Any] | None = None,
         absent: tuple[int, ...] = (),
+        headers: Mapping[str, str] | None = None,
     ) -> Iterator[JsonObject]:
         """Every row of a listing. A status in `absent` means none, but only on the first page."""
 
@@ -73,8 +92,9 @@ class Paging:
             reply = client.call(
                 route,
                 *ids,
-                params={"page_size": 100, self.parameter: token, **(params or {})},
+                params={self.size_parameter: 100, self.parameter: token, **(params or {})},
                 body={} if route.startswith("POST") else None,
+                headers=headers,
                 absent=() if token else absent,
             )
             if reply is None and absent and not token:
@@ -84,9 +104,46 @@ class Paging:
                 field not in reply and reply.keys() - self.extras - {self.next_field}
             ):
                 raise client.malformed(route)
-            return checked_rows(client, route, reply.get(field) or []), reply.get(self.next_field)
+            rows = checked_rows(client, route, reply.get(field) or [])
+            following = reply.get(self.next_field)
+            if not self.more_field:
+                return rows, following
+            if reply.get(self.more_field) is False:
+                return rows, None
+            following = following or (rows[-1].get("id") if rows else None)
+            if reply.get(self.more_field) and not following:
+                raise client.malformed(route)
+            return rows, following
 
         return paged(fetch)
+
+
+@dataclass(frozen=True)
+class Resources:
+    """An API that addresses things by names such as `stores/STORE/notes/NOTE`."""
+
+    http: HttpClient
+    paging: Paging
+    prefix: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    def call(self, method: str, name: str, **request: Any) -> JsonObject:
+        """Empty if there is no such thing."""
+        request = {"absent": (404,), "headers": self.headers} | request
+        return fetch_object(self.http, *self._route(method, name), **request)
+
+    def rows(self, name: str, key: str = "data", **request: Any) -> Iterator[JsonObject]:
+        route = self._route("GET", name)
+        return self.paging.rows(self.http, key, *route, headers=self.headers, **request)
+
+    def content(self, name: str, absent: tuple[int, ...] = (404,)) -> bytes | None:
+        return self.http.content(*self._route("GET", name), headers=self.headers, absent=absent)
+
+    def _route(self, method: str, name: str) -> tuple[str, *tuple[str, ...]]:
+        """The route without the ids, since errors quote it, and then the ids."""
+        segments = name.split("/")
+        shape = ("{}" if index % 2 else segment for index, segment in enumerate(segments))
+        return f"{method} {self.prefix}{'/'.join(shape)}", *segments[1::2]
 
 
 def checked_rows(client: HttpClient, route: str, rows: Any) -> list[JsonObject]:
@@ -105,6 +162,11 @@ def fetch_object(client: HttpClient, route: str, *ids: str, **request: Any) -> J
 
 def pick(row: JsonObject, *names: str) -> JsonObject:
     return {name: row.get(name) for name in names}
+
+
+def numbered(name: str, values: Iterable[Any]) -> JsonObject:
+    """Fields such as `event 1` and `event 2`."""
+    return {f"{name} {number}": value for number, value in enumerate(values, 1)}
 
 
 def own_identifiers(metadata: Any) -> tuple[str, ...]:

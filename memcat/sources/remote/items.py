@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from memcat.formats import fires, rewrite
+from memcat.formats import rewrite
 from memcat.model import Kind, Problem
-from memcat.records import Change, Editing, Hint, Part, Record
+from memcat.records import Change, Editing, Layout, Part, Record
 from memcat.threads import side_by_side
 
 Listing = tuple[Any, ...]  # a method that yields items, then its arguments
@@ -34,6 +34,8 @@ class Item:
     contents: Listing | None = None  # lists what is inside it, to add that to the plan
     kept: Problem | None = None  # for a copy that goes only with what it is inside: if it stays
     permanent: bool = False  # nothing removes it; `kept` says so
+    file_name: str = ""  # its field `content` is a file, and is read as one of that name
+    known_by: tuple[str, ...] = ()  # paths of items that say whose it is, and so must outlast it
 
     def __post_init__(self) -> None:
         self.editable = {name: value for name, value in self.editable.items() if value}
@@ -60,29 +62,32 @@ def nested_values(tree: Any, key: str) -> Iterator[Any]:
         yield from nested_values(branch, key)
 
 
-def editing_of(item: Item, hint: Hint) -> Editing:
-    if item.permanent:
-        return "never"
-    named = hint.triggers and any(fires(encode(v), hint.triggers) for v in item.fixed.values())
-    return "edit" if item.editable and not named else "whole"
-
-
-def as_record(item: Item, editing: Editing) -> Record:
+def as_record(item: Item) -> Record:
+    editing: Editing = "never" if item.permanent else "edit" if item.editable else "whole"
     return Record(
         item.path,
         item.kind,
-        [Part(name, encode(value)) for name, value in (item.editable | item.fixed).items()],
+        [_part(item, name, value) for name, value in (item.editable | item.fixed).items()],
         where={"record": item.type},
         key=item,
         modified=item.modified,
         title=item.title,
         owners=item.owners,
         editing=editing,
+        whole_fields=item.fixed.keys(),
         obstacle=item.kept if item.permanent else None,
     )
 
 
+def _part(item: Item, name: str, value: Any) -> Part:
+    if name == "content" and item.file_name:
+        return Part(name, encode(value), Layout(note=True), item.file_name)
+    return Part(name, encode(value))
+
+
 def encode(value: Any) -> bytes:
+    if isinstance(value, bytes):
+        return value
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     return text.encode("utf-8", "surrogatepass")
 
@@ -97,6 +102,14 @@ def edited_fields(change: Change) -> dict[str, Any]:
             new = text if isinstance(old, str) else json.loads(text or "null")
             fields[part.field] = new if isinstance(new, type(old)) else type(old)()
     return fields
+
+
+def merge_patch(item: Item, fields: dict[str, Any]) -> dict[str, Any]:
+    """An edit for a vendor that merges objects, and drops the keys that are set to null."""
+    return {
+        name: dict.fromkeys(item.editable[name]) | new if isinstance(new, dict) else new
+        for name, new in fields.items()
+    }
 
 
 def is_done(change: Change, current: dict[str, Item]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, ClassVar, Literal
 
 from memcat.model import Limit, Outcome, Problem, Store, timestamp
@@ -16,7 +16,6 @@ from memcat.sources.remote.items import (
     Listing,
     as_record,
     edited_fields,
-    editing_of,
     encode,
     is_done,
     listed_items,
@@ -98,9 +97,9 @@ class VendorSource(Source):
                 continue
             # Copies are planned, and so can be held, only among the person's own records.
             if not item.permanent and (not item.kept or self.is_person(item.owners)):
-                for container in item.inside:
+                for container in (*item.inside, *item.known_by):
                     self._contents[container].add(item.path)
-            yield as_record(item, editing_of(item, hint))
+            yield as_record(item)
 
     def related(self, reach: Reach) -> Iterable[Change]:
         deleted = {
@@ -118,7 +117,7 @@ class VendorSource(Source):
             container = next((deleted[path] for path in item.inside if path in deleted), None)
             if container and item.path not in deleted and not item.kept:
                 reason = f"{self.vendor} deletes it along with its {container.type}"
-                yield Change(as_record(item, "whole"), delete=True, reason=reason)
+                yield Change(as_record(item), delete=True, reason=reason)
 
     def locked(self, changes: Sequence[Change]) -> AbstractContextManager[object]:
         self._doomed.update(change.record.path for change in changes if change.delete)
@@ -177,16 +176,13 @@ class VendorSource(Source):
 
     def _send(self, items: list[Item]) -> Iterator[tuple[Item, str | SourceError | None]]:
         for type_, group in groupby(items, lambda item: item.type):
-            ready = []
-            for item in group:
-                if blocker := self._blocker(item):
-                    yield item, blocker
-                else:
-                    ready.append(item)
             size = self.batch_sizes.get(type_, 1)
-            for start in range(0, len(ready), size):
-                batch = ready[start : start + size]
-                answers = self._attempt(self.delete, batch)
+            while waiting := list(islice(group, size)):
+                # Asked only now, since an earlier delete may have failed.
+                blockers = {item: self._blocker(item) for item in waiting}
+                yield from ((item, blocker) for item, blocker in blockers.items() if blocker)
+                batch = [item for item in waiting if not blockers[item]]
+                answers = self._attempt(self.delete, batch) if batch else []
                 if isinstance(answers, SourceError):
                     answers = [answers] * len(batch)
                 yield from zip(batch, answers, strict=True)

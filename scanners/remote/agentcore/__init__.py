@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from memcat.plugin import AccountScanner, Env, Source, SourceError, StoreConfig, Unavailable
+from memcat.plugin import AccountScanner, Env, Source, StoreConfig
 
 from .region import AgentCoreOptions, Region
 
@@ -17,13 +17,9 @@ class AgentCore(AccountScanner):
     def stores(self, env: Env, entry: StoreConfig) -> Iterable[Source]:
         from .memory import Memory  # late, since every command loads every scanner
 
-        try:
-            region = Region(entry)
-            found = entry.options.memories or [
-                memory["id"] for memory in region.rows("list_memories", "memories", maxResults=50)
-            ]
-        except SourceError as error:
-            yield Unavailable(entry, error)
-            return
+        region = Region(entry)
+        found = entry.options.memories or [
+            memory["id"] for memory in region.rows("list_memories", "memories", maxResults=50)
+        ]
         for memory_id in dict.fromkeys(found):
             yield Memory(entry, region, memory_id)

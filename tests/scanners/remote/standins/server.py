@@ -1,10 +1,13 @@
 """A JSON API on loopback that can be told to misbehave."""
 
+import itertools
 import json
 import re
 import threading
 import time
 from dataclasses import dataclass
+from email import message_from_bytes
+from email.policy import HTTP
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -46,6 +49,7 @@ class StandIn:
         self.empty_pages = 0  # served before the second page of each listing
         self.empty_pages_served = 0
         self.deletes_left = None  # records that can still be deleted; None for any number
+        self._numbers = itertools.count(1)
         self._lock = threading.RLock()
         methods = [getattr(self, name) for name in dir(type(self))]
         self._routes = [(*each, m) for m in methods for each in getattr(m, "routes", ())]
@@ -70,11 +74,15 @@ class StandIn:
                 for pattern, status, method in self._routes:
                     if match := pattern.fullmatch(f"{request.method} {request.path}"):
                         reply = method(request, *map(unquote, match.groups()))
-                        return status, {}, json.dumps(reply)
+                        return (
+                            status,
+                            {},
+                            reply if isinstance(reply, bytes) else json.dumps(reply).encode(),
+                        )
                 raise Refusal(404, "NOT_FOUND")
             except Refusal as refusal:
                 headers, body = self.error(refusal)
-                return refusal.status, headers | refusal.headers, json.dumps(body)
+                return refusal.status, headers | refusal.headers, json.dumps(body).encode()
 
     def authorize(self, header):
         if header != f"{self.scheme} {KEY}":
@@ -101,6 +109,13 @@ class StandIn:
         self.deletes_left -= 1
         return self.deletes_left >= 0
 
+    def count_delete(self):
+        if not self.may_delete():
+            raise Refusal(403, "PERMISSION_DENIED")
+
+    def new_id(self, prefix):
+        return f"{prefix}{next(self._numbers):05}"
+
     def sent(self, method):
         return [request for request in self.requests if request.method == method]
 
@@ -117,7 +132,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def respond(self):
         url = urlsplit(self.path)
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        body = self.body()
         query = dict(parse_qsl(url.query))
         request = Request(self.command, url.path, query, body, self.headers, time.monotonic())
         status, headers, reply = self.server.stand_in.answer(request)
@@ -126,7 +141,25 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in (usual | headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(reply.encode())
+        self.wfile.write(reply)
+
+    def body(self):
+        """JSON, or the fields of a form. A file is its name and its bytes."""
+        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        kind = self.headers.get("Content-Type", "")
+        if "urlencoded" in kind:
+            return dict(parse_qsl(data.decode()))
+        if "multipart" not in kind:
+            return json.loads(data or "{}")
+        form = message_from_bytes(f"Content-Type: {kind}\r\n\r\n".encode() + data, policy=HTTP)
+        return {
+            part.get_param("name", header="Content-Disposition"): (
+                (part.get_filename(), part.get_payload(decode=True))
+                if part.get_filename()
+                else part.get_payload()
+            )
+            for part in form.iter_parts()
+        }
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
 
