@@ -121,7 +121,8 @@ def _print_plan(plan: Plan, found: Found, everything: bool, receipt_follows: boo
     elif found.identifiers and not everything:
         plan_summary.print_summary(plan, found)
     else:
-        plan_views.print_found(found, as_plan=True, everything=everything)
+        people = plan.job.selector.receipts
+        plan_views.print_found(found, as_plan=True, everything=everything, people=people)
 
 
 def report(

@@ -29,7 +29,7 @@ class Section(NamedTuple):
 def print_summary(plan: Plan, found: Found) -> None:
     wanted = [hit for hit in found.hits if hit.status != "possible"]
     sections = [
-        who_section(found.identifiers),
+        who_section(found.identifiers, plan.job.selector.receipts),
         *_what_goes(wanted),
         _undecided(plan),
         _what_stays(plan, found, wanted),
@@ -63,7 +63,7 @@ def warn_of_kept_copies(plan: Plan) -> None:
         say(f"and {len(by_path) - _MOST_CONFLICTS:,} more", indent=2, err=True)
 
 
-def who_section(identifiers: Sequence[Known]) -> Section:
+def who_section(identifiers: Sequence[Known], people: int = 1) -> Section:
     given = ", ".join(each.text for each in identifiers if each.source == "given")
     lines = [f"{given} (given)"] if given else []
     lines += [
@@ -71,7 +71,8 @@ def who_section(identifiers: Sequence[Known]) -> Section:
         for each in identifiers
         if each.source != "given"
     ]
-    return Section("The person is taken to be:" if lines else "", lines)
+    title = "The person is taken to be:" if people == 1 else f"Identifiers of {people:,} people:"
+    return Section(title if lines else "", lines)
 
 
 def print_section(section: Section, most: int | None = None) -> None:

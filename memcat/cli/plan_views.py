@@ -29,7 +29,9 @@ _MOST_WHOLES = 6  # for each store
 _RECEIPT_COLUMNS = 30  # the width of the outcome, the two counts and the gaps
 
 
-def print_found(found: Found, *, as_plan: bool = False, everything: bool = False) -> None:
+def print_found(
+    found: Found, *, as_plan: bool = False, everything: bool = False, people: int = 1
+) -> None:
     say(f"Searched {count(len(found.stores), 'store')} of {found.home}.", "dim")
     wanted = [hit for hit in found.hits if hit.status != "possible"]
     possible = [hit for hit in found.hits if hit.status == "possible"]
@@ -43,7 +45,7 @@ def print_found(found: Found, *, as_plan: bool = False, everything: bool = False
             say(title, "bold yellow")
             print_passages(found, hits, False, everything)
     say()
-    print_section(who_section(found.identifiers))
+    print_section(who_section(found.identifiers, people))
     summary = f"{amount(wanted)} in {count(len({hit.store for hit in wanted}), 'store')}"
     summary = summary if wanted else "No certain hit" if possible else "Nothing found"
     say(f"{summary}; {len(possible):,} possible." if possible else f"{summary}.", "bold")
