@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import needs
+from tests.support import compiled_patterns, needs
 from tests.support.cli import Memcat
 
 QUIET_CLIENTS = {
@@ -51,6 +51,10 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="memcat-tests-")
     environment = scratch_environment(Path(folder.name))
     os.environ["MEMCAT_TEST_TOOLS"] = str(needs.TOOLS)
+    # The first process names the folder, and its workers share it.
+    patterns = os.environ.setdefault("MEMCAT_TEST_PATTERNS", folder.name)
+    if os.name == "posix":
+        compiled_patterns.keep_in(patterns)
     kept = {
         name: value
         for name, value in os.environ.items()

@@ -26,6 +26,11 @@ class Run:
         """Both streams, with the terminal's line wrapping undone."""
         return " ".join((self.out + self.err).split())
 
+    def checked(self, expected_code):
+        assert "Traceback" not in self.err, self.err
+        assert expected_code in (None, self.code), (self.code, self.out, self.err)
+        return self
+
 
 def _cold_start(arguments, environment, stdin, timeout):
     command = [sys.executable, "-m", "memcat", *arguments]
@@ -50,10 +55,17 @@ class Memcat:
         """Run memcat and check its exit code; `expect=None` accepts any."""
         words, environment = list(map(str, arguments)), self.environment(env)
         start = warm_start.run if warm_start.serves(environment) else _cold_start
-        done = Run(*start(words, environment, stdin, timeout))
-        assert "Traceback" not in done.err, done.err
-        assert expect in (None, done.code), (done.code, done.out, done.err)
-        return done
+        return Run(*start(words, environment, stdin, timeout)).checked(expect)
+
+    def start(self, *arguments, stdout, stderr, env=None):
+        """A run in the background, in the home folder, that writes to these two files."""
+        words, environment = list(map(str, arguments)), self.environment(env)
+        with open(os.devnull, "rb") as stdin:
+            if warm_start.serves(environment):
+                return warm_start.Process(words, environment, self.home, (stdin, stdout, stderr))
+            command = [sys.executable, "-m", "memcat", *words]
+            streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+            return subprocess.Popen(command, env=environment, cwd=self.home, **streams)
 
     def environment(self, extra=None):
         places = {

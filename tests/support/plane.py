@@ -3,9 +3,8 @@
 Import the fixtures into a conftest.py. Each runs its tests once for each database.
 """
 
+import os
 import signal
-import subprocess
-import sys
 import uuid
 from contextlib import ExitStack
 
@@ -25,22 +24,19 @@ on_one_database = pytest.mark.parametrize("shared_plane", DATABASES[:1], indirec
 class Replica:
     def __init__(self, memcat, *options, env=None):
         self.log = memcat.home / f"server-{uuid.uuid4().hex[:6]}.log"
-        with self.log.open("wb") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, "-m", "memcat", "serve", "--port", "0", *map(str, options)],
-                env=memcat.environment(env),
-                cwd=memcat.home,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
+        reading, writing = os.pipe()
+        self._output = open(reading, encoding="utf-8")  # noqa: SIM115
+        with open(writing, "wb") as output, self.log.open("wb") as log:
+            self.process = memcat.start(
+                "serve", "--port", "0", *options, env=env, stdout=output, stderr=log
             )
-        announced = self.process.stdout.readline()
+        announced = self._output.readline()
         assert announced, self.log.read_text()
         self.url = announced.split()[-1]
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
-        self.process.stdout.close()
+        self._output.close()
         return self.process.wait(30)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import needs
+from tests.support import needs, warm_start
 from tests.support.cli import Run
 from tests.support.rig.waiting import PATIENCE, wait_until
 
@@ -77,6 +77,8 @@ class Sandbox:
         (init,) = psutil.Process(self._unshare.pid).children()
         self._enter = [needs.need_program("nsenter"), f"--target={init.pid}", "-n", "-p", "-m"]
         self._enter += [] if is_root else ["--user", "--preserve-credentials"]
+        kinds = ("net", "pid", "mnt") if is_root else ("user", "net", "pid", "mnt")
+        self._namespaces = [f"/proc/{init.pid}/ns/{kind}" for kind in kinds]
 
     def start(self, *command, cwd=HOME, env=None, stdin=""):
         """Start a command in the background. `stdin=None` leaves `job.process.stdin` open."""
@@ -88,11 +90,15 @@ class Sandbox:
         """Run a command to its end and check its exit code; `expect=None` accepts any."""
         return self.start(*command, **options).wait(expect, timeout)
 
-    def memcat(self, *arguments, **options):
+    def memcat(self, *arguments, expect=0, timeout=PATIENCE, cwd=HOME, env=None, stdin=""):
         """Run memcat as the sandbox's user. Gives a `Run`, as the `memcat` fixture does."""
-        run = self.run(sys.executable, "-m", "memcat", *arguments, **options)
-        assert "Traceback" not in run.err, run.err
-        return run
+        words, environment = list(map(str, arguments)), {**self.env, **(env or {})}
+        if warm_start.serves(environment):
+            run = Run(*warm_start.run(words, environment, stdin, timeout, cwd, self._namespaces))
+        else:
+            job = self.start(sys.executable, "-m", "memcat", *words, cwd=cwd, env=env, stdin=stdin)
+            run = job.wait(None, timeout)
+        return run.checked(expect)
 
     def path(self, inside):
         """Where the test finds a file that is given by its path inside, or relative to HOME."""
