@@ -159,10 +159,22 @@ def _join(namespaces):
         os.close(descriptor)
 
 
+def _run_the_command():
+    """Ends as Python does, but frees no modules: in a fork, that costs as much as a small run."""
+    from memcat.cli import main
+
+    try:
+        main()
+    except SystemExit as stop:
+        threading._shutdown()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(stop.code)
+
+
 if __name__ == "__main__":
     compiled_patterns.keep_in(sys.argv[2])
     rehearsal.rehearse()
     _serve(socket.socket(fileno=int(sys.argv[1])))
-    from memcat.cli import main
-
-    main()
+    _run_the_command()
