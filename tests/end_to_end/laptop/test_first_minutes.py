@@ -39,6 +39,11 @@ def test_the_demo_prints_commands_that_work_and_touch_nothing_else(memcat, home)
     assert not list(home.rglob("receipts"))
 
 
+def test_the_demo_never_writes_into_a_folder_that_exists(memcat, home):
+    assert "Name a new folder" in memcat("demo", home, expect=2).text
+    assert not (home / ".claude").exists()
+
+
 def test_a_store_takes_one_line_of_80_columns(monkeypatch, capsys):
     for module in (output, store_views):
         monkeypatch.setattr(module, "console", lambda err=False: Console(width=80))
