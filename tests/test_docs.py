@@ -10,12 +10,14 @@
 | ```csv file=people.csv | Written to that path in the demo home, in any language |
 
 In output, `…` stands for what is left out. Ids, times, sizes and the width of blanks may differ,
-and the home is /home/dev. A command may use an id that the page has shown before.
+and the home is /home/dev. A command may use an id that the page has shown before. One that fails
+must show some of its output. A table of "Before" and "After" is checked with a purge of Ann Lee.
 
 `MEMCAT_TEST_REWRITE=1 pytest tests/test_docs.py -k PAGE` replaces each output that is wrong.
 `python -m tests.test_docs` rewrites the reference of commands from their help.
 """
 
+import json
 import os
 import re
 import shlex
@@ -30,8 +32,9 @@ from memcat.cli.app import build
 from memcat.cli.command_list import NAMES
 from memcat.cli.demo_home import build_home
 from memcat.policy.loading import PolicyReader
+from memcat.subject import Identifier, Matcher
 from tests.support.manual.pages import Page
-from tests.support.manual.replay import Replay, matches, steps_of
+from tests.support.manual.replay import Replay, Step, matches, steps_of
 from tests.support.needs import REPOSITORY, need_program
 
 REWRITE = bool(os.environ.get("MEMCAT_TEST_REWRITE"))
@@ -119,6 +122,57 @@ def test_examples_print_what_the_page_shows(path, memcat, home):
 )
 def test_only_what_varies_may_differ(shown, printed, is_true):
     assert bool(matches(shown, printed)) == is_true
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [("echo Two", "One\n"), ("false", "…\n"), ("memcat scan --no-such-option", "…\n")],
+)
+def test_a_wrong_example_is_noticed(command, shown, memcat):
+    need_program("sh")
+    assert Replay(memcat).run(Step(command, shown)) != Step(command, shown)
+
+
+def test_a_purge_turns_each_before_into_its_after(memcat, home):
+    rows = [row for path in PATHS for row in page_at(path).rows("Before", "After")]
+    texts = [[cell.strip("`").replace("<br>", "\n") for cell in row] for row in rows]
+    chats = {home / f"chats/{n}.json": pair for n, pair in enumerate(texts)}
+    (home / "chats").mkdir()
+    for chat, (before, _) in chats.items():
+        chat.write_text(json.dumps({"role": "user", "content": before}))
+    store = {"name": "chats", "type": "folder", "path": "~/chats", "kind": "transcript"}
+    memcat.configure(stores=[store])
+
+    memcat("purge", "Ann Lee", "--yes")
+
+    left = [json.loads(chat.read_text())["content"] for chat in chats]
+    assert left == [after for _, after in texts] != []
+
+
+PEOPLE_OF_THE_SPELLINGS = [
+    ["Zoë Müller", "zoe.mueller@example.com", "+49 30 901820", "cust-4821"],
+    ["Sean O'Brien"],
+    ["ann@x.com"],
+    ["Ludwig van Beek"],
+    ["Katherine Brennan"],
+    ["Aino Virtanen"],
+    ["Ewa Kowalska"],
+    ["Иван Петров"],
+    ["Mark Price"],
+]
+
+
+def test_each_spelling_is_found_as_its_table_says():
+    matcher = Matcher([list(map(Identifier.parse, each)) for each in PEOPLE_OF_THE_SPELLINGS])
+    page = page_at(REFERENCE.parent / "matching.md")
+    certain = [("certain", examples) for _, examples in page.rows("Spelling", "Examples")]
+    possible = [(rule.strip("`"), examples) for rule, examples in page.rows("Rule", "Examples")]
+    assert certain and possible
+    for verdict, examples in certain + possible:
+        for example in re.findall("`(.+?)`", examples):
+            found = matcher.find(example)
+            verdicts = {m.rule if m.certainty == "possible" else m.certainty for m in found}
+            assert verdict in verdicts, example
 
 
 def calls_in(script):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
@@ -35,6 +36,19 @@ class Page:
                     language, marks, token.content, slice(token.map[0] + 1, token.map[1] - 1)
                 )
 
+    def rows(self, *titles):
+        """Each row of the tables that have these columns, as the Markdown of those cells."""
+        table = []
+        for previous, token in pairwise(self._tokens):
+            if token.type == "tr_open":
+                table.append([])
+            elif previous.type in ("th_open", "td_open"):
+                table[-1].append(token.content)
+            elif token.type == "table_close":
+                (head, *body), table = table, []
+                if set(titles) <= set(head):
+                    yield from ([row[head.index(title)] for title in titles] for row in body)
+
     def code_spans(self):
         return [token.content for token in self._inline if token.type == "code_inline"]
 
@@ -44,7 +58,7 @@ class Page:
 
     def anchors(self):
         """As GitHub makes them of the headings."""
-        pairs = zip(self._tokens, self._tokens[1:], strict=False)
+        pairs = pairwise(self._tokens)
         headings = (text.content for token, text in pairs if token.type == "heading_open")
         return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 

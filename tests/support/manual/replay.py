@@ -78,7 +78,8 @@ class Replay:
     def run(self, step):
         """The step itself if its output is true, or else one with the true output."""
         printed = self._with_shown_paths(self._output_of(self._with_real_ids(step.command)))
-        if match := matches(step.output, printed):
+        hides_a_failure = self._exit_code and step.output.strip() == "…"
+        if not hides_a_failure and (match := matches(step.output, printed)):
             self._learn_ids(step.output, match)
             return step
         for line in step.output.splitlines():
