@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from tests.support import warm_start
+from tests.support import in_process, warm_start
 
 
 @dataclass
@@ -55,6 +55,8 @@ class Memcat:
         """Run memcat and check its exit code; `expect=None` accepts any."""
         words, environment = list(map(str, arguments)), self.environment(env)
         start = warm_start.run if warm_start.serves(environment) else _cold_start
+        if in_process.IS_WANTED:
+            start = in_process.run
         return Run(*start(words, environment, stdin, timeout)).checked(expect)
 
     def start(self, *arguments, stdout, stderr, env=None):

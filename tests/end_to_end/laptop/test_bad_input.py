@@ -2,15 +2,13 @@
 
 import gzip
 import os
-import pty
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 
 from tests.end_to_end.laptop.home import HER, NAME, write
+from tests.support.terminal import at_a_terminal
 from tests.support.traces import changed, snapshot
 
 
@@ -127,11 +125,7 @@ def test_remembered_text_cannot_drive_the_terminal(memcat, claude):
 def test_the_prompt(memcat, claude, arguments, typed, is_erased):
     claude.conversation("app", "Hello")
     note = claude.note("app", "ines_baecker.md", "Pays late.")
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, f"{typed}\n".encode())
-    command = [sys.executable, "-m", "memcat", "purge", *arguments]
 
-    done = subprocess.run(command, stdin=terminal, capture_output=True, env=memcat.environment())
+    at_a_terminal(memcat, "purge", *arguments, typed=[typed], expect=0 if is_erased else 2)
 
-    os.close(keyboard), os.close(terminal)
-    assert (done.returncode, note.exists()) == (0 if is_erased else 2, not is_erased)
+    assert note.exists() != is_erased

@@ -1,6 +1,6 @@
 """A note that is the person's goes with every copy, whatever it is called and wherever it lies."""
 
-import subprocess
+from dulwich import porcelain
 
 from tests.end_to_end.laptop.home import ADDRESS, HER, HIM, NAME, SPELLINGS, parsed, write
 from tests.support.traces import traces
@@ -112,8 +112,8 @@ def test_instructions_are_found_at_any_depth_and_their_imports_are_listed(memcat
     files = [write(home / "app" / place, f"- Ask {NAME}.\n- {HIM}\n") for place in places]
     write(home / "app/CLAUDE.md", "See @docs/team.md.\n")
     imported = write(home / "app/docs/team.md", f"- Ask {NAME}.\n")
-    for command in (["init", "-q"], ["add", "build"]):
-        subprocess.run(["git", *command], cwd=home / "app", check=True)
+    with porcelain.init(home / "app") as repository:
+        porcelain.add(repository, [home / "app/build/x/AGENTS.md"])
 
     receipt = memcat.json("purge", *HER, "--yes")
 

@@ -1,9 +1,9 @@
 """Holds and running agents: what a purge must leave, and say that it left."""
 
-import fcntl
 import json
 import os
 
+from memcat import system
 from tests.end_to_end.laptop.home import HER, HIM, NAME, SPELLINGS, parsed, sql, write
 from tests.support.traces import traces
 
@@ -79,7 +79,7 @@ def test_a_live_conversation_waits_and_the_rerun_still_knows_her_note(memcat, ho
 def test_a_locked_codex_thread_is_in_use_and_a_stale_lock_is_not(memcat, codex):
     thread, rollout = codex.thread("app", f"{NAME} called.")
     with open(write(codex.root / f"thread-writer-locks/{thread}.lock", "")) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert system.current.lock(lock.fileno())
         assert outcomes(memcat.json("purge", *HER, "--yes", expect=3)) == {"in-use"}
         assert NAME in rollout.read_text()
 

@@ -2,13 +2,8 @@
 
 import gzip
 import json
-import os
-import pty
 import re
 import shutil
-import subprocess
-import sys
-import termios
 
 import pytest
 
@@ -16,6 +11,7 @@ import memcat as api
 from memcat.cli.app import run
 from memcat.workspace import Workspace
 from tests.end_to_end.laptop.home import ADDRESS, NAME, lines, parsed, query, sql, write
+from tests.support.terminal import at_a_terminal
 from tests.support.traces import traces
 
 SHARED = f"Pavel Novák drove {NAME} to the dialysis ward."
@@ -297,26 +293,6 @@ def test_a_batch_says_whose_passages_await_a_decision(cli, note, tmp_path):
 
     assert shown.count("Complete") == 1
     assert re.findall(r"To decide on (\S+): memcat review", shown) == ["A-1"]
-
-
-def at_a_terminal(memcat, *arguments, typed):
-    """All that an 80 by 24 terminal shows. An answer is typed only once it is asked for."""
-    keyboard, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 80))
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    environment = memcat.environment({"COLUMNS": "80", "TERM": "dumb"})
-    shown, answers = b"", iter(typed)
-    with subprocess.Popen([sys.executable, "-m", "memcat", *arguments], env=environment, **streams):
-        os.close(terminal)
-        try:
-            while chunk := os.read(keyboard, 4096):
-                shown += chunk
-                if re.search(rb"\[\w(/\w)+\] $", shown):
-                    os.write(keyboard, next(answers, "\x04").encode() + b"\n")
-        except OSError:  # Linux's way to say that the program has ended
-            pass
-        os.close(keyboard)
-    return shown.decode().replace("\r\n", "\n")
 
 
 @pytest.mark.parametrize(
