@@ -24,6 +24,8 @@ class System(ABC):
     always_uses_shared_temp = False  # even though the user has a temp folder of their own
     renames_open_files: bool
     has_file_modes: bool  # whether a file's mode tells who may read it
+    stream_encoding: str | None = None  # of standard streams, where the locale's will not do
+    has_placeholders = False  # whether `is_placeholder` can say yes
     forks_safely = False
     tells_start_ticks = False  # whether `start_ticks` can answer
     local_settings_at_repository_top = True  # else Claude Code reads them where it starts

@@ -31,6 +31,7 @@ class MacOS(Unix):
     family = "darwin"
     homes_folder = "/Users"
     always_uses_shared_temp = True  # some agents ignore the user's TMPDIR
+    has_placeholders = True
     profiles_folder = "/Library/Managed Preferences"
 
     def user_folder(self, kind: str, home: str, variables: Mapping[str, str]) -> str:

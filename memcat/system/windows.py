@@ -39,6 +39,8 @@ class Windows(System):
     shared_temp_folder = None
     renames_open_files = False
     has_file_modes = False
+    has_placeholders = True
+    stream_encoding = "utf-8"  # a pipe would get a code page, which lacks most letters
     local_settings_at_repository_top = False
 
     def user_folder(self, kind: str, home: str, variables: Mapping[str, str]) -> str:
