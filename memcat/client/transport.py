@@ -14,7 +14,7 @@ import httpx
 
 from memcat.model import UsageError
 from memcat.records import SourceError
-from memcat.sources.http import public_address, trusted_authorities
+from memcat.sources.http import is_untrusted, public_address, trusted_authorities
 from memcat.sources.pacing import LONGEST_WAIT, retry_delay
 
 _ATTEMPTS = 3
@@ -110,7 +110,7 @@ class Transport:
         cause, step = "no connection", _CHECK
         if isinstance(error, httpx.TimeoutException):
             cause = "it timed out"
-        elif "CERTIFICATE" in str(error):
+        elif is_untrusted(error):
             cause, step = "its certificate is not trusted", "Name its authority with --ca-file."
         reason = f"The server at {self.address} could not be reached: {cause}."
         return SourceError("unreachable", reason, step, True)

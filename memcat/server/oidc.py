@@ -17,6 +17,7 @@ from memcat.server.address import LOOPBACK
 from memcat.server.errors import ApiError
 from memcat.server.settings import OidcSettings
 from memcat.server.tokens import is_name
+from memcat.sources.http import trusted_authorities
 
 # No HMAC: with it, anyone could sign with the published key.
 _ALGORITHMS = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)]
@@ -55,7 +56,7 @@ class Oidc:
     async def endpoint(self, name: str) -> str:
         """An address from the provider's discovery document, such as `token_endpoint`."""
         try:
-            async with httpx.AsyncClient(timeout=5) as client:
+            async with _client() as client:
                 return await self._discover(client, name)
         except _BAD_ANSWERS:
             log.exception("oidc-discovery-unavailable")
@@ -105,7 +106,7 @@ class Oidc:
 
     async def _fetch(self) -> None:
         try:
-            async with httpx.AsyncClient(timeout=5) as client:
+            async with _client() as client:
                 url = self._settings.jwks_url or await self._discover(client, "jwks_uri")
                 published = (await client.get(url)).raise_for_status().json()["keys"]
             keys = [key for key in published if key.get("use", "sig") == "sig"]
@@ -144,3 +145,7 @@ def _require_tls(url: str) -> None:
             f"The identity provider's address {url} is not https.",
             "Anyone on the way could swap its keys, so give an https address.",
         )
+
+
+def _client() -> httpx.AsyncClient:
+    return httpx.AsyncClient(timeout=5, verify=trusted_authorities())

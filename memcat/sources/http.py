@@ -65,6 +65,15 @@ def trusted_authorities() -> ssl.SSLContext:
     return context
 
 
+def is_untrusted(error: BaseException | None) -> bool:
+    """Whether a certificate was refused. Each system words that in its own way and language."""
+    import ssl
+
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
 def public_address(url: str) -> str:
     """The URL without the parts that may hold a key, to name a store by."""
     try:
@@ -238,7 +247,7 @@ class HttpClient:
         if slow:
             reason = f"{self.vendor} timed out on {route} after {self._timeout:g} s."
             return SourceError("timeout", reason, "Run again, or raise `timeout_seconds`.", True)
-        cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else "no connection"
+        cause = "its certificate is not trusted" if is_untrusted(error) else "no connection"
         reason = f"{self.vendor} could not be reached at {self.address}: {cause}."
         return SourceError("unreachable", reason, _CHECK_ADDRESS, True)
 
