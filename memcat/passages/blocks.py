@@ -12,6 +12,7 @@ from memcat.passages.cutting import cut, edits_of, in_part, in_sentence, passage
 from memcat.passages.markdown import Block, Markdown
 from memcat.passages.model import ERASED, Edit, Passage, Reason, Span, Text
 from memcat.passages.others import others_in
+from memcat.passages.patterns import regex
 from memcat.passages.pronouns import opening_pronoun, pronoun_in
 from memcat.passages.sentences import after_prefix, sentence_around, sentences_in
 from memcat.passages.titles import subject_of
@@ -20,13 +21,13 @@ from memcat.subject import Match
 from memcat.subject.vocabulary import TITLES
 
 # What may stand before the name with which a block opens: markup, a date, a title, a link's text.
-_LEAD_IN = re.compile(
+_LEAD_IN = regex(
     rf"(?i)[\W\d_]*+(?:(?:{'|'.join(sorted(TITLES))}|name|customer|client|patient|contact)\b[\W_]*+)*+"
     r"|\[[^\]\n]*\]\([^)\n]*"
 )
-_DESCRIPTION = re.compile(r"[*_]*(?: ?[(<]|[,:] | [—–|-] )")  # as in "Ann Lee (QA lead)"
-_OWN_LINE = re.compile(r"(?m)^[ \t]*+(?:[^\W\d_][\w -]{0,30}: |[A-Z0-9].*[.!?][ \r]*$)")
-_ORIGIN = re.compile(r"(?:applies_to|cwd|thread_id|rollout_path|updated_at): ")
+_DESCRIPTION = regex(r"[*_]*(?: ?[(<]|[,:] | [—–|-] )")  # as in "Ann Lee (QA lead)"
+_OWN_LINE = regex(r"(?m)^[ \t]*+(?:[^\W\d_][\w -]{0,30}: |[A-Z0-9].*[.!?][ \r]*$)")
+_ORIGIN = regex(r"(?:applies_to|cwd|thread_id|rollout_path|updated_at): ")
 _LONGEST_PARAGRAPH = 20_000  # characters; a longer one is no single fact
 _DEEPEST = 40  # levels of bullets
 _MOST_UNNAMED = 8  # blocks under a mention that are offered for review

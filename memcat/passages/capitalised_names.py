@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from memcat.passages import lexicon, name_cues
 from memcat.passages.lexicon import key
 from memcat.passages.model import Span
+from memcat.passages.patterns import regex
 from memcat.subject.vocabulary import (
     HONORIFICS,
     PARTICLES,
@@ -22,17 +22,17 @@ from memcat.subject.vocabulary import (
 
 _LETTER = r"[A-Za-zÀ-ÖØ-öø-\u02af\u0370-\u052f\u1e00-\u1eff]"
 # A pattern can rule out only the plainest small letters. `_runs` checks the rest.
-_WORDS = re.compile(
+_WORDS = regex(
     r"(?:(?<![^\W\u3040-\ud7a3])|(?<=\\[nrt]))(?:[ae]l-|d['’])?"
     r"(?P<first>[A-ZÀ-ÖØ-Þ\u0100-\u042f\u1e00-\u1eff])"
     rf"(?:['’](?=[A-Z]))?{_LETTER}*+(?:-{_LETTER}++)?+(?![0-9_])"
 )
-_GAP = re.compile(rf"[ \xa0](?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}")
-_CAMEL_CASE = re.compile(r"(?!(?:Ma?c|De|Di|La|Le|Van|Jo)[A-Z]).*[a-z][A-Z]")
-_ARTICLE = re.compile("(?:[ae]l-|d['’])[A-Z]")
-_LIST_GAP = re.compile(r"(?: \([^()\n]{1,30}\))?(?:[,;] |,? (?P<last>and|und|et|y|e|en|i|и|&) )")
-_QUESTION = re.compile(r"[^.!\n]{0,80}\?")
-_IN_A_PATH = re.compile(r"[/\\.=$]\w")
+_GAP = regex(rf"[ \xa0](?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}")
+_CAMEL_CASE = regex(r"(?!(?:Ma?c|De|Di|La|Le|Van|Jo)[A-Z]).*[a-z][A-Z]")
+_ARTICLE = regex("(?:[ae]l-|d['’])[A-Z]")
+_LIST_GAP = regex(r"(?: \([^()\n]{1,30}\))?(?:[,;] |,? (?P<last>and|und|et|y|e|en|i|и|&) )")
+_QUESTION = regex(r"[^.!\n]{0,80}\?")
+_IN_A_PATH = regex(r"[/\\.=$]\w")
 _LONGEST_NAME = 4  # words
 
 

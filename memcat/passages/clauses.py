@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from memcat.passages.model import Span, Text
 from memcat.passages.others import others_in
+from memcat.passages.patterns import regex
 from memcat.passages.pronouns import FIRST_PERSON, opening_pronoun
 from memcat.subject import Match
 from memcat.subject.vocabulary import TITLES
@@ -32,30 +33,30 @@ _HONORIFIC = "(?:さん|様|氏|先生|君|ちゃん|씨|님)?"
 ASIDE = r"(?: ?[(<（][^()<>（）\n]{0,200}+[)>）])"
 _CLOSING = rf"{_HONORIFIC}[*_\]>)]*+{ASIDE}{{0,2}}+[*_]*+"
 
-_LISTED = re.compile(
+_LISTED = regex(
     rf"{_CLOSING}\s*+(?:(?P<comma>,)|(?P<last>, (?:{_AND}) )|(?:{_AND}|(?:together|along) with) "
     rf"|[&/+、，と和与や와과])\s*+{_TITLE}"
 )
-_ALIAS = re.compile(r"[*_]*,? ?[(<]?(?:e-?mail:? )?")
-_GOVERNED = re.compile(
+_ALIAS = regex(r"[*_]*,? ?[(<]?(?:e-?mail:? )?")
+_GOVERNED = regex(
     rf"\b(?:(?i:{_PREPOSITION}|{_FOREIGN_PREPOSITION}|the|ask|tell|call|ping|e?mail|contact|"
     r"thank|invite|remind|cc|let|"
     rf"told|met|saw|sent|gave|paid|asks|tells)|[a-z]{{2,}}(?:ed|ing)|[A-Z][a-z]{{3,}}ed) {_TITLE}\Z"
 )
-_POSSESSIVE = re.compile(r"['’]s?(?: [a-z-]+){1,2},? ")
-_FULL_NAME = re.compile(r"[^\W\d_]{3,} \w")
+_POSSESSIVE = regex(r"['’]s?(?: [a-z-]+){1,2},? ")
+_FULL_NAME = regex(r"[^\W\d_]{3,} \w")
 _VERB = rf"\s+(?!(?:{_PREPOSITION}|{_AND}|too|as|yesterday|today|last|next|this)\b)\w"
-_SAID_OF = re.compile(
+_SAID_OF = regex(
     rf"{_CLOSING}(?:{_VERB}|['’]\w|['’] |:| [—–=-]+>? |,(?! I\b) [^,]{{1,80}}, \w"
     r"|(?![にをへと]|から)[\u3040-\u9fff\uac00-\ud7af])"
 )
-_SAID_AT_ONCE = re.compile(rf"{_CLOSING}(?:{_VERB}|['’]\w|:| [—–=-] | [$€£]|[はが])")
-_CONNECTOR = re.compile(
+_SAID_AT_ONCE = regex(rf"{_CLOSING}(?:{_VERB}|['’]\w|:| [—–=-] | [$€£]|[はが])")
+_CONNECTOR = regex(
     rf"(?:,? (?:{_AND}|{_BUT}|to which|so)(?: then| now| later)? |(?P<weak>, | [—–|-] |[、，]))"
     rf"(?={_TITLE}\Z)"
 )
-_SEMICOLON = re.compile(r"(?:; |；)\s*")
-_RELATIVE = re.compile(r", (?:who|whose)\b(?![^.;]{0,200}\b(?:she|her|he|him|his)\b)")
+_SEMICOLON = regex(r"(?:; |；)\s*")
+_RELATIVE = regex(r", (?:who|whose)\b(?![^.;]{0,200}\b(?:she|her|he|him|his)\b)")
 
 
 class Named(NamedTuple):

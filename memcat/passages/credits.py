@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from memcat.passages.model import Span
+from memcat.passages.patterns import regex
 from memcat.subject import Match
 
 # Round brackets, which may hold the addresses of Markdown links.
-_ASIDE = re.compile(r"(?<= )\((?:[^()\n]|\([^()\n]{0,300}+\)){1,400}+\)")
-_CREDIT = re.compile(r"(?i)\b(?:by|thanks(?: to)?|h/t|credits?:?) [*_\[@]*\Z")
-_COMMIT = re.compile(r"[\^*| ]*[0-9a-f]{7,40}(?: \S+)??[ \t|(-]+")
-_DATE = re.compile(r"[ \t|,]+\d{4}-\d\d-\d\d")
-_WORDS = re.compile(r"[^\W\d_]{2}\W+\w")
+_ASIDE = regex(r"(?<= )\((?:[^()\n]|\([^()\n]{0,300}+\)){1,400}+\)")
+_CREDIT = regex(r"(?i)\b(?:by|thanks(?: to)?|h/t|credits?:?) [*_\[@]*\Z")
+_COMMIT = regex(r"[\^*| ]*[0-9a-f]{7,40}(?: \S+)??[ \t|(-]+")
+_DATE = regex(r"[ \t|,]+\d{4}-\d\d-\d\d")
+_WORDS = regex(r"[^\W\d_]{2}\W+\w")
 
 
 def credit_in(string: str, clause: Span, matches: Sequence[Match]) -> Span | None:

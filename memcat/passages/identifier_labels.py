@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from typing import Literal
 
+from memcat.passages.patterns import regex
+
 Sort = Literal["email", "phone", "handle", "account", "id", "birth"]
 
-_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*|(?<=e)164|#")
+_WORD = regex(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*|(?<=e)164|#")
 _PERSON = (
     "customer|cust|client|cliente|user|member|membership|patient|employee|emp|staff|personnel"
     "|student|subscriber|applicant|candidate|tenant|guest|contact|person|loyalty|policyholder"
@@ -41,14 +43,14 @@ _SORTS: tuple[tuple[Sort, str], ...] = (
     ),
 )
 # A number under such a label is a relative's, a colleague's or a whole company's.
-_ANOTHERS = re.compile(
+_ANOTHERS = regex(
     r"\b(?:emergency|kin|spouse|partner|husband|wife|mother|father|mum|mom|dad|parent|guardian|son"
     r"|daughter|sister|brother|friend|doctor|gp|lawyer|solicitor|landlord|manager|boss|assistant"
     r"|secretary|colleague|agent|rep|employer|company|org|organi[sz]ation|team|merchant|vendor"
     r"|switchboard|reception|hotline|helpline|helpdesk|support|main|shared|zentrale|referr\w+"
     r"|our|your)\b"
 )
-_ROLE = re.compile(
+_ROLE = regex(
     r"(?:accounts?|accounting|admin\w*|billing|invoices?|finance|payroll|payments?|info|office"
     r"|contact|hello|hi|help\w*|support|service|sales|orders?|hr|jobs|careers|legal|privacy|dpo"
     r"|security|abuse|press|marketing|team|all|dev|devops|ops|it|ap|root|bot|mail|reception"

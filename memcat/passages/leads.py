@@ -11,6 +11,7 @@ from memcat.model import UsageError
 from memcat.passages.identifier_labels import Sort, is_anothers, is_role_address, sort_of, words_of
 from memcat.passages.model import Cast, Field, Span
 from memcat.passages.others import other_people
+from memcat.passages.patterns import regex
 from memcat.subject import Identifier
 from memcat.subject.letters import BARE, fold
 from memcat.subject.suggestions import identifiers_in
@@ -20,11 +21,11 @@ PLAIN = "it is too plain to name one person"
 UNLABELLED = "nothing says that it is theirs"
 
 _IBAN = r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?"
-_VALUE = re.compile(
+_VALUE = regex(
     rf"(?<![\w@/.-])(?:{_IBAN}|\d{{3,4}}(?:[ -]\d{{2,4}}){{2,4}}|@[A-Za-z][\w.]{{1,38}}\w"
     r"|(?=[\w./-]{0,40}\d)[A-Za-z0-9][\w./-]{0,62}[A-Za-z0-9])(?![\w@])"
 )
-_DATE_OR_VERSION = re.compile(
+_DATE_OR_VERSION = regex(
     r"v?\d{1,4}(?:\.\d{1,4}){1,3}|\d{1,4}([-/])\d\d?\1\d{1,4}(?:T.*)?|(?:19|20)\d\d[01]\d[0-3]\d"
 )
 _PRONOUN = (
@@ -32,16 +33,16 @@ _PRONOUN = (
     "|zijn|mijn"
 )
 # All that may stand between a person and their own identifier, beside its label.
-_FILLER = re.compile(
+_FILLER = regex(
     rf"(?:{_PRONOUN}|s|the|an?|and|or|is|are|was|has|have|uses|with|at|on|via|by|under|now|also|new"
     r"|old|own|current|private|personal|work|home|direct|primary|second|preferred|best|can|be|reach"
     r"|you|please|reached|reachable|call|text|write|to|mailto|address|line|number|no|nr|#|id|e|of|date|bank"
     r"|ist|lautet|und|unter|erreichbar|nummer|adresse|est|et|au|numéro|de|es|y|número|il|è|en)"
 )
-_PRONOUN_WORD = re.compile(rf"\b(?:{_PRONOUN})\b")
-_POSSESSIVE = re.compile(rf"(?:^| )(?:{_PRONOUN})(?: \w+){{1,5}}$")
-_BORDER = re.compile(r"(?:(?<!\bno)(?<!\bnr)(?<!\btel)[.!?](?=\s)|[\n;])", re.IGNORECASE)
-_LABELLED_WORD = re.compile(r"(?m)^[-*\s]*([^\W\d_][\w ]{1,20})\**:\**[ \t]+([A-Za-z][\w.-]+)\s*$")
+_PRONOUN_WORD = regex(rf"\b(?:{_PRONOUN})\b")
+_POSSESSIVE = regex(rf"(?:^| )(?:{_PRONOUN})(?: \w+){{1,5}}$")
+_BORDER = regex(r"(?:(?<!\bno)(?<!\bnr)(?<!\btel)[.!?](?=\s)|[\n;])", re.IGNORECASE)
+_LABELLED_WORD = regex(r"(?m)^[-*\s]*([^\W\d_][\w ]{1,20})\**:\**[ \t]+([A-Za-z][\w.-]+)\s*$")
 # Where a record keeps a person's own fields one level down.
 _CONTAINERS = ("properties", "profile", "attributes", "fields", "details", "data", "traits", "name")
 _REACH = 160

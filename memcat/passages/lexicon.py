@@ -7,7 +7,6 @@ faster than importing it. All words are given and kept as `key` writes them.
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -15,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from memcat.passages.patterns import regex
 from memcat.subject import vocabulary
 from memcat.subject.letters import bare, fold
 
@@ -27,12 +27,12 @@ _PINYIN = (
     "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])"
     "(?:[iu]?ang|i?ong|[ei]ng|[iu]?an|[eiu]n|i?ao|u?ai|[eu]i|ou|i[aeu]|u[aeo]|[aeiou])"
 )
-_CHINESE_GIVEN_NAME = re.compile(f"{_PINYIN}(?:-?{_PINYIN})?")
-_KOREAN_GIVEN_NAME = re.compile("[a-z]{2,5}-[a-z]{2,5}")
+_CHINESE_GIVEN_NAME = regex(f"{_PINYIN}(?:-?{_PINYIN})?")
+_KOREAN_GIVEN_NAME = regex("[a-z]{2,5}-[a-z]{2,5}")
 # Yoruba and Igbo names are phrases, too many to list, that begin alike.
-_WEST_AFRICAN_NAME = re.compile(r"(?:oluwa|chukwu|ade[bdfgjkwy]|ola[bdjnwy]|ayo[bdm])\w{3,}")
-_SURNAME_ENDING = re.compile(r"\w{3,}(?:[oe]va|enko|[sc]k[ia]|poulos|escu|nathan|manian|zadeh)")
-_CASE_ENDING = re.compile("(?:owi|em|ie|om|[aeisuy]|ом|ем|ои|еи|[аеиуыюя])$")
+_WEST_AFRICAN_NAME = regex(r"(?:oluwa|chukwu|ade[bdfgjkwy]|ola[bdjnwy]|ayo[bdm])\w{3,}")
+_SURNAME_ENDING = regex(r"\w{3,}(?:[oe]va|enko|[sc]k[ia]|poulos|escu|nathan|manian|zadeh)")
+_CASE_ENDING = regex("(?:owi|em|ie|om|[aeisuy]|ом|ем|ои|еи|[аеиуыюя])$")
 
 
 def key(word: str) -> str:

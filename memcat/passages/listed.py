@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Span
 from memcat.passages.others import other_people
+from memcat.passages.patterns import regex
 from memcat.passages.sentences import is_in_path, line_around
 
 _REACH = 4000
 _MOST_BORDERS = 40
-_START = re.compile(r"""(?m)^[ \t]*|^[ \t]*(?:[-*+>]|\d+[.)\t→])\s*|[.!?:]\s+|(?=[{"'])|["']""")
-_END = re.compile(r"""(?m)(?<=\S)(?=[ \t\r]*$|["'])|(?<=[.!?}\]"'])""")
-_DATA = re.compile(r"""(?s)(?:\{\s*)?(["']).*?\1\s*:.*[}\]"']""")
-_VALUE = re.compile(
+_START = regex(r"""(?m)^[ \t]*|^[ \t]*(?:[-*+>]|\d+[.)\t→])\s*|[.!?:]\s+|(?=[{"'])|["']""")
+_END = regex(r"""(?m)(?<=\S)(?=[ \t\r]*$|["'])|(?<=[.!?}\]"'])""")
+_DATA = regex(r"""(?s)(?:\{\s*)?(["']).*?\1\s*:.*[}\]"']""")
+_VALUE = regex(
     r"""(?P<text>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')(?P<colon>\s*:)?|-?\d[\d.eE+-]*"""
 )
-_INNER_OBJECT = re.compile(r"\{[^{}]*\}")
-_MAIL_HEADER = re.compile(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]+-by):\s[^\n]*")
-_SYNTAX = re.compile(r"""["'=(){}\[\]:;<>\\]""")
-_EMPTY_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
+_INNER_OBJECT = regex(r"\{[^{}]*\}")
+_MAIL_HEADER = regex(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]+-by):\s[^\n]*")
+_SYNTAX = regex(r"""["'=(){}\[\]:;<>\\]""")
+_EMPTY_LINES = regex(r"(?:[ \t]*\r?\n)*")
 
 
 def stretches_around(text: str, start: int, end: int) -> Iterator[Span]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from memcat.passages.lexicon import is_place_or_company, key
+from memcat.passages.patterns import regex
 
 _NEAR = 48
 
@@ -21,16 +22,14 @@ KIN = _any(
     "marito moglie figli[oa] fratello sorella filh[oa] zoon dochter broer mąż żona syn córka "
     "муж жена сын дочь брат сестра"
 )
-HONORIFIC_SUFFIX = re.compile(
-    "さん|さま|様|氏|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|님|씨"
-)
+HONORIFIC_SUFFIX = regex("さん|さま|様|氏|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|님|씨")
 _ROLE = _any(
     "colleague co-?worker friend boss neighbou?r landlord landlady therapist nurse doctor lawyer "
     "solicitor teacher coach intern roommate kolleg(?:e|in) freund(?:in)? chefin nachbar(?:in)? "
     "collègue amie? colega amig[oa] collega коллега"
 )
-_RELATION_BEFORE = re.compile(rf"\b(?:{KIN}(?<!partner)|{_ROLE}),? \Z", re.I)
-_SPEAKS = re.compile(
+_RELATION_BEFORE = regex(rf"\b(?:{KIN}(?<!partner)|{_ROLE}),? \Z", re.I)
+_SPEAKS = regex(
     " "
     + _any(
         "said says asked asks wrote told replied agreed thinks thought complained apologi[sz]ed "
@@ -39,7 +38,7 @@ _SPEAKS = re.compile(
     )
     + r"\b"
 )
-_ACTS = re.compile(
+_ACTS = regex(
     r"(?:['’]s| "
     + _any(
         "approve[sd] owns owes sign(?:s|ed) prefers wants wanted likes loves reviews reviewed "
@@ -47,7 +46,7 @@ _ACTS = re.compile(
     )
     + r")\b"
 )
-_ADDRESSED = re.compile(
+_ADDRESSED = regex(
     r"\b"
     + _any(
         "ask(?:ed)? tell told met thanks?,? thank_you,? hi hey hello dear cc ping(?:ed)? emailed "
@@ -56,8 +55,8 @@ _ADDRESSED = re.compile(
     + r" \Z",
     re.I,
 )
-_OWN_ADDRESS = re.compile(r"[*\"]{0,2} ?(?:<[\w.+-]{1,64}@|\(?@\w|\([\w.+-]{1,64}@)")
-_PEOPLE_LABEL = re.compile(
+_OWN_ADDRESS = regex(r"[*\"]{0,2} ?(?:<[\w.+-]{1,64}@|\(?@\w|\([\w.+-]{1,64}@)")
+_PEOPLE_LABEL = regex(
     r"\b"
     + _any(
         "attendees? participants? present absent apologies guests assignee reviewers? authors? "
@@ -68,10 +67,10 @@ _PEOPLE_LABEL = re.compile(
     + r"[*\"']{0,2} ?[:=][*\"' \[]{1,4}\Z",
     re.I,
 )
-_TIME_BEFORE = re.compile(r"\d:\d\d(?: ?[AP]M)?(?:[\])]| -)? [*<]{0,2}\Z", re.I)
-_LINE_START = re.compile(r"(?:\A|\n|\\n)[-*> ]{0,6}\Z")
-_COLON = re.compile(r"\*{0,2}[:>]")
-_SPEECH = re.compile(r"\*{0,2}:\*{0,2} [^\n]{0,80}?\b(?:I|[Mm]y|[Ww]e|[Ii]ch|[Jj]e|Thanks|Hi)\b")
+_TIME_BEFORE = regex(r"\d:\d\d(?: ?[AP]M)?(?:[\])]| -)? [*<]{0,2}\Z", re.I)
+_LINE_START = regex(r"(?:\A|\n|\\n)[-*> ]{0,6}\Z")
+_COLON = regex(r"\*{0,2}[:>]")
+_SPEECH = regex(r"\*{0,2}:\*{0,2} [^\n]{0,80}?\b(?:I|[Mm]y|[Ww]e|[Ii]ch|[Jj]e|Thanks|Hi)\b")
 
 _INSTITUTION = _any(
     "Corp Corporation Inc Ltd LLC LLP PLC GmbH AG Co Company Group Labs? Bank Foundation Trust "
@@ -83,9 +82,9 @@ _INSTITUTION = _any(
     "Stra(?:ß|ss)e Platz Allee Weg Klinik Krankenhaus Schule Gymnasium Stiftung"
 )
 _CONDITION = _any("[Dd]isease [Ss]yndrome [Dd]isorder [Pp]alsy [Ll]ymphoma [Ss]arcoma [Ll]aw")
-_THING_AFTER = re.compile(rf"(?:['’]s)?[ -](?:{_INSTITUTION}|{_CONDITION})\b|,? (?:Inc|Ltd|& Co)\b")
-_THING_WITHIN = re.compile(rf"[ -]{_INSTITUTION}\b")
-_THING_BEFORE = re.compile(
+_THING_AFTER = regex(rf"(?:['’]s)?[ -](?:{_INSTITUTION}|{_CONDITION})\b|,? (?:Inc|Ltd|& Co)\b")
+_THING_WITHIN = regex(rf"[ -]{_INSTITUTION}\b")
+_THING_BEFORE = regex(
     r"\b"
     + _any(
         r"St\.? Saint Sainte Sankt San Santa Santo São Los Las Lake Mount Fort Port Cape Hotel "
@@ -95,9 +94,9 @@ _THING_BEFORE = re.compile(
     + r"[ -]\Z"
 )
 # Surnames too, so they make a place only after a house number or "in".
-_LANDSCAPE = re.compile(r" (?:Park|Lane|Hill|Hall|Grove|Court|Place|House|Church|Green|Bridge)\Z")
-_LOCATED = re.compile(r"\b(?:\d+[a-z]?,?|in|near|on|at) \Z")
-_WHERE = re.compile(
+_LANDSCAPE = regex(r" (?:Park|Lane|Hill|Hall|Grove|Court|Place|House|Church|Green|Bridge)\Z")
+_LOCATED = regex(r"\b(?:\d+[a-z]?,?|in|near|on|at) \Z")
+_WHERE = regex(
     r"\b(?:"
     + _any(
         "work(?:s|ed|ing)? job employed liv(?:es?|ed|ing) born based stud(?:y|ies|ied) treated "
@@ -108,32 +107,30 @@ _WHERE = re.compile(
     + r"|(?:vive|trabaja|nació) en|(?:e|im)?migrated (?:from \w+ )?to) \Z",
     re.I,
 )
-_NO_LONE_PERSON = re.compile(r"\b(?:[Ii]n|near|[Tt]he|an?|eine?|une?|una|using|via|[Uu]ses?) \Z")
-_VERSION = re.compile(r" v?\d+[.(]\d")
-_PREPOSITION = re.compile(r"\b(?:with|to|from|by|for|and|mit|von|avec|con|com|met|z|с) \Z")
-_PREDICATE = re.compile(
-    r" (?:is|was|can|hat|ist|est|es|è|a|ha|[a-z]{2,}(?:ed|s) (?:an?|the|to|on))\b"
-)
-_PREDICATE_OF_A_NAME = re.compile(
+_NO_LONE_PERSON = regex(r"\b(?:[Ii]n|near|[Tt]he|an?|eine?|une?|una|using|via|[Uu]ses?) \Z")
+_VERSION = regex(r" v?\d+[.(]\d")
+_PREPOSITION = regex(r"\b(?:with|to|from|by|for|and|mit|von|avec|con|com|met|z|с) \Z")
+_PREDICATE = regex(r" (?:is|was|can|hat|ist|est|es|è|a|ha|[a-z]{2,}(?:ed|s) (?:an?|the|to|on))\b")
+_PREDICATE_OF_A_NAME = regex(
     r" (?:is|was|can|did|does|went|got|hat|ist|est|and [A-Z]\w+"
     r"|[a-z]{2,}(?:ed|s) (?:an?|the|his|her|their|that|about|[a-z]+ing))\b"
 )
-_COPULA = re.compile(r"\b(?:[Ss]?[Hh]e|[Tt]hey) (?:is|was|are|were) \Z")
-_VERB_ENDING = re.compile(r" [a-z]{2,}(?:ed|[^s]s)\b")
+_COPULA = regex(r"\b(?:[Ss]?[Hh]e|[Tt]hey) (?:is|was|are|were) \Z")
+_VERB_ENDING = regex(r" [a-z]{2,}(?:ed|[^s]s)\b")
 _OFTEN_BEFORE_A_NOUN = frozenset({"art", "bill", "chase", "grant", "hope", "mark", "max", "summer"})
 _MONTHS = frozenset({"jan", "mar", "april", "may", "mai", "june", "juni", "juli", "august"})
-_DATE_BEFORE = re.compile(
+_DATE_BEFORE = regex(
     r"(?:\d(?:st|nd|rd|th)?|\b(?:am|vom|dem|zum) \d\d?\."
     r"|\b(?:in|im|en|of|since|seit|until|till|last|next|this|early|late"
     r"|mid|during|before|after|by|from|ab|bis))[ -]\Z",
     re.I,
 )
-_DATE_AFTER = re.compile(r"[ ,.-]{1,2}\d")
-_TAKES_AN_OBJECT = re.compile(
+_DATE_AFTER = regex(r"[ ,.-]{1,2}\d")
+_TAKES_AN_OBJECT = regex(
     r"\b(?:hat|hatte|ist|war|nimmt|bekommt|braucht|sucht|macht|dass|weil|ob"
     r"|g[ai]ve[sn]?|prescribed|bought|offered|sold|taught) (?:(?:Frau|Herr|Mrs?|Ms) )?\Z"
 )
-_MID_SENTENCE = re.compile(r"\b[^\W\dA-Z_]+,? \Z")
+_MID_SENTENCE = regex(r"\b[^\W\dA-Z_]+,? \Z")
 
 
 def before(pattern: re.Pattern[str], text: str, start: int) -> bool:

@@ -11,32 +11,33 @@ from memcat.passages.capitalised_names import Known, capitalised_names, known_pe
 from memcat.passages.lexicon import is_word, key
 from memcat.passages.model import Span, Text
 from memcat.passages.name_cues import HONORIFIC_SUFFIX, may_precede_an_object
+from memcat.passages.patterns import regex
 from memcat.subject import Match
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import fold, is_unspaced
 from memcat.subject.suggestions import ADDRESS
 from memcat.subject.vocabulary import HONORIFICS, is_never_a_name
 
-_HANDLE = re.compile(r"(?<![\w@./`])@([A-Za-z][\w\-]{1,38}+)(?![/(]|\.\w)")
-_NOT_A_PERSON = re.compile(
+_HANDLE = regex(r"(?<![\w@./`])@([A-Za-z][\w\-]{1,38}+)(?![/(]|\.\w)")
+_NOT_A_PERSON = regex(
     "param|property|staticmethod|classmethod|dataclass|override|media|throws|deprecated|test|"
     "(?:do-?not-?|no-?)reply|postmaster|mailer-daemon|careers|jobs|hr|.*bot"
 )
-_NOT_A_MAIL_HOST = re.compile(r"@\dx\.|\.(?:png|jpe?g|svg|js|ts|service)$")
+_NOT_A_MAIL_HOST = regex(r"@\dx\.|\.(?:png|jpe?g|svg|js|ts|service)$")
 # Between a name and its own address: "Ann Lee <…>", "Ann Lee's email is …", "Ann Lee on Slack: …".
 _ADDRESS_WORD = (
     "e-?mail|mail(?:to)?|address|adresse|handle|username|telegram|slack|github|twitter|signal|"
     "discord|instagram|work|private|personal|new|old|is|ist|est|es|was|now|at|as|on|from"
 )
-_APPOSITION = re.compile(
+_APPOSITION = regex(
     rf"(?:['’]s)?(?:[\s*\"'`,:(<\[|—–-]|\b(?:{_ADDRESS_WORD}|uses|wrote|writes|can be reached)\b)*+"
     r"|.*\b(?:her|his|their|ihre|seine|son|su|(?:reach|contact|e-?mail) (?:her|him|them))"
     rf"(?:[\s:`<-]|\b(?:{_ADDRESS_WORD})\b){{3,}}+",
     re.IGNORECASE | re.DOTALL,
 )
 _SAME_PERSON = ("lone-name", "initials", "other-address")
-_NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
-_UNCASED = re.compile("[\u0590-\u097f\u3040-\ud7a3]")
+_NAME_WORD = regex(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
+_UNCASED = regex("[\u0590-\u097f\u3040-\ud7a3]")
 _NEAR = 120
 _PAGE = 8000  # characters
 

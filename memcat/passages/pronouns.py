@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from memcat.passages.patterns import regex
 from memcat.subject.letters import BARE, fold
 from memcat.subject.vocabulary import TITLES
 
@@ -23,7 +24,7 @@ _ROLE = (
 )
 # Spanish, Italian and Portuguese leave the pronoun out.
 _BARE_VERB = r"tiene|padece|sufre|vive|debe|trabaja|soffre|abita|lavora|ha|tem|sofre|mora|trabalha"
-_OPENING = re.compile(
+_OPENING = regex(
     r"[*_(\"“]*(?:(?:(?P<female>she|her|sie|ihre?[mnrs]?|elle|ella|ela|lei|zij|ze|haar|hon|hun|"
     r"hennes|hendes|ona|jej|она|е[её])"
     rf"|(?P<male>he|his|er(?! (?:is|zijn|staat|wordt))|seine?[mnrs]?|il {_FRENCH_VERB}|él|ele|lui|"
@@ -32,34 +33,34 @@ _OPENING = re.compile(
     r"|(?P<she>彼女|她|그녀)|(?P<he>彼|他(?![のにはも们]))|同氏|本人|お客様)",
     re.IGNORECASE,
 )
-_INSIDE = re.compile(
+_INSIDE = regex(
     r"(?<![\w/=.-])(?:(?P<female>she|hers?|herself|sie|elle|ella|ela|zij|haar)"
     r"|(?P<male>he|him|his|himself|ihn|ihm|él|hij))\b(?![-/=_])"
 )
 # Too unsure to erase by, but enough to ask: questions put the subject after the verb.
-_AFTER_VERB = re.compile(
+_AFTER_VERB = regex(
     r"\w-(?:t-)?elle\b|(?<!y a)-t-il\b|\b(?:est|doit|vit)-il\b"
     r"|(?<=\w )(?:er|ihre?[mnrs]?|seine[mnrs]?|lui|lei|ele|del[ae]|hon|hun|ona|jej|jego"
     r"|(?:the|this) (?:customer|patient|tenant|candidate|applicant|requester))\b(?![-/=_])"
 )
-_SENTENCE_START = re.compile(r"(?:\A|(?<=[.!?:,] ))[-*•>¿ ]*+")
-FIRST_PERSON = re.compile(
+_SENTENCE_START = regex(r"(?:\A|(?<=[.!?:,] ))[-*•>¿ ]*+")
+FIRST_PERSON = regex(
     r"\b(?:I|i(?=['’]m| am| have| was)|[Mm]y|me|[Ww]e|[Oo]ur|[Ii]ch|[Mm]eine?[mnrs]?|[Ww]ir|[Jj]e|"
     r"[Jj](?=['’])|[Mm]on|[Nn]ous|[Yy]o|[Mm]is?|[Ii]o|[Mm]i[ao]|[Ii]k|[Mm]ijn|[Ee]u|[Mm]eu)\b(?![-/=_])"
     r"|私|僕|我"
 )
-SECOND_PERSON = re.compile(
+SECOND_PERSON = regex(
     r"\b(?:[Yy]our?|[Dd]u|[Dd]eine?[mnrs]?|Ihre?[mnrs]?|Ihnen|[Vv]ous|[Vv]otre|[Tt]u|[Uu]sted|"
     r"[Jj]ij|[Jj]ouw|[Uu]w)\b|あなた|你|您"
 )
 # Only a tie-breaker, where a pronoun could mean either of two people.
-_FEMALE = re.compile(
+_FEMALE = regex(
     r"mrs|ms|miss|frau|mme|sra|(?!(?:luca|andrea|joshua|nikita|sasha|mustafa|ezra|ilya)$)\w+a|"
     r"\w+(?:[^o]ine|ene|elle|ette|anne|een|lyn|beth|rah|nah|[lnhs]ie)|ann|anne|kate|jane|mary|amy|"
     r"emily|lucy|sally|nancy|susan|helen|karen|ellen|megan|alice|grace|claire|rachel|isabel|ruth|"
     r"margaret|janet|judith|ines|agnes|ingrid|astrid|carmen|jennifer|heather|audrey|chloe|zoe"
 )
-_MALE = re.compile(
+_MALE = regex(
     r"mr|sir|herr|sr|\w+(?:[^k]o|us|[^e]as|[ae]rd|ert|ck|ld|ph|ew|av|ael|iel|vin|son|ter)|john|"
     r"james|david|paul|mark|tom|tim|bob|bill|ben|dan|joe|jon|jim|george|henry|harry|charles|adam|"
     r"william|brian|ste[pv]h?en?|eric|luke|mike|pavel|ivan|omar|ali|ahmed|m[ou]hamm[ae]d|hans|"

@@ -15,6 +15,7 @@ from memcat.passages.cutting import cut, in_sentence, passages_of
 from memcat.passages.markdown import body_start
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Passage, Span, Text
 from memcat.passages.others import others_in
+from memcat.passages.patterns import regex
 from memcat.passages.pronouns import FIRST_PERSON, SECOND_PERSON
 from memcat.passages.sentences import (
     after_prefix,
@@ -27,10 +28,10 @@ from memcat.passages.turns import Dialogue, Turn, is_sought
 from memcat.passages.whose import Whose
 from memcat.subject import Match
 
-_HEADER = re.compile(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]{1,20}-by):\s")
-_INDEX_LINK = re.compile(r"\[[^\]\n]{0,300}\]\([^)\n/]{0,300}\.md\)")
+_HEADER = regex(r"(?i)(?:from|to|cc|bcc|reply-to|author|committer|[a-z-]{1,20}-by):\s")
+_INDEX_LINK = regex(r"\[[^\]\n]{0,300}\]\([^)\n/]{0,300}\.md\)")
 # In a conversation, one `#` is a comment's sign unless an empty line and prose follow.
-_MARKDOWN_LINE = re.compile(
+_MARKDOWN_LINE = regex(
     r" {0,80}(?:#{2,6}|[-*•]|\d{1,3}[.)]) |\*\*|.{1,200}:\r?\n\s{0,20}[-*•] "
     r"|# .{1,200}\n\r?\n(?:[-*•] |\*\*|## |[A-Z].{0,2000}\.\s)"
 )

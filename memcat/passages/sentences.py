@@ -6,15 +6,16 @@ import re
 from collections.abc import Iterator
 
 from memcat.passages.abbreviations import ends_sentence
+from memcat.passages.patterns import regex
 
 Span = tuple[int, int]
 
 # What a tool, a diff or a list puts before a line's own text.
-LINE_PREFIX = re.compile(
+LINE_PREFIX = regex(
     r"\ufeff?[ \t]*(?:\d+(?:\t|→|\| ?|: ))?[ \t]*(?:[-+](?![\d\s]))?"
     r"(?:(?:[-*+•>]|#{1,6}|//|\d{1,3}[.)])[ \t\xa0]+)*(?:\[[ xX]\] )?"
 )
-_BORDER = re.compile(
+_BORDER = regex(
     r"""(?P<stop>(?<![.!?…])[.!?…]++["'”’»“)*_]*+(?=\s|$|\\n)|[。！？｡]++[」』）”]*+)
     |(?P<newline>\r?\n|\r|\u2028|\u2029)
     |(?<!\\)\\++[rn]                                   # a newline that is still escaped
@@ -25,10 +26,10 @@ _BORDER = re.compile(
     |\x00""",
     re.VERBOSE,
 )
-_NOT_BLANK = re.compile(r"\S")
-_LABELLED = re.compile(r"[\w-]+ ?[:=]")
-_TOKEN_BEFORE = re.compile(r"[^\s\"'`<>()\[\],;|=]*\Z")
-_TOKEN_AFTER = re.compile(r"[^\s\"'`<>()\[\],;|]*")
+_NOT_BLANK = regex(r"\S")
+_LABELLED = regex(r"[\w-]+ ?[:=]")
+_TOKEN_BEFORE = regex(r"[^\s\"'`<>()\[\],;|=]*\Z")
+_TOKEN_AFTER = regex(r"[^\s\"'`<>()\[\],;|]*")
 _REACH = 2000  # characters; past it, text with no punctuation is not one sentence any more
 _WRAP_WIDTH = 45
 

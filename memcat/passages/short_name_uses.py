@@ -11,6 +11,7 @@ from memcat.passages.capitalised_names import can_be_surname
 from memcat.passages.lexicon import key
 from memcat.passages.model import Text
 from memcat.passages.name_cues import before
+from memcat.passages.patterns import regex
 from memcat.subject import Match
 from memcat.subject.decoding import Decoded
 from memcat.subject.letters import is_unspaced
@@ -34,36 +35,36 @@ Use = Literal[
 
 _NEAR = 80
 _NAME = r"[^\W\d_]+(?:['’](?!s\b)[^\W\d_]+)?"
-_NEXT = re.compile(
+_NEXT = regex(
     rf"(?:-|[ \xa0](?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}(?:[A-Z]\. (?=[A-Z]))?)"
     rf"(?P<word>(?:[ae]l-)?{_NAME})(?![\w@])"
 )
-_PREVIOUS = re.compile(rf"(?:\\[nrt])?+(?P<word>{_NAME})(?P<gap>\.? |-| [A-Z]\. )\Z")
-_NAME_CHARACTER = re.compile("[\u3400-\u9fff]")
-_LAST_NAME_FIRST = re.compile(rf"(?:\A|[\n\"'(|;:] ?)(?P<word>{_NAME}), \Z")
-_GIVEN_NAME_LAST = re.compile(rf", (?P<word>{_NAME})")
-_VALUE_ENDS = re.compile(r" ?(?:[\r\n\"'()|;<]|\Z)")
-_CELL_AFTER = re.compile(rf"(?:[,;\t]| *[|│] *|[\"'], ?[\"'])(?P<word>{_NAME})")
-_CELL_BEFORE = re.compile(rf"(?P<word>{_NAME})(?:[,;\t]| *[|│] *|[\"'], ?[\"'])\Z")
+_PREVIOUS = regex(rf"(?:\\[nrt])?+(?P<word>{_NAME})(?P<gap>\.? |-| [A-Z]\. )\Z")
+_NAME_CHARACTER = regex("[\u3400-\u9fff]")
+_LAST_NAME_FIRST = regex(rf"(?:\A|[\n\"'(|;:] ?)(?P<word>{_NAME}), \Z")
+_GIVEN_NAME_LAST = regex(rf", (?P<word>{_NAME})")
+_VALUE_ENDS = regex(r" ?(?:[\r\n\"'()|;<]|\Z)")
+_CELL_AFTER = regex(rf"(?:[,;\t]| *[|│] *|[\"'], ?[\"'])(?P<word>{_NAME})")
+_CELL_BEFORE = regex(rf"(?P<word>{_NAME})(?:[,;\t]| *[|│] *|[\"'], ?[\"'])\Z")
 _LABEL_END = r"\\?[\"'*]{0,2}\s{0,24}[:=>|│][\s\\\"'*]{0,24}"
 _GIVEN_LABEL = rf"(?:(?:first|given|fore).?name|vorname|pr[ée]nom|\bfirst){_LABEL_END}"
 _SURNAME_LABEL = rf"(?:(?:last|family|sur).?name|nachname|\bsn|\blast){_LABEL_END}"
 _LABELS = {"given": _GIVEN_LABEL, "surname": _SURNAME_LABEL}
-_LABEL_BEFORE = {part: re.compile(rf"{label}\Z", re.I) for part, label in _LABELS.items()}
-_LABELLED = {part: re.compile(rf"{label}({_NAME})", re.I) for part, label in _LABELS.items()}
+_LABEL_BEFORE = {part: regex(rf"{label}\Z", re.I) for part, label in _LABELS.items()}
+_LABELLED = {part: regex(rf"{label}({_NAME})", re.I) for part, label in _LABELS.items()}
 
-_JOINED_BEFORE = re.compile(r"(?:[\d$@#=]|[^\W_]_|[A-Za-z]|\w[.-]|[/\\]|::)(?<!\\[nrt])\Z")
-_JOINED_AFTER = re.compile(r"[A-Za-z\d@(=/]|[_.-][^\W_]|::|\\(?![nrt\"'])")
-_COMMENT_OR_STRING = re.compile(r"(?:#|//|--|/\*|[\"'])[^\n]*\Z")
+_JOINED_BEFORE = regex(r"(?:[\d$@#=]|[^\W_]_|[A-Za-z]|\w[.-]|[/\\]|::)(?<!\\[nrt])\Z")
+_JOINED_AFTER = regex(r"[A-Za-z\d@(=/]|[_.-][^\W_]|::|\\(?![nrt\"'])")
+_COMMENT_OR_STRING = regex(r"(?:#|//|--|/\*|[\"'])[^\n]*\Z")
 
-_RELATIVE = re.compile(rf"\b{name_cues.KIN},? (?:\w+\.? )?\Z", re.I)
-_FAMILY_BEFORE = re.compile(
+_RELATIVE = regex(rf"\b{name_cues.KIN},? (?:\w+\.? )?\Z", re.I)
+_FAMILY_BEFORE = regex(
     r"\b(?:[Ff]ami(?:lie|lle|lia|glia)|(?:Mrs?|Herr|Frau)\.? (?:and|und|&) \w{2,4}\.?) \Z"
 )
-_FAMILY_AFTER = re.compile(r" (?:family|household|brothers|sisters|twins|[JS]r)\b")
-_ARTICLE = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Dd]ie|[Ll]es|[Ll]os) \Z")
-_DETERMINER = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Tt]his|[Oo]ur|[Yy]our|[Mm]y|[Ee]ach|[Nn]o) \Z")
-_OBJECT = re.compile(
+_FAMILY_AFTER = regex(r" (?:family|household|brothers|sisters|twins|[JS]r)\b")
+_ARTICLE = regex(r"\b(?:[Tt]he|[Aa]n?|[Dd]ie|[Ll]es|[Ll]os) \Z")
+_DETERMINER = regex(r"\b(?:[Tt]he|[Aa]n?|[Tt]his|[Oo]ur|[Yy]our|[Mm]y|[Ee]ach|[Nn]o) \Z")
+_OBJECT = regex(
     r" (?:the|an?|it|this|that|these|those|all|any|each|every|them|him|her|us|me|you|I|we|they|he"
     r"|she|my|your|our|their|as|of|up|out|be|do|not|there|\d+)\b"
 )

@@ -7,25 +7,26 @@ from typing import Literal
 
 from memcat.passages.lexicon import is_only_a_given_name, key
 from memcat.passages.others import other_people
+from memcat.passages.patterns import regex
 from memcat.subject import Match, Matcher
 
 Subject = tuple[int, Literal["is", "names"]]
 
 # Words that say what kind of note it is, and nothing about its subject.
-_FILING_WORD = re.compile(
+_FILING_WORD = regex(
     "a|about|account|card|client|colleague|contact|contacts|customer|details|dr|employee|"
     "feedback|file|for|info|information|md|member|memory|mr|mrs|ms|note|notes|of|on|patient|"
     "people|person|personal|preferences|prefs|profile|project|re|reference|s|stakeholder|team|"
     "the|user|akte|kontakt|kunde|kundin|notizen|profil|über|zu|frau|herr|fiche|cliente|perfil"
 )
 # "Short reports (after a tip by Ann Lee)" is about reports.
-_CREDIT = re.compile(
+_CREDIT = regex(
     r"(?<![a-z])(?:by|per|via|thanks[ _-]to|according[ _-]to|courtesy[ _-]of|credits?|author|cc|h/t"
     r"|(?:tip|idea|advice|suggestion)[ _-](?:from|of)|laut|dank|(?:tipp|idee)[ _-]von|selon|según)"
     r"[\s:_*-]{1,4}\Z",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = regex(r"[^\W\d_]+")
 _STAND_IN = "Somebody Sought"
 
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from memcat.passages.clauses import matches_in
 from memcat.passages.model import Span, Text
 from memcat.passages.others import others_in
+from memcat.passages.patterns import regex
 from memcat.passages.sentences import LINE_PREFIX
 
 _TIME = r"\d{1,2}[:.]\d\d(?::\d\d)?(?:[.,]\d+)?(?:[ \u202f]?[AaPp]\.?[Mm]\.?)?Z?"
@@ -28,19 +29,17 @@ _LABELS = {
     "stamped": rf"[*_]{{0,2}}(?P<name>{_NAME})[*_]{{0,2}},?[ \t]+(?:[—–-] )?{_STAMP}:?[ \t\r]*$",
     "alone": rf"[*_]{{0,2}}(?P<name>{_NAME})[*_]{{0,2}}[ \t\r]*$",
 }
-_FORMS = {form: re.compile(label, re.MULTILINE) for form, label in _LABELS.items()}
-_MARGIN = re.compile(
-    rf"(?m)^{LINE_PREFIX.pattern}\u200e?(?P<stamp>{_STAMP}[ \t]+(?:[—–-] )?)?(?=\S)"
-)
-_PARTY = re.compile(
+_FORMS = {form: regex(label, re.MULTILINE) for form, label in _LABELS.items()}
+_MARGIN = regex(rf"(?m)^{LINE_PREFIX.pattern}\u200e?(?P<stamp>{_STAMP}[ \t]+(?:[—–-] )?)?(?=\S)")
+_PARTY = regex(
     r"(?i)(?:agent|customer|caller|client|support|user|assistant|human|ai|bot|me|you|host|guest|"
     r"operator|interviewer|moderator|doctor|nurse|patient|speaker|q|a)(?: ?\w{1,2})?"
 )
 # A line at which any turn ends: a heading, a fence, a rule, a tag, or the next cue or event.
-_INTERRUPTION = re.compile(
+_INTERRUPTION = regex(
     rf"(?m)^[ \t]*+(?:#+ |```|~~~|[-=*_]{{3}}|</?[\w-]+>|(?:\d+\r?\n)?\u200e?{_STAMP}[ \t]+\S)"
 )
-_EMPTY_LINE = re.compile(r"\n[ \t\r>]*\n")
+_EMPTY_LINE = regex(r"\n[ \t\r>]*\n")
 _LONGEST_TURN = 5000  # characters; beyond it, what stands before the next label is no speech
 
 

@@ -7,28 +7,29 @@ from collections.abc import Iterator
 
 from memcat.passages.lexicon import is_given_name, is_local_name, is_surname, key
 from memcat.passages.model import Span
+from memcat.passages.patterns import regex
 
 _HAN = "[\u3400-\u9fff々]"
-_RUN = re.compile(f"{_HAN}+|[ァ-ー]+|[가-힣]+")
-_HONORIFIC = re.compile(
+_RUN = regex(f"{_HAN}+|[ァ-ー]+|[가-힣]+")
+_HONORIFIC = regex(
     "さん|さま|様(?![々子式])|氏(?!名)|くん|ちゃん|先生|部長|課長|社長|女士|小姐|老师|老師|医生|经理|經理"
     "| ?(?:[과부팀사]장|선생|교수|대리)?님| 씨|씨(?=[가는와의께])"
 )
 # Words that take an honorific and name nobody: "customer", "everyone", "specification".
-_NOBODY = re.compile(
+_NOBODY = regex(
     "(?:[客皆奥仕同模多異一各神様母父兄姉嬢娘孫供者主長医護師士屋社員那彼]|息子|担当|営業|開発|人事"
     "|ユーザー?|メンバー|スタッフ|고객|회원|선생|부모|사용자|담당자|교수|[과부팀사]장|어머|아버)$"
 )
-_LABEL = re.compile(
+_LABEL = regex(
     r"(?:参加者|出席者|欠席者|担当者?|参会人员?|与会者|负责人|氏名|姓名|참석자|담당자)"
     r"\**[:：]\** ?\Z"
 )
-_LIST_GAP = re.compile("[、，,・/] ?")
-_TITLED = re.compile(
+_LIST_GAP = regex("[、，,・/] ?")
+_TITLED = regex(
     r"(?<!\w)(?:السيدة?|الدكتورة?|الأستاذة?|المهندسة?|آقای|خانم|מר|גברת|ד\"ר|श्रीमती|श्री|डॉ\.)"
     r" [\u05d0-\u05ea\u0620-\u06d3\u0900-\u0963]{2,}"
 )
-_ARABIC_PAIR = re.compile(r"(?<!\w)(?=(([\u0620-\u06d3]{3,}) ([\u0620-\u06d3]{3,})))")
+_ARABIC_PAIR = regex(r"(?<!\w)(?=(([\u0620-\u06d3]{3,}) ([\u0620-\u06d3]{3,})))")
 _LONGEST_NAME = 6  # characters
 
 

@@ -11,23 +11,24 @@ from memcat.passages.clauses import ASIDE, Clause, clauses_of, is_in_list
 from memcat.passages.credits import credit_in
 from memcat.passages.model import Span, Text
 from memcat.passages.others import others_in
+from memcat.passages.patterns import regex
 from memcat.passages.pronouns import SECOND_PERSON, Gender, gender_of, opening_pronoun, pronoun_in
 from memcat.passages.sentences import is_in_path, sentences_in
 from memcat.subject import Match
 
 Verdict = Literal["goes", "may-go", "stays"]
 
-_JOINS_NAMES = re.compile(r"(?i)and|or|und|oder|et|ou|y|e|o|en|och|og|i|dr|mrs?|ms|[^\0-ɏ]{1,3}")
-_ASIDE = re.compile(ASIDE)
-_LABEL = re.compile(r"[^:：]{1,40}[:：][*_]*\s*")
-_BEFORE_ADDRESSEE = re.compile(
+_JOINS_NAMES = regex(r"(?i)and|or|und|oder|et|ou|y|e|o|en|och|og|i|dr|mrs?|ms|[^\0-ɏ]{1,3}")
+_ASIDE = regex(ASIDE)
+_LABEL = regex(r"[^:：]{1,40}[:：][*_]*\s*")
+_BEFORE_ADDRESSEE = regex(
     r"(?i)(?:\A|[,，]|\b(?:hi|hey|hello|dear|thanks|thank you|bye|wow|oh|yes|yeah|yep|no|ok|okay|"
     r"sure|sorry|congrats|morning|hallo|danke|bonjour|merci|hola|gracias|ciao))\s*@?\Z"
 )
-_AFTER_ADDRESSEE = re.compile(r"\s*(?:[,，:!?.]|[—–-] |\Z)")
+_AFTER_ADDRESSEE = regex(r"\s*(?:[,，:!?.]|[—–-] |\Z)")
 # What may stand between two sentences of one text: no tag, and no edge of a string.
-_BREAK = re.compile(r"[ \t\r]*+(?:(?:\n|\\+n)[^\w\n<\"]*+\d*+[^\w\n<\"]*+){0,2}")
-_WORDS = re.compile(r"[^\W\d_]{2}[,:]? \w|[\u3040-\u9fff]{3}")
+_BREAK = regex(r"[ \t\r]*+(?:(?:\n|\\+n)[^\w\n<\"]*+\d*+[^\w\n<\"]*+){0,2}")
+_WORDS = regex(r"[^\W\d_]{2}[,:]? \w|[\u3040-\u9fff]{3}")
 _MOST_UNNAMED = 3  # sentences after a mention that are offered for review
 _MEMORY = 300  # characters; a pronoun does not reach further back
 

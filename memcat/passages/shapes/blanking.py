@@ -6,15 +6,16 @@ import re
 from collections.abc import Callable, Iterator
 
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Text
+from memcat.passages.patterns import regex
 from memcat.passages.shapes.tree import Node
 
 # What a program needs to read the record, and what says nothing about anybody.
-_STRUCTURE = re.compile(
+_STRUCTURE = regex(
     r"_{0,2}type(?:name)?|role|object|uuid|parentUuid|session_?[iI]d|cwd|(?:tool_use|tool_call|call)_id"
 )
-_TAG = re.compile(r"[\w./:-]*")
-_BLANK = re.compile(rf"\s*(?:{re.escape(ERASED)}|{ERASED_WORD})?\s*")
-_BLANK_LITERAL = re.compile(r"0|(?i:false)|1970-01-01")
+_TAG = regex(r"[\w./:-]*")
+_BLANK = regex(rf"\s*(?:{re.escape(ERASED)}|{ERASED_WORD})?\s*")
+_BLANK_LITERAL = regex(r"0|(?i:false)|1970-01-01")
 _FALSE = {"true": "false", "True": "False", "TRUE": "FALSE"}
 
 

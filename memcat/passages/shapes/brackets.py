@@ -9,32 +9,33 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memcat.passages.patterns import regex
 from memcat.passages.shapes.labels import is_about_people
 from memcat.passages.shapes.tree import Form, Node, group, split_at_repeats, trimmed
 
 _DOUBLE = r'"(?:[^"\\\n]|\\.)*+'
 _SINGLE = r"'(?:[^'\\\n]|\\.|'')*+"
-_START = re.compile(
+_START = regex(
     r"""(?P<escaped>(?:\[\s?)?[{\[](?:\\n[ ]*+)?\\+"(?:[^"\\\n]|\\.)*+)|[{\[(]"""
     r"""|(?<![\w\\])(?P<key>"[^"\n,{}\[\]]{1,200}+"[ ]?:|'\w{1,60}':)"""
 )
-_WHOLE_STRING = re.compile(rf'\s*({_DOUBLE})"\s*')
-_GAP = re.compile(r"(?:[\s,]++|(?://|#[ ])[^\n]*+|/\*[^*]*+\*/)*+")
-_KEY = re.compile(
+_WHOLE_STRING = regex(rf'\s*({_DOUBLE})"\s*')
+_GAP = regex(r"(?:[\s,]++|(?://|#[ ])[^\n]*+|/\*[^*]*+\*/)*+")
+_KEY = regex(
     rf"""(?:({_DOUBLE})"|({_SINGLE})')\s*+(?:=>|:|=)\s*+"""
     r"""|:?([\w$@.-]++)[ ]?(?:=>|:(?!//)|=(?!=))[ ]*+"""
 )
-_STRING = re.compile(
+_STRING = regex(
     r"""[bruEN]?(?:(?P<long>"{3}|'{3})(?s:(?P<text>.*?))(?:(?P=long)|\Z)"""
     r"""|'(?P<sql>(?:[^'\\]|\\.|'')*+)'(?=\s*[,)])"""
     r"""|"(?P<double>(?:[^"\\\n]|\\.)*+)"?|'(?P<single>(?:[^'\\\n]|\\.|'')*+)'?|`(?P<tick>[^`\n]++)`)"""
 )
-_OPENING = re.compile(r"(?P<callee>(?:new )?[\w.$]++[ ]?)?(?P<bracket>[{\[(])")
-_BARE = re.compile(r"[^,\n{}\[\]()]++")
-LITERAL = re.compile(r"[-+]?\d[\d_]*+(?:\.\d++)?(?:[eE][-+]?\d++)?|(?i:true|false)")
-NOTHING = re.compile(r"(?i:null|none|nil|undefined|nan|default)|~|\.\.\.|…")
-_VARIABLE = re.compile(r"[A-Za-z_$][\w$.]*")
-_COLUMNS = re.compile(r"(?i)\(([^()]{1,2000})\)\s*VALUES\s*\Z")
+_OPENING = regex(r"(?P<callee>(?:new )?[\w.$]++[ ]?)?(?P<bracket>[{\[(])")
+_BARE = regex(r"[^,\n{}\[\]()]++")
+LITERAL = regex(r"[-+]?\d[\d_]*+(?:\.\d++)?(?:[eE][-+]?\d++)?|(?i:true|false)")
+NOTHING = regex(r"(?i:null|none|nil|undefined|nan|default)|~|\.\.\.|…")
+_VARIABLE = regex(r"[A-Za-z_$][\w$.]*")
+_COLUMNS = regex(r"(?i)\(([^()]{1,2000})\)\s*VALUES\s*\Z")
 
 
 @dataclass(slots=True)

@@ -7,29 +7,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memcat.passages.model import Span, Style
+from memcat.passages.patterns import regex
 from memcat.passages.shapes.brackets import LITERAL, NOTHING
 from memcat.passages.shapes.labels import is_about_people
 from memcat.passages.shapes.tree import Node, after_line, group, lines_of, split_at_repeats, trimmed
 
-_LINE = re.compile(
+_LINE = regex(
     r"""(?P<indent>[ \t]*+)(?P<bullet>(?:[-*+•]|\d{1,3}[.)])(?:[ ]++|$))?
     (?:(?:\*\*|__|["'])?(?P<label>[\w@+][\w@+./#'’()-]*+(?:[ ]{1,2}[\w#(/][\w./#'’()-]*+){0,4})
        (?:(?:\*\*|__|["'])?[ ]*+(?:::?(?:\*\*|__)?(?:[ \t]++|$)|：)|[ ]*+(?P<equals>=)(?!=)[ ]*+)
       |(?P<card>(?:item\d\.)?[A-Z][A-Z-]*+)(?:;[^:\n]*+)?:(?!//))?""",
     re.VERBOSE,
 )
-_SECTION = re.compile(r"[ ]*\[\[?(?P<name>[\w\"' .@+:-]+)\]\]?[ ]*")
-_HEADING = re.compile(r"(#{1,6}) ")
-_FENCE = re.compile(r"[ ]*(?:```|~~~)")
-_BORDER = re.compile(
+_SECTION = regex(r"[ ]*\[\[?(?P<name>[\w\"' .@+:-]+)\]\]?[ ]*")
+_HEADING = regex(r"(#{1,6}) ")
+_FENCE = regex(r"[ ]*(?:```|~~~)")
+_BORDER = regex(
     r"[ ]*(?:[-=*_─]{3,}.*|-\[ RECORD.*|(?:BEGIN|END):V[A-Z]+|</?[\w-]+>|==> .*"
     r"|From \S+ .*\d{4}|commit [0-9a-f]{7,}.*|diff --git .*)"
 )
-_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^']|'')*+)'""")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
-_BLOCK_MARK = re.compile(r"[|>][-+]?\d?|[&!][\w!-]+")
-_SENTENCE_END = re.compile(r"\w{3}[.!?](?:\s|\Z)")
-_MACHINE_SPEAKER = re.compile(r"(?i)assistant|ai|bot|claude")
+_QUOTED = regex(r""""((?:[^"\\]|\\.)*+)"|'((?:[^']|'')*+)'""")
+_DATE = regex(r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
+_BLOCK_MARK = regex(r"[|>][-+]?\d?|[&!][\w!-]+")
+_SENTENCE_END = regex(r"\w{3}[.!?](?:\s|\Z)")
+_MACHINE_SPEAKER = regex(r"(?i)assistant|ai|bot|claude")
 
 
 @dataclass(slots=True)

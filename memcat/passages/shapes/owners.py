@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from memcat.passages.model import Span, Text
 from memcat.passages.others import other_people
+from memcat.passages.patterns import regex
 from memcat.passages.shapes.labels import Role, words_of
 from memcat.passages.shapes.tree import Node
 from memcat.passages.shapes.unwrapping import unescaped
@@ -20,12 +21,12 @@ NAMES: tuple[Role, ...] = ("name", "given", "surname")
 OWN: tuple[Role, ...] = (*NAMES, "contact", "id")
 BESIDE: tuple[Role, ...] = ("side", "recipient")  # people who are not what a record is about
 
-_BEFORE = re.compile(
+_BEFORE = regex(
     rf"""(?i)[\s"'*_`<\[(@+\\]*(?:(?:{"|".join(sorted(TITLES))})\.?\s+)*(?:\w+[:=])*"""
     r"""|[^<(@\n]{1,60}[<(](?:mailto:)?"""
 )
-_AFTER = re.compile(r"""[\s"'*_`\\.]*(?:\Z|[<>(\[\]),;|/@·—–]|- |[A-Z]{1,4}\Z|[\w.+-]+@|\+?\d)""")
-_FULL_NAME = re.compile(r"[^\W\d_a-z][\w'’.-]*(?:,? [^\W\d_][\w'’.-]*){1,3}")
+_AFTER = regex(r"""[\s"'*_`\\.]*(?:\Z|[<>(\[\]),;|/@·—–]|- |[A-Z]{1,4}\Z|[\w.+-]+@|\+?\d)""")
+_FULL_NAME = regex(r"[^\W\d_a-z][\w'’.-]*(?:,? [^\W\d_][\w'’.-]*){1,3}")
 _LONGEST_NAME_FIELD = 200
 _HIGHEST_CLIMB = 8
 

@@ -7,28 +7,29 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 from memcat.passages.model import Span
+from memcat.passages.patterns import regex
 from memcat.passages.shapes.labels import is_about_people, role_of
 from memcat.passages.shapes.tree import Node, after_line, group, split_at_repeats, trimmed
 from memcat.subject import Match
 
 _ALIGNED = "  "
 _CELL = {
-    "|": re.compile(r"(?P<bare>(?:\\\||[^|│┃\n])*+)(?P<more>[|│┃])?"),
+    "|": regex(r"(?P<bare>(?:\\\||[^|│┃\n])*+)(?P<more>[|│┃])?"),
     **{
-        mark: re.compile(
+        mark: regex(
             rf'(?:[ ]?"(?P<quoted>(?:[^"]|"")*+)(?:"(?=[{mark}\r\n]|\Z)|\Z)'
             # The semicolon of an entity parts no cells.
             rf"|(?P<bare>(?:[^{mark}&\n]++|&#?\w{{2,8}};|&)*+))(?P<more>{mark})?"
         )
         for mark in "\t;,"
     },
-    _ALIGNED: re.compile(r"[ ]*+(?P<bare>(?:[^ \n]|[ ](?![ ]))*+)(?P<more>[ ]{2,}+(?=\S))?"),
+    _ALIGNED: regex(r"[ ]*+(?P<bare>(?:[^ \n]|[ ](?![ ]))*+)(?P<more>[ ]{2,}+(?=\S))?"),
 }
-_BAR = re.compile("[|│┃]")
-_RULE = re.compile(r"[ ]*+[-+=|:\u2500-\u257f][-+=|: \t\u2500-\u257f]{2,}+\r?(?:\n|\Z)")
-_TITLE = re.compile(r"[*_`]*(?:[^\W\d]|#)[\w ./#()?%'-]{0,40}[*_`:]*|")
-_COPY = re.compile(r"COPY \S+ \(([^()\n]+)\) FROM stdin;\r?\n")
-_NOT_A_ROW = re.compile(r"[ ]*+(?:[-*] |#+ |\$ |[{\[(<]|```)")
+_BAR = regex("[|│┃]")
+_RULE = regex(r"[ ]*+[-+=|:\u2500-\u257f][-+=|: \t\u2500-\u257f]{2,}+\r?(?:\n|\Z)")
+_TITLE = regex(r"[*_`]*(?:[^\W\d]|#)[\w ./#()?%'-]{0,40}[*_`:]*|")
+_COPY = regex(r"COPY \S+ \(([^()\n]+)\) FROM stdin;\r?\n")
+_NOT_A_ROW = regex(r"[ ]*+(?:[-*] |#+ |\$ |[{\[(<]|```)")
 
 
 def records(string: str, matches: Sequence[Match]) -> Iterator[Node]:

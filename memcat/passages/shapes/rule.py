@@ -16,6 +16,7 @@ from dataclasses import replace
 from memcat.model import Certainty
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Field, Passage, Reason, Span, Text
 from memcat.passages.others import others_in
+from memcat.passages.patterns import regex
 from memcat.passages.sentences import is_in_path
 from memcat.passages.shapes import blanking
 from memcat.passages.shapes.forest import records_in
@@ -26,10 +27,10 @@ from memcat.subject import Match
 
 Read = Callable[[Text], list[Passage]]
 
-_HAS_STRUCTURE = re.compile(r"[:=,;|\t(\[{<\"│：]|  ")
-_DOCUMENT = re.compile(r"""\n|\\n|\w\w[.!?] +\S|\A\s*(?:[{\[<]|\\?")""")
-_BULLET = re.compile(r"[-*+•] ")
-_REMARK = re.compile(r"(?: [^\W\d_]+,?){3}")
+_HAS_STRUCTURE = regex(r"[:=,;|\t(\[{<\"│：]|  ")
+_DOCUMENT = regex(r"""\n|\\n|\w\w[.!?] +\S|\A\s*(?:[{\[<]|\\?")""")
+_BULLET = regex(r"[-*+•] ")
+_REMARK = regex(r"(?: [^\W\d_]+,?){3}")
 _LONGEST_FIELD = 200  # characters; a longer value is a text of its own
 _DEEPEST_DOCUMENT = 6
 _depth = ContextVar("documents within documents", default=0)

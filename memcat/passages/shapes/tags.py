@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from memcat.passages.patterns import regex
 from memcat.passages.shapes.rows import table
 from memcat.passages.shapes.tree import Node, group, split_at_repeats, trimmed
 from memcat.subject import Match
 
-_TAG = re.compile(
+_TAG = regex(
     r"<!\[CDATA\[(?s:(?P<data>.*?))(?:\]\]>|\Z)"
     r"|<(?P<end>/)?(?:[\w.-]++:)?(?P<name>[^\W\d][\w.-]*+)(?P<attributes>\s[^<>]*+|/)?(?:>|\Z)"
 )
-_ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)=(?:"([^"]*+)"?|'([^']*+)'?)""")
-_LAYOUT = re.compile(r"html|body|div|p|span|a|b|i|u|em|strong|li|ul|ol|h\d|pre|code|section|font")
+_ATTRIBUTE = regex(r"""(?<![\w:.-])([\w:.-]++)=(?:"([^"]*+)"?|'([^']*+)'?)""")
+_LAYOUT = regex(r"html|body|div|p|span|a|b|i|u|em|strong|li|ul|ol|h\d|pre|code|section|font")
 # What agents wrap a message in. It describes nobody, whoever is named inside.
 _ENVELOPES = ("task-notification", "system-reminder", "teammate-message", "environment_context")
 _EMPTY = ("br", "hr", "img", "input", "meta", "link")
-_MARKUP_ATTRIBUTE = re.compile(r"xmlns.*|xsi:.*|class|style|colspan|rowspan|align|scope")
+_MARKUP_ATTRIBUTE = regex(r"xmlns.*|xsi:.*|class|style|colspan|rowspan|align|scope")
 _CELLS = ("td", "th")
 
 

@@ -10,23 +10,22 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from memcat.passages.model import Edit, Passage, Span
+from memcat.passages.patterns import regex
 from memcat.passages.shapes.tree import Node
 from memcat.subject import Match
 
-_BACKSLASH = re.compile(
+_BACKSLASH = regex(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\[\"'\\/bfnrt]"
 )
-_ENTITY = re.compile(r"&#?\w{1,8};")
+_ENTITY = regex(r"&#?\w{1,8};")
 # What a file viewer, grep, a diff and a quoted reply put before each line.
 _PREFIXES = (
-    re.compile(r"(?m)^ *\d+(?:→|\t)"),
-    re.compile(
-        r"(?m)^(?:[\w./~-]{1,200}\.\w{1,6}(?::\d+:|-\d+-|:(?!\d))|L?\d+(?::(?!\d\d\b)|-(?!\d)))"
-    ),
-    re.compile(r"(?m)^> ?"),
+    regex(r"(?m)^ *\d+(?:→|\t)"),
+    regex(r"(?m)^(?:[\w./~-]{1,200}\.\w{1,6}(?::\d+:|-\d+-|:(?!\d))|L?\d+(?::(?!\d\d\b)|-(?!\d)))"),
+    regex(r"(?m)^> ?"),
 )
-_HUNK = re.compile(r"(?m)^@@ .*@@")
-_DIFF_MARK = re.compile(r"(?m)^(?!\+\+\+ |--- )[-+ ]")
+_HUNK = regex(r"(?m)^@@ .*@@")
+_DIFF_MARK = regex(r"(?m)^(?!\+\+\+ |--- )[-+ ]")
 
 
 class Unwrapped:
