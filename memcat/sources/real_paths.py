@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from memcat import system
+
 
 class RealPaths:
     """Like `os.path.realpath`, but it asks about each folder only once.
@@ -16,8 +18,8 @@ class RealPaths:
 
     def of(self, path: str) -> str:
         folder, _, name = path.rpartition("/")
-        # Windows also spells each name anew, so there only the whole path gives the answer.
-        if os.name == "nt" or not folder or name in ("", ".", "..") or os.path.islink(path):
+        is_plain = folder and name not in ("", ".", "..") and not system.current.respells_names
+        if not is_plain or os.path.islink(path):
             return os.path.realpath(path)
         return f"{self.of_folder(folder).rstrip('/')}/{name}"
 

@@ -26,6 +26,7 @@ class System(ABC):
     has_file_modes: bool  # whether a file's mode tells who may read it
     stream_encoding: str | None = None  # of standard streams, where the locale's will not do
     has_placeholders = False  # whether `is_placeholder` can say yes
+    respells_names = False  # whether `realpath` gives each name as the disk spells it
     forks_safely = False
     tells_start_ticks = False  # whether `start_ticks` can answer
     local_settings_at_repository_top = True  # else Claude Code reads them where it starts

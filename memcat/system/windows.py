@@ -40,6 +40,7 @@ class Windows(System):
     renames_open_files = False
     has_file_modes = False
     has_placeholders = True
+    respells_names = True
     stream_encoding = "utf-8"  # a pipe would get a code page, which lacks most letters
     local_settings_at_repository_top = False
 
