@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from memcat import system
 from memcat.agents.conventions import Conventions
 from memcat.model import Kind, Limit, Outcome, Problem, Store
+from memcat.system.user_files import PlaceholderError
 
 Editing = Literal[
     "edit",  # cuts can be applied to its parts
@@ -253,6 +254,8 @@ def as_problem(error: BaseException, store: str | None, path: str | None = None)
     """Name the cause of any failure, and the next step."""
     if isinstance(error, SourceError):
         return error.problem(store, path)
+    if isinstance(error, PlaceholderError):
+        return Problem("placeholder", store, error.filename, error.reason, error.next_step, True)
     if isinstance(error, OSError):
         cause = error.strerror or str(error)
         if "space" in cause or "quota" in cause or "too large" in cause:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memcat.env import Env
+from memcat.system.user_files import read_file, refuse_placeholder
 
 if TYPE_CHECKING:
     from dulwich.ignore import IgnoreFilterManager
@@ -44,6 +45,7 @@ class Repository:
         index = self._git_folder / "index"
         with suppress(Exception):  # dulwich raises many kinds; the store is then still reported
             if self._env.allows(index) and index.is_file():
+                refuse_placeholder(index)
                 return frozenset(Index(index))
         return frozenset()
 
@@ -61,5 +63,5 @@ class Repository:
     def _read(self, path: Path) -> str:
         with suppress(OSError):
             if self._env.allows(path) and path.is_file():
-                return os.fsdecode(path.read_bytes())
+                return os.fsdecode(read_file(path))
         return ""

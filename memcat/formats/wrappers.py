@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from memcat.formats import limits
 from memcat.formats.limits import CHUNK, damaged, too_large
+from memcat.system.user_files import open_descriptor, open_file
 
 _MAGIC = {
     b"\x1f\x8b\x08": "gzip",
@@ -36,9 +37,6 @@ SMALL_FILE = 32 << 10
 _HEAD = 4096  # enough to tell any format
 # The high bytes of Latin, Greek, Cyrillic, Hebrew and Arabic letters, and of punctuation.
 _HIGH_BYTES = bytes(range(7)) + b"\x1e\x20"
-# Should a file have become a pipe since it was listed, opening it must not hang.
-_NEVER_WAIT = getattr(os, "O_NONBLOCK", 0)
-_READING = os.O_RDONLY | _NEVER_WAIT | getattr(os, "O_BINARY", 0)
 
 
 def wrapper_of(head: bytes) -> str | None:
@@ -93,12 +91,12 @@ class Unwrapped:
 def open_content(content: bytes | str | Path) -> IO[bytes]:
     if isinstance(content, bytes):
         return io.BytesIO(content)
-    return open(content, "rb", 0, opener=lambda name, flags: os.open(name, flags | _NEVER_WAIT))
+    return open_file(content, buffering=0)
 
 
 def read_head(path: str | Path, size: int) -> bytes:
     """A file's first bytes, as they are. For thousands of files, this spares most of the time."""
-    descriptor = os.open(path, _READING)
+    descriptor = open_descriptor(path)
     try:
         return os.read(descriptor, size)
     finally:
@@ -107,7 +105,7 @@ def read_head(path: str | Path, size: int) -> bytes:
 
 def read_if_plain_and_small(path: str | Path) -> bytes | None:
     """None if the file needs `unwrapped`, whose buffers cost more than all of a small file."""
-    descriptor = os.open(path, _READING)
+    descriptor = open_descriptor(path)
     try:
         data = os.read(descriptor, SMALL_FILE)
         is_whole = not os.read(descriptor, 1)

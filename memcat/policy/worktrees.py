@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcat.env import Env
+from memcat.system.user_files import read_file
 
 _LINK = re.compile(r"gitdir: ((.+?)(?:[/\\]\.git)?[/\\]worktrees[/\\][^/\\\n]+)\s*")
 
@@ -29,7 +30,7 @@ def in_repository(env: Env, recorded: str) -> str | None:
 def _repository(env: Env, link: Path) -> Path | None:
     with suppress(OSError, ValueError):
         if env.allows(link) and link.stat().st_size < 8192:
-            if not (found := _LINK.fullmatch(os.fsdecode(link.read_bytes()))):
+            if not (found := _LINK.fullmatch(os.fsdecode(read_file(link)))):
                 return None
             entry, repository = (
                 Path(os.path.normpath(link.parent / env.rebase(path))) for path in found.groups()

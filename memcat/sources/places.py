@@ -12,8 +12,8 @@ from memcat.env import Env
 from memcat.records import SourceError
 from memcat.sources.listings import children_of
 from memcat.sources.looking import if_readable, is_file, is_present, note_refusal, paths_in
-from memcat.sources.placeholders import is_placeholder
 from memcat.sources.scanner import StoreConfig
+from memcat.system.user_files import read_file
 
 _SHELL_FILES = (
     *(".bashrc", ".bash_profile", ".bash_aliases", ".profile", ".aliases"),
@@ -95,9 +95,7 @@ def _tracked(env: Env, project: Path, names: Collection[str]) -> Iterator[Path]:
     with if_readable():
         if not (index.stat().st_size < _LARGEST_INDEX and env.allows(index)):
             return
-        if is_placeholder(str(index), index.stat()):
-            return
-        data = index.read_bytes()
+        data = read_file(index)
         pattern = b"/(?:%s)(?=[/\0])" % b"|".join(re.escape(name.encode()) for name in names)
         for found in re.finditer(pattern, data):
             end = data.find(b"\0", found.end())
@@ -113,7 +111,8 @@ def _set_in_shell_files(env: Env, variable: str) -> Iterator[Path]:
     setting = re.compile(rf"""\b{variable}[= ]\\?(?:"([^"\n]+?)\\?"|'([^'\n]+)'|([^\s'";]+))""")
     for file in (env.home / name for name in _SHELL_FILES):
         with if_readable():
-            text = file.read_text(errors="replace") if env.allows(file) and file.is_file() else ""
-            for found in setting.finditer(text):
+            if not (env.allows(file) and file.is_file()):
+                continue
+            for found in setting.finditer(read_file(file).decode(errors="replace")):
                 written = re.sub(r"^\$\{?HOME\}?", "~", found[found.lastindex or 0])
                 yield from filter(None, [env.locate(written)])

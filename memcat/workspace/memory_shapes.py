@@ -12,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from memcat.system.user_files import open_file, refuse_placeholder
+
 # What one folder may cost, however large it is.
 _MOST_LISTINGS, _MOST_NAMES, _MOST_OPENED = 40, 400, 12
 _NAMES_IN_SUBFOLDER = 60
@@ -163,15 +165,16 @@ def _schema(path: str) -> list[str]:
     log = _sample(f"{path}-wal", _LONG_SAMPLE) if os.path.isfile(f"{path}-wal") else b""
     statements = [f"CREATE {rest}" for rest in log.decode("latin-1").split("CREATE ")[1:]]
     uri = f"{Path(path).as_uri()}?mode=ro&immutable=1"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as connection:
-        rows = connection.execute(_LIKELY_TABLES)
-        statements += [str(sql) for (sql,) in rows]
+    with suppress(OSError, sqlite3.Error):
+        refuse_placeholder(path)
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
+            statements += [str(sql) for (sql,) in connection.execute(_LIKELY_TABLES)]
     return statements
 
 
 def _sample(path: str, size: int) -> bytes:
     """A file's start and its end: a log may open with a very long system prompt."""
-    with suppress(OSError), open(path, "rb", buffering=0) as file:
+    with suppress(OSError), open_file(path, buffering=0) as file:
         start = file.read(size)
         file.seek(max(len(start), file.seek(0, os.SEEK_END) - size))
         return b"\n" + start + file.read(size)

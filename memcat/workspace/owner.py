@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from memcat.agents import CLAUDE_CODE
 from memcat.env import Env
+from memcat.system.user_files import read_file
 
 _GIT_USER = re.compile(r"^\s*\[user\]([^\[]*)", re.M | re.I)
 _GIT_VALUE = re.compile(r"^\s*(?:name|email)\s*=\s*\"?([^\"#;\r\n]+)", re.M | re.I)
@@ -25,7 +26,7 @@ def _from_git(env: Env) -> Iterator[str]:
     yield from (env.variables.get(name, "") for name in _GIT_VARIABLES)
     for path in (env.home / ".gitconfig", *(each / "git/config" for each in env.xdg("config"))):
         with suppress(OSError):
-            text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+            text = read_file(path).decode("utf-8-sig", "replace") if path.is_file() else ""
             for section in _GIT_USER.findall(text):
                 yield from _GIT_VALUE.findall(section)
 
@@ -34,7 +35,7 @@ def _from_claude_code(env: Env) -> Iterator[str]:
     for folder in {env.home, env.variable(CLAUDE_CODE.variable) or env.home}:
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             if (path := folder / ".claude.json").is_file():
-                account = json.loads(path.read_bytes())["oauthAccount"]
+                account = json.loads(read_file(path))["oauthAccount"]
                 yield from (
                     str(account.get(name) or "") for name in ("emailAddress", "displayName")
                 )

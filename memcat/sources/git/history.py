@@ -13,6 +13,7 @@ from memcat.model import Kind, Limit, Problem, Store, timestamp
 from memcat.records import Change, Hint, Part, Prefilter, Record, Result, Source, as_problem
 from memcat.sources.git.dropping import drop
 from memcat.sources.git.objects import contents
+from memcat.system.user_files import refuse_placeholder
 
 
 def is_git_folder(path: Path) -> bool:
@@ -96,6 +97,7 @@ class GitHistory(Source):
         for folder, _, names in os.walk(self.git_dir, onerror=note):
             for file in (Path(folder, name) for name in sorted(names)):
                 try:
+                    refuse_placeholder(file)
                     if stat.S_ISREG((status := file.lstat()).st_mode):
                         yield file, status
                 except OSError as error:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from memcat import formats
 from memcat.records import Prefilter
+from memcat.system.user_files import PlaceholderError, refuse_placeholders_in
 
 if TYPE_CHECKING:
     from dulwich.repo import Repo
@@ -21,12 +22,17 @@ _HISTORY_SECONDS = 2.0
 def tracked_history(repository_file: Path, triggers: Prefilter) -> bool:
     """Whether a committed version of a file in the user's own repository fires the triggers.
 
-    Only reads. A tracked file whose history is too long to finish in time counts as firing.
+    Only reads. A tracked file whose history is too long to finish in time counts as firing, and
+    so does any file whose repository lies partly in the cloud.
     """
     file = Path(os.path.realpath(repository_file))
     root = next((folder for folder in file.parents if os.path.exists(folder / ".git")), None)
     if root is None:
         return False
+    try:
+        refuse_placeholders_in(root / ".git")
+    except PlaceholderError:
+        return True
     from dulwich.repo import Repo
 
     name = os.fsencode(file.relative_to(root).as_posix())

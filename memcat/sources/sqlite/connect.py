@@ -13,8 +13,8 @@ from typing import Any
 from memcat import system
 from memcat.model import Problem
 from memcat.records import SourceError, as_problem
-from memcat.sources.placeholders import refuse_placeholder
 from memcat.sources.sqlite.pages import committed_frames, sidecar
+from memcat.system.user_files import refuse_placeholder
 
 READ_PATIENCE, WRITE_PATIENCE = 1.0, 3.0  # seconds to wait for another program's lock
 _UNLOCKED_VFS = system.current.unlocked_sqlite_vfs
@@ -85,8 +85,10 @@ def _begin_reading(path: Path, options: str) -> sqlite3.Connection:
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """One snapshot of the database. No file is changed or created."""
-    refuse_placeholder(path)
-    if any(_is_special(sidecar(path, suffix)) for suffix in ("", "-wal", "-shm", "-journal")):
+    files = [sidecar(path, suffix) for suffix in ("", "-wal", "-shm", "-journal")]
+    for file in files:
+        refuse_placeholder(file)
+    if any(map(_is_special, files)):
         step = "Remove it, or replace it with the real file, and run again."
         raise SourceError("unreadable", "One of the database's files is not a regular file.", step)
     try:
