@@ -3,7 +3,7 @@
 | A block that starts with | Is |
 |---|---|
 | ```console | Run. All of a page's blocks share one fresh demo home, and the output must match |
-| ```console needs=server | Only parsed. It says what is missing: a server, a vendor, an agent… |
+| ```console needs=vendor | Only parsed. It says what is missing: a vendor, an agent, S3… |
 | ```sh | Only parsed. It shows commands without their output |
 | ```yaml | Loaded as a policy file, unless it is marked `not-policy` |
 | ```python | Run in the demo home, unless it is marked `needs=…` |
@@ -11,7 +11,8 @@
 
 In output, `…` stands for what is left out. Ids, times, sizes and the width of blanks may differ,
 and the home is /home/dev. A command may use an id that the page has shown before. One that fails
-must show some of its output. A table of "Before" and "After" is checked with a purge of Ann Lee.
+must show some of its output. `memcat serve` goes on in the background, and `export` lasts for the
+page. A table of "Before" and "After" is checked with a purge of Ann Lee.
 
 `MEMCAT_TEST_REWRITE=1 pytest tests/test_docs.py -k PAGE` replaces each output that is wrong.
 `python -m tests.test_docs` rewrites the reference of commands from their help.
@@ -23,6 +24,7 @@ import re
 import shlex
 import subprocess
 import sys
+from contextlib import closing
 from functools import cache
 
 import pytest
@@ -84,9 +86,15 @@ def test_the_reference_has_every_command_and_option():
     assert outline(REFERENCE.read_text(encoding="utf-8")) == outline(reference())
 
 
+@pytest.fixture
+def replay(memcat):
+    with closing(Replay(memcat)) as replay:
+        yield replay
+
+
 @each_page
-def test_examples_print_what_the_page_shows(path, memcat, home):
-    page, replay, corrections = page_at(path), Replay(memcat), []
+def test_examples_print_what_the_page_shows(path, replay, memcat, home):
+    page, corrections = page_at(path), []
     build_home(home)
     for block in page.blocks():
         if "needs" in block.marks:
@@ -128,9 +136,9 @@ def test_only_what_varies_may_differ(shown, printed, is_true):
     ("command", "shown"),
     [("echo Two", "One\n"), ("false", "…\n"), ("memcat scan --no-such-option", "…\n")],
 )
-def test_a_wrong_example_is_noticed(command, shown, memcat):
+def test_a_wrong_example_is_noticed(command, shown, replay):
     need_program("sh")
-    assert Replay(memcat).run(Step(command, shown)) != Step(command, shown)
+    assert replay.run(Step(command, shown)) != Step(command, shown)
 
 
 def test_a_purge_turns_each_before_into_its_after(memcat, home):

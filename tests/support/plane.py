@@ -30,9 +30,9 @@ class Replica:
             self.process = memcat.start(
                 "serve", "--port", "0", *options, env=env, stdout=output, stderr=log
             )
-        announced = self._output.readline()
-        assert announced, self.log.read_text()
-        self.url = announced.split()[-1]
+        self.announced = self._output.readline()
+        assert self.announced, self.log.read_text()
+        self.url = self.announced.split()[-1]
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)

@@ -2,10 +2,15 @@
 
 import re
 import shlex
+import signal
 import subprocess
 from dataclasses import dataclass
 
+from tests.support.needs import need_module
+from tests.support.plane import Replica
+
 SHOWN_HOME = "/home/dev"
+SHOWN_SERVER = "http://127.0.0.1:8750"
 _ID = r"\d{8}T\d{6}Z-[0-9a-f]{8}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{8,}\b"
 # What differs from run to run matches anything of its own kind.
 _VARYING = {
@@ -19,6 +24,7 @@ _VARYING = {
 _PIECE = re.compile(
     "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _VARYING.items()) + "|(?P<gap>…)|."
 )
+_CALLS_A_SERVER = re.compile(r"https?://[\w.:-]+|memcat (?:remember|recall)")
 _NEEDS_A_SHELL = re.compile(r"[|<>;&$*`]")
 
 
@@ -74,10 +80,16 @@ class Replay:
         self._memcat = memcat
         self._real_ids = {}
         self._exit_code = 0
+        self._exported = {}
+        self._server = None
+
+    def close(self):
+        if self._server:
+            self._server.stop(signal.SIGKILL)
 
     def run(self, step):
         """The step itself if its output is true, or else one with the true output."""
-        printed = self._with_shown_paths(self._output_of(self._with_real_ids(step.command)))
+        printed = self._with_shown_paths(self._output_of(self._as_really_typed(step.command)))
         hides_a_failure = self._exit_code and step.output.strip() == "…"
         if not hides_a_failure and (match := matches(step.output, printed)):
             self._learn_ids(step.output, match)
@@ -91,27 +103,54 @@ class Replay:
     def _learn_ids(self, shown, match):
         self._real_ids.update(zip(re.findall(_ID, shown), match.groups(), strict=True))
 
-    def _with_real_ids(self, command):
+    def _as_really_typed(self, command):
+        for call in _CALLS_A_SERVER.findall(command):
+            is_ours = self._server and (call == SHOWN_SERVER or "://" not in call)
+            assert is_ours, f"It may call only the page's own `memcat serve`: {command}"
+        if self._server:
+            command = command.replace(SHOWN_SERVER, self._server.url)
         return _replace_ids(command, self._real_ids)
 
     def _with_shown_paths(self, text):
         def as_folder_name(path):
             return re.sub("[^A-Za-z0-9]", "-", path)
 
+        if self._server:
+            text = text.replace(self._server.url, SHOWN_SERVER)
         home = str(self._memcat.home)
         text = text.replace(home, SHOWN_HOME).replace(self._memcat.environment()["TMPDIR"], "/tmp")
         return text.replace(as_folder_name(home), as_folder_name(SHOWN_HOME))
 
     def _output_of(self, command):
         program, *words = shlex.split(command.replace("\\\n", " "), comments=True)
+        if [program, *words[:1]] == ["memcat", "serve"]:
+            return self._serve([word for word in words[1:] if word != "&"])
+        if program == "export":
+            return self._export(command)
         if program == "memcat" and not _NEEDS_A_SHELL.search(command):
             words = [re.sub("^~(?=/|$)", lambda _: str(self._memcat.home), w) for w in words]
-            done = self._memcat(*words, expect=None, timeout=60)
+            done = self._memcat(*words, expect=None, env=self._exported, timeout=60)
             self._exit_code = done.code
             return done.out + done.err
+        return self._in_a_shell(command)
+
+    def _serve(self, options):
+        """It goes on in the background, on a free port."""
+        need_module("fastapi")
+        self._server = Replica(self._memcat, *options, env=self._exported)
+        self._exported["MEMCAT_SERVER"] = self._server.url
+        return self._server.announced
+
+    def _export(self, command):
+        name = re.match(r"export (\w+)=", command)[1]
+        printed = self._in_a_shell(f'{command}; printf "\\0%s" "${name}"')
+        printed, _, self._exported[name] = printed.rpartition("\0")
+        return printed
+
+    def _in_a_shell(self, command):
         done = subprocess.run(
             ["sh", "-c", f"(exit {self._exit_code}); {command}"],
-            env=self._memcat.environment(),
+            env=self._memcat.environment(self._exported),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
