@@ -17,10 +17,12 @@ def rewrite(part: Part, cuts: Sequence[Cut]) -> bytes:
 
 def rewritten(part: Part, raw: IO[bytes], cuts: Sequence[Cut]) -> Iterable[bytes]:
     plain = unwrap(raw)
-    own = merge(cut for cut in cuts if cut.field == part.field)
-    pieces = _spliced(plain.chunks, own)
-    edited = _padded(pieces) if part.layout.same_length else (piece for piece, _ in pieces)
-    return wrap(edited, plain.wrappers)
+    return wrap(edited(part, plain.chunks, cuts), plain.wrappers)
+
+
+def edited(part: Part, plain: Iterator[bytes], cuts: Sequence[Cut]) -> Iterator[bytes]:
+    pieces = _spliced(plain, merge(cut for cut in cuts if cut.field == part.field))
+    return _padded(pieces) if part.layout.same_length else (piece for piece, _ in pieces)
 
 
 def merge(cuts: Iterable[Cut]) -> list[Cut]:

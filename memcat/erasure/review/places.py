@@ -19,10 +19,11 @@ from memcat.formats import rewrite
 from memcat.formats.jsontext import Data
 from memcat.formats.lines import stream_lines
 from memcat.formats.wrappers import unwrapped
+from memcat.formats.writing import edited
 from memcat.passages.model import Reason, Span
 from memcat.records import FAILURES, Change, Cut, Part, Record, Source
 
-_LONGEST_LINE = 128 << 10  # bytes; what else a longer one holds is not compared
+LONGEST_LINE = 128 << 10  # bytes; what else a longer one holds is not compared
 _SKETCH = 32  # bytes of a passage, of which one keyed bit each is kept
 
 
@@ -78,7 +79,7 @@ class Marks:
 
     def line(self, data: Data, start: int, end: int) -> str:
         low, high = lines_around(data, start, end)
-        return self.digest(bytes(data[low:high]).strip() if high - low <= _LONGEST_LINE else b"")
+        return self.digest(bytes(data[low:high]).strip() if high - low <= LONGEST_LINE else b"")
 
     def record(self, record: Record) -> str:
         where = {} if is_history(record) else record.where
@@ -93,8 +94,14 @@ class Marks:
 
     def content(self, record: Record, cuts: Sequence[Cut] = ()) -> str:
         parts = () if is_history(record) else record.parts
-        plain = (replace(part, content=plain_bytes(part)) for part in parts)
-        return self.of_text(" ".join(self.digest(rewrite(part, cuts)) for part in plain))
+        return self.of_text(" ".join(self._digest_after(part, cuts) for part in parts))
+
+    def _digest_after(self, part: Part, cuts: Sequence[Cut]) -> str:
+        digest = hashlib.sha256()
+        with unwrapped(part.content) as plain:
+            for piece in edited(part, plain.chunks, cuts):
+                digest.update(piece)
+        return self.of_text(digest.hexdigest())
 
 
 def places_of(
@@ -113,11 +120,6 @@ def places_of(
         except FAILURES:
             continue  # it changed under the search, which is what a review will say
     return places
-
-
-def plain_bytes(part: Part) -> bytes:
-    with unwrapped(part.content) as plain:
-        return b"".join(plain.chunks)
 
 
 def lines_around(data: Data, start: int, end: int) -> Span:
@@ -157,11 +159,11 @@ def _fingerprint(
     edits = _Edits([cut for cut in change.cuts if cut.field == part.field], part)
     for start, data, inside in _stretches(part, targets):
         local = edits.within(start, start + len(data))
-        edited = local.applied(data)
+        data_after = local.applied(data)
         for each in inside:
             cuts = [c._replace(start=c.start - start, end=c.end - start) for c in all_cuts(each)]
             span = _shown_span(data, _hull(cuts), each.hit.text)
-            after = _print(edited, local.moved(span), local.moved_cuts(cuts), marks)
+            after = _print(data_after, local.moved(span), local.moved_cuts(cuts), marks)
             before = _print(data, span, cuts, marks)
             after.offset += edits.moved((start, start))[0]
             before.offset += start
@@ -233,13 +235,13 @@ def _in_pieces(
     start: int, data: Data, targets: list[Target]
 ) -> Iterator[tuple[int, Data, list[Target]]]:
     """Of a very long line, only the surroundings of each passage are copied."""
-    if len(data) <= 8 * _LONGEST_LINE:
+    if len(data) <= 8 * LONGEST_LINE:
         yield start, data, targets
         return
     for each in targets:
         low, high = (position - start for position in _hull(all_cuts(each)))
-        low = max(0, low - 2 * _LONGEST_LINE)
-        yield start + low, data[low : high + 2 * _LONGEST_LINE], [each]
+        low = max(0, low - 2 * LONGEST_LINE)
+        yield start + low, data[low : high + 2 * LONGEST_LINE], [each]
 
 
 def _hull(cuts: Sequence[Cut]) -> Span:

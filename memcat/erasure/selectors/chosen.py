@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-from memcat.erasure.review.places import Marks, Place, Print, plain_bytes
+from memcat.erasure.review.place_search import SHORTEST_DISTINCT, PartSearch, Seen
+from memcat.erasure.review.places import Marks, Place, Print
 from memcat.erasure.review.undecided import is_history
 from memcat.erasure.selector import Selector
 from memcat.erasure.target import Target, target
@@ -21,7 +22,6 @@ from memcat.records import Cut, Hint, Part, Record, Source
 from memcat.subject.prefilter.triggers import Triggers
 from memcat.workspace import Workspace
 
-_SHORTEST_DISTINCT = 16  # bytes; anything shorter is known only by its whole line
 _MOST_SHOWN = 64 << 10
 _ESCAPES = re.compile(r'(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt"/]')
 
@@ -65,12 +65,13 @@ class Chosen(Selector):
         places = self._families.get((source.store.id, self._marks.family(source, record)))
         if not places:
             return ()
-        reader = _Reader(source, record, self._marks)
-        if self._first is not None:
-            earlier = (self._first[place.id] for place in places if place.id in self._first)
-            return [found for each in earlier if (found := reader.still_has(each))]
-        self._seen_records.add(reader.mark)
-        self._sightings.extend([each for place in places for each in reader.sightings(place)])
+        with closing(_Reader(source, record, places, self._marks)) as reader:
+            if self._first is not None:
+                return reader.still_there(
+                    [self._first[p.id] for p in places if p.id in self._first]
+                )
+            self._seen_records.add(reader.mark)
+            self._sightings += reader.sightings()
         return ()
 
     def conclude(self, targets: list[Target]) -> list[Target]:
@@ -87,7 +88,7 @@ class Chosen(Selector):
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
         going = (each for name, each in (self._first or {}).items() if name in self.erasing)
         lines = {line.strip() for each in going for line in each.target.hit.text.splitlines()}
-        distinct = sorted(line for line in lines if len(line) >= _SHORTEST_DISTINCT)
+        distinct = sorted(line for line in lines if len(line) >= SHORTEST_DISTINCT)
         return _Histories(distinct) if distinct else None
 
     def has_changed(self, place: Place) -> bool:
@@ -115,79 +116,63 @@ class _Histories(Selector):
             )
 
 
-class _Body:
-    def __init__(self, part: Part, marks: Marks) -> None:
-        self.part, self.data, self._marks = part, plain_bytes(part), marks
-        self._shift = 0  # passages come in order, and an edit moves all that follow it alike
-
-    @cached_property
-    def _sketch(self) -> bytes:
-        return self._marks.sketch(self.data)
-
-    def offsets(self, sought: Print) -> list[tuple[int, bool]]:
-        """Where the passage may be, and whether its line is as it was."""
-        expected = sought.offset + self._shift
-        if self._is_at(sought, expected) and self._has_line(sought, expected):
-            return [(expected, True)]
-        found, sketch = [], sought.sketch.encode()
-        offset = self._sketch.find(sketch)
-        while offset >= 0:
-            if self._is_at(sought, offset):
-                found.append(offset)
-            offset = self._sketch.find(sketch, offset + 1)
-        if len(found) == 1:
-            self._shift = found[0] - sought.offset
-        if unchanged := [(offset, True) for offset in found if self._has_line(sought, offset)]:
-            return unchanged
-        return [(found[0], False)] if len(found) == 1 and sought.size >= _SHORTEST_DISTINCT else []
-
-    def _is_at(self, sought: Print, offset: int) -> bool:
-        passage = self.data[offset : offset + sought.size]
-        return offset >= 0 and self._marks.digest(passage) == sought.digest
-
-    def _has_line(self, sought: Print, offset: int) -> bool:
-        return self._marks.line(self.data, offset, offset + sought.size) == sought.line
-
-
 class _Reader:
     """Looks for places in one record."""
 
-    def __init__(self, source: Source, record: Record, marks: Marks) -> None:
-        self._source, self._record, self._marks = source, record, marks
+    def __init__(self, source: Source, record: Record, places: list[Place], marks: Marks) -> None:
+        self._source, self._record, self._places, self._marks = source, record, places, marks
         self._parts = {marks.of_text(part.field): part for part in record.parts}
-        self._bodies: dict[str, _Body] = {}
+        self._searches: dict[str, PartSearch] = {}
         self.mark = marks.record(record)
 
-    def sightings(self, place: Place) -> Iterator[_Sighting]:
+    def sightings(self) -> list[_Sighting]:
+        found = [each for place in self._places for each in self._sightings_of(place)]
+        copies = self._copies(found)
+        for each in found:
+            each.copies = copies[each.place.part, each.passage]
+        return found
+
+    def still_there(self, earlier: list[_Sighting]) -> list[Target]:
+        """After a purge, a copy that nobody chose must not be taken for the passage."""
+        earlier = [each for each in earlier if self._marks.record(each.target.record) == self.mark]
+        copies = self._copies(earlier)
+        places = [e.place for e in earlier if copies[e.place.part, e.passage] >= e.copies]
+        firsts = (next(self._sightings_of(place), None) for place in places)
+        return [each.target for each in firsts if each]
+
+    def close(self) -> None:
+        for search in self._searches.values():
+            search.close()
+
+    def _sightings_of(self, place: Place) -> Iterator[_Sighting]:
         has_moved = self.mark not in place.records
         if place.contents and self._content(place) in place.contents:
             spot = (self.mark, *place.name_span)
             yield _Sighting(place, self._whole(place), spot, (has_moved, False, 0))
-        body = self._body(place)
-        if body is None:
+        if place.part not in self._parts:
             return
+        search = self._search(place.part)
         for sought in place.prints:
-            for offset, is_same_line in body.offsets(sought):
-                if is_same_line or not has_moved:
-                    found = self._passage(place, body, sought, offset)
-                    doubt = (has_moved, not is_same_line, abs(offset - sought.offset))
-                    passage = body.data[offset : offset + sought.size]
-                    spot = (self.mark, *found.cuts)
-                    yield _Sighting(place, found, spot, doubt, passage, body.data.count(passage))
+            for seen in search.find(sought):
+                if seen.is_same_line or not has_moved:
+                    found = self._passage(place, search.part, sought, seen)
+                    doubt = (has_moved, not seen.is_same_line, abs(seen.offset - sought.offset))
+                    yield _Sighting(place, found, (self.mark, *found.cuts), doubt, seen.passage)
 
-    def still_has(self, earlier: _Sighting) -> Target | None:
-        """After a purge, a copy that nobody chose must not be taken for the passage."""
-        if self._marks.record(earlier.target.record) != self.mark:
-            return None
-        body = self._body(earlier.place)
-        if body and body.data.count(earlier.passage) < earlier.copies:
-            return None
-        return next((each.target for each in self.sightings(earlier.place)), None)
+    def _copies(self, sightings: list[_Sighting]) -> Counter[tuple[str, bytes]]:
+        """By part and passage."""
+        copies = Counter[tuple[str, bytes]]()
+        for part in self._parts.keys() & {each.place.part for each in sightings}:
+            passages = {each.passage for each in sightings if each.place.part == part}
+            for passage, number in self._search(part).copies(passages).items():
+                copies[part, passage] = number
+        return copies
 
-    def _body(self, place: Place) -> _Body | None:
-        if place.part in self._parts and place.part not in self._bodies:
-            self._bodies[place.part] = _Body(self._parts[place.part], self._marks)
-        return self._bodies.get(place.part)
+    def _search(self, part: str) -> PartSearch:
+        if part not in self._searches:
+            longest = max((each.size for p in self._places for each in p.prints), default=0)
+            self._searches[part] = PartSearch(self._parts[part], self._marks, longest)
+        return self._searches[part]
 
     def _content(self, place: Place) -> str:
         if place.name_span:
@@ -203,14 +188,13 @@ class _Reader:
         text = "A git history that may name the person." if is_history(record) else text
         return _as(place, target(source, record, text or record.title or record.name, ""))
 
-    def _passage(self, place: Place, body: _Body, sought: Print, offset: int) -> Target:
-        part = body.part
+    def _passage(self, place: Place, part: Part, sought: Print, seen: Seen) -> Target:
         cuts = [
-            Cut(part.field, offset + start, offset + end, bytes.fromhex(replacement))
+            Cut(part.field, seen.offset + start, seen.offset + end, bytes.fromhex(replacement))
             for start, end, replacement in sought.cuts
         ]
-        text = _ESCAPES.sub(_unescaped, decode(body.data[offset : offset + sought.size])).strip()
-        where: dict[str, Any] = {"line": body.data.count(b"\n", 0, offset) + 1}
+        text = _ESCAPES.sub(_unescaped, decode(seen.passage)).strip()
+        where: dict[str, Any] = {"line": seen.line}
         if not part.name:
             where["field"] = part.field
         return _as(place, target(self._source, self._record, text, "", cuts=cuts, where=where))
