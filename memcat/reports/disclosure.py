@@ -13,7 +13,6 @@ from dataclasses import replace
 from memcat.detect.secrets import find_secrets
 from memcat.model import well_formed
 from memcat.passages.capitalised_names import name_shaped
-from memcat.passages.clauses import ASIDE
 from memcat.passages.leads import leads_in_fields, leads_in_prose
 from memcat.passages.lexicon import is_word, key
 from memcat.passages.markdown import body_start, front_matter
@@ -21,6 +20,7 @@ from memcat.passages.model import Cast, Passage, Span, Text
 from memcat.passages.others import others_in, people_named
 from memcat.passages.reading import passages_in
 from memcat.passages.shapes.unwrapping import without_line_prefixes
+from memcat.reports.bystanders import said_of_others
 from memcat.reports.redaction import IDENTIFIER, PATH, SOMEONE_ELSE, Redacted
 from memcat.subject import Identifier, Match, Matcher
 from memcat.subject.masking import relabelled
@@ -43,9 +43,6 @@ _NOTE_MARKUP = re.compile(r"(?m)\A(?:description: |name: (?=[^\n]*\Z))|^#{1,6} |
 _LABEL = re.compile(r"[^:;\d\n]{1,40}: *")
 _BEFORE_A_VALUE = re.compile(r"""(?:[:=|\t>] *|["',]|\d,? |\A)\Z""")
 _AFTER_A_VALUE = re.compile(r""" *(?:["'|\t\n<]|,\S|\Z)| \d""")
-_DESCRIPTION = re.compile(
-    rf"{ASIDE}+|(?:['’]s |, (?!(?:and|but|so|then|she|he)\b))(?:[^;.\n\"]|\.(?=\S))+"
-)
 _HOUSE_NUMBER = re.compile(r"\d[a-z]?,? \Z")
 _STREETS = ("Street", "Road", "Avenue", "Lane", "Drive", "Way", "Square", "Place")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -69,8 +66,10 @@ class Discloser:
         names = self._other_names(text)
         passages = passages_in(self._with_everybody(text, names))
         own = [each for each in passages if each.match.person == _PERSON]
-        withheld = _of_others(text, passages) | _said_beside(text, names) if names else set()
-        if shared and not names:
+        withheld = _places(said_of_others(text, names))
+        if names:
+            withheld |= _of_others(text, passages)
+        elif shared:
             withheld = set(range(len(string)))
         sure = _places(_sure(text))
         layers = [
@@ -151,16 +150,6 @@ def _of_others(text: Text, passages: Sequence[Passage]) -> set[int]:
             doubtful |= going
         doubtful |= _places(edit[:2] for edit in passage.shared)
     return theirs | (doubtful - own)
-
-
-def _said_beside(text: Text, names: Sequence[Span]) -> set[int]:
-    """What describes somebody else in the person's own sentence: "… called Bo Chen (born 1981)"."""
-    places: set[int] = set()
-    for _, end in names:
-        next_own = (match.start for match in text.matches if match.start >= end)
-        if found := _DESCRIPTION.match(text.string, end, next(next_own, len(text.string))):
-            places.update(range(*found.span()))
-    return places
 
 
 def _readable(passage: str) -> str:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 
@@ -29,11 +30,12 @@ def redacted(text, **options):
         ("Zoë prefers e-mail and/or pays 1/2, see https://example.com/a/b.html", None),
         ("Zoë Müller told Tomás Okafor.", "Zoë Müller told [someone else]."),
         ("Zoë Müller Anna Müller", "Zoë Müller [someone else]"),
-        ("Ask okafor about Zoë Müller.", "[withheld] Zoë Müller."),
         (
-            "Zoë Müller's landlord is on +49 30 7654321.",
-            "Zoë Müller's landlord is on [identifier].",
+            "Zoë Müller told Bo Chen that she is ill.",
+            "Zoë Müller told [someone else] that she is ill.",
         ),
+        ("Ask okafor about Zoë Müller.", "[withheld] Zoë Müller."),
+        ("Zoë Müller rang +49 30 7654321.", "Zoë Müller rang [identifier]."),
         (f"Her token is {KEY}.", "Her token is [secret]."),
         ("Read /home/dev/work/zoe.md and ~/a.txt.", "Read [path] and [path]."),
         (r"In C:\Users\Jane Doe\a.txt, docs/b.md", "In [path], [path]"),
@@ -62,6 +64,40 @@ def redacted(text, **options):
 )
 def test_what_is_sent(text, safe):
     assert redacted(text).sent == (text if safe is None else safe)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoë Müller asked for leave because «her brother has cancer».",
+        "Zoë Müller asked for leave because «Tomás Okafor has cancer».",
+        "Zoë Müller says «Tomás Okafor was fired». «He is 40». She is upset.",
+        "Zoë Müller has a brother. «He has cancer». She owes 420 EUR.",
+        "Zoë Müller has a sister. «She has cancer».",
+        "Zoë Müller cares for «her disabled son».",
+        "Zoë Müller's «landlord is on +49 30 7654321»; her rent is 900 EUR.",
+        "Zoë Müller is on leave («her father is dying») until May.",
+        "«Her brother has cancer», so she is on leave.",
+        "Zoë Müller is upset because «he drinks».",
+        "Zoë Müller reported that «someone in accounts steals».",
+        "Zoë Müller saw «another patient with measles».",
+        "Zoë Müller fehlt, weil «ihr Bruder Krebs hat».",
+        "Zoë Müller est absente car «son frère a un cancer».",
+        "Zoë Müller: I need Friday off, «my wife has a biopsy».",
+        "Zoë Müller\n\n- «Brother has cancer».\n- Spouse: «unemployed»\n- Job: nurse at St Mary",
+        "Zoë Müller\n\nHusband\n\n«Drinks».\n\nWork\n\nOften late.",
+        '{"name": "Zoë Müller", "note": "«her aunt is ill»", "spouse": {"job": "«pilot»"}, "n": 4}',
+        "name,city,spouse job,debt\nZoë Müller,Graz,«pilot»,420",
+        "| Zoë Müller | Graz | «mother has dementia» | 420 EUR |",
+        "Zoë Müller has two children and lives with her husband.",
+        "Zoë Müller is a single mother of two and works as a nurse at the clinic.",
+        "Zoë Müller, a nurse from Graz, is late. The customer wants a refund.",
+        "Zoë Müller said the child process crashed in the parent folder.",
+    ],
+)
+def test_a_remark_about_somebody_else_is_withheld_whether_or_not_they_are_named(text):
+    stored = text.replace("«", "").replace("»", "")
+    assert redacted(stored).sent == re.sub("«.*?»", "[withheld]", text)
 
 
 def test_a_shared_passage_is_withheld_though_its_text_shows_nobody_else():
