@@ -15,7 +15,7 @@ from memcat.audit.repositories import Repository
 from memcat.audit.survey import Survey
 from memcat.env import Env
 from memcat.model import NOTE_KINDS, Finding, Severity, Store
-from memcat.policy.holds import covers
+from memcat.policy.holds import broken_by_clean_up
 from memcat.records import Source
 from memcat.sources.folder import FolderSource
 
@@ -25,7 +25,6 @@ _SYNCED = re.compile(
 )
 _SYNC_MARKERS = {".stfolder": "Syncthing", ".dropbox.cache": "Dropbox", ".sync/ID": "Resilio Sync"}
 _MOST_LISTED = 20
-_AS_GOOD_AS_NEVER = 3650  # days; Claude Code has no way to say never
 
 
 def exposures(survey: Survey) -> Iterator[Finding]:
@@ -157,14 +156,13 @@ def _leaving(
 
 
 def _broken_holds(survey: Survey, store: Store) -> Iterator[Finding]:
-    days = store.controls.get("expiry_days")
-    if days is None or days >= _AS_GOOD_AS_NEVER:
-        return
-    for hold in survey.workspace.holds.active():
-        if hold.kind == "subject" or covers([hold], store, clients=store.clients):
-            reason = f"{hold.id} covers it, but {store.agent} deletes from it after {days:g} days."
-            step = f"Raise {store.agent}'s own retention, or copy what is held to a safe place."
-            yield _finding(survey, store, "hold-expires", "high", reason, step, [], hold.id)
+    for hold in broken_by_clean_up(survey.workspace.holds.active(), store):
+        days = store.controls["expiry_days"]
+        reason = f"{hold.id} covers it, but {store.agent} deletes from it after {days:g} days."
+        step = f"Raise {store.agent}'s own retention, or copy what is held to a safe place."
+        if "expiry_file" in store.controls:
+            step = "To stop that: memcat hold stop-cleanup"
+        yield _finding(survey, store, "hold-expires", "high", reason, step, [], hold.id)
 
 
 def _finding(

@@ -53,6 +53,7 @@ class Synced:
     stores: int | None = None  # None if no report went out
     findings: int = 0
     holds: int = 0
+    held_data_expires: bool = False  # an agent's own clean-up will break a hold
     requests: list[Answered] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     sent: list[dict[str, Any]] = field(default_factory=list)  # each `action`, with its `body`
@@ -109,6 +110,7 @@ class _Visit:
             self._result.problems.append(error.problem(None))
         report = self._report()
         self._send_report(report)
+        self._result.held_data_expires = any(f.rule == "hold-expires" for f in report.findings)
         self._result.stores, self._result.findings = len(report.stores), len(report.findings)
 
     def _check_in(self, retry_after: int) -> list[Order]:

@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from memcat.catalog.holds import Hold
+    from memcat.model import Store
     from memcat.subject import Match, Matcher
+
+_AS_GOOD_AS_NEVER = 3650  # days; Claude Code has no way to say never
 
 
 class StoreFacts(Protocol):
@@ -56,6 +59,18 @@ def covers(
                 if is_binding(match):
                     return on_people[match.person]
     return None
+
+
+def is_cleaned_up(store: Store) -> bool:
+    """Whether its agent or vendor deletes old material by itself, whatever hold there is."""
+    days = store.controls.get("expiry_days")
+    return days is not None and days < _AS_GOOD_AS_NEVER
+
+
+def broken_by_clean_up(holds: Sequence[Hold], store: Store) -> list[Hold]:
+    if not is_cleaned_up(store):
+        return []
+    return [h for h in holds if h.kind == "subject" or covers([h], store, clients=store.clients)]
 
 
 def binding_on(machine: str, holds: Sequence[Hold]) -> list[Hold]:

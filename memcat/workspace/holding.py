@@ -7,6 +7,7 @@ from contextlib import suppress
 from memcat.catalog.chain import Entry
 from memcat.catalog.holds import LOCAL, Hold
 from memcat.model import Store, UsageError
+from memcat.policy.holds import is_cleaned_up
 from memcat.workspace.discovery import discover
 from memcat.workspace.opening import Workspace
 from memcat.workspace.search_scope import SearchScope
@@ -52,7 +53,8 @@ def add_hold(
         _record(workspace, "hold-add", "intent", hold)
         workspace.holds.add(hold)
         _record(workspace, "hold-add", "complete", hold)
-    return holds, list(dict.fromkeys(filter(None, map(_clean_up_warning, stores))))
+    expiring = (each for each in stores if is_cleaned_up(each))
+    return holds, list(dict.fromkeys(map(_clean_up_warning, expiring)))
 
 
 def has_own_store(workspace: Workspace, store_id: str) -> bool:
@@ -75,11 +77,11 @@ def _record(workspace: Workspace, action: str, outcome: str, hold: Hold, **detai
     workspace.ledger.append(Entry(action, outcome, hold.id, hold.store or "", detail=detail))
 
 
-def _clean_up_warning(store: Store) -> str | None:
-    if not (days := store.controls.get("expiry_days")):
-        return None
-    setting = store.controls.get("expiry_setting", "its own expiry")
+def _clean_up_warning(store: Store) -> str:
+    days, setting = store.controls["expiry_days"], store.controls.get("expiry_setting")
+    step = f"Raise {setting or 'its own expiry'}, or keep a copy."
+    if "expiry_file" in store.controls:
+        step = f"Raise {setting}, which `memcat hold stop-cleanup` does for you."
     return (
-        f"{store.agent} deletes data by itself after {days:g} days, whatever hold there is. "
-        f"Raise {setting}, such as to 36500 days, or keep a copy."
+        f"{store.agent} deletes data by itself after {days:g} days, whatever hold there is. {step}"
     )

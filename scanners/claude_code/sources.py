@@ -142,10 +142,11 @@ class ProjectFolder(_Conversations):
             store.notes.append("Several projects share this folder's memory.")
 
     def measure(self) -> list[Problem]:
-        days = read_json(self.origins[0].root / "settings.json").get("cleanupPeriodDays")
+        settings = self.origins[0].root / "settings.json"
+        days = read_json(settings).get("cleanupPeriodDays")
         days = days if isinstance(days, int | float) else _DEFAULT_CLEAN_UP_DAYS
         self.store.controls |= {"expiry_days": days, "expiry_kinds": ["transcript"]}
-        self.store.controls["expiry_setting"] = "cleanupPeriodDays"
+        self.store.controls |= {"expiry_setting": "cleanupPeriodDays", "expiry_file": str(settings)}
         return list(super().measure())
 
     def recognises(self, project: str) -> bool:

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 _ON_LAPTOPS = (
     "A laptop takes the hold at its next sync, and drops it if its owner leaves the fleet. Claude "
-    'Code still deletes conversations after 30 days, unless "cleanupPeriodDays": 36500 is in its '
-    "settings.json."
+    "Code still deletes conversations there after 30 days, until the owner runs `memcat hold "
+    'stop-cleanup` or "cleanupPeriodDays": 36500 is in its managed settings.'
 )
 
 app = typer.Typer(help="Legal holds, which beat purge and retention.", no_args_is_help=True)
@@ -119,6 +119,40 @@ def release(
         output.print_json({"released": released, "holds": workspace.holds.active()})
     else:
         output.say(f"Released {released.id}.")
+
+
+@app.command("stop-cleanup")
+def stop_cleanup(
+    yes: options.Yes = False,
+    home: options.Home = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Stop agents from deleting held conversations themselves, by a change to their settings.
+
+    It sets Claude Code's cleanupPeriodDays to 36500, and leaves the rest of the file as it is.
+    """
+    from memcat.guard.clean_up import KEPT_DAYS, clean_ups_of_held_stores, stop
+
+    workspace = options.open_workspace(config, data_dir, home)
+    found = clean_ups_of_held_stores(workspace)
+    for each in found:
+        output.say(f"{each.file}: {each.setting} {each.days:g} → {KEPT_DAYS}", err=as_json)
+    if found and not yes:
+        output.confirm("All conversations, held or not, then stay until you erase them. Go on?")
+    failures = {each: stop(workspace, each) for each in found}
+    stopped = [each for each, problem in failures.items() if not problem]
+    problems = list(filter(None, failures.values()))
+    if as_json:
+        output.print_json({"stopped": stopped, "problems": problems})
+    elif not found:
+        output.say("No agent's settings on this machine would delete anything that is held.")
+    else:
+        if stopped:
+            output.say("The clean-up is stopped. Releasing the hold does not start it again.")
+        output.print_problems(problems)
+    output.finish(problems)
 
 
 def _print(holds: list[Hold]) -> None:

@@ -47,5 +47,9 @@ def command(
             output.say(f"Reported {stores} and {output.count(result.findings, 'finding')}.")
         if result.holds:
             output.say(f"The company has {output.count(result.holds, 'hold')} in force here.")
+        if result.held_data_expires:
+            output.say(
+                "An agent will delete held data. To stop that: memcat hold stop-cleanup", "yellow"
+            )
         output.print_problems(result.problems)
     output.finish(result.problems)
