@@ -26,9 +26,15 @@ _NEXT = {
     "cancelled": "Its identifiers and passages were destroyed.",
 }
 _ACTIONS = {"delete": "its note or record goes whole", "scrub": "left-over bytes"}
+_IN_CONFLICT = (
+    "These copies go too. If one is the only copy of a passage that you chose to keep, the "
+    "snapshot stays and its machine cannot finish."
+)
 _FLAGS = {
     "namesake": "beside another address: a namesake?",
     "shared": "names someone else too",
+    "in_snapshot": "in a snapshot that can only go whole",
+    "conflict": "another passage of that snapshot is to be erased",
 }
 
 
@@ -91,6 +97,13 @@ def _print_hints(request: Item) -> None:
         )
     if undecided := request.get("undecided"):
         say(f"{count(undecided, 'passage')} may be a namesake's, and must be decided.", "yellow", 2)
+    if conflicts := request.get("conflicts"):
+        say(
+            f"Kept, but in a snapshot that must go whole: {count(conflicts, 'passage')}.",
+            "yellow",
+            2,
+        )
+        say(_IN_CONFLICT, "dim", 2)
 
 
 def print_next_step(request: Item) -> None:
@@ -139,8 +152,8 @@ def _facts(passage: Item, kind: str) -> str:
         passage["path"],
         passage["copies"] > 1 and f"{passage['copies']:,} copies",
         passage["certainty"] == "possible" and "possible",
-        *(text for flag, text in _FLAGS.items() if passage[flag]),
-        kind == "erasure" and _ACTIONS.get(passage["action"]),
+        *(text for flag, text in _FLAGS.items() if passage.get(flag)),
+        kind == "erasure" and not passage.get("in_snapshot") and _ACTIONS.get(passage["action"]),
         passage["obstacle"],
         passage["reason"] and f"reason: {passage['reason']}",
     ]

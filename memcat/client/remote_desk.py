@@ -16,6 +16,9 @@ _ROUTES = {
     "machines": "GET /v1/fleet/machines",
     "stores": "GET /v1/fleet/stores",
     "findings": "GET /v1/fleet/findings",
+    "log": "GET /v1/fleet/log",
+    "holds": "GET /v1/holds",
+    "hold": "GET /v1/holds/{hold}",
     "revoke": "POST /v1/fleet/revoke",
     "create": "POST /v1/requests",
     "requests": "GET /v1/requests",
@@ -37,10 +40,13 @@ class RemoteDesk:
             raise AttributeError(name)
         return partial(self._call, *_ROUTES[name].split())
 
-    def _call(self, method: str, path: str, /, request: str = "", **arguments: Any) -> Any:
-        path = path.format(
-            request=quote(request, safe="", errors="replace").replace(".", "-") or "-"
-        )
+    def _call(self, method: str, path: str, /, **arguments: Any) -> Any:
+        ids = {name: arguments.pop(name, "") for name in ("request", "hold")}
+        path = path.format(**{name: _segment(written) for name, written in ids.items()})
         if method == "GET":
             return self._transport.send(method, path, **arguments)
         return self._transport.send(method, path, lambda: arguments)
+
+
+def _segment(written: str) -> str:
+    return quote(written, safe="", errors="replace").replace(".", "-") or "-"

@@ -210,6 +210,8 @@ class Context(Message):
 
     identifiers: list[LearnedIdentifier] = Field(default=[], max_length=MOST_IDENTIFIERS)
     policies: dict[Code, StorePolicy] = {}  # of an access request's passages, by their first hit
+    # The snapshot or git history in which a passage lies, by its first hit. It can only go whole.
+    snapshots: dict[Code, Line] = {}
 
 
 class Answer(Message):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from memcat.erasure.purge import carry_out, plan_purge
 from memcat.erasure.recovery import open_requests
 from memcat.erasure.review.decisions import Review
 from memcat.erasure.review.earlier_rules import EarlierPassages, Listed
+from memcat.erasure.review.kept_passages import is_snapshot
 from memcat.erasure.review.undecided import Answers, is_shared
 from memcat.erasure.search import search
 from memcat.erasure.selectors.person.selector import People
@@ -246,15 +247,24 @@ def _passages_in_context(
     ]
     context = Context.model_validate({"identifiers": learned[:MOST_IDENTIFIERS]})
     if order.kind != "access":
-        return passages_of(hits), context
+        wholes = {each.hit.id: each.hit.path for each in plan.targets if is_snapshot(each)}
+        passages = _folded_within(hits, wholes)
+        context.snapshots = {p.hits[0]: p.path for p in passages if p.hits[0] in wholes}
+        return passages, context
     # Copies that a pool keeps for two clients are two passages, since their purposes differ.
-    policies, alike = policies_of(plan), defaultdict(list)
-    for hit in hits:
-        alike[repr(policies[hit.id])].append(hit)
-    passages = [passage for group in alike.values() for passage in passages_of(group)]
+    policies = policies_of(plan)
+    passages = _folded_within(hits, policies)
     firsts = (passage.hits[0] for passage in passages)
     context.policies = {hit: StorePolicy(**to_json(policies[hit])) for hit in firsts}
     return passages, context
+
+
+def _folded_within(hits: Sequence[Hit], groups: Mapping[str, object]) -> list[Passage]:
+    """Only copies in the same group, by their ids, are one passage."""
+    alike = defaultdict(list)
+    for hit in hits:
+        alike[repr(groups.get(hit.id))].append(hit)
+    return [passage for group in alike.values() for passage in passages_of(group)]
 
 
 def _size(told: Answer) -> int:

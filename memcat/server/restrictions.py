@@ -47,6 +47,12 @@ class Restrictions:
                 listed.suppressions.append(Suppression(**self._vault.decrypt(row.sealed)))
         return listed
 
+    def holds(self) -> list[Hold]:
+        in_force = select(restrictions.c.sealed).filter_by(kind="hold", released=None)
+        with self._database.read() as connection:
+            rows = connection.scalars(in_force.order_by(restrictions.c.id)).all()
+        return [Hold(**self._vault.decrypt(sealed)) for sealed in rows]
+
     def past_holds(self) -> list[PastHold]:
         ended = select(restrictions.c.sealed).where(
             restrictions.c.released.is_not(None), restrictions.c.sealed != ""

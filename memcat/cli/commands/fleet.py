@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from memcat.cli import output
+from memcat.cli import fleet_views, output
 from memcat.cli.desk import Desk, at_desk, every
+from memcat.cli.fleet_views import Item
 from memcat.cli.laptop import describe, print_enrolment
 from memcat.cli.options import Config, DataDir, Json, open_workspace
 
 app = typer.Typer(
     no_args_is_help=True,
-    help="On a laptop: status, sent, leave. For the company: machines, stores, findings, revoke.",
+    help="On a laptop: status, sent, leave. For the company: the others.",
 )
 
 Machine = Annotated[str | None, Option("--machine", metavar="ID", help="Only this machine's.")]
@@ -99,13 +102,7 @@ def machines(
 ) -> None:
     """List the company's laptops, and the stores that the server searches itself."""
     found = every(desk.machines, status=state, text=search)
-    for machine in [] if as_json else found:
-        limits = machine["limits"] or {}
-        machine["erases"] = (
-            f"up to {limits['max_erase']}" if limits.get("allow_erase") else "no" * bool(limits)
-        )
-    columns = ("id", "name", "kind", "status", "erases", "stores", "findings", "seen")
-    _print_list("machines", found, columns, as_json)
+    _print_list("machines", found, fleet_views.machine_row, as_json)
 
 
 @app.command()
@@ -114,6 +111,9 @@ def stores(
     desk: Desk,
     machine: Machine = None,
     agent: Annotated[str | None, Option(metavar="NAME", help="Only this agent's.")] = None,
+    scope: Annotated[
+        str | None, Option(metavar="project|user|pooled|team", help="Only those of this scope.")
+    ] = None,
     client: Annotated[
         str | None, Option(metavar="NAME", help="Only this client's; * for more than one.")
     ] = None,
@@ -121,20 +121,63 @@ def stores(
     as_json: Json = False,
 ) -> None:
     """List the stores that the fleet has reported, largest first."""
-    found = every(desk.stores, machine=machine, agent=agent, client=client, text=search)
-    columns = ("id", "machine_name", "agent", "scope", "items", "bytes", "location")
-    _print_list("stores", found, columns, as_json)
+    found = every(
+        desk.stores, machine=machine, agent=agent, scope=scope, client=client, text=search
+    )
+    _print_list("stores", found, fleet_views.store_row, as_json)
 
 
 @app.command()
 @at_desk
-def findings(desk: Desk, machine: Machine = None, as_json: Json = False) -> None:
+def findings(
+    desk: Desk,
+    machine: Machine = None,
+    fold: Annotated[
+        bool, Option("--fold", help="Repeats in a store as one, with the meaning and next step.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """List the fleet's findings, worst first. Their text stays on each laptop."""
-    found = every(desk.findings, machine=machine)
-    columns = ("id", "machine_name", "severity", "check", "rule", "store", "state")
-    for finding in [] if as_json else found:
-        finding["state"] = "accepted" if finding.get("accepted") else "open"
-    _print_list("findings", found, columns, as_json)
+    found = every(desk.findings, machine=machine, fold=fold)
+    if fold and found and not as_json:
+        fleet_views.print_folded_findings(found)
+    else:
+        _print_list("findings", found, fleet_views.finding_row, as_json)
+
+
+@app.command()
+@at_desk
+def holds(
+    desk: Desk,
+    hold: Annotated[
+        str | None, Argument(metavar="[ID]", help="List the laptops that this hold concerns.")
+    ] = None,
+    past: Annotated[bool, Option("--past", help="List those that were released.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the company's holds, with the laptops that took each or left under it."""
+    if hold:
+        _print_list("laptops", every(desk.hold, hold=hold), fleet_views.uptake_row, as_json)
+    else:
+        _print_list("holds", every(desk.holds, past=past), fleet_views.hold_row, as_json)
+
+
+@app.command()
+@at_desk
+def log(
+    desk: Desk,
+    officer: Annotated[str, Option(metavar="USER", help="Only what this user did.")] = "",
+    laptop: Annotated[str, Option(metavar="NAME", help="Only this laptop's, by name or id.")] = "",
+    hold: Annotated[str, Option(metavar="ID", help="Only this hold's.")] = "",
+    routine: Annotated[bool, Option("--routine", help="With page views and check-ins.")] = False,
+    until: Annotated[str, Option(metavar="YYYY-MM-DD", help="Start at the end of this day.")] = "",
+    limit: Annotated[int, Option(min=1, max=10_000, help="How many entries.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """Show what the server permitted or refused, newest first."""
+    chosen = {"officer": officer, "laptop": laptop, "hold": hold, "until": until}
+    found = desk.log(size=limit, routine=routine, **chosen)
+    _print_list("entries", found["items"], partial(fleet_views.log_row, found["names"]), as_json)
 
 
 @app.command()
@@ -164,13 +207,10 @@ def key(desk: Desk, as_json: Json = False) -> None:
     output.print_json(found) if as_json else output.say(found["key"])
 
 
-def _print_list(
-    name: str, items: list[dict[str, object]], columns: tuple[str, ...], as_json: bool
-) -> None:
+def _print_list(name: str, items: list[Item], row: Callable[[Item], Item], as_json: bool) -> None:
     if as_json:
         output.print_json({name: items})
-    elif items:
-        headers = ["ID" if c == "id" else c.removesuffix("_name").title() for c in columns]
-        output.table(headers, [[item[column] for column in columns] for item in items])
+    elif rows := list(map(row, items)):
+        output.table(list(rows[0]), [list(each.values()) for each in rows])
     else:
         output.say(f"There are no such {name}.")

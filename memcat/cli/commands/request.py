@@ -86,11 +86,18 @@ def list_(
 
 @app.command()
 @at_desk
-def show(desk: Desk, request_id: Id, as_json: Json = False) -> None:
+def show(
+    desk: Desk,
+    request_id: Id,
+    only: Annotated[
+        str | None, Option(metavar="undecided|possible|conflicts", help="Only these passages.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Show a request's progress by machine and, to an officer, the passages."""
     request = desk.request(request=request_id)
     machines = every(desk.tasks, request=request_id)
-    passages = every(desk.passages, request=request_id) if request["subjects"] else []
+    passages = every(desk.passages, request=request_id, group=only) if request["subjects"] else []
     if as_json:
         output.print_json({**request, "machines": machines, "passages": passages})
         return

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from fastapi import Response
 
 from memcat.catalog.holds import Hold
@@ -12,10 +10,8 @@ from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import redirect
 from memcat.server.console.visit import Visit, Visiting
 from memcat.server.errors import ApiError
-from memcat.server.fleet import hold_uptake
-from memcat.server.fleet.browsing import machine_names
 from memcat.server.fleet.hold_log import logged_facts
-from memcat.server.fleet.paging import PAGE_SIZE, storable
+from memcat.server.fleet.paging import storable
 from memcat.server.fleet.reported import laptop_with
 from memcat.subject.person import Person
 
@@ -26,11 +22,7 @@ router = page_router("/holds")
 
 @router.get("")
 def holds(visit: Visiting, page: int = 1, past: bool = False) -> Response:
-    with visit.read() as connection:
-        listed = _past(visit) if past else visit.server.rules.holds
-        found = hold_uptake.page_of(connection, listed, page, PAGE_SIZE)
-        names = machine_names(connection, {h["machine"] for h in found["items"] if h["machine"]})
-    return visit.show("holds", holds=found, names=names, past=past)
+    return visit.show("holds", holds=visit.desk.holds(page, past=past), past=past)
 
 
 @router.get("/new")
@@ -54,16 +46,8 @@ def add(visit: Visiting) -> Response:
 
 @router.get("/{hold_id}")
 def hold_record(visit: Visiting, hold_id: str, page: int = 1) -> Response:
-    with visit.read() as connection:
-        in_force = [hold for hold in visit.server.rules.holds if hold.id == hold_id]
-        found = in_force or [hold for hold in _past(visit) if hold.id == hold_id]
-        if not found:
-            raise ApiError(404, "not-found", "There is no record of such a hold.")
-        laptops = hold_uptake.laptops(
-            connection, found[0], page, PAGE_SIZE, in_force=bool(in_force)
-        )
-    names = {laptop["id"]: laptop["name"] for laptop in laptops["items"]}
-    return visit.show("hold", hold=found[0], past=not in_force, laptops=laptops, names=names)
+    found = visit.desk.hold(hold_id, page)
+    return visit.show("hold", hold=found["hold"], past="released" in found["hold"], laptops=found)
 
 
 @router.get("/{hold}/release")
@@ -116,10 +100,6 @@ def _reason(visit: Visit) -> str:
 def _clients(visit: Visit) -> list[str]:
     reported = (bar["name"] for bar in visit.desk.overview()["by_client"])
     return sorted({*visit.server.workspace.config.client_names, *reported})
-
-
-def _past(visit: Visit) -> Sequence[Hold]:
-    return visit.server.backend.restrictions.past_holds()
 
 
 def _in_force(visit: Visit, hold_id: str) -> Hold:

@@ -8,10 +8,10 @@ from memcat.model import Store
 from memcat.policy.holds import binding_on, covers
 from memcat.server.console.page_route import page_router
 from memcat.server.console.rendering import redirect
-from memcat.server.console.visit import Visit, Visiting
+from memcat.server.console.visit import Visiting
 from memcat.server.errors import ApiError
 from memcat.server.fleet import browsing
-from memcat.server.fleet.paging import PAGE_SIZE, Page
+from memcat.server.fleet.paging import PAGE_SIZE
 
 _DUE_NEXT = 5
 
@@ -53,7 +53,7 @@ def store(visit: Visiting, machine: str, id: str) -> Response:
     known = Store(facts["agent"], "", facts["scope"], name=facts["name"], id=id)
     binding = binding_on(machine, visit.server.rules.holds)
     holds = [h for h in binding if covers([h], known, clients=facts["clients"])]
-    findings = _finding_groups(visit, 1, machine=machine, store=id)
+    findings = visit.desk.findings(fold=True, machine=machine, store=id)
     return visit.show("store", store=facts, holds=holds, findings=findings)
 
 
@@ -95,7 +95,7 @@ def findings(
     chosen = {"severity": severity, "check": check, "rule": rule, "machine": machine}
     return visit.show(
         "findings",
-        findings=_finding_groups(visit, page, store=store, **chosen),
+        findings=visit.desk.findings(page, PAGE_SIZE, fold=True, store=store, **chosen),
         machine=visit.desk.machine(machine) if machine else None,
     )
 
@@ -111,13 +111,8 @@ def finding(
     page: int = 1,
 ) -> Response:
     chosen = {"severity": severity, "check": check, "rule": rule, "machine": machine}
-    for group in _finding_groups(visit, 1, store=store, **chosen)["items"]:
+    for group in visit.desk.findings(1, PAGE_SIZE, fold=True, store=store, **chosen)["items"]:
         with visit.read() as connection:
             repeats = browsing.findings_in(connection, group, page, PAGE_SIZE)
         return visit.show("finding", finding=group, repeats=repeats)
     raise ApiError(404, "not-found", "The machine no longer reports this finding.")
-
-
-def _finding_groups(visit: Visit, page: int, **filters: str) -> Page:
-    with visit.read() as connection:
-        return browsing.list_finding_groups(connection, page, PAGE_SIZE, **filters)

@@ -16,7 +16,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from memcat.model import epoch, short_hash, well_formed
-from memcat.server.console import inventory_wording, wording
+from memcat.server.console import wording
 from memcat.server.console.browser import browser_of
 
 HOME = "/console"
@@ -93,7 +93,5 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(
-    url=url, words=wording, inventory_words=inventory_wording, style_version=short_hash(STYLE)
-)
+templates.globals.update(url=url, words=wording, style_version=short_hash(STYLE))
 templates.filters.update(count=_count, day=_day, ago=_ago, number="{:,}".format)

@@ -66,6 +66,13 @@ CHECKS = {
     "cross-client": "Another client's material",
     "exposure": "Exposed store",
 }
+PROBLEMS = {
+    "unreadable": "Could not be read",
+    "malformed": "Partly damaged",
+    "unsupported": "Unknown format",
+    "unavailable": "Did not answer",
+    "unreachable": "Could not be reached",
+}
 SCOPES = {
     "project": "One project",
     "user": "All of a user's work",

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Table, case, func, or_, select, tuple_
 
 from memcat.server.errors import ApiError
+from memcat.server.fleet.finding_advice import advice
 from memcat.server.fleet.inventory import ACCEPTED, GROUP, SEVERITIES
 from memcat.server.fleet.machines import ACTIVE, LAPTOP, get, resolve
 from memcat.server.fleet.paging import (
@@ -137,19 +138,23 @@ def show_store(connection: Connection, machine: str, store: str) -> Item:
 
 
 def list_findings(connection: Connection, page: int, size: int, **filters: str | None) -> Page:
-    """Worst first, accepted last. The filters are `machine`, `store`, `check` and `severity`."""
+    """Worst first, accepted last. `since` is when its rule first fired in its store."""
     order = (findings.c.rank, findings.c.machine, findings.c.id)
-    query = select(findings).where(*equal(findings, **filters)).order_by(*order)
+    its_group = (finding_groups.c[name] == findings.c[name] for name in GROUP)
+    since = select(finding_groups.c.since).where(*its_group).scalar_subquery()
+    query = select(findings, since.label("since")).where(*equal(findings, **filters))
+    query = query.order_by(*order)
     found = paginate(connection, query, lambda row: row._asdict(), page, size)
     names = machine_names(connection, {item["machine"] for item in found["items"]})
     for item in found["items"]:
         item["accepted"] = item.pop("rank") == ACCEPTED
         item.update(machine_name=names[item["machine"]], store=item["store"] or None)
+        item["since"] = moment(item["since"])
     return found
 
 
 def list_finding_groups(
-    connection: Connection, page: int, size: int, severity: str = "", **filters: str | None
+    connection: Connection, page: int, size: int, severity: str | None = None, **filters: str | None
 ) -> Page:
     """As `list_findings`, with repeats folded. `severity` is one of `RANKS`."""
     query = select(finding_groups).where(*equal(finding_groups, **filters))
@@ -160,7 +165,7 @@ def list_finding_groups(
     names = machine_names(connection, {item["machine"] for item in found["items"]})
     for item in found["items"]:
         item.update(machine_name=names[item["machine"]], since=moment(item["since"]))
-        item["severity"] = RANKS[item["rank"]]
+        item.update(advice(item["check"], item["rule"])._asdict(), severity=RANKS[item["rank"]])
     return found
 
 

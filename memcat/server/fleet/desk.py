@@ -13,8 +13,18 @@ from memcat.fleet.requester import Requester
 from memcat.policy.decide import Identity, decide
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
-from memcat.server.fleet import browsing, closing, corrections, intake, machines, progress, review
+from memcat.server.fleet import (
+    browsing,
+    closing,
+    corrections,
+    hold_uptake,
+    intake,
+    machines,
+    progress,
+    review,
+)
 from memcat.server.fleet.browsing import StoreFilter
+from memcat.server.fleet.decision_log import LogFilter, read_log
 from memcat.server.fleet.paging import PAGE_SIZE, Item, Page, storable
 from memcat.server.fleet.progress import PassageFilter
 from memcat.server.fleet.review import Choices, Look
@@ -66,11 +76,33 @@ class Desk:
         with self._backend.database.read() as connection:
             return browsing.show_store(connection, machine, store)
 
-    def findings(self, page: int = 1, size: int = PAGE_SIZE, **filters: str | None) -> Page:
-        """The filters are `machine`, `store`, `check` and `severity`."""
+    def findings(
+        self, page: int = 1, size: int = PAGE_SIZE, *, fold: bool = False, **filters: str | None
+    ) -> Page:
+        """The filters are `machine`, `store`, `check`, `rule` and `severity`.
+
+        With `fold`, a rule's findings in one store are one item, with its meaning and next step.
+        """
         self._clear("view")
+        listing = browsing.list_finding_groups if fold else browsing.list_findings
         with self._backend.database.read() as connection:
-            return browsing.list_findings(connection, page, size, **filters)
+            return listing(connection, page, size, **filters)
+
+    def holds(self, page: int = 1, size: int = PAGE_SIZE, past: bool = False) -> Page:
+        """Viewers see what is held, but not whom or why."""
+        allowed = self._clear_to_look()
+        return hold_uptake.list_holds(self._backend, page, size, past=past, with_person=allowed)
+
+    def hold(self, hold: str, page: int = 1, size: int = PAGE_SIZE) -> Item:
+        """The `hold`, in force or released, and a page of the laptops that it concerns."""
+        allowed = self._clear_to_look()
+        return hold_uptake.show_hold(self._backend, hold, page, size, with_person=allowed)
+
+    def log(self, size: int = PAGE_SIZE, **filters: Any) -> Item:
+        """Takes those of `LogFilter`."""
+        self._clear("log-view")
+        allowed = decide(self._identity, "request-read").permit
+        return read_log(self._backend, LogFilter(**filters), size, with_text=allowed)
 
     def revoke(self, machine: str) -> Item:
         self._clear("laptop-revoke", machine=machine)

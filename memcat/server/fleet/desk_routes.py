@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends
 
 from memcat.fleet.deadlines import Law
 from memcat.fleet.messages import Message, RequestKind
+from memcat.server.fleet.decision_log import LogFilter
 from memcat.server.fleet.desk import Desk
 from memcat.server.fleet.paging import PAGE_SIZE, Item
 from memcat.server.gate import Caller, Calling
@@ -108,10 +109,33 @@ def stores(
 
 @router.get("/fleet/findings")
 def findings(
-    desk: AtDesk, paging: Paging, machine: Maybe = None, check: Maybe = None, severity: Maybe = None
+    desk: AtDesk,
+    paging: Paging,
+    machine: Maybe = None,
+    check: Maybe = None,
+    severity: Maybe = None,
+    fold: bool = False,
 ) -> Item:
-    """Every finding that was reported, worst first."""
-    return dict(desk.findings(*paging, machine=machine, check=check, severity=severity))
+    """Every finding that was reported, worst first. Folded, with its meaning and next step."""
+    return dict(desk.findings(*paging, fold=fold, machine=machine, check=check, severity=severity))
+
+
+@router.get("/fleet/log")
+def log(desk: AtDesk, wanted: Annotated[LogFilter, Depends()], size: int = PAGE_SIZE) -> Item:
+    """What the server permitted or refused, newest first."""
+    return desk.log(size, **vars(wanted))
+
+
+@router.get("/holds")
+def holds(desk: AtDesk, paging: Paging, past: bool = False) -> Item:
+    """Holds in force or released, newest first, with how many laptops took or abandoned each."""
+    return dict(desk.holds(*paging, past))
+
+
+@router.get("/holds/{hold}")
+def hold(desk: AtDesk, hold: str, paging: Paging) -> Item:
+    """One hold, and which laptops took it, have yet to, or left under it."""
+    return desk.hold(hold, *paging)
 
 
 @router.post("/fleet/revoke")
@@ -151,10 +175,11 @@ def passages(
     paging: Paging,
     machine: Maybe = None,
     decision: Maybe = None,
+    group: Maybe = None,
     fold: bool = False,
 ) -> Item:
     """What the machines found, and what was decided."""
-    return dict(desk.passages(request, *paging, machine, decision=decision, fold=fold))
+    return dict(desk.passages(request, *paging, machine, decision=decision, group=group, fold=fold))
 
 
 @router.get("/requests/{request}/report")

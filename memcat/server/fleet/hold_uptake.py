@@ -13,12 +13,15 @@ from memcat.catalog.holds import Hold
 from memcat.policy.decide import Identity
 from memcat.server.backend import Backend
 from memcat.server.database import Database
+from memcat.server.errors import ApiError
+from memcat.server.fleet.browsing import machine_names
 from memcat.server.fleet.machines import ACTIVE, LAPTOP
 from memcat.server.fleet.paging import Item, Page, moment, paginate, window
 from memcat.server.fleet.tables import machines
 from memcat.server.fleet.watch_tables import hold_uptake as uptake
 
 TAKEN, ABANDONED = "hold-taken", "hold-abandoned"  # in the ledger
+_SEALED = ("reason", "subjects", "release_reason")
 
 
 def offer(database: Database, laptop: str, holds: Sequence[Hold]) -> None:
@@ -57,19 +60,41 @@ def abandon(backend: Backend, laptop: str, holds: Sequence[Hold]) -> None:
             )
 
 
-def page_of(connection: Connection, holds: Sequence[Hold], page: int, size: int) -> Page:
-    """Newest first, each with the number of laptops that have `taken` and `abandoned` it."""
+def list_holds(backend: Backend, page: int, size: int, *, past: bool, with_person: bool) -> Page:
+    """Newest first."""
+    holds = backend.restrictions.past_holds() if past else backend.restrictions.holds()
     found, offset, size = window(len(holds), page, size)
     shown = sorted(holds, key=lambda hold: hold.created, reverse=True)[offset : offset + size]
-    items = {hold.id: asdict(hold) | {"taken": 0, "abandoned": 0} for hold in shown}
+    with backend.database.read() as connection:
+        return {**found, "items": _described(connection, shown, with_person)}
+
+
+def show_hold(backend: Backend, hold_id: str, page: int, size: int, *, with_person: bool) -> Item:
+    in_force = [hold for hold in backend.restrictions.holds() if hold.id == hold_id]
+    found = in_force or [hold for hold in backend.restrictions.past_holds() if hold.id == hold_id]
+    if not found:
+        raise ApiError(404, "not-found", "There is no record of such a hold.")
+    with backend.database.read() as connection:
+        [hold] = _described(connection, found[:1], with_person)
+        return {"hold": hold, **_laptops(connection, found[0], page, size, in_force=bool(in_force))}
+
+
+def _described(connection: Connection, holds: Sequence[Hold], with_person: bool) -> list[Item]:
+    """Each with the number of laptops that have `taken` and `abandoned` it."""
+    names = machine_names(connection, {hold.machine for hold in holds if hold.machine})
+    items = {}
+    for hold in holds:
+        facts = {n: value for n, value in asdict(hold).items() if with_person or n not in _SEALED}
+        name = names.get(hold.machine or "")
+        items[hold.id] = facts | {"machine_name": name, "taken": 0, "abandoned": 0}
     query = select(uptake.c.hold, func.count(uptake.c.taken), func.count(uptake.c.abandoned))
     query = query.where(uptake.c.hold.in_(list(items))).group_by(uptake.c.hold)
-    for hold, taken, abandoned in connection.execute(query):
-        items[hold].update(taken=taken, abandoned=abandoned)
-    return {**found, "items": list(items.values())}
+    for hold_id, taken, abandoned in connection.execute(query):
+        items[hold_id].update(taken=taken, abandoned=abandoned)
+    return list(items.values())
 
 
-def laptops(connection: Connection, hold: Hold, page: int, size: int, *, in_force: bool) -> Page:
+def _laptops(connection: Connection, hold: Hold, page: int, size: int, *, in_force: bool) -> Page:
     """First those that left under it, then those that have yet to take it."""
     concerned: ColumnElement[bool] = uptake.c.hold.is_not(None)
     if in_force:

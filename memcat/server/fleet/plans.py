@@ -63,16 +63,20 @@ def rows_of(
             passage.namesake,
             passage.shared,
             passage.obstacle,
+            passage.hits[0] in context.snapshots,
         )
-        ids = (receipt.request, receipt.machine, *sorted(passage.hits))
+        plan, snapshot = (receipt.request, receipt.machine), None
+        if path := context.snapshots.get(passage.hits[0]):
+            snapshot = backend.vault.fingerprint(repr((*plan, passage.store, path)))
         rows.append(
             {
                 "request": receipt.request,
                 "machine": receipt.machine,
-                "id": f"passage-{short_hash(*ids)}",
+                "id": f"passage-{short_hash(*plan, *sorted(passage.hits))}",
                 "digest": backend.vault.fingerprint(
                     repr((receipt.request, alike, passage.action, sealed.get("redacted")))
                 ),
+                "snapshot": snapshot,
                 "decision": decision,
                 "reason": reason,
                 "hits": len(passage.hits),

@@ -25,7 +25,7 @@ from sqlalchemy import (
 from memcat.fleet.combined import ONLY_POSSIBLE
 from memcat.fleet.messages import REFUSALS
 from memcat.fleet.requester import Requester
-from memcat.model import Policy
+from memcat.model import Policy, UsageError
 from memcat.reports.access_report import Disclosed, Report, build_report
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
@@ -47,6 +47,7 @@ _EXPLANATIONS = {
     "problems": "Some of it could not be searched or erased.",
     "came-back": "The person was found again after the erasure.",
 }
+_IN_CONFLICT = case((GROUPS["conflicts"], 1), else_=0)
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ def show_request(backend: Backend, request_id: str, *, with_person: bool) -> Ite
         learned = plans.learned_identifiers(backend, connection, request.id) if with_person else []
         withdrawable = _count(connection, tasks, request, states.may_withdraw())
         undecided = _count(connection, passages, request, GROUPS["undecided"])
+        conflicts = _count(connection, passages, request, GROUPS["conflicts"])
     # The server answers at once, and that alone says nothing about the spelling.
     done = summary["progress"][states.DONE]
     has_answers = done > 1 or (done and not summary["progress"][states.WAITING])
@@ -100,6 +102,7 @@ def show_request(backend: Backend, request_id: str, *, with_person: bool) -> Ite
         "erased": int(erased or 0),
         "nothing_found": bool(has_answers and not (found or erased or request.ending)),
         "undecided": undecided,
+        "conflicts": conflicts,
         "withdrawable": withdrawable,
         "duplicates": duplicates,
         "identifiers": learned,
@@ -150,7 +153,9 @@ def list_passages(
         request = states.find_request(connection, request_id)
         chosen = equal(passages, request=request.id, machine=wanted.machine, id=wanted.id)
         chosen += equal(passages, decision=wanted.decision)
-        if wanted.group in GROUPS:
+        if wanted.group and wanted.group not in GROUPS:
+            raise UsageError("There is no such group.", f"Give one of {', '.join(GROUPS)}.")
+        if wanted.group:
             chosen.append(GROUPS[wanted.group])
         if wanted.undecided:
             chosen.append(passages.c.approved == 0)
@@ -227,7 +232,7 @@ def _count(
 
 def _unfolded(chosen: Sequence[ColumnElement[bool]]) -> Select[Any]:
     alone = (passages.c.hits.label("copies"), literal(1).label("machines"))
-    return select(passages, *alone).where(*chosen)
+    return select(passages, *alone, _IN_CONFLICT.label("conflict")).where(*chosen)
 
 
 def _folded(chosen: Sequence[ColumnElement[bool]]) -> Select[Any]:
@@ -236,6 +241,7 @@ def _folded(chosen: Sequence[ColumnElement[bool]]) -> Select[Any]:
             func.min(passages.c.id).label("first"),
             func.sum(passages.c.hits).label("copies"),
             func.count(passages.c.machine.distinct()).label("machines"),
+            func.max(_IN_CONFLICT).label("conflict"),
             passages.c.request,
         )
         .where(*chosen)
@@ -243,7 +249,7 @@ def _folded(chosen: Sequence[ColumnElement[bool]]) -> Select[Any]:
         .subquery()
     )
     is_first = (passages.c.request == groups.c.request) & (passages.c.id == groups.c.first)
-    return select(passages, groups.c.copies, groups.c.machines).join(groups, is_first)
+    return select(passages, *groups.c["copies", "machines", "conflict"]).join(groups, is_first)
 
 
 def _summaries(
@@ -327,5 +333,7 @@ def _passage(backend: Backend, row: Row[Any], person: Requester | None) -> Item:
         "machines": row.machines,
         "decision": row.decision,
         "reason": row.reason or None,
+        "in_snapshot": bool(row.snapshot),
+        "conflict": bool(row.conflict),
         "approved": bool(row.approved),
     }

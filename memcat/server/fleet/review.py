@@ -43,10 +43,18 @@ from memcat.server.fleet.states import (
 )
 from memcat.server.fleet.tables import passages, requests, tasks
 
+_beside = passages.alias()
+_GOING_SNAPSHOTS = select(_beside.c.snapshot).where(
+    _beside.c.decision == INCLUDE, _beside.c.snapshot.is_not(None)
+)
 # Groups of passages, which a choice may name in place of one passage or machine.
 GROUPS = {
     "undecided": passages.c.decision == UNDECIDED,
     "possible": passages.c.reason == ONLY_POSSIBLE,
+    # To be kept, but in a snapshot that can only go whole, and must for another passage.
+    "conflicts": (passages.c.decision == KEEP)
+    & passages.c.snapshot.is_not(None)
+    & passages.c.snapshot.in_(_GOING_SNAPSHOTS),
 }
 
 

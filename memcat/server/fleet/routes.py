@@ -11,7 +11,7 @@ from fastapi import APIRouter, FastAPI
 
 from memcat.fleet.envelope import ROUTES
 from memcat.fleet.messages import LARGEST_MESSAGE
-from memcat.server.fleet import desk_routes, hold_routes, laptop_routes
+from memcat.server.fleet import desk_routes, laptop_routes
 from memcat.server.fleet.worker import StoreWorker
 from memcat.server.replica import Server
 from memcat.server.rules import Rules
@@ -39,4 +39,3 @@ async def _working_the_stores(app: FastAPI) -> AsyncIterator[None]:
 router = APIRouter(lifespan=_working_the_stores)
 router.include_router(laptop_routes.router)
 router.include_router(desk_routes.router)
-router.include_router(hold_routes.router)

@@ -102,6 +102,7 @@ passages = Table(
     *_required(Text, "machine", "decision", "reason", "sealed"),
     *_required(Integer, "position", "hits", "approved"),
     *_optional(Text, "digest"),  # keyed, and the same for copies on any machine
+    *_optional(Text, "snapshot"),  # keyed, and the same for all that can only be erased together
     Index("fleet_passages_by_machine", "request", "machine", "position"),
 )
 

@@ -1,4 +1,4 @@
-"""What a machine's findings and problems mean. Machines send only their codes."""
+"""What a machine's findings mean. Machines send only their codes."""
 
 from __future__ import annotations
 
@@ -36,8 +36,7 @@ _BY_CHECK = {
 _BY_RULE = {
     "hold-expires": Advice(
         "A legal hold covers this store, but its agent deletes old conversations by itself.",
-        "Have the agent's retention raised. For Claude Code, put "
-        '`"cleanupPeriodDays": 36500` into its settings.json.',
+        "Ask the owner to run `memcat hold stop-cleanup`, or have the agent's retention raised.",
     ),
     "readable-by-others": Advice(
         "Other accounts on the machine can read this store.",
@@ -57,14 +56,6 @@ _BY_RULE = {
     ),
 }
 _UNKNOWN = Advice("A newer memcat reported this.", "Ask the owner what `memcat audit` says.")
-
-PROBLEMS = {
-    "unreadable": "Could not be read",
-    "malformed": "Partly damaged",
-    "unsupported": "Unknown format",
-    "unavailable": "Did not answer",
-    "unreachable": "Could not be reached",
-}
 
 
 def advice(check: str, rule: str) -> Advice:
