@@ -4,9 +4,8 @@ import pytest
 
 from tests.console.tab import Tab
 from tests.console.window import Window
-from tests.fleet.conftest import company, served  # noqa: F401
+from tests.fleet.conftest import lasting_plane, new_company, served  # noqa: F401
 from tests.support import needs
-from tests.support.plane import plane, shared_plane  # noqa: F401
 
 
 @pytest.fixture
@@ -19,14 +18,13 @@ def tab(served):  # noqa: F811
 
     with ExitStack() as tabs:
         yield open_tab
-    for hold in served.backend.restrictions.read().holds:
-        served.backend.restrictions.release(hold.id)
 
 
 # Not for the session: Playwright's event loop would get in the way of other modules' own.
 @pytest.fixture(scope="module")
 def chromium():
-    program = needs.need_program("chromium")
+    """Its headless build, which loads a page in less than half the time of the whole browser."""
+    program = needs.need_program("chromium-headless-shell")
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with needs.need_module("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=[only_loopback])

@@ -1,8 +1,8 @@
 import re
 
 from tests.console.tab import links, words
+from tests.fleet.conftest import on_both_databases
 from tests.support.needs import need_module
-from tests.support.plane import on_one_database
 
 need_module("fastapi")
 
@@ -14,6 +14,7 @@ def follow(tab, reply, text):
     return found and tab.get(found[1].replace("&amp;", "&"))
 
 
+@on_both_databases
 def test_charts_filter_the_stores_and_paging_keeps_the_filter(served, tab):
     laptop, vic = served.simulated("a"), tab("vic", "viewer")
     codex = [store(f"codex-{n}", agent="codex", bytes=n, clients=["R&D"]) for n in range(70)]
@@ -32,22 +33,29 @@ def test_charts_filter_the_stores_and_paging_keeps_the_filter(served, tab):
     assert "PurposeBilling" in page and "Key or password" in page
 
 
+@on_both_databases
 def test_an_odd_address_is_answered_with_a_page(served, tab):
     olga, request = tab("olga"), served.open()
-    names = ["page", "text", "agent", "machine", "state", "status", "action", "until", "skip"]
-    names += ["revision", "decision", "done", "self", "path", "csrf"]
-    review = f"/requests/{request}/review"
-    for path in ("", "/stores", "/machines", "/log", f"/requests/{request}", review):
-        for name in names:
-            for value in ("\0%'", "9" * 30):
-                reply = olga.get(f"/console{path}", params={name: value})
+    own_names = {
+        "": [],
+        "/stores": ["page", "text", "agent", "machine"],
+        "/machines": ["page", "text", "status"],
+        "/log": ["action", "until", "skip", "laptop", "routine"],
+        f"/requests/{request}": ["page", "text", "state"],
+        f"/requests/{request}/review": ["page", "revision", "machine", "group"],
+        f"/requests/{request}/passages": ["decision"],
+    }
+    for path, names in own_names.items():
+        for value in ("\0%'", "9" * 30):
+            clashing = dict.fromkeys(("done", "self", "path", "csrf"), value)
+            for query in (clashing, *({name: value} for name in names)):
+                reply = olga.get(f"/console{path}", params=query)
                 assert reply.status_code < 500 and "<h1" in reply.text, reply.url
     for path in ("/requests/%00", "/machines/%ff", "/nowhere/at/all", "/holds/x/release"):
         reply = olga.get(f"/console{path}")
         assert reply.status_code == 404 and "`" not in words(reply)
 
 
-@on_one_database
 def test_a_hold_is_checked_reaches_the_command_line_and_is_released(served, tab):
     served.simulated("a").report([store("notes", clients=["acme"])])
     olga, new = tab("olga"), "/console/holds/new"
@@ -73,6 +81,7 @@ def test_a_hold_is_checked_reaches_the_command_line_and_is_released(served, tab)
     assert "Settled" not in tab("vic", "viewer").get("/console/log").text
 
 
+@on_both_databases
 def test_the_log_pages_through_one_busy_second_and_shows_tampering(served, tab):
     times = ["2020-01-01T10:00:00Z"] * 10 + ["2020-01-01T10:00:01Z"] * 110
     served.backend.ledger.append(

@@ -2,10 +2,8 @@
 
 import json
 
-from tests.console.test_in_chromium import NAMESAKE_NOTE, wait_for
 from tests.fleet.conftest import ZOE
-from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, project
-from tests.support.plane import on_one_database
+from tests.fleet.homes import NAMESAKE_NOTE, TEAM_NOTE, WITHOUT_ZOE, ZOES_NOTE, project
 
 PHONE = "+49 171 2345678"
 RECORD = {
@@ -25,20 +23,17 @@ LATE_PAYERS = (
 def officers(served, window, request):
     """Olga is on a phone."""
     for name, width in (("olga", 390), ("omar", 1280)):
-        opened = window(served.plane.url, width).sign_in(served.plane.token(name, role="officer"))
-        opened.open(f"/requests/{request}")
-        yield opened
+        token = served.plane.token(name, role="officer")
+        yield window(served.plane.url, width).sign_in(token, f"/requests/{request}")
 
 
 def approve(officer, request, button="Approve erasure"):
-    officer.open(f"/requests/{request}")
-    officer.press("Check and approve")
+    officer.open(f"/requests/{request}/approve")
     shown = officer.look("complication-approve")
     officer.press(button)
     return shown
 
 
-@on_one_database
 def test_a_misspelling_a_hasty_approval_and_a_laptop_that_returns(served, window):
     desk, away = map(served.home, ("desk", "away"))
     own_note = f"{ZOES_NOTE}Her mobile is {PHONE}.\n"
@@ -47,9 +42,10 @@ def test_a_misspelling_a_hasty_approval_and_a_laptop_that_returns(served, window
     for laptop in (desk, away):
         served.enrol(laptop, "--allow-erase")
     request = served.open(subjects=["Zeo Mülelr"])
-    olga, omar = officers(served, window, request)
     desk("sync")
-    wait_for(olga, "Check the spelling")
+    served.wait_for(request, waiting=1)
+    olga, omar = officers(served, window, request)
+    assert "Check the spelling" in olga.text
     olga.press("Stop waiting for away")
     olga.fill("Reason", "On a ship")
     olga.press("Stop waiting")
@@ -95,8 +91,9 @@ def test_a_misspelling_a_hasty_approval_and_a_laptop_that_returns(served, window
     olga.press("Finish review")
     approve(omar, request)
     away("sync")
-    assert (far_notes / "team.md").read_text() == "# Team\n\n- Tomás Okafor signs off releases.\n"
-    wait_for(omar, "Ready to close")
+    assert (far_notes / "team.md").read_text() == WITHOUT_ZOE
+    served.wait_for(request, done=3)
+    omar.page.reload()
     omar.press("Close and sign")
     omar.press("Close and sign the receipt")
     assert "The receipt says: complete" in omar.look("complication-closed")
@@ -105,7 +102,6 @@ def test_a_misspelling_a_hasty_approval_and_a_laptop_that_returns(served, window
     assert actions == ["amend", "amend", "withdraw", "reopen"]
 
 
-@on_one_database
 def test_an_access_report_has_the_whole_record_and_nothing_of_two_bystanders(served, window):
     laptop = served.home("desk")
     said = [json.dumps([RECORD, NEXT_RECORD], ensure_ascii=False), LATE_PAYERS, LATE_PAYERS]
@@ -113,9 +109,9 @@ def test_an_access_report_has_the_whole_record_and_nothing_of_two_bystanders(ser
     laptop.configure(policies=[{"purpose": "Support", "retention": "90d"}])
     served.enrol(laptop)
     request = served.open("access")
-    olga, omar = officers(served, window, request)
     laptop("sync")
-    wait_for(olga, "Review passages")
+    served.wait_for(request, waiting=0)
+    olga, omar = officers(served, window, request)
     olga.press("Review passages")
     olga.look("access-review")
     debt = olga.page.get_by_role("listitem").filter(has_text="Late payers")

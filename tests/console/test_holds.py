@@ -1,7 +1,7 @@
 from tests.console.tab import words
+from tests.fleet.conftest import QuickMemcat, on_both_databases
 from tests.fleet.homes import TEAM_NOTE, project
 from tests.support.needs import need_module
-from tests.support.plane import on_one_database
 from tests.support.traces import traces
 
 need_module("fastapi")
@@ -11,6 +11,7 @@ from tests.fleet.simulated import store  # noqa: E402
 NEW = "/console/holds/new"
 
 
+@on_both_databases
 def test_a_hold_leaves_a_sealed_record_and_shows_who_took_it_and_who_left(served, tab):
     stays, leaves, asleep = map(served.home, ("stays", "leaves", "asleep"))
     project(stays, "shop", {"team.md": TEAM_NOTE})
@@ -31,6 +32,12 @@ def test_a_hold_leaves_a_sealed_record_and_shows_who_took_it_and_who_left(served
     assert "stays Taken on" in shown and "asleep Not taken" in shown
     assert shown.count("Left under this hold") == 1
     assert "Taken by 21 left under it" in words(olga.get("/console/holds"))
+    uptake = served.remote("vic", "viewer").json("fleet", "holds", hold["id"])["laptops"]
+    assert [(each["name"], bool(each["taken"]), bool(each["abandoned"])) for each in uptake] == [
+        ("leaves", True, True),
+        ("asleep", False, False),
+        ("stays", True, False),
+    ]
     refused = stays.json("purge", "--subject", "Zoë Müller", "--yes", expect=3)["problems"]
     assert {"privacy officer" in each["next_step"] for each in refused} == {True}
 
@@ -46,6 +53,7 @@ def test_a_hold_leaves_a_sealed_record_and_shows_who_took_it_and_who_left(served
     told = {each["id"]: each for each in officer.get("/v1/holds?past=true").json()["items"]}
     assert [told[hold["id"]][name] for name in ("taken", "abandoned")] == [2, 1]
     assert told[hold["id"]]["release_reason"] == "Settled"
+    assert "by omar: Settled" in served.memcat("fleet", "holds", "--past").text
     hidden = viewer.get("/v1/holds?past=true").text
     assert hold["id"] in hidden and not [w for w in ("Zo", "Quill", "Settled") if w in hidden]
     for machine, why in ((served.memcat, "Settled"), (stays, "no longer"), (leaves, "left")):
@@ -55,7 +63,6 @@ def test_a_hold_leaves_a_sealed_record_and_shows_who_took_it_and_who_left(served
         assert traces(machine.data, "Quill") == []
 
 
-@on_one_database
 def test_a_hold_on_one_laptops_store_binds_no_other(served, tab):
     ann, bo = served.home("ann"), served.home("bo")
     for laptop in (ann, bo):
@@ -84,7 +91,30 @@ def test_a_hold_on_one_laptops_store_binds_no_other(served, tab):
     ann("purge", "--subject", "Zoë Müller", "--yes", expect=3)
 
 
-def test_a_hold_on_a_letter_is_refused(memcat):
+def test_an_owner_can_stop_the_clean_up_that_would_break_a_hold(served, tab):
+    ann = served.home("ann")
+    project(ann, "shop", {"team.md": TEAM_NOTE})
+    settings, written = ann.home / ".claude/settings.json", '{\n\t"model":  "opus"%s\n}'
+    settings.write_text(written % "")
+    served.enrol(ann)
+    assert ann.json("hold", "stop-cleanup", "--yes")["stopped"] == []
+    tab("olga").submit(NEW, kind="subject", subjects="Zoë Müller", reason="Case 7")
+    assert "memcat hold stop-cleanup" in ann("sync").text
+    assert "cleanupPeriodDays 30 → 36500" in ann("hold", "stop-cleanup", expect=2).text
+    assert settings.read_text() == written % ""
+
+    settings.write_text("{broken")
+    [problem] = ann.json("hold", "stop-cleanup", "--yes", expect=3)["problems"]
+    assert (problem["code"], settings.read_text()) == ("bad-settings", "{broken")
+    settings.write_text(written % "")
+    ann("hold", "stop-cleanup", "--yes")
+    assert settings.read_text() == written % ',\n\t"cleanupPeriodDays": 36500'
+    assert "stop-cleanup" not in ann("sync").text
+    assert "hold-expires" not in served.memcat("fleet", "findings").text
+
+
+def test_a_hold_on_a_letter_is_refused(home):
+    memcat = QuickMemcat(home)
     add = ("hold", "add", "--subject", "a", "--reason", "Case 7")
     assert "so short" in memcat(*add, expect=2).text
     assert memcat.json("hold", "list")["holds"] == []

@@ -5,28 +5,24 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.fleet.conftest import ZOE
-from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, eventually, project
+from memcat.receipts.files import write_receipt
+from tests.fleet.conftest import ZOE, on_postgres
+from tests.fleet.homes import NAMESAKE_NOTE, PLANTED, TEAM_NOTE, WITHOUT_ZOE, ZOES_NOTE, project
 from tests.support import servers
 from tests.support.needs import need_module
-from tests.support.plane import on_one_database
 from tests.support.traces import changed, snapshot, traces
 
 need_module("fastapi")
 
 from tests.fleet.simulated import store  # noqa: E402
 
-NAMESAKE_NOTE = "# Suppliers\n\n- Zoë Müller (zm@bakery.example) bakes our cakes.\n"
 MARKUP = '"><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}'
 SECTIONS = ("Overview", "Requests", "Stores", "Machines", "Findings", "Holds", "Decision log")
 
 
-def wait_for(window, text):
-    eventually(lambda: window.page.reload() and text in window.text)
-
-
-@pytest.mark.parametrize("plane", ["postgres"], indirect=True)
-def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
+@on_postgres
+def test_an_erasure_from_intake_to_the_downloaded_receipt(new_company, window):
+    company = new_company
     s3, plane = servers.shared(servers.seaweedfs), company.plane
     bucket, objects = s3.bucket(), s3.client()
     objects.put_object(Bucket=bucket, Key="support/team.md", Body=TEAM_NOTE.encode())
@@ -79,11 +75,13 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
     olga.look("intake")
     olga.press("Open the request")
     request_page = olga.page.url.partition("?")[0]
-    olga.page.goto(request_page)
+    request = request_page.rpartition("/")[2]
     before = snapshot(company.folder)
     held("sync")
     namesake("sync")
-    wait_for(olga, "Needs review 4 No answer yet 1")
+    company.wait_for(request, waiting=1)
+    olga.page.goto(request_page)
+    assert "Needs review 4 No answer yet 1" in olga.text
     assert "No answer yet" in olga.row("ivo-thinkpad") and "days left" in olga.look("needs-review")
 
     # The review keeps the namesake, and its reviewer cannot approve it.
@@ -103,16 +101,16 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
     assert not [p for p in changed(before, snapshot(company.folder)) if ".claude" in str(p)]
 
     def approve():
-        omar.page.goto(request_page)
-        omar.press("Check and approve")
+        omar.page.goto(f"{request_page}/approve")
         omar.look("approve")
         omar.press("Approve erasure")
 
     approve()
     held("sync", expect=3)
     namesake("sync")
+    company.wait_for(request, done=4)
     olga.page.goto(request_page)
-    wait_for(olga, "4 of 6 machines done")
+    assert "4 of 6 machines done" in olga.text
     assert "A legal hold" in olga.row("hana-macbook") and "No answer" in olga.row("ivo-thinkpad")
     assert (offline_notes / "zoe.md").exists()
     olga.look("request")
@@ -121,8 +119,7 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
 
     # The offline laptop returns, and goes through the same two officers.
     offline("sync")
-    olga.page.goto(request_page)
-    olga.press("Review passages")
+    olga.page.goto(f"{request_page}/review")
     assert "medical leave" in olga.text and "bakes our cakes" not in olga.text
     olga.press("Finish review")
     approve()
@@ -134,7 +131,7 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
     omar.press("support-s3")
     omar.press("Place a hold")
     assert omar.page.get_by_label("Store", exact=True).input_value() == "support-s3"
-    wait_for(olga, "5 of 6 machines done")
+    company.wait_for(request, done=5)
     olga.press("Close request")
     olga.fill("Reason", "One store is held for case 2026-114")
     olga.press("Close and sign the receipt")
@@ -143,10 +140,9 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
     names = ("Download receipt", "As JSON", "the server's public key")
     page, file, key = (olga.download(name, downloads) for name in names)
 
-    without_zoe = "# Team\n\n- Tomás Okafor signs off releases.\n"
     stored = objects.get_object(Bucket=bucket, Key="support/team.md")["Body"].read().decode()
     edited = [(notes / "team.md").read_text() for notes in (offline_notes, free_notes, both_notes)]
-    assert [stored, *edited] == [without_zoe] * 4
+    assert [stored, *edited] == [WITHOUT_ZOE] * 4
     assert (both_notes / "suppliers.md").read_text() == NAMESAKE_NOTE
     assert (held_notes / "team.md").read_text() == TEAM_NOTE
     query = {"agent_id": "bot", "query": "Müller Okafor"}
@@ -170,7 +166,6 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(company, window):
         assert auditor.json("verify", receipt, "--key", key, expect=None)["valid"]
 
 
-@on_one_database
 def test_markup_in_any_name_shows_as_text_even_on_a_phone(served, tab, window):
     laptop = served.simulated(MARKUP)
     policy = {"owner": MARKUP, "purpose": MARKUP, "retention": {MARKUP: MARKUP}}
@@ -197,7 +192,6 @@ def test_markup_in_any_name_shows_as_text_even_on_a_phone(served, tab, window):
     phone.look("phone-request")
 
 
-@on_one_database
 def test_a_request_can_be_opened_and_reviewed_by_keyboard_alone(served, window):
     laptop, olga = served.simulated("a"), window(served.plane.url)
     page, keys = olga.page, olga.page.keyboard
@@ -245,3 +239,23 @@ def test_a_request_can_be_opened_and_reviewed_by_keyboard_alone(served, window):
     [request] = served.olga.requests(ended=False)["items"]
     [passage] = served.olga.passages(request["id"])["items"]
     assert (request["status"], passage["reason"]) == ("needs-approval", "The baker")
+
+
+def test_the_report_and_the_receipts_fit_a_phone_and_a_sheet_of_a4(served, window, tmp_path):
+    ann, request = served.home("ann"), served.open()
+    project(ann, "a-project-with-a-long-name", {"team.md": TEAM_NOTE, "planted.md": PLANTED})
+    ann("report", tmp_path / "report.html", expect=None)
+    ann("purge", "--subject", "Zoë Müller", "--yes", "--receipt", tmp_path / "receipt.html")
+    served.simulated("a-laptop-with-a-long-name")
+    served.olga.cancel(request, "Withdrawn")
+    write_receipt(tmp_path / "fleet-receipt.html", served.olga.receipt(request))
+
+    page = window(served.plane.url).page
+    for name in ("report", "receipt", "fleet-receipt"):
+        page.set_content((tmp_path / f"{name}.html").read_text("utf-8"))
+        for media, width in (("screen", 390), ("screen", 1280), ("print", 718)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, (name, width)
+            store_name = page.locator("td:first-child:has(small)").first
+            assert store_name.bounding_box()["width"] > 130, (name, width)

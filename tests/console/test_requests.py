@@ -2,10 +2,9 @@ import html
 import re
 
 from tests.console.tab import links, words
-from tests.fleet.conftest import ZOE
+from tests.fleet.conftest import ZOE, on_both_databases
 from tests.fleet.homes import eventually
 from tests.support.needs import need_module
-from tests.support.plane import on_one_database
 
 need_module("fastapi")
 
@@ -31,6 +30,7 @@ def state_of(served, request, laptop):
     return served.task(request, laptop.id)["state"]
 
 
+@on_both_databases
 def test_a_viewer_can_neither_approve_nor_learn_whom_a_request_is_about(served, tab):
     laptop, request = served.simulated("a"), served.open(namesakes=["zm@bakery.example"])
     laptop.answer(ON_LEAVE)
@@ -59,6 +59,7 @@ def test_a_viewer_can_neither_approve_nor_learn_whom_a_request_is_about(served, 
         assert all(vic.get(link).status_code != 403 for link in set(links(reply))), path
 
 
+@on_both_databases
 def test_a_review_over_several_pages_leaves_out_what_arrives_meanwhile(served, tab):
     early, late = served.simulated("early"), served.simulated("late")
     request, olga = served.open(), tab("olga")
@@ -83,7 +84,6 @@ def test_a_review_over_several_pages_leaves_out_what_arrives_meanwhile(served, t
     assert [state_of(served, request, each) for each in (early, late)] == ["approved", "reviewed"]
 
 
-@on_one_database
 def test_a_change_by_another_officer_is_not_waved_through(served, tab):
     laptop, request = served.simulated("a"), served.open()
     laptop.answer(ON_LEAVE, certainty="possible")
@@ -94,7 +94,6 @@ def test_a_change_by_another_officer_is_not_waved_through(served, tab):
     assert state_of(served, request, laptop) == "planned"
 
 
-@on_one_database
 def test_a_whole_machine_can_be_kept(served, tab):
     baker, other = served.simulated("baker"), served.simulated("other")
     request, olga = served.open(), tab("olga")
@@ -110,7 +109,6 @@ def test_a_whole_machine_can_be_kept(served, tab):
     assert [state_of(served, request, each) for each in (baker, other)] == ["done", "approved"]
 
 
-@on_one_database
 def test_a_refused_receipt_leaves_its_machine_outstanding_and_shows_in_the_log(served, tab):
     (a, b), request = map(served.simulated, "ab"), served.open()
     for laptop in (a, b):
@@ -137,7 +135,6 @@ def test_a_refused_receipt_leaves_its_machine_outstanding_and_shows_in_the_log(s
     assert all(rule in log for rule in ("forged-receipt", "replayed-receipt", "revoked-laptop"))
 
 
-@on_one_database
 def test_intake_says_what_is_wrong_and_keeps_what_was_typed(served, tab):
     olga, new = tab("olga"), "/console/requests/new"
     usual = {"kind": "erasure", "law": "gdpr", "received": "2024-01-31", "subjects": ZOE[0]}
@@ -164,7 +161,6 @@ def test_intake_says_what_is_wrong_and_keeps_what_was_typed(served, tab):
     assert "The law allows one" in words(olga.submit(extend, reason="Again"))
 
 
-@on_one_database
 def test_an_access_request_gives_its_report_before_the_erasure_starts(served, tab):
     laptop, olga = served.simulated("a"), tab("olga")
     access, erasure = served.open("access"), served.open()
@@ -184,7 +180,6 @@ def test_an_access_request_gives_its_report_before_the_erasure_starts(served, ta
     assert page in links(olga.get("/console/requests?ended=1"))
 
 
-@on_one_database
 def test_a_failed_pilot_and_a_lost_laptop_are_settled_with_a_reason(served, tab):
     pilot, rest, lost = map(served.simulated, ("pilot", "rest", "lost"))
     request, olga = served.open(), tab("olga")

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.console.tab import Tab, words
-from tests.support.plane import on_one_database
+from tests.fleet.conftest import on_both_databases, on_postgres
 
 SIGN_IN = {"/console/sign-in", "/console/sign-in/provider", "/console/sign-in/callback"}
 ANONYMOUS = SIGN_IN | {"/console/console.css", "/console/icon.svg"}
@@ -29,7 +29,6 @@ def routes(method):
     return [re.sub("{.*?}", lambda name: fill.get(name[0], "x"), path) for path in paths]
 
 
-@on_one_database
 def test_a_stranger_gets_only_the_sign_in_page_and_its_style(served, tab):
     stranger = tab()
     seen = {stranger.get(path).url.path for path in ("/", *routes("GET"))}
@@ -38,7 +37,6 @@ def test_a_stranger_gets_only_the_sign_in_page_and_its_style(served, tab):
     assert served.plane.entries(action="connect")[-1].rule == "no-token"
 
 
-@on_one_database
 def test_only_a_live_token_of_a_console_role_signs_in(served, tab):
     token = served.plane.token
     for secret, status in [
@@ -57,7 +55,6 @@ def test_only_a_live_token_of_a_console_role_signs_in(served, tab):
     assert served.plane.entries(action="sign-in")[-1].rule == "company-wide"
 
 
-@on_one_database
 def test_signing_in_changes_the_cookie_and_leads_only_to_the_consoles_own_pages(served, tab):
     token, asked = served.plane.token("olga", role="officer"), "/console/stores?agent=a+b"
     olga = tab()
@@ -78,7 +75,6 @@ def test_signing_in_changes_the_cookie_and_leads_only_to_the_consoles_own_pages(
         assert reply.headers["location"] == "/console"
 
 
-@on_one_database
 def test_behind_tls_the_cookie_is_secure_and_bound_to_the_host(tab):
     reply = tab(headers={"X-Forwarded-Proto": "https"}).get("/console/sign-in")
     assert re.fullmatch("__Host-memcat=.*; Path=/; .*Secure", reply.headers["set-cookie"])
@@ -105,6 +101,7 @@ def test_a_session_ends_also_for_a_copy_of_its_cookie(served, tab, ending):
     assert not is_signed_in(copy)
 
 
+@on_both_databases
 def test_use_keeps_a_session_alive(served, tab):
     olga = tab("olga")
     for _ in range(2):
@@ -112,7 +109,6 @@ def test_use_keeps_a_session_alive(served, tab):
         assert is_signed_in(olga)
 
 
-@on_one_database
 def test_no_form_is_taken_without_its_token_or_from_another_site(served, tab):
     admin, request = tab("ada", "admin"), served.open()
     token = served.plane.token("ada", role="admin")
@@ -135,7 +131,6 @@ def test_no_form_is_taken_without_its_token_or_from_another_site(served, tab):
     assert "was cancelled" in words(proxied.submit(cancel))
 
 
-@on_one_database
 def test_every_answer_has_the_content_policy_and_a_ledger_entry(served, tab):
     vic = tab("vic", "viewer")
     actor = served.plane.entries(action="sign-in")[-1].actor
@@ -150,8 +145,9 @@ def test_every_answer_has_the_content_policy_and_a_ledger_entry(served, tab):
             assert len(served.plane.entries(actor=actor)) > before, path
 
 
-@pytest.mark.parametrize("plane", ["postgres"], indirect=True)
-def test_a_session_holds_on_every_replica_and_guessing_is_slowed(plane):
+@on_postgres
+def test_a_session_holds_on_every_replica_and_guessing_is_slowed(new_company):
+    plane = new_company.plane
     first, second = plane.start(), plane.start("--rate-limit", "0.5")
     with Tab(first.url) as olga, Tab(second.url) as guesser:
         olga.sign_in(plane.token("olga", role="officer"))

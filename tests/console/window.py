@@ -29,8 +29,8 @@ class Window:
         self.page.on("dialog", lambda dialog: self._complaints.append(dialog.message))
         self.page.on("request", self._note_request)
 
-    def sign_in(self, token):
-        self.page.goto(self.url)
+    def sign_in(self, token, path=""):
+        self.open(path)
         self.fill("Token", token)
         self.press("Sign in")
         return self

@@ -1,26 +1,35 @@
 import io
 import os
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from datetime import date
+from functools import cache
 from unittest import mock
 
 import pytest
 
 from memcat.cli.app import run
 from memcat.policy.decide import Identity
-from tests.support import needs
+from tests.fleet.homes import eventually
 from tests.support.cli import Memcat, Run
-from tests.support.plane import plane, shared_plane  # noqa: F401
+from tests.support.plane import DATABASES, Plane
 
 ZOE = ["Zoë Müller", "zoe.mueller@example.com"]
+
+# For a test whose queries no test with `company` runs.
+on_both_databases = pytest.mark.parametrize("served", DATABASES, indirect=True)
+on_postgres = pytest.mark.parametrize("new_company", ["postgres"], indirect=True)
 
 
 class QuickMemcat(Memcat):
     """The same command line in this process, since these tests run hundreds of commands."""
 
+    def __init__(self, home):
+        super().__init__(home)
+        self.variables = {"MEMCAT_SYSTEM_DIR": str(home / "etc")}
+
     def __call__(self, *arguments, expect=0, env=None):
         out, err = io.StringIO(), io.StringIO()
-        variables = self.environment({"MEMCAT_SYSTEM_DIR": str(self.home / "etc"), **(env or {})})
+        variables = self.environment(self.variables | (env or {}))
         with mock.patch.dict(os.environ, variables), redirect_stdout(out), redirect_stderr(err):
             code = run(list(map(str, arguments)))
         done = Run(code, out.getvalue(), err.getvalue())
@@ -32,7 +41,7 @@ class QuickMemcat(Memcat):
 class Company:
     """A database, with two officers at their desks."""
 
-    def __init__(self, plane, folder):  # noqa: F811
+    def __init__(self, plane, folder):
         self.plane, self.backend, self.folder = plane, plane.backend, folder
         self.olga, self.omar = self.desk("olga"), self.desk("omar")
         self.memcat = QuickMemcat(plane.memcat.home)
@@ -52,6 +61,10 @@ class Company:
     def task(self, request, machine):
         return next(t for t in self.olga.tasks(request)["items"] if machine in (t["id"], t["name"]))
 
+    def wait_for(self, request, **states):
+        """Until so many machines are in these states. The server's own answer within a second."""
+        eventually(lambda: states.items() <= self.olga.request(request)["progress"].items())
+
     def simulated(self, name):
         from tests.fleet.simulated import Simulated
 
@@ -61,29 +74,68 @@ class Company:
         (home := self.folder / name).mkdir()
         return QuickMemcat(home)
 
+    def remote(self, user, role="officer"):
+        """A machine of this user's, whose commands reach the server over HTTP."""
+        machine = self.home(user)
+        token = self.plane.token(user, role=role)
+        machine.variables |= {"MEMCAT_SERVER": self.plane.url, "MEMCAT_TOKEN": token}
+        return machine
+
     def enrol(self, laptop, *options):
         token = self.plane.token("device-management", role="enroll")
         name = ("--name", laptop.home.name)
         return laptop.json("enroll", self.plane.url, "--token", token, *name, *options)["laptop"]
 
 
-@pytest.fixture
-def company(plane, tmp_path):  # noqa: F811
-    """A new database. No server runs until the test starts one."""
-    return Company(plane, tmp_path.resolve())
+@pytest.fixture(scope="session")
+def lasting_plane(tmp_path_factory):
+    """One of each kind for the whole run, since a server's start takes seconds."""
+
+    @cache
+    def plane_on(database, is_served):
+        memcat = Memcat(tmp_path_factory.mktemp("plane").resolve())
+        plane = planes.enter_context(Plane(memcat, database))
+        if is_served:
+            plane.start("--rate-limit", "0")
+        return plane
+
+    with ExitStack() as planes:
+        yield plane_on
+
+
+@pytest.fixture(params=DATABASES)
+def company(request, lasting_plane, tmp_path):
+    """An empty fleet on each database, with no server."""
+    plane = lasting_plane(request.param, is_served=False)
+    yield Company(plane, tmp_path.resolve())
+    from memcat.server.tables import metadata
+
+    with plane.backend.database.write() as connection:
+        for table in metadata.tables.values():
+            if table.name.startswith("fleet_"):
+                connection.execute(table.delete())
 
 
 @pytest.fixture
-def served(shared_plane, tmp_path):  # noqa: F811
+def new_company(request, memcat, tmp_path):
+    """A database of the test's own, on which it starts a server."""
+    with Plane(memcat, getattr(request, "param", "sqlite")) as plane:
+        yield Company(plane, tmp_path.resolve())
+
+
+@pytest.fixture
+def served(request, lasting_plane, tmp_path):
     """A running server, whose fleet is emptied after the test."""
-    company = Company(shared_plane, tmp_path.resolve())
+    plane = lasting_plane(getattr(request, "param", "sqlite"), is_served=True)
+    company = Company(plane, tmp_path.resolve())
     yield company
-    sqlalchemy = needs.need_module("sqlalchemy")
-    for request in company.olga.requests(ended=False)["items"]:
-        company.olga.cancel(request["id"])
+    for each in company.olga.requests(ended=False)["items"]:
+        company.olga.cancel(each["id"])
     admin = company.desk("root", "admin")
     for laptop in admin.machines(kind="laptop")["items"]:
         admin.revoke(laptop["id"])
     with company.backend.database.write() as connection:
-        connection.execute(sqlalchemy.text("DELETE FROM fleet_machines WHERE kind = 'laptop'"))
-    shared_plane.memcat.configure()
+        connection.exec_driver_sql("DELETE FROM fleet_machines WHERE kind = 'laptop'")
+    for hold in company.backend.restrictions.holds():
+        company.backend.restrictions.release(hold.id)
+    plane.memcat.configure()

@@ -2,33 +2,28 @@
 
 import json
 from datetime import date
+from functools import partial
 
-from tests.fleet.conftest import ZOE, QuickMemcat
-from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, eventually, project
+from tests.fleet.conftest import ZOE, QuickMemcat, on_both_databases
+from tests.fleet.homes import NAMESAKE_NOTE, TEAM_NOTE, WITHOUT_ZOE, ZOES_NOTE, eventually, project
 from tests.support import servers
-from tests.support.cli import Memcat
 from tests.support.needs import need_module
 from tests.support.traces import changed, snapshot, traces
 
 SUBJECTS = [word for subject in ZOE for word in ("--subject", subject)]
-NAMESAKE_NOTE = "# Suppliers\n\n- Zoë Müller (zm@bakery.example) bakes our cakes.\n"
 
 
 def officer(company, name):
     """Runs `memcat request` on a machine of their own."""
-    machine = company.home(name)
-    env = {
-        "MEMCAT_SERVER": company.plane.url,
-        "MEMCAT_TOKEN": company.plane.token(name, role="officer"),
-    }
-    return lambda *arguments, **options: machine("request", *arguments, env=env, **options)
+    return partial(company.remote(name), "request")
 
 
 def states(run, request):
     return {each["name"]: each["state"] for each in run("show", request, "--json").json["machines"]}
 
 
-def test_one_erasure_over_three_homes_an_object_store_and_team_memory(company):
+def test_one_erasure_over_three_homes_an_object_store_and_team_memory(new_company):
+    company = new_company
     s3 = servers.shared(servers.minio)
     bucket, objects = s3.bucket(), s3.client()
     objects.put_object(Bucket=bucket, Key="support/team.md", Body=TEAM_NOTE.encode())
@@ -62,7 +57,7 @@ def test_one_erasure_over_three_homes_an_object_store_and_team_memory(company):
     before = snapshot(company.folder)
     held("sync")
     namesake("sync")
-    eventually(lambda: list(states(olga, request).values()).count("waiting") == 1)
+    company.wait_for(request, waiting=1)
     assert states(olga, request) == {
         **dict.fromkeys(("held", "namesake", "support", "billing"), "planned"),
         "offline": "waiting",
@@ -81,23 +76,21 @@ def test_one_erasure_over_three_homes_an_object_store_and_team_memory(company):
     omar("approve", request)
     assert [p["code"] for p in held.json("sync", expect=3)["problems"]] == ["held"]
     namesake("sync")
-    eventually(lambda: list(states(olga, request).values()).count("done") == 4)
+    company.wait_for(request, done=4)
     assert states(olga, request)["offline"] == "waiting"
     assert "have not finished" in olga("close", request, expect=2).text
 
-    returning = Memcat(offline.home)
-    returning("sync")
+    offline("sync")
     olga("review", request)
     omar("approve", request)
-    returning("sync")
+    offline("sync")
     assert "A legal hold" in olga("show", request).text
     file = company.folder / "olga/receipt.json"
     olga("close", request, "--reason", "Held for case 7", "--receipt", file)
 
-    without_zoe = "# Team\n\n- Tomás Okafor signs off releases.\n"
     stored = objects.get_object(Bucket=bucket, Key="support/team.md")["Body"].read().decode()
     edited = [(notes / "team.md").read_text() for notes in (free_notes, both_notes)]
-    assert [stored, *edited] == [without_zoe] * 3
+    assert [stored, *edited] == [WITHOUT_ZOE] * 3
     assert (both_notes / "suppliers.md").read_text() == NAMESAKE_NOTE
     assert {(notes / "team.md").read_text() for notes in (held_notes, own_notes)} == {TEAM_NOTE}
     assert traces(offline.home, "Zoë", "mueller", "medical leave") == []
@@ -143,7 +136,7 @@ def test_an_access_request_ends_in_a_report_and_changes_nothing(served):
     served.enrol(laptop, "--allow-erase")
     request, before = served.open("access"), snapshot(notes.parent)
     laptop("sync")
-    eventually(lambda: not served.olga.request(request)["progress"]["waiting"])
+    served.wait_for(request, waiting=0)
     served.memcat("request", "review", request)
     served.memcat("request", "approve", request, "--token", served.plane.token("o", role="officer"))
     laptop("sync")
@@ -159,6 +152,7 @@ def test_an_access_request_ends_in_a_report_and_changes_nothing(served):
     assert served.memcat.json("verify", receipt)["valid"]
 
 
+@on_both_databases
 def test_the_servers_stores_respect_holds_and_report_what_is_down(served):
     (notes := served.folder / "notes").mkdir()
     (notes / "team.md").write_text(TEAM_NOTE)

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from tests.console.tab import Tab, words
 from tests.support import needs
 
 needs.need_module("fastapi")
@@ -18,7 +19,6 @@ from tests.fleet.conftest import ZOE  # noqa: E402
 from tests.fleet.homes import ZOES_NOTE, project  # noqa: E402
 from tests.fleet.simulated import Simulated, answer_to  # noqa: E402
 from tests.fleet.test_requests import NOTE, planned, status  # noqa: E402
-from tests.support.plane import on_one_database  # noqa: E402
 
 BAKER = "Zoë Müller (zm@bakery.example) bakes."
 PHONE = "+49 171 2345678"
@@ -145,7 +145,6 @@ def test_a_late_extension_and_the_outcome_are_on_record(company):
         company.olga.create("erasure", "gdpr", "0026-01-02", ZOE)
 
 
-@on_one_database
 def test_a_server_of_the_first_release_is_sent_the_plan_without_its_context(served, monkeypatch):
     laptop, call = served.home("a"), Link.call
     project(laptop, "shop", {"zoe.md": f"{ZOES_NOTE}Her mobile is {PHONE}.\n"})
@@ -164,7 +163,6 @@ def test_a_server_of_the_first_release_is_sent_the_plan_without_its_context(serv
     assert refused == [PHONE] and PHONE in passage["sent"]
 
 
-@on_one_database
 def test_the_command_line_redacts_withdraws_amends_and_reopens(served):
     laptop, request = served.simulated("a"), served.open("access")
     laptop.answer("Zoë Müller owes 420 EUR; Tomás Okafor owes 9,100 EUR", "Zoë Müller bakes.")
@@ -192,3 +190,27 @@ def test_the_command_line_redacts_withdraws_amends_and_reopens(served):
     olga("close", "--machine", "a", "--reason", "Lost")
     olga("reopen", "--machine", "a")
     assert status(served, request) == "outstanding"
+
+
+def test_reviewers_see_that_a_kept_passage_lies_in_a_snapshot_that_goes(served):
+    laptop, text = served.home("a"), f"- Zoë Müller is ill.\n- {BAKER}\n"
+    notes = project(laptop, "shop", {"a.md": text})
+    [conversation] = notes.parent.glob("*.jsonl")
+    snapshot = laptop.home / ".claude/file-history" / conversation.stem / "ab12@v1"
+    snapshot.parent.mkdir(parents=True)
+    snapshot.write_text(text)
+    served.enrol(laptop, "--allow-erase")
+    request = served.open()
+    laptop("sync")
+    assert served.olga.request(request)["conflicts"] == 0
+
+    assert served.olga.review(request, keep=["undecided"], reason="The baker")["conflicts"] == 1
+    shown = served.remote("omar")("request", "show", request, "--only", "conflicts").text
+    assert "must go whole: 1 passage" in shown and "ab12@v1" in shown and "is ill" not in shown
+    with Tab(served.plane.url) as omar:
+        omar.sign_in(served.plane.token("omar", role="officer"))
+        approval = words(omar.get(f"/console/requests/{request}/approve"))
+    assert approval.count("Kept, but its snapshot must go whole") == 1
+    served.omar.approve(request)
+    laptop("sync")
+    assert ((notes / "a.md").read_text(), snapshot.exists()) == (f"- {BAKER}\n", False)

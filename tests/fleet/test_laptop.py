@@ -14,19 +14,9 @@ from memcat.records import SourceError
 from tests.fleet.conftest import QuickMemcat
 from tests.fleet.homes import TEAM_NOTE, ZOES_NOTE, project
 from tests.support import needs, servers
-from tests.support.plane import Plane
 from tests.support.traces import changed, snapshot, traces
 
 KEY = "ghp_" + "a8Kd93jfLq0ZxW7vB2nM5tYc1RsE4uHg6PoI"
-
-
-@pytest.fixture(scope="module")
-def shared_plane(tmp_path_factory):
-    """Which database the server has makes no difference to a laptop."""
-    home = tmp_path_factory.mktemp("plane").resolve()
-    with Plane(QuickMemcat(home), "sqlite") as plane:
-        plane.start("--rate-limit", "0")
-        yield plane
 
 
 @pytest.fixture

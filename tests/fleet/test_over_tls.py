@@ -2,12 +2,13 @@
 
 import datetime
 import ipaddress
+from functools import partial
 
-import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.fleet.conftest import on_postgres
 from tests.fleet.homes import TEAM_NOTE, eventually, project
 from tests.support import servers
 
@@ -26,8 +27,9 @@ def self_signed(file):
     return key_file
 
 
-@pytest.mark.parametrize("plane", ["postgres"], indirect=True)
-def test_an_erasure_through_postgres_s3_and_tls(company):
+@on_postgres
+def test_an_erasure_through_postgres_s3_and_tls(new_company):
+    company = new_company
     s3, certificate = servers.shared(servers.minio), company.folder / "server.pem"
     bucket, objects = s3.bucket(), s3.client()
     objects.put_object(Bucket=bucket, Key="team.md", Body=TEAM_NOTE.encode())
@@ -44,10 +46,9 @@ def test_an_erasure_through_postgres_s3_and_tls(company):
     company.enrol(laptop, "--allow-erase", "--ca-file", certificate)
 
     def officer(name):
-        machine, token = company.home(name), company.plane.token(name, role="officer")
-        env = {"MEMCAT_SERVER": company.plane.url, "MEMCAT_TOKEN": token}
-        env["SSL_CERT_FILE"] = str(certificate)
-        return lambda *arguments: machine("request", *arguments, "--json", env=env).json
+        machine = company.remote(name)
+        machine.variables["SSL_CERT_FILE"] = str(certificate)
+        return partial(machine.json, "request")
 
     olga, omar = officer("olga"), officer("omar")
     intake = ("--kind", "erasure", "--law", "gdpr", "--received", datetime.date.today())

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tests.fleet.conftest import on_both_databases
 from tests.support import needs
 
 needs.need_module("fastapi")
@@ -67,6 +68,7 @@ def test_a_forged_receipt_is_refused(served, erasing, tmp_path):
     assert {"forged-receipt", "unknown-laptop", "bad-signature"} <= set(refusals(served, "answer"))
 
 
+@on_both_databases
 def test_a_replayed_receipt_is_refused(served, erasing):
     request, a, _ = erasing
     [order] = a.orders()
@@ -107,6 +109,7 @@ def test_only_a_live_enrolment_token_enrols(served):
     assert served.plane.user("mdm", role="enroll").get("/v1/requests").status_code == 403
 
 
+@on_both_databases
 def test_a_revoked_laptop_is_refused_and_cannot_enrol_again(served):
     laptop = served.home("a")
     project(laptop, "shop", {"team.md": TEAM_NOTE})
@@ -141,6 +144,7 @@ def test_a_viewer_cannot_approve(served):
     assert (laptop.orders(), refusals(served, "request-approve")[-3:]) == ([], ["no-permit"] * 3)
 
 
+@on_both_databases
 def test_markup_in_a_name_stays_text(served):
     laptop = served.simulated("a")
     report = Report(about=about(MARKUP), stores=[store(name=MARKUP, location=MARKUP)]).plain()
@@ -178,6 +182,7 @@ def test_a_laptop_trusts_only_its_servers_key(served, tmp_path, monkeypatch):
         assert laptop.json("sync", expect=3)["problems"][0]["code"] == "forged-reply"
 
 
+@on_both_databases
 def test_a_laptop_whose_clock_went_back_still_syncs(served):
     laptop = served.home("a")
     served.enrol(laptop)

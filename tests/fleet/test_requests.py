@@ -13,6 +13,7 @@ needs.need_module("fastapi")
 from sqlalchemy import select, update  # noqa: E402
 
 from memcat.fleet.combined import faults  # noqa: E402
+from memcat.fleet.messages import Context  # noqa: E402
 from memcat.model import UsageError  # noqa: E402
 from memcat.server.errors import ApiError, Refused  # noqa: E402
 from memcat.server.fleet import dispatch, machines, tables  # noqa: E402
@@ -50,7 +51,8 @@ def test_nothing_is_erased_until_a_second_officer_approves(company):
             desk.approve(request)
         assert refusal.value.facts["rule"] == rule
     assert laptop.orders() == []
-    assert len(company.plane.entries(action="request-approve", outcome="refuse")) == 3
+    refused = company.plane.entries(action="request-approve", outcome="refuse")
+    assert [entry.detail["request"] for entry in refused].count(request) == 3
 
     company.omar.approve(request)
     [order] = laptop.answer()
@@ -111,6 +113,20 @@ def test_possible_matches_stay_unless_included_and_keeping_needs_a_reason(compan
     company.clear_for_erasure(request, include=[first["id"]])
     [order] = laptop.orders()
     assert (len(order.approved), order.kept, len(order.passed_over)) == (1, [], 1)
+
+
+def test_a_conflict_ends_when_all_of_a_snapshot_is_decided_alike(company):
+    laptop, request = company.simulated("a"), company.open()
+    [order], texts = laptop.orders(), ("Zoë Müller is ill.", "Zoë Müller bakes.")
+    answer = answer_to(order, laptop.id, laptop.vault, texts)
+    answer.context = Context(snapshots={each.hits[0]: "copy" for each in answer.passages})
+    laptop.send(answer)
+    first, second = (each["id"] for each in company.olga.passages(request)["items"])
+
+    assert company.olga.mark(request, keep=[first], reason="Hers")["conflicts"] == 1
+    folded = company.olga.passages(request, fold=True)["items"]
+    assert [(each["in_snapshot"], each["conflict"]) for each in folded] == [(1, 1), (1, 0)]
+    assert company.olga.mark(request, keep=[second], reason="Hers")["conflicts"] == 0
 
 
 def test_three_laptops_erase_before_the_rest(company):

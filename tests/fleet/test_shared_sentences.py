@@ -4,7 +4,6 @@ import pytest
 
 from memcat.receipts.files import page
 from tests.fleet.homes import project
-from tests.fleet.test_laptop import laptop, shared_plane  # noqa: F401
 from tests.support.needs import need_module
 
 need_module("sqlalchemy")
@@ -13,7 +12,8 @@ from tests.fleet.simulated import Simulated  # noqa: E402
 
 
 @pytest.mark.parametrize("is_included", [False, True])
-def test_a_shared_sentence_goes_whole_only_if_included(served, laptop, is_included):  # noqa: F811
+def test_a_shared_sentence_goes_whole_only_if_included(served, is_included):
+    laptop = served.home("a")
     notes = project(laptop, "shop", {"a.md": "Tomás Okafor drove Zoë Müller to the ward.\n"})
     served.enrol(laptop, "--allow-erase")
     request = served.open()

@@ -8,6 +8,7 @@ Its tokens last ten years, after which it must be written again.
 
 import io
 import json
+import lzma
 import subprocess
 import sys
 import tarfile
@@ -46,6 +47,13 @@ def install(commit, folder):
     [packages] = folder.glob("venv/lib/*/site-packages")
     (packages / "borrowed.pth").write_text("\n".join(borrowed))
     return python
+
+
+def keep_source(commit):
+    """For tests that run the release itself, in a checkout that may have no history."""
+    command = ["git", "archive", commit, "memcat", "scanners", "pyproject.toml"]
+    exported = subprocess.check_output(command, cwd=REPOSITORY)
+    (HERE / commit / "source.tar.xz").write_bytes(lzma.compress(exported))
 
 
 def write(commit):
@@ -95,3 +103,4 @@ if __name__ == "__main__":
         subprocess.run(
             [released, "-I", "-c", program, sys.argv[1]], check=True, env={}, cwd=scratch
         )
+    keep_source(sys.argv[1])
