@@ -2,8 +2,9 @@
 
     python -m benchmarks.fleet --laptops 5000 [--stores 50]
 
-Each laptop has its own key, and enrols, reports and answers one erasure request over HTTP, as a
-real one does. Exits with 1 if a report is lost, or if any load of a page takes 300 ms.
+Each laptop has its own key. Over HTTP, as a real one does, it enrols, takes the holds, answers an
+erasure and an access request, and reports. Exits with 1 if a report is lost, or if any load of a
+page takes 300 ms.
 """
 
 import argparse
@@ -14,13 +15,15 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from urllib.parse import urlencode
 
 import psycopg
 
 from benchmarks.server import scratch_machine
+from memcat.catalog.holds import Hold
 from memcat.catalog.vault import KEY_BYTES, Vault
 from memcat.fleet.envelope import ROUTES, laptop_id, sign_call
-from memcat.fleet.messages import Order, Report
+from memcat.fleet.messages import Context, Order, Report
 from memcat.policy.decide import Identity
 from memcat.server.fleet.desk import Desk
 from tests.console.tab import Tab, words
@@ -31,7 +34,7 @@ from tests.support.plane import Plane
 TARGET_MS = 300
 AGENTS = ["claude-code"] * 4 + ["codex", "codex", "cursor", "cursor", "gemini-cli", "opencode"]
 SCOPES = ["project"] * 8 + ["user", "pooled"]
-CLIENTS = [[], [], ["acme"], ["acme"], ["globex"], ["initech"]]
+CLIENTS = [[], [], ["acme"], ["acme"], ["globex"], ["initech"], ["acme", "globex"]]
 FINDINGS = [("secret", "high"), ("cross-client", "medium"), ("exposure", "low")]
 
 
@@ -56,7 +59,13 @@ class Laptop:
         call = sign_call(self.vault, action, self._server_key, self._counter, body)
         return self._client.post(f"{ROUTES}/{action}", json=call).raise_for_status().json()["body"]
 
-    def join(self, count):
+    def visit(self, count):
+        self.call("enroll", self.about.plain())
+        for order in self.call("sync", {})["orders"]:
+            self.call("answer", self._answer(Order(**order)).plain())
+        self._report(count)
+
+    def _report(self, count):
         draw, home = random.Random(self.number), f"/home/user{self.number}"
         stores = [
             store(
@@ -75,15 +84,24 @@ class Laptop:
             {"id": f"f-{n}", "check": check, "rule": check, "severity": rank, "store": stores[0].id}
             for n, (check, rank) in enumerate(draw.choices(FINDINGS, k=5))
         ]
-        self.call("enroll", self.about.plain())
         self.call("report", Report(about=self.about, stores=stores, findings=findings).plain())
         self.reported = (count, sum(each.bytes for each in stores), len(findings))
 
-    def answer(self):
-        """One laptop in five knows the person."""
-        [order] = self.call("sync", {})["orders"]
-        texts = [f"Zoë Müller asked about invoice {n}." for n in range(10 * (self.number % 5 == 0))]
-        self.call("answer", answer_to(Order(**order), self.id, self.vault, texts).plain())
+    def _answer(self, order):
+        """One laptop in five knows the person. Half of its passages are on the others too."""
+        if self.number % 5:
+            return answer_to(order, self.id, self.vault)
+        invoices = [*range(5), *(f"{self.number}-{n}" for n in range(5))]
+        texts = [f"{order.subjects[0]} asked about invoice {n}." for n in invoices]
+        answer = answer_to(order, self.id, self.vault, texts)
+        *_, namesake, possible, certain = answer.passages
+        namesake.namesake, possible.certainty = True, "possible"
+        address = f"z{self.number}@example.com"
+        answer.context = Context(
+            identifiers=[{"text": address, "kind": "email", "source": "suggested"}],
+            snapshots={each.hits[0]: "a.md" for each in (possible, certain)},
+        )
+        return answer
 
 
 def all_at_once(name, laptops, work, threads):
@@ -107,12 +125,15 @@ def stored_reports(url):
 def inventory_pages(desk):
     stores = desk.stores()
     first, middle = stores["items"][0], stores["pages"] // 2
+    group, hold = desk.findings(fold=True)["items"][0], desk.holds()["items"][0]["id"]
+    finding = {name: group[name] for name in ("machine", "store", "check", "rule", "severity")}
     return {
         "overview": "",
         "stores": "/stores",
         "stores, middle page": f"/stores?page={middle}",
         "stores, three filters": "/stores?agent=codex&client=acme&scope=user",
         "stores, filtered, far in": f"/stores?scope=project&page={middle * 4 // 5}",
+        "stores, several clients": "/stores?client=*",
         "stores, rare words": "/stores?text=user17+app3",
         "stores, no match": "/stores?text=nothing",
         "stores, common word": "/stores?text=work",
@@ -120,14 +141,25 @@ def inventory_pages(desk):
         "one store": f"/store?machine={first['machine']}&id={first['id']}",
         "machines": "/machines",
         "machines, search": "/machines?text=user4&page=3",
+        "machines, with problems": "/machines?status=problems",
         "one machine": f"/machines/{first['machine']}",
         "findings": "/findings",
         "findings, filtered, last page": "/findings?check=exposure&page=999999",
+        "one finding": f"/finding?{urlencode(finding)}",
         "holds": "/holds",
+        "past holds": "/holds?past=true",
+        "one hold": f"/holds/{hold}",
+        "one hold, last page": f"/holds/{hold}?page=999999",
         "new hold": "/holds/new",
         "decision log": "/log",
         "decision log, refusals": "/log?outcome=refuse",
+        "decision log, with routine": "/log?routine=true",
+        "decision log, one officer": "/log?officer=olga",
+        "decision log, one laptop": f"/log?laptop={first['machine']}",
+        "decision log, one hold": f"/log?hold={hold}",
+        "decision log, no match": "/log?hold=nothing&routine=true",
         "requests": "/requests",
+        "requests, ended, search": "/requests?ended=1&text=erasure",
         "new request": "/requests/new",
     }
 
@@ -148,42 +180,60 @@ class Stopwatch:
         return (time.perf_counter() - started) * 1000
 
 
-def open_request(desk, subject):
-    return desk.create("erasure", "gdpr", date.today().isoformat(), [subject])["id"]
+def open_request(desk, subject, kind="erasure"):
+    return desk.create(kind, "gdpr", date.today().isoformat(), [subject])["id"]
+
+
+def prepare(plane, desk):
+    """Places the holds, and opens the two requests that every laptop answers."""
+    for client in ("acme", "globex", "initech"):
+        plane.backend.restrictions.put([Hold("client", "Case 7", client=client)])
+    plane.memcat("hold", "release", desk.holds()["items"][0]["id"])
+    return open_request(desk, "Zoë Müller"), open_request(desk, "Ivan Petrov", "access")
+
+
+def time_requests(watch, desk, erasure, access):
+    page, access_page = f"/requests/{erasure}", f"/requests/{access}"
+    passage = desk.passages(access)["items"][0]["id"]
+    watch.time(
+        {
+            "one request": page,
+            "one request, last page": f"{page}?page=999999",
+            "amend": f"{page}/amend",
+            "passages": f"{page}/passages",
+            "review": f"{page}/review",
+            "review, last page": f"{page}/review?page=999999",
+            "review, namesakes": f"{page}/review?group=undecided",
+            "review, kept in a snapshot": f"{page}/review?group=conflicts",
+            "review of an access request": f"{access_page}/review",
+            "black out or restore": f"{access_page}/redact?passage={passage}&revision=999999",
+            "close": f"{page}/steps/close",
+        }
+    )
+    desk.review(erasure, keep=["undecided"], reason="A namesake")
+    watch.time({"approve": f"{page}/approve"})
+    desk.close(erasure, "The benchmark is over.")
+    watch.time({"closed request": page})
 
 
 def run(plane, size):
     desk, folder = Desk(plane.backend, Identity("olga", role="officer")), plane.memcat.home / "keys"
+    requests = prepare(plane, desk)
     enrolling = plane.user("device-management", role="enroll")
     key = plane.backend.vault.public_key
     laptops = [Laptop(number, enrolling, key, folder) for number in range(size.laptops)]
     print(f"{size.laptops:,} laptops, {size.laptops * size.stores:,} stores")
-    all_at_once("enrol and report", laptops, lambda each: each.join(size.stores), size.at_once)
-    request = open_request(desk, "Zoë Müller")
-    all_at_once("sync and answer", laptops, Laptop.answer, size.at_once)
-    for number in range(size.requests - 1):
+    all_at_once("enrol, sync, report", laptops, lambda each: each.visit(size.stores), size.at_once)
+    waiting = sum(desk.request(each)["progress"]["waiting"] for each in requests)
+    for number in range(size.requests - len(requests)):
         open_request(desk, f"person{number}@example.com")
 
-    page = f"/requests/{request}"
     with Tab(plane.url) as tab:
         tab.sign_in(plane.token("omar", role="officer"))
         watch = Stopwatch(tab, size.loads)
         print(f"\n{'page, in ms':<32}{'median':>7}{'slowest':>9}")
         watch.time(inventory_pages(desk))
-        watch.time(
-            {
-                "one request": page,
-                "one request, last page": f"{page}?page=999999",
-                "passages": f"{page}/passages",
-                "review": f"{page}/review",
-                "review, last page": f"{page}/review?page=999999",
-                "close": f"{page}/steps/close",
-            }
-        )
-        waiting = desk.review(request)["progress"]["waiting"]
-        watch.time({"approve": f"{page}/approve"})
-        desk.close(request, "The benchmark is over.")
-        watch.time({"closed request": page})
+        time_requests(watch, desk, *requests)
         shown = words(tab.get("/console"))
 
     return {
