@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from memcat.formats import fires
 from memcat.model import Limit
 from memcat.records import Hint, Record
+from memcat.subject.prefilter.triggers import Triggers
 
 _OWNER_FIELD = re.compile(
     r"(?:(?:langgraph_auth_)?user|actor|customer|owner)[-_]?(?:id|e?mail)?", re.IGNORECASE
@@ -65,6 +66,9 @@ def is_id(label: str, hint: Hint) -> bool:
 
 
 def names_anyone(text: str, hint: Hint) -> bool:
+    """A record goes whole on this answer, so a prefilter's guess is not enough."""
+    if isinstance(hint.triggers, Triggers):
+        return hint.triggers.names(text)
     return bool(hint.triggers and hint.triggers.fires(as_bytes(text)))
 
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from memcat.subject.decoding import readings
 from memcat.subject.identifier import Identifier
 from memcat.subject.match.key_index import KeyIndex
+from memcat.subject.match.matcher import Matcher
 from memcat.subject.match.rules import rules_for
 from memcat.subject.prefilter.engines import Engine, Search, compile_search, fastest
 from memcat.subject.prefilter.index_words import index_words
@@ -33,6 +34,7 @@ class Triggers:
     ) -> None:
         identifiers = tuple(dict.fromkeys(identifier for known in people for identifier in known))
         self._people = _people(identifiers, fastest(plain))
+        self._sought = people
         self._literals = [literal_text for literal_text in literals if literal_text]
         self._plain = plain
         self.words = index_words(identifiers)
@@ -46,6 +48,16 @@ class Triggers:
 
     def fires(self, data: bytes) -> bool:
         return bool(self._literal_search(data)) or self._people.are_in(data)
+
+    def names(self, text: str) -> bool:
+        """Exact, where `fires` may be too eager: `cust-10` does not name `cust-1`."""
+        data = text.encode("utf-8", "replace")
+        matches = self._matcher.find(text) if self._people.are_in(data) else ()
+        return any(m.rule != "lone-name" for m in matches) or bool(self._literal_search(data))
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._sought)
 
     def offsets(self, data: bytes) -> list[int]:
         """A byte inside each possible match, lone names included, in order."""

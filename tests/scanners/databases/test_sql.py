@@ -72,6 +72,16 @@ def test_the_persons_threads_go_and_other_peoples_lose_the_passage(app, where):
         assert graph.items("memories") == kept
 
 
+def test_a_thread_with_a_longer_id_loses_only_the_passage(app, file):
+    with langgraph(file) as graph:
+        graph.say("chat:cust-44710", "Order more tea. Zoë Müller owes me money.", user_id="u10")
+
+    app.purge("--subject", "cust-4471")
+
+    with langgraph(file) as graph:
+        assert graph.messages("chat:cust-44710")[0] == "Order more tea. [erased]"
+
+
 def test_a_thread_expires_by_its_latest_checkpoint(app, where):
     with langgraph(where) as graph:
         for thread in ("old", "resumed"):
