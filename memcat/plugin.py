@@ -28,7 +28,10 @@ from memcat.records import (
 from memcat.sources.drafts import nameless_file
 from memcat.sources.file_times import last_changed
 from memcat.sources.folder import Entry, Files, FolderSource
+from memcat.sources.frameworks.chroma.source import CHROMA_FILE, ChromaDatabase
+from memcat.sources.frameworks.documents import file_chunks, time_in, wanted_texts
 from memcat.sources.frameworks.inert import Undecodable, read_pickle
+from memcat.sources.frameworks.lance.source import LanceTable, is_lance_table
 from memcat.sources.frameworks.layouts import (
     DESCRIBING_COLUMNS,
     THREAD_ROLES,
@@ -85,6 +88,7 @@ from memcat.sources.ownership import (
     is_wanted,
     json_object,
     labels_in,
+    names_anyone,
     owners_in,
     owners_of_conversation,
     resembles_owned,
@@ -106,6 +110,7 @@ from memcat.sources.remote.account import (
     account_store,
     check_positive,
     needing_extra,
+    url_and_password,
 )
 from memcat.sources.remote.api import (
     ApiOptions,
@@ -149,6 +154,7 @@ from memcat.threads import side_by_side
 __all__ = [
     "ATTEMPTS_WHEN_DOWN",
     "ATTEMPTS_WHEN_THROTTLED",
+    "CHROMA_FILE",
     "CLAUDE_CODE",
     "CODEX",
     "CONVERSATION_ID",
@@ -167,6 +173,7 @@ __all__ = [
     "AwsError",
     "AwsOptions",
     "Change",
+    "ChromaDatabase",
     "Conventions",
     "Cut",
     "Editing",
@@ -185,6 +192,7 @@ __all__ = [
     "Item",
     "JsonObject",
     "Kind",
+    "LanceTable",
     "LangGraphThreads",
     "Layout",
     "Limit",
@@ -252,6 +260,7 @@ __all__ = [
     "epoch",
     "failure",
     "fetch_object",
+    "file_chunks",
     "fires",
     "first_field",
     "from_json",
@@ -260,6 +269,7 @@ __all__ = [
     "is_file",
     "is_folder",
     "is_id",
+    "is_lance_table",
     "is_owned",
     "is_present",
     "is_sqlite",
@@ -280,6 +290,7 @@ __all__ = [
     "members",
     "merge_patch",
     "nameless_file",
+    "names_anyone",
     "needing_extra",
     "nested_files",
     "nested_values",
@@ -315,11 +326,14 @@ __all__ = [
     "similar_ids",
     "text_at",
     "text_of",
+    "time_in",
     "timestamp",
     "try_lock",
     "unless_closed",
     "unmatched_tables",
+    "url_and_password",
     "wanted_rows",
+    "wanted_texts",
     "writer_of",
     "writing",
 ]

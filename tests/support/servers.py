@@ -108,6 +108,35 @@ class Temporal:
         return name
 
 
+@dataclass(frozen=True)
+class Redis:
+    address: str
+    folder: Path
+
+    @property
+    def url(self):
+        return f"redis://{self.address}"
+
+    def client(self, database=0, **options):
+        return needs.need_module("redis").Redis.from_url(f"{self.url}/{database}", **options)
+
+
+@contextmanager
+def redis(*settings):
+    """A server of its own, as it starts at once. It keeps an append-only file and a snapshot."""
+    executable = needs.TOOLS / "redis/bin/redis-server"
+    if not executable.exists():
+        needs.missing("redis-server from .ci/install-servers")
+    with scratch_folder() as folder:
+        (port,), data = free_ports(1), folder / "data"
+        data.mkdir()
+        server = Redis(f"127.0.0.1:{port}", data)
+        command = [executable, "--bind", "127.0.0.1", "--port", port, "--dir", data]
+        command += ["--appendonly", "yes", "--hz", 100, *settings]
+        with running(command, folder, lambda: listens(server.address)):
+            yield server
+
+
 @contextmanager
 def postgres(durable=False):
     """With `durable`, a server of its own that syncs its writes, as benchmarks need."""
@@ -231,19 +260,17 @@ def minio():
 
 
 @contextmanager
-def temporal(quick_deletes=True):
-    """Without `quick_deletes`, a server of its own that takes the usual half minute to delete."""
-    if RUNNING["temporal"] and quick_deletes:
+def temporal():
+    if RUNNING["temporal"]:
         yield Temporal(RUNNING["temporal"])
         return
     with scratch_folder() as folder:
         (port,) = free_ports(1)
         server = Temporal(f"127.0.0.1:{port}")
         settings = ["frontend.enableServerVersionCheck=false"]
-        if quick_deletes:  # the other server is left as it comes, without standalone activities
-            settings += ["activity.enableStandalone=true", "history.enableChasm=true"]
-            queues = ("transfer", "visibility")
-            settings += [f'history.{queue}ProcessorUpdateAckInterval="200ms"' for queue in queues]
+        for queue in ("transfer", "visibility"):  # or a delete takes half a minute
+            settings.append(f'history.{queue}ProcessorUpdateAckInterval="200ms"')
+        settings += ["activity.enableStandalone=true", "history.enableChasm=true"]
         command = [program("temporal"), "server", "start-dev", "--headless"]
         command += ["--ip", "127.0.0.1", "--port", port]
         command += [f"--dynamic-config-value={setting}" for setting in settings]

@@ -37,6 +37,10 @@ class Files:
     tables: Mapping[str, Table] = field(default_factory=dict)  # if it is a SQLite database
     single: bool = False  # each file is one conversation or note, or belongs to only one
 
+    @property
+    def goes_whole(self) -> bool:
+        return self.fragments or self.editing == "whole"
+
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.kind in NOTE_KINDS, frozenset(self.fixed), self.same_length)

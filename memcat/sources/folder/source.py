@@ -24,6 +24,8 @@ from memcat.sources.folder.editing import Version
 from memcat.sources.folder.prefiltering import prefilter_files
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.folder.walk import Entry, Walk, real_path
+from memcat.sources.frameworks.chroma.source import CHROMA_FILE, ChromaDatabase
+from memcat.sources.frameworks.lance.source import LanceTable
 from memcat.sources.git import GitHistory, remove_emptied
 from memcat.sources.looking import is_present
 from memcat.sources.processes import writer_of
@@ -39,9 +41,9 @@ _LARGEST_NOTE = 4 << 20
 class FolderSource(Source):
     """Searches all under `base`, or under the paths in `only`; rules classify what it finds.
 
-    SQLite databases and git folders are recognised wherever they lie. A path that another
-    source starts from is left to that source. Subclasses override `describe` and `describe_row`
-    to say which project and conversation a record belongs to.
+    SQLite databases, Chroma, Lance tables and git folders are recognised wherever they lie. A path
+    that another source starts from is left to that source. Subclasses override `describe` and
+    `describe_row` to say which project and conversation a record belongs to.
     """
 
     def __init__(
@@ -73,6 +75,8 @@ class FolderSource(Source):
 
     def database(self, entry: Entry) -> Source:
         rule, path = entry.rule, Path(entry.path)
+        if path.name == CHROMA_FILE and not rule.goes_whole:
+            return ChromaDatabase(self.store, path)
         return SqliteSource(
             self.store, path, kind=rule.kind, tables=rule.tables, describe=self.describe_row
         )
@@ -130,7 +134,7 @@ class FolderSource(Source):
         return record
 
     def measure(self) -> Iterable[Problem]:
-        files = [entry for entry in self.entries if entry.form == "file"]
+        files = [entry for entry in self.entries if entry.form in ("file", "lance")]
         kinds = {entry.rule.kind for entry in files}
         kinds |= {t.kind for e in files for t in e.rule.tables.values() if t.kind}
         self.store.kinds = [kind for kind in KINDS if kind in kinds] or self.store.kinds
@@ -167,7 +171,7 @@ class FolderSource(Source):
             elif entry.form == "name":
                 if triggers is None or by_name(entry):
                     yield self.record(entry)
-            elif entry.path in self._databases:
+            elif entry.form == "lance" or entry.path in self._databases:
                 yield from self._rows(entry, hint)
                 if by_name(entry):
                     yield Record(entry.path, entry.rule.kind, name=entry.name, fixed_name=True)
@@ -190,11 +194,11 @@ class FolderSource(Source):
             if entry.rule.fragments and entry.size and not reach.whole:
                 reason = "This log holds text in pieces that no search can find, so it goes."
                 yield Change(self.record(entry), delete=True, reason=reason)
-            elif entry.rule.tables and entry.path in self._databases:
+            elif entry.form == "lance" or (entry.rule.tables and entry.path in self._databases):
                 yield from self._delegate(entry).related(reach)
 
     def user_of(self, record: Record) -> str | None:
-        return None if record.via else writer_of(record.path)
+        return record.via.user_of(record) if record.via else writer_of(record.path)
 
     def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
         for change in changes:
@@ -265,12 +269,15 @@ class FolderSource(Source):
 
     def _delegate(self, entry: Entry) -> Source:
         if entry.path not in self._delegates:
-            self._delegates[entry.path] = (
-                GitHistory(self.store, Path(entry.path), kind=entry.rule.kind)
-                if entry.form == "git"
-                else self.database(entry)
-            )
+            self._delegates[entry.path] = self._reader_of(entry)
         return self._delegates[entry.path]
+
+    def _reader_of(self, entry: Entry) -> Source:
+        if entry.form == "git":
+            return GitHistory(self.store, Path(entry.path), kind=entry.rule.kind)
+        if entry.form == "lance":
+            return LanceTable(self.store, Path(entry.path))
+        return self.database(entry)
 
     def _holds_database(self, entry: Entry) -> bool:
         """One that is cut short or encrypted counts too, so that it is reported and not edited."""

@@ -15,9 +15,13 @@ from memcat.formats.prefilter import Prefiltered
 from memcat.model import Problem
 from memcat.records import Prefilter, as_problem
 from memcat.sources.folder.rules import Files, Rules
+from memcat.sources.frameworks.chroma.index import index_folders
+from memcat.sources.frameworks.chroma.source import CHROMA_FILE
+from memcat.sources.frameworks.lance.source import is_lance_table
 from memcat.sources.git import is_git_folder
 from memcat.sources.placeholders import is_placeholder, placeholder_error
 
+Form = Literal["file", "git", "lance", "name"]
 _JUNCTION = 0xA0000003  # Windows' link to a folder
 
 
@@ -26,7 +30,7 @@ class Entry:
     path: str
     name: str  # relative to the source's base, with forward slashes
     rule: Files
-    form: Literal["file", "git", "name"]  # only the name of a link or an empty folder is searched
+    form: Form  # only the name of a link or an empty folder is searched
     size: int
     modified_ns: int
     inode: int
@@ -54,8 +58,12 @@ class Walk:
         self.entries.sort(key=lambda entry: entry.path)
 
     def _list(self, path: str, real: str, name: str) -> None:
+        prefix = f"{name}/" if name else ""
         try:
             children = os.listdir(path)
+            if CHROMA_FILE in children and not self.rules.match(prefix + CHROMA_FILE).goes_whole:
+                indexes = {folder.name for folder in index_folders(Path(path))}
+                children = [child for child in children if child not in indexes]  # it reads those
             if not children and name:
                 self._keep(path, name, "name", os.stat(path))
         except FileNotFoundError:
@@ -63,7 +71,6 @@ class Walk:
         except OSError as error:
             self.problems.append(as_problem(error, self.store, path))
             return
-        prefix = f"{name}/" if name else ""
         for child in children:
             if (real_child := f"{real}{os.sep}{child}") not in self.claimed:
                 self._visit(f"{path}{os.sep}{child}", real_child, prefix + child)
@@ -94,6 +101,8 @@ class Walk:
             self._keep(path, name or os.path.basename(path), "file", status, rule)
         elif not stat.S_ISDIR(status.st_mode):
             return  # pipes, sockets and devices keep no text
+        elif is_lance_table(path) and not rule.goes_whole:
+            self._keep(path, name, "lance", status, rule)
         elif not _may_be_git(path) or not is_git_folder(Path(path)):
             self._pending.append((path, real, name))
         elif rule.history:
@@ -130,7 +139,7 @@ class Walk:
         self,
         path: str,
         name: str,
-        form: Literal["file", "git", "name"],
+        form: Form,
         status: os.stat_result,
         rule: Files | None = None,
     ) -> None:

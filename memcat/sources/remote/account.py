@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,8 @@ from memcat.env import Env
 from memcat.model import Kind, Problem, Store
 from memcat.records import Hint, Source, SourceError
 from memcat.sources.scanner import Scanner, StoreConfig
+
+_PASSWORD = re.compile(r"://[^/@:]*:[^/@]+@|(?:^|[?&\s])password\s*=")
 
 
 class AccountScanner(Scanner):
@@ -52,6 +55,25 @@ class Unavailable(Source):
 
     def records(self, hint: Hint) -> Iterator[Problem]:
         yield self._error.problem(self.store.id)
+
+
+def url_and_password(entry: StoreConfig, example: str) -> tuple[str, str | None]:
+    """From an entry's `url` or `url_env`, and its `password_env`."""
+    options = entry.options
+    url = _variable(entry, options.url_env) if options.url_env else options.url
+    if not url:
+        step = f"Add `url: {example}`, or `url_env`."
+        raise SourceError("misconfigured", "The entry has no address.", step)
+    if not options.url_env and _PASSWORD.search(url):
+        step = "Put it in a variable, and name that in `password_env`."
+        raise SourceError("misconfigured", "The policy file holds a password.", step)
+    return url, _variable(entry, options.password_env) if options.password_env else None
+
+
+def _variable(entry: StoreConfig, name: str) -> str:
+    if value := entry.variables.get(name):
+        return value
+    raise SourceError("missing-key", f"The variable {name} is not set.", "Set it and run again.")
 
 
 def account_store(entry: StoreConfig, location: str, kinds: list[Kind]) -> Store:

@@ -12,7 +12,13 @@ import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 
-from memcat.plugin import ATTEMPTS_WHEN_THROTTLED, SourceError, StoreConfig, retry_delay
+from memcat.plugin import (
+    ATTEMPTS_WHEN_THROTTLED,
+    SourceError,
+    StoreConfig,
+    retry_delay,
+    url_and_password,
+)
 
 from .options import Options
 
@@ -31,20 +37,14 @@ class Server:
     @classmethod
     def of(cls, entry: StoreConfig) -> Server:
         options: Options = entry.options
-        url = _variable(entry, options.url_env) if options.url_env else options.url
-        if not url:
-            step = "Add `url: postgresql://user@host/database`, or `url_env`."
-            raise SourceError("misconfigured", "The entry has no address.", step)
+        url, password = url_and_password(entry, "postgresql://user@host/database")
         try:
             parameters: dict[str, Any] = conninfo_to_dict(url)
         except psycopg.Error:  # its message quotes the URL
             step = "Write it as postgresql://user@host:5432/database."
             raise SourceError("misconfigured", "The address is not a Postgres URL.", step) from None
-        if "password" in parameters and not options.url_env:
-            step = "Put it in a variable, and name that in `password_env`."
-            raise SourceError("misconfigured", "The policy file holds a password.", step)
-        if options.password_env:
-            parameters["password"] = _variable(entry, options.password_env)
+        if password:
+            parameters["password"] = password
         for variable, name in _FROM_LIBPQ.items():
             if value := entry.variables.get(variable):
                 parameters.setdefault(name, value)
@@ -105,12 +105,6 @@ class Server:
             if cause.code != "throttled" or attempt == ATTEMPTS_WHEN_THROTTLED:
                 raise cause
             time.sleep(retry_delay(attempt))
-
-
-def _variable(entry: StoreConfig, name: str) -> str:
-    if value := entry.variables.get(name):
-        return value
-    raise SourceError("missing-key", f"The variable {name} is not set.", "Set it and run again.")
 
 
 def _explain_connecting(error: psycopg.Error) -> SourceError:

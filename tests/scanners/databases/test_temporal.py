@@ -3,10 +3,12 @@
 import dataclasses
 import json
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
 from tests.scanners.databases.frameworks import Workflows
+from tests.scanners.databases.proxies import grpc_proxy
 from tests.support import needs, servers
 from tests.support.rig.waiting import wait_until
 
@@ -41,17 +43,29 @@ def test_every_run_of_the_person_goes_and_a_running_one_is_in_use(app, workflows
     assert "similar-ids" in {limit["code"] for limit in receipt["limits"]}
 
 
-def test_an_accepted_delete_is_pending_until_the_history_is_gone(app, tmp_path):
+def test_an_accepted_delete_is_pending_until_the_history_is_gone(app, workflows, tmp_path):
     """https://github.com/temporalio/temporal/issues/8125"""
-    with servers.temporal(quick_deletes=False) as server:
-        workflows, saved = Workflows(server), tmp_path / "receipt.json"
-        app.use({**workflows.entry, "wait_seconds": 0})
+    accepted, saved = [], tmp_path / "receipt.json"
+
+    def slow_and_older(method, request, context, forward):
+        """A server takes half a minute to delete, which the tests' own has been told not to."""
+        if method == "ListActivityExecutions":
+            context.abort(needs.need_module("grpc").StatusCode.UNIMPLEMENTED, "")
+        if method != "DeleteWorkflowExecution":
+            return forward(request)
+        accepted.append(partial(forward, request))
+        return b""
+
+    with grpc_proxy(workflows.address, slow_and_older) as address:
+        app.use({**workflows.entry, "address": address, "wait_seconds": 0})
         workflows.run(("chat", "Ask Zoë Müller."))
 
         receipt = app.purge("--receipt", saved, expect=3)
         assert [store["outcome"] for store in receipt["stores"]] == ["pending"]
         assert names(workflows) == ["chat"]
+        assert "vendor-scope" in {limit["code"] for limit in receipt["limits"]}
 
+        accepted[0]()
         wait_until(lambda: not names(workflows), "the delete")
         assert app("verify", saved)["gone"] is True
         assert json.loads(saved.read_text())["status"] == "incomplete"

@@ -1,0 +1,1 @@
+"""A Chroma folder, read and changed without the library, which would migrate it on opening."""
