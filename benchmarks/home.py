@@ -22,10 +22,22 @@ import zstandard
 NAME, ADDRESS = "Zoë Müller", "zoe.mueller@example.com"
 SHORT, CYRILLIC, PHONE, FREQUENT = "Li Wu", "Иван Петров", "+1 415 555 0134", "Tomás Okafor"
 FREQUENT_PER_GIGABYTE = 20_000
+FOLLOWED = {"Phone": "+49 30 5550 1234", "Customer number": "K-77120"}
 GIVEN = ("Amara", "Bjørn", "Chloé", "Dev", "Elena", "Farid", "Grace", "Hana", "Ian", "Jorge")
-SURNAMES = ("Kowalski", "Lindqvist", "Moreau", "Nakamura", "Osei")
-SURNAMES += ("Patel", "Quinn", "Rossi", "Schäfer", "Thompson")
-BATCH = [f"{given} {surname}" for given, surname in product(GIVEN, SURNAMES)]
+SURNAME_STARTS = (
+    "Kowal",
+    "Lind",
+    "Naka",
+    "Oster",
+    "Petro",
+    "Quin",
+    "Rosen",
+    "Schäf",
+    "Thom",
+    "Vas",
+)
+SURNAME_ENDS = ("ski", "qvist", "mura", "berg", "vich", "lan", "thal", "er", "pson", "quez")
+BATCH = [f"{a} {b}{c}" for a, b, c in product(GIVEN, SURNAME_STARTS, SURNAME_ENDS)]
 
 SPELLINGS = {
     NAME: (NAME, "ZOE MUELLER", "Müller, Zoë", "Zo%C3%AB%20M%C3%BCller", ADDRESS),
@@ -97,6 +109,15 @@ class Writer:
             for line in self._lines(kind, name, project, size, sentences):
                 file.write(line)
         return path
+
+    def write_mentions(self, person: str, count: int) -> None:
+        """Conversations of little else."""
+        for _ in range(count // 250):
+            self.write("claude", 1, self._plant(person, [person] * 250))
+
+    def write_uses(self, person: str, identifier: str) -> None:
+        """A conversation that only following leads to."""
+        self.write("claude", 10_000, self._plant(person, [identifier]))
 
     def write_note(self, person: str, fact: str) -> None:
         path = self.home / ".claude/projects/-home-dev-work-app0/memory/contact.md"

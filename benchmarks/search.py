@@ -26,7 +26,9 @@ from home import (
     ADDRESS,
     BATCH,
     CYRILLIC,
+    FOLLOWED,
     FREQUENT,
+    FREQUENT_PER_GIGABYTE,
     MIXED,
     NAME,
     PHONE,
@@ -110,9 +112,7 @@ class Bench:
     def ripgrep(self, home: Path, *options: str, runs: int | None = None) -> Run:
         return self.run(home, "rg", "-uuu", "-i", *options, str(home), runs=runs)
 
-    def compare(
-        self, writer: Writer, subjects: list[str], goal: str, runs: int | None = None
-    ) -> Run:
+    def compare(self, writer: Writer, subjects: list[str], runs: int | None = None) -> Run:
         literals = [word for subject in subjects for word in ("-e", subject)]
         # In turns, so that a slow spell of the machine falls on all three.
         rounds = [
@@ -128,7 +128,7 @@ class Bench:
         show("  rg, the bare literals", other)
         cpu = (run.cpu_seconds - start.cpu_seconds) / other.cpu_seconds
         ratio = (run.seconds - start.seconds) / other.seconds
-        print(f"    {ratio:.1f} times rg, start-up apart ({goal}); {cpu:.1f} in CPU time")
+        print(f"    {ratio:.1f} times rg, start-up apart; {cpu:.1f} in CPU time")
         return run
 
 
@@ -166,54 +166,54 @@ def start_up(bench: Bench) -> None:
     show("python -c pass", bare)
     run = bench.start_up(NAME, ADDRESS)
     show("find, in a home with one note", run)
-    print(f"    {run.seconds / bare.seconds:.1f} times a bare Python (goal: 25)")
+    print(f"    {run.seconds / bare.seconds:.1f} times a bare Python")
 
 
 def transcripts(bench: Bench) -> None:
     writer = bench.build(min(bench.size, 10**9), TRANSCRIPTS)
     for subjects in ([NAME, ADDRESS], [SHORT, "li.wu@example.cn"], [CYRILLIC, "ivan@example.ru"]):
-        bench.compare(writer, subjects, "goal: 4")
-    print("  With a note on her, whose lines are searched for too:")
-    writer.write_note(NAME, "She is on medical leave until March.")
-    bench.compare(writer, [NAME, ADDRESS], "goal: 4")
-    print("  With an earlier version of it in a conversation, which takes a second search:")
+        bench.compare(writer, subjects)
+    print("  With her note, an earlier version of it, and two identifiers to follow:")
+    facts = [f"{label}: {value}" for label, value in FOLLOWED.items()]
+    writer.write_note(NAME, "\n".join(["She is on medical leave until March.", *facts]))
     writer.quote_note(NAME, "She disputes the invoice for October.")
-    bench.compare(writer, [NAME, ADDRESS], "goal: 4")
+    for value in FOLLOWED.values():
+        writer.write_uses(NAME, value)
+    bench.compare(writer, [NAME, ADDRESS])
 
 
 def mixed(bench: Bench) -> None:
     small = bench.find(bench.build(bench.size // 10, MIXED), NAME, ADDRESS)
     show(f"find {NAME}", small)
     writer = bench.build(bench.size, MIXED)
-    run = bench.compare(writer, [NAME, ADDRESS], "goal: 2")
-    print(f"    {run.seconds / small.seconds:.1f} times a tenth of the size (goal: 10)")
+    run = bench.compare(writer, [NAME, ADDRESS])
+    print(f"    {run.seconds / small.seconds:.1f} times a tenth of the size")
     spelled = bench.ripgrep(writer.home, "-z", "-e", spellings_pattern())
     show("  rg -z, the spellings as a pattern", spelled)
-    print(f"    {spelled.seconds / run.seconds:.1f} times as fast as rg (goal: 2)")
+    print(f"    {spelled.seconds / run.seconds:.1f} times as fast as rg")
     for subject in (SHORT, CYRILLIC, PHONE):
-        bench.compare(writer, [subject], "goal: 4")
-    bench.compare(writer, [FREQUENT], "no goal", runs=1)
+        bench.compare(writer, [subject])
+    bench.compare(writer, [FREQUENT], runs=1)
     purges(bench, writer, run)
 
 
 def purges(bench: Bench, writer: Writer, find: Run) -> None:
     one = bench.memcat(writer.home, "purge", *as_options((NAME, ADDRESS)), "--yes", runs=1)
     show("purge, hits in 1% of the files", one)
-    print(f"    {one.seconds / find.seconds:.1f} times find (goal: 3)")
+    print(f"    {one.seconds / find.seconds:.1f} times find")
     requests = bench.root / "requests.csv"
     with requests.open("w", encoding="utf-8", newline="") as file:
         rows = [(name, f"customer{number}@example.net") for number, name in enumerate(BATCH)]
         csv.writer(file).writerows([("name", "email"), *rows])
     batch = bench.memcat(writer.home, "purge", "--requests", str(requests), "--yes", runs=1)
-    show(f"purge, {len(BATCH)} people", batch)
-    print(f"    {batch.seconds / one.seconds:.1f} times one person (goal: 3)")
+    show(f"purge, {len(BATCH):,} people", batch)
+    print(f"    {batch.seconds / one.seconds:.1f} times one person")
     left = subprocess.run(["rg", "-uuu", "-z", "-q", "|".join([NAME, *BATCH]), writer.home])
     if left.returncode != 1:
         raise SystemExit("ripgrep still finds someone who was purged.")
 
 
 def memory(bench: Bench) -> None:
-    """The goal is 200 MB."""
     sentence = f"Ticket 7 went to {NAME} today."
     size = bench.size * 2 // 5
     for label in (f"one file of {size / 1e9:g} GB", "one line of 50 MB"):
@@ -229,6 +229,10 @@ def memory(bench: Bench) -> None:
         show(f"find, {label}", bench.find(writer, NAME, runs=1))
         purge = bench.memcat(writer.home, "purge", "--subject", NAME, "--yes", runs=1)
         show(f"purge, {label}", purge)
+    writer = bench.new_home()
+    writer.write_mentions(FREQUENT, bench.size * FREQUENT_PER_GIGABYTE // 10**9)
+    purge = bench.memcat(writer.home, "purge", "--subject", FREQUENT, "--yes", runs=1)
+    show(f"purge, {writer.planted[FREQUENT]:,} hits", purge)
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
+from itertools import chain
 
 from memcat.erasure.barriers import report_barriers
 from memcat.erasure.origins import origins_of
 from memcat.erasure.own_files import STORE_ID, OwnFiles
 from memcat.erasure.plan import Job, Plan
 from memcat.erasure.recovery import open_requests
+from memcat.erasure.selections import Selection, Selections
 from memcat.erasure.selector import Selector
 from memcat.erasure.statuses import decide
 from memcat.erasure.target import Target
@@ -42,9 +44,7 @@ def search(job: Job, *, to_erase: bool = False, again: bool = False) -> Plan:
         plan.read_problems += plan.inventory.problems
         plan.skipped += plan.inventory.skipped
         activity = "Looking again" if again else "Searching"
-        plan.targets = _in_scope(plan, _run(plan, selector, activity))
-        while selector.learn(plan.targets):
-            plan.targets = _in_scope(plan, _run(plan, selector, activity))
+        plan.targets = _until_nothing_is_learnt(plan, selector, activity)
         if further := selector.follow_up(plan.targets):
             more = _run(plan, further, activity)
             plan.targets += more if further.whole else _in_scope(plan, more)
@@ -72,47 +72,66 @@ def search_in(job: Job, sources: Sequence[Source]) -> Plan:
     return plan
 
 
-def _run(plan: Plan, selector: Selector, activity: str) -> list[Target]:
+def _until_nothing_is_learnt(plan: Plan, selector: Selector, activity: str) -> list[Target]:
+    selections = Selections(selector)
+    while True:
+        targets = _in_scope(plan, _run(plan, selector, activity, selections))
+        if not selector.learn(targets):
+            return targets
+
+
+def _run(
+    plan: Plan, selector: Selector, activity: str, selections: Selections | None = None
+) -> list[Target]:
+    """One round. `selections` are those of the same selector's earlier rounds."""
     job, sources = plan.job, plan.inventory.sources
+    selections = selections or Selections(selector)
     job.progress.start(activity, None)
     plan.read_problems += selector.prepare(job.workspace, sources)
     hints = {source: hint for source in sources if (hint := selector.hint(source))}
     job.progress.start(activity, sum(map(_size, hints)))
-    read = partial(_read, job, selector, hints)
+    read = partial(_read, job, selections, hints)
     with reading_ahead(hints) as has_children:
         by_source = across_stores(
             read, list(hints), lambda source: source.store.remote, in_turn=has_children
         )
+    selections.finish(job.progress)
     targets = []
-    for found in by_source:
-        for item in found:
-            if isinstance(item, Target):
-                targets.append(item)
-            elif isinstance(item, Problem):
-                plan.read_problems.append(item)
-            elif isinstance(item, Limit):
-                plan.limits.append(item)
-            else:
-                plan.skipped.append(item)
+    for item in _flattened(chain.from_iterable(by_source)):
+        if isinstance(item, Target):
+            targets.append(item)
+        elif isinstance(item, Problem):
+            plan.read_problems.append(item)
+        elif isinstance(item, Limit):
+            plan.limits.append(item)
+        else:
+            plan.skipped.append(item)
     return selector.conclude(targets)
 
 
-def _read(job: Job, selector: Selector, hints: dict[Source, Hint], source: Source) -> list[Found]:
-    found: list[Found] = []
+def _read(
+    job: Job, selections: Selections, hints: dict[Source, Hint], source: Source
+) -> list[Found | Selection]:
+    found: list[Found | Selection] = []
     try:
         for item in source.records(replace(hints[source], advance=job.progress.advance)):
             if not isinstance(item, Record):
                 found.append(item)
-                continue
-            try:
-                found += selector.select(source, item)
-            except FAILURES as error:
-                found.append(as_problem(error, source.store.id, item.path))
-            for part in item.parts:
-                part.offsets = None  # of no more use, and as many as the hits
+            elif (selection := selections.of(source, item)).found is None:
+                found.append(selection)
+            else:
+                found += selection.found
     except FAILURES as error:
         found.append(as_problem(error, source.store.id))
     return found
+
+
+def _flattened(found: Iterable[Found | Selection]) -> Iterator[Found]:
+    for item in found:
+        if isinstance(item, Selection):
+            yield from item.found or ()
+        else:
+            yield item
 
 
 def _size(source: Source) -> int:

@@ -13,7 +13,7 @@ from memcat.model import (
     Skipped,
     Suggestion,
 )
-from memcat.records import Hint, Record, Source
+from memcat.records import Hint, Prefilter, Record, Source
 from memcat.subject.person import Person
 from memcat.workspace import Inventory, SearchScope, Workspace
 
@@ -25,6 +25,11 @@ class Selector:
     whole = False  # records go by origin or age, not because of what they say
     receipts = 1  # one for each `Target.person`
     people: Sequence[Person] = ()  # as they were given, if it selects people
+    # Whether `select` changes nothing but `noticed`, so that a child process can do it.
+    judges_each_file_alone = False
+    noticed: set[Any]
+    # Fires on all that was learnt since the last round: other files need no second reading.
+    news: Prefilter | None = None
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
         """What the receipt says was asked for. It must name no person."""

@@ -27,6 +27,7 @@ _OPAQUE_KEYS = {b"signature", b"thinkingSignature", b"thoughtSignature", b"encry
 _BASE64 = re.compile(rb"[\w+/=\\-]{20,}")
 _SURROUNDINGS = 8 << 10
 _DEEPEST_PATH = 32
+_TOKENS_KEPT_UP_TO = 256 << 10
 
 Data = bytes | bytearray
 
@@ -44,11 +45,12 @@ class JsonText:
 
     def segments(self, offsets: Sequence[int]) -> Iterator[Segment]:
         """The data, strings and stretches between strings that these offsets fall in."""
-        tokens = [] if self.by_string else TOKEN.finditer(self.data)
+        # Both passes share the tokens, unless there may be too many to keep.
+        kept = list(TOKEN.finditer(self.data)) if len(self.data) <= _TOKENS_KEPT_UP_TO else None
         whole = dict(
             data_spans(
                 self.data,
-                tokens,
+                [] if self.by_string else kept or TOKEN.finditer(self.data),
                 offsets,
                 self.fixed,
                 is_data=self.is_data,
@@ -57,7 +59,7 @@ class JsonText:
         )
         keys: list[bytes] = []  # the current key of each open bracket
         index = previous_end = counted = 0
-        for token in TOKEN.finditer(self.data):
+        for token in kept or TOKEN.finditer(self.data):
             start, end = token.span()
             if start < previous_end:
                 continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from memcat.formats.limits import CHUNK, MAX_LIKELY_HITS, Unreadable, mixed_encodings, too_large
 from memcat.formats.packed import is_binary, packed_hit, runs_into_neighbours
-from memcat.formats.wrappers import SMALL_FILE, is_wrapped, read_if_plain_and_small, unwrapped
+from memcat.formats.wrappers import is_wrapped, open_content, unwrapped
 from memcat.records import Prefilter
 
 # UTF-16 inside other content: a binary file, or a log that PowerShell appended to.
@@ -40,11 +41,19 @@ def has_packed_hit(data: bytes, triggers: Prefilter) -> bool:
 
 
 def prefilter_file(path: str, listed_size: int, triggers: Prefilter) -> Prefiltered:
-    """Most files are small and hold nothing, which one look at all their bytes settles."""
-    data = read_if_plain_and_small(path) if listed_size <= SMALL_FILE else None
-    if data is None or 0 in data or triggers.fires(data):
-        return run_prefilter(Path(path), triggers)
-    return Prefiltered(head=data[:4096])
+    """Most files are plain text and hold nothing, which one look at their bytes settles."""
+    with open_content(path) as file:
+        data = file.read(min(listed_size + 1, CHUNK))
+        head = data[:4096]
+        is_plain = not is_wrapped(head)
+        while is_plain and 0 not in data and not triggers.fires(data):
+            if not file.read(1):
+                return Prefiltered(head=head)
+            if len(data) < CHUNK:
+                break  # it has grown since it was listed
+            file.seek(-triggers.overlap - 1, os.SEEK_CUR)
+            data = file.read(CHUNK)
+    return run_prefilter(Path(path), triggers)
 
 
 def run_prefilter(content: bytes | Path, triggers: Prefilter) -> Prefiltered:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,17 +48,29 @@ class Known:
     """People elsewhere."""
 
     names: frozenset[str]
-    parts: frozenset[str]  # their given names and surnames, unless those are words too
+    ends: frozenset[str]  # their given names and surnames
+    # Gives further ones. Few sentences have a word for which it is worth looking.
+    nearby: Callable[[], Known] | None = None
 
-    def __or__(self, other: Known) -> Known:
-        return Known(self.names | other.names, self.parts | other.parts)
+    @property
+    def all_names(self) -> frozenset[str]:
+        return self.names | self.nearby().names if self.nearby else self.names
+
+    def has_name(self, name: str) -> bool:
+        return name in self.names or (self.nearby is not None and name in self.nearby().names)
+
+    def has_part(self, word: str) -> bool:
+        """Whether it is a given name or surname of theirs, and no ordinary word too."""
+        if len(word) < 3 or not (self.nearby or word in self.ends) or lexicon.is_word(word):
+            return False
+        return word in self.ends or (self.nearby is not None and word in self.nearby().ends)
 
 
 @lru_cache(maxsize=32)
 def known_people(folded_names: frozenset[str]) -> Known:
     names = frozenset(map(key, folded_names))
-    words = {word for name in names for word in (name.partition(" ")[0], name.rpartition(" ")[2])}
-    return Known(names, frozenset(w for w in words if len(w) > 2 and not lexicon.is_word(w)))
+    ends = (word for name in names for word in (name.partition(" ")[0], name.rpartition(" ")[2]))
+    return Known(names, frozenset(ends))
 
 
 def capitalised_names(text: str, known: Known, sought: frozenset[str]) -> Iterator[Span]:
@@ -147,7 +159,7 @@ def _name_from(words: list[Word], known: Known, sought: frozenset[str]) -> list[
         first += 1
     for last in range(min(len(words), first + _LONGEST_NAME), first + 1, -1):
         name = _joined(words[first:last])
-        if name in known.names or name in sought:
+        if name in sought or known.has_name(name):
             return words[:last]
     if not (_can_be_name(words[first]) or len(words[first].key) == 1):
         return []
@@ -181,7 +193,7 @@ def _is_person(
     text: str, words: list[Word], known: Known, sought: frozenset[str], *, is_alone: bool
 ) -> bool:
     start, end = words[0].start, words[-1].end
-    if _joined(words) in sought or (len(words) > 1 and _joined(words) in known.names):
+    if _joined(words) in sought or (len(words) > 1 and known.has_name(_joined(words))):
         return True
     if words[0].key in HONORIFICS:
         has_evidence = _is_title(text, words)
@@ -209,7 +221,7 @@ def _is_lone_name(text: str, word: Word, known: Known, is_alone: bool) -> bool:
         return False
     if name_cues.is_used_as_a_thing(text, start, end):
         return False
-    if word.key in known.parts:
+    if known.has_part(word.key):
         return True
     if _is_given(word):
         return not lexicon.is_rare_given_name(word.key) or name_cues.has_a_role(text, start, end)
@@ -235,7 +247,7 @@ def _is_full_name(text: str, words: list[Word], known: Known) -> bool:
     first, last = words[0], words[-1]
     if len(first.key) == 1:  # T. Okafor
         is_initial = text.startswith(".", first.end) and not text.endswith(".", 0, first.start)
-        is_name = last.key in known.parts or lexicon.is_surname(last.key)
+        is_name = known.has_part(last.key) or lexicon.is_surname(last.key)
         is_likely = is_name or name_cues.is_mid_sentence(text, first.start)
         return is_initial and is_likely and not lexicon.is_word(last.key)
     if first.written.isupper():  # DUPONT Marie or MARIE DUPONT, but not ESMA XSD
@@ -243,7 +255,7 @@ def _is_full_name(text: str, words: list[Word], known: Known) -> bool:
             return len(first.key) > 3 and _is_given(last)
         if len(last.key) < 5 and not lexicon.is_surname(last.key):
             return False
-    if _is_given(first) or first.key in known.parts:
+    if _is_given(first) or known.has_part(first.key):
         return True
     if first.key in things_named_like_people() and not lexicon.is_surname(last.key):
         return False

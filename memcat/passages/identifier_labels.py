@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from memcat.passages.patterns import regex
@@ -60,19 +61,20 @@ _ROLE = regex(
 )
 
 
-def words_of(label: str) -> str:
+def spaced_words(label: str) -> str:
     """In lower case, parted by single blanks."""
     return " ".join(_WORD.findall(label)).casefold()
 
 
+@lru_cache(maxsize=4096)
 def sort_of(label: str) -> Sort | None:
     """What kind of identifier of a person stands under this label, if any."""
-    words = words_of(label)
+    words = spaced_words(label)
     return next((sort for sort, pattern in _SORTS if re.search(pattern, words)), None)
 
 
 def is_anothers(label: str) -> bool:
-    return bool(_ANOTHERS.search(words_of(label)))
+    return bool(_ANOTHERS.search(spaced_words(label)))
 
 
 def is_role_address(address: str) -> bool:

@@ -8,7 +8,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memcat.model import UsageError
-from memcat.passages.identifier_labels import Sort, is_anothers, is_role_address, sort_of, words_of
+from memcat.passages.identifier_labels import (
+    Sort,
+    is_anothers,
+    is_role_address,
+    sort_of,
+    spaced_words,
+)
 from memcat.passages.model import Cast, Field, Span
 from memcat.passages.others import other_people
 from memcat.passages.patterns import regex
@@ -73,7 +79,7 @@ def leads_in_fields(fields: Sequence[Field], cast: Cast, person: int) -> Iterato
             continue
         last = label.rpartition(".")[2] or label
         sort = sort_of(last) or sort_of(label)
-        if not sort and words_of(last) in ("id", "uuid") and _holder(label) in named:
+        if not sort and spaced_words(last) in ("id", "uuid") and _holder(label) in named:
             sort = "id"  # otherwise it is that of their ticket or payment
         if sort and (lead := _lead(value.strip(), sort, last, cast, person)):
             yield lead
@@ -81,8 +87,13 @@ def leads_in_fields(fields: Sequence[Field], cast: Cast, person: int) -> Iterato
             yield from leads_in_prose(value, cast, person, is_theirs=False)
 
 
-def leads_in_prose(text: str, cast: Cast, person: int, *, is_theirs: bool = True) -> Iterator[Lead]:
-    """Those said of the person. In a text that `is_theirs`, "Phone: …" is enough for that."""
+def leads_in_prose(
+    text: str, cast: Cast, person: int, *, is_theirs: bool = True, own: Sequence[Span] | None = None
+) -> Iterator[Lead]:
+    """Those said of the person. In a text that `is_theirs`, "Phone: …" is enough for that.
+
+    `own` is where the text names them, if that is known.
+    """
     text = text[:_LONGEST_TEXT]
     if is_theirs:
         for label, value in _LABELLED_WORD.findall(text):
@@ -90,7 +101,8 @@ def leads_in_prose(text: str, cast: Cast, person: int, *, is_theirs: bool = True
                 yield from filter(None, [_lead(value, "handle", label, cast, person)])
     if not (values := _values(text)):
         return
-    own = [(m.start, m.end) for m in cast.matcher.find(text) if m.person == person]
+    if own is None:
+        own = [(m.start, m.end) for m in cast.matcher.find(text) if m.person == person]
     for start, end in values:
         anchor = max((high for _, high in own if high <= start), default=0)
         between = _without(text, anchor, start, values)
@@ -98,10 +110,10 @@ def leads_in_prose(text: str, cast: Cast, person: int, *, is_theirs: bool = True
         label = _label_in(clause)
         is_beside = bool(anchor) and clause == between and _only_labels(clause)
         is_claimed = bool(label) and (
-            bool(_POSSESSIVE.search(words_of(clause)))
+            bool(_POSSESSIVE.search(spaced_words(clause)))
             or (is_theirs and _only_labels(clause) and ":" in clause)
         )
-        is_claimed |= _only_labels(clause) and bool(_PRONOUN_WORD.search(words_of(clause)))
+        is_claimed |= _only_labels(clause) and bool(_PRONOUN_WORD.search(spaced_words(clause)))
         if is_anothers(clause) or not (is_beside or is_claimed or label):
             continue
         lead = _lead(text[start:end], sort_of(label), label, cast, person)
@@ -130,7 +142,7 @@ def is_said_of_another(text: str, span: Span, cast: Cast) -> bool:
     rest = clause[nearest[1] :]
     if nearest in others:
         return _only_labels(rest) and bool(_label_in(rest) or re.search("[(<]", rest))
-    last_words = " ".join(words_of(rest).split()[-3:])
+    last_words = " ".join(spaced_words(rest).split()[-3:])
     return not _is_id(text, span) and is_anothers(last_words)
 
 
@@ -141,7 +153,7 @@ def _is_id(text: str, span: Span) -> bool:
 
 def is_labelled(text: str, start: int) -> bool:
     """Whether the words before a plain number say that it stands for a person."""
-    words = words_of(text[max(0, start - 40) : start]).removesuffix("s").split()[-3:]
+    words = spaced_words(text[max(0, start - 40) : start]).removesuffix("s").split()[-3:]
     return sort_of(" ".join(words)) in ("id", "account") or words[-1:] == ["id"]
 
 
@@ -169,7 +181,7 @@ def _without(text: str, start: int, end: int, values: Sequence[Span]) -> str:
 
 def _label_in(clause: str) -> str:
     """The last few words, if they say what sort of identifier follows."""
-    words = words_of(clause.rpartition("\0")[2]).split()
+    words = spaced_words(clause.rpartition("\0")[2]).split()
     while words and words[-1] in ("is", "was", "now", "ist", "lautet", "est", "es", "è", "as"):
         words.pop()
     endings = (" ".join(words[-count:]) for count in (1, 2, 3))
@@ -179,13 +191,13 @@ def _label_in(clause: str) -> str:
 def _only_labels(clause: str) -> bool:
     for piece in clause.split("\0"):
         label = _label_in(piece).split()
-        if not all(w in label or _FILLER.fullmatch(w) for w in words_of(piece).split()):
+        if not all(w in label or _FILLER.fullmatch(w) for w in spaced_words(piece).split()):
             return False
     return True
 
 
 def _lead(value: str, sort: Sort | None, label: str, cast: Cast, person: int) -> Lead | None:
-    label = words_of(label)
+    label = spaced_words(label)
     if sort == "birth":
         return Lead(Identifier(value, "id"), sort, label, PLAIN) if len(value) <= 20 else None
     parsed = None
@@ -240,7 +252,7 @@ def _is_made_of_their_name(handle: str, cast: Cast, person: int) -> bool:
 
 
 def _is_their_name(field: Field, cast: Cast, person: int) -> bool:
-    last = words_of(field.label.rpartition(".")[2])
+    last = spaced_words(field.label.rpartition(".")[2])
     is_own_label = last.endswith("name") or sort_of(last) in ("email", "phone")
     is_own_label &= not re.match("(?:customer|client|requester|user|patient|contact) .", last)
     return is_own_label and any(m.person == person for m in cast.matcher.find(field.value))

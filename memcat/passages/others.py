@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from memcat.passages.capitalised_names import Known, capitalised_names, known_people, name_shaped
 from memcat.passages.lexicon import is_word, key
@@ -51,7 +52,7 @@ def other_people(text: str, known: frozenset[str] = frozenset()) -> list[Span]:
     people = known_people(known)
     spans = _people(text, people)
     if named_here := frozenset(_full_names(text, spans)) - known:
-        return _people(text, people | known_people(named_here))
+        return _people(text, replace(people, nearby=partial(known_people, named_here)))
     return spans
 
 
@@ -101,7 +102,8 @@ def others_in(text: Text, start: int, end: int, person: int | None = None) -> li
         if match.kind == "name" and match.certainty == "certain"
     )
     page = start - start % _PAGE
-    known = _known_with(text.string[max(page - _PAGE, 0) : page + 2 * _PAGE], text.cast.others)
+    nearby = partial(_named_on, text.string[max(page - _PAGE, 0) : page + 2 * _PAGE])
+    known = replace(known_people(text.cast.others), nearby=nearby)
     spans = [
         (start + low, start + high) for low, high in _people(text.string[start:end], known, sought)
     ]
@@ -115,9 +117,9 @@ def others_in(text: Text, start: int, end: int, person: int | None = None) -> li
 
 
 @lru_cache(maxsize=4)
-def _known_with(pages: str, known: frozenset[str]) -> Known:
+def _named_on(pages: str) -> Known:
     """Whoever is named in full nearby is as good as known."""
-    return known_people(known) | known_people(frozenset(people_named(pages)))
+    return known_people(frozenset(people_named(pages)))
 
 
 def _people(text: str, people: Known, sought: frozenset[str] = frozenset()) -> list[Span]:
@@ -128,7 +130,7 @@ def _people(text: str, people: Known, sought: frozenset[str] = frozenset()) -> l
     if not text.isascii() and _UNCASED.search(text):
         from memcat.passages.uncased_names import uncased_names  # its patterns compile slowly
 
-        spans += uncased_names(text, people.names)
+        spans += uncased_names(text, people.all_names)
     return [decoded.span(start, end) for start, end in _merged(spans)]
 
 

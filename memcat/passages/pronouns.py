@@ -39,11 +39,11 @@ _INSIDE = regex(
 )
 # Too unsure to erase by, but enough to ask: questions put the subject after the verb.
 _AFTER_VERB = regex(
-    r"\w-(?:t-)?elle\b|(?<!y a)-t-il\b|\b(?:est|doit|vit)-il\b"
-    r"|(?<=\w )(?:er|ihre?[mnrs]?|seine[mnrs]?|lui|lei|ele|del[ae]|hon|hun|ona|jej|jego"
+    r"-(?<=\w-)elle\b|-(?<!y a-)t-il\b|-(?:(?<=\best-)|(?<=\bdoit-)|(?<=\bvit-))il\b"
+    r"| (?<=\w )(?:er|ihre?[mnrs]?|seine[mnrs]?|lui|lei|ele|del[ae]|hon|hun|ona|jej|jego"
     r"|(?:the|this) (?:customer|patient|tenant|candidate|applicant|requester))\b(?![-/=_])"
 )
-_SENTENCE_START = regex(r"(?:\A|(?<=[.!?:,] ))[-*•>¿ ]*+")
+_SENTENCE_START = regex(r"[.!?:,] [-*•>¿ ]*+")
 FIRST_PERSON = regex(
     r"\b(?:I|i(?=['’]m| am| have| was)|[Mm]y|me|[Ww]e|[Oo]ur|[Ii]ch|[Mm]eine?[mnrs]?|[Ww]ir|[Jj]e|"
     r"[Jj](?=['’])|[Mm]on|[Nn]ous|[Yy]o|[Mm]is?|[Ii]o|[Mm]i[ao]|[Ii]k|[Mm]ijn|[Ee]u|[Mm]eu)\b(?![-/=_])"
@@ -81,7 +81,8 @@ def refers_back(line: str) -> bool:
     """Whether any of it may speak of somebody who was named before."""
     if _INSIDE.search(line) or _AFTER_VERB.search(line):
         return True
-    return any(_OPENING.match(line, start.end()) for start in _SENTENCE_START.finditer(line))
+    starts = _SENTENCE_START.finditer(line := f". {line}")
+    return any(_OPENING.match(line, start.end()) for start in starts)
 
 
 def gender_of(name: str) -> Gender:

@@ -16,19 +16,20 @@ LINE_PREFIX = regex(
     r"(?:(?:[-*+•>]|#{1,6}|//|\d{1,3}[.)])[ \t\xa0]+)*(?:\[[ xX]\] )?"
 )
 _BORDER = regex(
-    r"""(?P<stop>(?<![.!?…])[.!?…]++["'”’»“)*_]*+(?=\s|$|\\n)|[。！？｡]++[」』）”]*+)
+    r"""(?=[.!?…。！？｡\r\n\u2028\u2029\\<"\x00])(?:      # most characters fail here, at once
+    (?P<stop>(?<![.!?…])[.!?…]++["'”’»“)*_]*+(?=\s|$|\\n)|[。！？｡]++[」』）”]*+)
     |(?P<newline>\r?\n|\r|\u2028|\u2029)
     |(?<!\\)\\++[rn]                                   # a newline that is still escaped
     |</?[A-Za-z][\w:-]*+(?:\s[^<>\n]{0,200})?/?>  # a tag
     |(?<!\\)\\*+"\s*+:\s*+\\*+"|(?<!\\)\\*+"(?=[}\]])     # the edges of a JSON string
     |(?<!\\)\\*+",\s*+\\*+"(?=[\w-]+\\*+"\s*:)
     |(?<=[{\[])\\*+"
-    |\x00""",
+    |\x00)""",
     re.VERBOSE,
 )
 _NOT_BLANK = regex(r"\S")
 _LABELLED = regex(r"[\w-]+ ?[:=]")
-_TOKEN_BEFORE = regex(r"[^\s\"'`<>()\[\],;|=]*\Z")
+_TOKEN_BEFORE = regex(r"[^\s\"'`<>()\[\],;|=]*")  # it reads backwards
 _TOKEN_AFTER = regex(r"[^\s\"'`<>()\[\],;|]*")
 _REACH = 2000  # characters; past it, text with no punctuation is not one sentence any more
 _WRAP_WIDTH = 45
@@ -113,9 +114,9 @@ def _parts(text: str, border: re.Match[str], is_paragraph: bool) -> bool:
 
 def is_in_path(text: str, start: int, end: int) -> bool:
     """Whether a span is a piece of a path, a file name or a slug."""
-    opening = _TOKEN_BEFORE.search(text, max(0, start - 300), start)
+    opening = _TOKEN_BEFORE.match(text[max(0, start - 300) : start][::-1])
     closing = _TOKEN_AFTER.match(text, end, end + 300)
-    before = re.split(r"\\+[nrt](?=$|[-*])", opening[0])[-1] if opening else ""
+    before = re.split(r"\\+[nrt](?=$|[-*])", opening[0][::-1])[-1] if opening else ""
     after = re.split(r"\\+[nrt\"]", closing[0])[0].rstrip(".:!?*_") if closing else ""
     if " " in text[start:end]:
         # A folder or file with a blank in its name; but not "Ann Lee/Bo Chen".

@@ -39,6 +39,7 @@ _PARTY = regex(
 _INTERRUPTION = regex(
     rf"(?m)^[ \t]*+(?:#+ |```|~~~|[-=*_]{{3}}|</?[\w-]+>|(?:\d+\r?\n)?\u200e?{_STAMP}[ \t]+\S)"
 )
+_BULLET_OR_HEADING = regex(r"[-*+•#]|//|\d[.)] ")
 _EMPTY_LINE = regex(r"\n[ \t\r>]*\n")
 _LONGEST_TURN = 5000  # characters; beyond it, what stands before the next label is no speech
 
@@ -64,8 +65,12 @@ class Dialogue:
     def __init__(self, text: Text) -> None:
         self._text, self._string = text, text.string
         self._is_person: dict[str, bool] = {}
+        self._unread, self._read = self._labels(), 0
+        self._spoken: list[_Label] = []  # the speakers' among the labels that were read
 
     def turn_at(self, position: int) -> Turn | None:
+        if position < self._first_label_up_to(position):
+            return None  # as in most texts, which then need not be read to their end
         index = bisect_right(self.turns, position, key=lambda turn: turn.line) - 1
         return self.turns[index] if index >= 0 and position < self.turns[index].end else None
 
@@ -84,9 +89,19 @@ class Dialogue:
             turns.append(self._last_turn(labels[-1], turns))
         return turns
 
+    def _first_label_up_to(self, position: int) -> int:
+        """Where the first speaker's line starts. Past `position`, if none does before it."""
+        while not self._spoken and self._read <= position:
+            label = next(self._unread, None)
+            self._read = label.line if label else len(self._string) + 1
+            if label and self._is_speaker(label):
+                self._spoken.append(label)
+        return self._spoken[0].line if self._spoken else self._read
+
     def _speakers_labels(self) -> list[_Label]:
         """A label is a speaker's if it names a person, or a party such as "Agent"."""
-        labels = [label for label in self._labels() if self._is_speaker(label)]
+        labels = [*self._spoken, *filter(self._is_speaker, self._unread)]
+        self._spoken = labels
         alone = Counter(self._name(label) for label in labels if label.form == "alone")
         if len(alone) < 2:  # a signature, or a title
             labels = [label for label in labels if label.form != "alone"]
@@ -94,7 +109,7 @@ class Dialogue:
 
     def _labels(self) -> Iterator[_Label]:
         for margin in _MARGIN.finditer(self._string):
-            if re.search(r"[-*+•#]|//|\d[.)] ", margin[0]) and not margin["stamp"]:
+            if margin[0] and _BULLET_OR_HEADING.search(margin[0]) and not margin["stamp"]:
                 continue  # a bullet or a heading, which has its own rules
             for form, pattern in _FORMS.items():
                 if found := pattern.match(self._string, margin.end()):

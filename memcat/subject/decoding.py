@@ -102,7 +102,8 @@ class Decoded:
         for _ in range(MAX_LAYERS):
             if self.text.isascii() or not self._replace(_MOJIBAKE, self._repair):
                 break
-        self._replace(_INVISIBLE, lambda found: "")
+        if not self.text.isascii() or "*" in self.text or "[" in self.text:
+            self._replace(_INVISIBLE, lambda found: "")
         if not self.text.isascii() and re.search(_COMPOSING, self.text):
             self._replace(f".{_COMPOSING}{{1,8}}", lambda found: compose(found[0]))
         self.folded = fold(self.text)

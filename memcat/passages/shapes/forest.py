@@ -1,4 +1,4 @@
-"""All the records of one text, whatever their shapes."""
+"""The records of one text, whatever their shapes. One without a match may be left out."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ def records_in(text: Text) -> list[Node]:
         flat = " " * front.end() + flat[front.end() :]
     by_lines = [
         *rows.records(flat, text.matches),
-        *pairs.records(flat, text.style),
-        *lines.records(flat, text.style),
+        *pairs.records(flat, text.style, text.matches),
+        *lines.records(flat, text.style, text.matches),
     ]
     by_lines = [root for root in by_lines if not _is_enclosed(string, root, enclosed)]
     roots = sorted([*by_lines, *_not_grafted(enclosed, by_lines)], key=_outer_first)

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memcat.passages.model import Span, Style
 from memcat.passages.patterns import regex
 from memcat.passages.shapes.brackets import LITERAL, NOTHING
 from memcat.passages.shapes.labels import is_about_people
-from memcat.passages.shapes.tree import Node, after_line, group, lines_of, split_at_repeats, trimmed
+from memcat.passages.shapes.tree import (
+    Node,
+    after_line,
+    group,
+    lines_of,
+    paragraphs_with,
+    split_at_repeats,
+    trimmed,
+)
+from memcat.subject import Match
 
 _LINE = regex(
     r"""(?P<indent>[ \t]*+)(?P<bullet>(?:[-*+•]|\d{1,3}[.)])(?:[ ]++|$))?
@@ -276,11 +285,22 @@ def _finished(root: Node) -> Node:
     return root
 
 
-def records(string: str, style: Style) -> Iterator[Node]:
+def records(string: str, style: Style, matches: Sequence[Match]) -> Iterator[Node]:
+    if not any(_may_be_in_a_run(string, span) for span in paragraphs_with(string, matches)):
+        return
     runs = _Reader(string, style).read()
     if style != "code":
         _attach_text_under(string, runs, style)
-    return (run.record for run in runs)
+    yield from (run.record for run in runs)
+
+
+def _may_be_in_a_run(string: str, paragraph: Span) -> bool:
+    """Not if it has only running text from the left margin on, before which every run ends."""
+    for start, end in lines_of(string, *paragraph):
+        line = _LINE.match(string, start, end)
+        if line is None or line.end() > start or string.startswith("[", start):
+            return True
+    return False
 
 
 def _attach_text_under(string: str, runs: list[Run], style: Style) -> None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memcat.passages.model import Style
 from memcat.passages.shapes.brackets import LITERAL
 from memcat.passages.shapes.labels import is_about_people
-from memcat.passages.shapes.tree import Node, after_line, group, lines_of, trimmed
+from memcat.passages.shapes.tree import Node, after_line, group, lines_of, paragraphs_with, trimmed
+from memcat.subject import Match
 
 _KEY = r"[^\W\d][\w.-]*+"
 _PAIR = re.compile(
@@ -18,10 +19,11 @@ _PAIR = re.compile(
 _LOG_LINE = re.compile(r"\W?(?:\d|[A-Z]{3,}\b|[A-Za-z]+ +\d)")
 
 
-def records(string: str, style: Style) -> Iterator[Node]:
+def records(string: str, style: Style, matches: Sequence[Match]) -> Iterator[Node]:
     if "=" not in string or style == "code":
         return
-    for start, end in lines_of(string):
+    lines = (line for span in paragraphs_with(string, matches) for line in lines_of(string, *span))
+    for start, end in lines:
         pairs = list(_PAIR.finditer(string, start, end))
         if not pairs or not any(is_about_people(pair["key"]) for pair in pairs):
             continue

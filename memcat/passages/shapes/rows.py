@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from memcat.passages.model import Span
 from memcat.passages.patterns import regex
 from memcat.passages.shapes.labels import is_about_people, role_of
-from memcat.passages.shapes.tree import Node, after_line, group, split_at_repeats, trimmed
+from memcat.passages.shapes.tree import (
+    Node,
+    after_line,
+    group,
+    paragraphs_with,
+    split_at_repeats,
+    trimmed,
+)
 from memcat.subject import Match
 
 _ALIGNED = "  "
@@ -25,6 +32,7 @@ _CELL = {
     },
     _ALIGNED: regex(r"[ ]*+(?P<bare>(?:[^ \n]|[ ](?![ ]))*+)(?P<more>[ ]{2,}+(?=\S))?"),
 }
+_OPEN_CELL = regex(r'"(?<![^\n\t;, ]")(?:[^"]++|"")*+\Z')
 _BAR = regex("[|│┃]")
 _RULE = regex(r"[ ]*+[-+=|:\u2500-\u257f][-+=|: \t\u2500-\u257f]{2,}+\r?(?:\n|\Z)")
 _TITLE = regex(r"[*_`]*(?:[^\W\d]|#)[\w ./#()?%'-]{0,40}[*_`:]*|")
@@ -34,7 +42,18 @@ _NOT_A_ROW = regex(r"[ ]*+(?:[-*] |#+ |\$ |[{\[(<]|```)")
 
 def records(string: str, matches: Sequence[Match]) -> Iterator[Node]:
     position = 0
-    while position < len(string):
+    for start, end in paragraphs_with(string, matches):
+        # An empty line ends a table, unless it stands in a quoted cell.
+        if not _OPEN_CELL.search(string, max(position - 1, 0), start):
+            position = max(position, start)
+        position = yield from _tables(string, position, end, matches)
+
+
+def _tables(
+    string: str, position: int, end: int, matches: Sequence[Match]
+) -> Generator[Node, None, int]:
+    """The records of those that start before `end`. Returns where the last one ends."""
+    while position < end:
         titles: list[str] = []
         if copy := _COPY.match(string, position):
             position, titles = copy.end(), copy[1].split(", ")
@@ -46,6 +65,7 @@ def records(string: str, matches: Sequence[Match]) -> Iterator[Node]:
             yield from rows
         else:
             yield from table(string, rows, matches)
+    return position
 
 
 def table(string: str, rows: list[Node], matches: Sequence[Match]) -> Iterator[Node]:

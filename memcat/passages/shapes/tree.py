@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from memcat.passages.model import Span
 from memcat.passages.shapes.labels import Role, role_of
+from memcat.subject import Match
 
 Kind = Literal[
     "value",
@@ -103,14 +104,26 @@ def trimmed(string: str, start: int, end: int) -> Span:
     return start, start + len(value.strip())
 
 
-def lines_of(string: str) -> Iterator[Span]:
-    """Each line, without its line break."""
-    start = 0
-    while start < len(string):
+def lines_of(string: str, start: int = 0, stop: int | None = None) -> Iterator[Span]:
+    """Each line that starts before `stop`, without its line break."""
+    stop = len(string) if stop is None else stop
+    while start < stop:
         end = string.find("\n", start)
         end = len(string) if end < 0 else end
         yield start, end - string.endswith("\r", start, end)
         start = end + 1
+
+
+def paragraphs_with(string: str, matches: Sequence[Match]) -> list[Span]:
+    """The stretches between empty lines in which they stand, each with its last line break."""
+    spans: list[Span] = []
+    for match in matches:
+        floor = spans[-1][1] if spans else 0
+        if match.end > floor:
+            gap = string.rfind("\n\n", max(floor - 1, 0), match.start)
+            start = gap + 2 if gap >= 0 else spans.pop()[0] if spans else 0
+            spans.append((start, string.find("\n\n", match.end) + 1 or len(string)))
+    return spans
 
 
 def after_line(string: str, position: int) -> int:

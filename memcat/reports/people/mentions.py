@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from memcat.passages.identifier_labels import is_anothers, is_role_address, sort_of, words_of
+from memcat.passages.identifier_labels import is_anothers, is_role_address, sort_of, spaced_words
 from memcat.passages.lexicon import key
 from memcat.passages.others import other_people
 from memcat.reports.people.sensitive import Sensitive, sensitive_in
@@ -99,8 +99,8 @@ def _goes_on(mention: Mention, between: str, identifier: Identifier) -> bool:
     if len(between) > _LONGEST_LABEL or is_anothers(between):
         return False
     if sort_of(between):
-        return len(words_of(between).split()) <= 4
-    if words_of(between) or "\n" in between:
+        return len(spaced_words(between).split()) <= 4
+    if spaced_words(between) or "\n" in between:
         return False
     is_next_in_list = identifier.kind == "email" and (
         between == ", " or any(each.kind == "email" for each in mention.identifiers)

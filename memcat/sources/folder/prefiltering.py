@@ -3,21 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from memcat.formats.limits import MEBIBYTE, Unreadable
 from memcat.formats.prefilter import Prefiltered, prefilter_file
-from memcat.records import Hint
+from memcat.records import Hint, Prefilter
 from memcat.sources.folder.walk import Entry
+from memcat.subject.prefilter.triggers import Triggers
 from memcat.threads import cores, workers
 
 PrefilteredFile = tuple[Entry, Prefiltered | Exception]
-HEAD = 64  # bytes of a file that are kept, to tell a picture by
+_HEAD = 64  # bytes of a file that are kept, to tell a picture by
+_beyond = lru_cache(8)(Triggers.beyond)
 _BATCH_BYTES, _BATCH_FILES = 4 * MEBIBYTE, 256
 
 
 def prefilter_files(entries: Sequence[Entry], hint: Hint) -> Iterator[PrefilteredFile]:
     """Each file with where the triggers fired in it."""
+    for entry, found in _prefiltered(entries, hint):
+        is_silent = isinstance(found, Prefiltered) and not (found.offsets or found.damage)
+        entry.silent_for = hint.triggers if is_silent else None
+        yield entry, found
+
+
+def prefilter_entry(entry: Entry, triggers: Prefilter) -> Prefiltered:
+    """A file in which an earlier round found nothing is searched only for what is new."""
+    news = still_to_look_for(triggers, entry.silent_for)
+    found = prefilter_file(entry.path, entry.size, news)
+    if news is not triggers and (found.offsets or found.damage):
+        found = prefilter_file(entry.path, entry.size, triggers)
+    found.head = found.head[:_HEAD]
+    return found
+
+
+def still_to_look_for(triggers: Prefilter, silent: Prefilter | None) -> Prefilter:
+    if isinstance(triggers, Triggers) and isinstance(silent, Triggers):
+        return _beyond(triggers, silent)
+    return triggers
+
+
+def _prefiltered(entries: Sequence[Entry], hint: Hint) -> Iterator[PrefilteredFile]:
     unknown = []
     for entry in entries:
         if entry.sifted and hint.triggers and (found := entry.sifted(entry, hint.triggers)):
@@ -39,9 +64,7 @@ def _prefilter_batch(hint: Hint, entries: list[Entry]) -> list[PrefilteredFile]:
     prefiltered: list[PrefilteredFile] = []
     for entry in entries:
         try:
-            found = prefilter_file(entry.path, entry.size, hint.triggers)
-            found.head = found.head[:HEAD]
-            prefiltered.append((entry, found))
+            prefiltered.append((entry, prefilter_entry(entry, hint.triggers)))
         except (OSError, Unreadable) as error:
             prefiltered.append((entry, error))
     hint.advance(sum(entry.size for entry in entries))

@@ -37,6 +37,7 @@ class Entry:
     links: int
     # Asks a child process for its prefilter's result. Plugins know the field by this name.
     sifted: Callable[[Entry, Prefilter], Prefiltered | None] | None = None
+    silent_for: Prefilter | None = None  # the last triggers, if they found nothing in it
 
 
 class Walk:

@@ -111,8 +111,11 @@ def is_accident(text: str, start: int, end: int) -> bool:
 
 def is_amid_base64(data: bytes, position: int) -> bool:
     """Whether random letters run on for long on both sides, as in a picture."""
-    sides = data[max(position - 48, 0) : position], data[position : position + 48]
-    return all(len(side) == 48 and _is_random_bytes(side) for side in sides)
+    for size in (48, 512):  # by chance, a short stretch of a picture may read like words
+        sides = data[max(position - size, 0) : position], data[position : position + size]
+        if all(len(side) == size and _is_random_bytes(side) for side in sides):
+            return True
+    return False
 
 
 def _is_random_bytes(data: bytes) -> bool:

@@ -1,9 +1,9 @@
 """The exact matcher: where, and how surely, a string names one of several people."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from memcat.subject.decoding import readings
+from memcat.subject.decoding import Decoded, readings
 from memcat.subject.identifier import Identifier, Kind
 from memcat.subject.match.context import Window
 from memcat.subject.match.key_index import KeyIndex
@@ -36,12 +36,16 @@ class Matcher:
         self._has_address = [any(i.kind == "email" for i in known) for known in people]
 
     def find(self, text: str) -> list[Match]:
-        matches = list(self._matches(text))
-        return _without_overlaps([*matches, *_packed_together(matches)])
+        return self.find_in(readings(text), len(text))
 
-    def _matches(self, text: str) -> Iterator[Match]:
-        for decoded in readings(text):
-            window = Window(decoded, True, True, len(text))
+    def find_in(self, ways: Iterable[Decoded], length: int) -> list[Match]:
+        """In the readings of a text of this length, which several matchers can share."""
+        matches = list(self._matches(ways, length))
+        return _without_overlaps([*matches, *_packed_together(matches)]) if matches else []
+
+    def _matches(self, ways: Iterable[Decoded], length: int) -> Iterator[Match]:
+        for decoded in ways:
+            window = Window(decoded, True, True, length)
             for at in self._index.positions(decoded.folded):
                 person, kind, finder = self._rules[at]
                 for start, end, certainty, rule, part in finder.find(window):

@@ -8,11 +8,10 @@ from itertools import product
 
 from memcat.subject.endings import GIVEN_NAME_ENDING, SURNAME_ENDING, stem_pattern, stems
 from memcat.subject.letters import BARE, fold, form_pattern, forms, is_unspaced, word_pattern
-from memcat.subject.match.rule import prefixes
+from memcat.subject.match.rule import NEVER, prefixes
 from memcat.subject.names import Name
 from memcat.subject.vocabulary import PARTICLES
 
-_NEVER = "(?!)"
 _SPACE = r"(?:[ \t]|\\++t)"
 _TAG = r"</?(?:b|i|u|em|strong|mark|span|td)(?: [^<> ]{1,60}(?: [^<> ]{1,60})?)?>"
 _EMPHASIS = rf"(?:[*_~`]|==|{_TAG}){{0,6}}+"
@@ -78,7 +77,7 @@ class NamePatterns:
             self.keys += stems(name.surname[-1])
 
     def _compile(self, pattern: str, wanted: bool = True) -> re.Pattern[str]:
-        return re.compile(pattern if wanted and self._name.surname else _NEVER)
+        return re.compile(pattern) if wanted and self._name.surname else NEVER
 
     @cached_property
     def _middles(self) -> str:
@@ -98,7 +97,7 @@ class NamePatterns:
         """`Hoolt, Pieter van der` and `Pieter v.d. Hoolt`."""
         particles = self._name.particles
         if not particles:
-            return re.compile(_NEVER)
+            return NEVER
         surname = part_pattern(self._name.bare_surname)
         short = "".join(rf"(?:{_word(word)}|{_initial(word)}[./]?) ?" for word in particles)
         return re.compile(
@@ -110,7 +109,7 @@ class NamePatterns:
     def damaged(self) -> re.Pattern[str]:
         """`Zo? M?ller`, where a narrow encoding lost the accented letters."""
         if not self.damaged_words:
-            return re.compile(_NEVER)
+            return NEVER
         words = [word.replace("?", "[?\ufffd]{1,3}") for word in self.damaged_words]
         return re.compile(in_both_orders(words))
 
@@ -123,7 +122,7 @@ class NamePatterns:
 
     @cached_property
     def slug(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(re.escape, self.slugs)) or _NEVER)
+        return re.compile("|".join(map(re.escape, self.slugs))) if self.slugs else NEVER
 
     @cached_property
     def with_middle(self) -> re.Pattern[str]:
@@ -145,7 +144,7 @@ class NamePatterns:
         """`Otto Rehms`, `Ивану Петрову`, and `Anny Nowak`, whose surname stays as it is."""
         name = self._name
         if not name.surname or self._unspaced:
-            return re.compile(_NEVER)
+            return NEVER
         given = _inflected(name.given, GIVEN_NAME_ENDING)
         surname = _inflected(name.surname, SURNAME_ENDING)
         choices = [f"(?:{self._given}|{given}) {surname}"]
@@ -165,7 +164,7 @@ class NamePatterns:
     @cached_property
     def initials(self) -> re.Pattern[str]:
         if not self._name.surname or self._unspaced:
-            return re.compile(_NEVER)
+            return NEVER
         given, surname = self._given, self._surname
         first, last = _initial(self._name.given[0]), _initial(self._name.surname[-1])
         choices = [

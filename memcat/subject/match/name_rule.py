@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from memcat.subject.decoding import Decoded
-from memcat.subject.letters import BARE, fold, is_unspaced
+from memcat.subject.letters import BARE, bare, fold, is_unspaced
 from memcat.subject.match.context import Window, is_accident
 from memcat.subject.match.name_patterns import NamePatterns
 from memcat.subject.match.rule import Found, Part, Rule, Span, around_keys, occurrences
@@ -34,6 +34,7 @@ class NameRule(Rule):
         self.name = split_name(text)
         self._patterns = NamePatterns(self.name)
         self.keys = self._patterns.keys
+        self._bare_keys = set(map(bare, self.keys))
 
     def cores(self, folded: str) -> Iterator[re.Pattern[str]]:
         return self._patterns.cores(folded)
@@ -68,9 +69,11 @@ class NameRule(Rule):
 
     def find(self, window: Window) -> Iterator[Found]:
         patterns = self._patterns
-        within = around_keys(self.keys, window.decoded.folded)
+        if not (within := around_keys(self._bare_keys, window.decoded.folded)):
+            return
+        folded = window.decoded.folded[within[0][0] : within[-1][1]]
         words = partial(_words, window, within)
-        in_order, reversed_order = patterns.orders(window.decoded.folded)
+        in_order, reversed_order = patterns.orders(folded)
         forward = [found.span() for found in words(patterns.forward)] if in_order else []
         yield from (self._judge(window, *span) for span in forward)
         backward = [found.span() for found in words(patterns.backward)] if reversed_order else []
@@ -85,7 +88,7 @@ class NameRule(Rule):
             middle = window.decoded.text[slice(*found.span("middle"))]
             if not middle.islower() or " " not in found[0]:
                 yield _possible(window, *found.span(), "longer-name")
-        if patterns.may_be_inflected(window.decoded.folded):
+        if patterns.may_be_inflected(folded):
             yield from self._inflected(window, within)
         for found in words(patterns.shortened):
             yield _possible(window, *found.span(), "longer-name")

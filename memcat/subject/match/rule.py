@@ -16,6 +16,7 @@ Part = Literal["", "given", "surname", "nickname", "initials"]
 Span = tuple[int, int]
 
 _LONGEST_MATCH = 4096
+NEVER = re.compile("(?!)")
 
 
 class Found(NamedTuple):
@@ -69,6 +70,8 @@ def occurrences(
     pattern: re.Pattern[str], text: str, within: Sequence[Span] = ()
 ) -> Iterator[re.Match[str]]:
     """Like `finditer`, but a candidate that gets rejected cannot hide one that it overlaps."""
+    if pattern is NEVER:
+        return
     for position, end in within or [(0, len(text))]:
         while position < end and (found := pattern.search(text, position, end)):
             yield found
@@ -76,17 +79,26 @@ def occurrences(
 
 
 def around_keys(keys: Iterable[str], folded: str) -> list[Span]:
-    """The stretches that hold every match, in a text that is too long to search whole."""
-    if len(folded) <= 2 * _LONGEST_MATCH:
-        return []
+    """The stretches that hold every match, given the keys without accents.
+
+    No match has an empty line in it.
+    """
     text = bare(folded)
-    starts = (found.start() for key in keys for found in re.finditer(re.escape(bare(key)), text))
     stretches: list[Span] = []
-    for start in sorted(starts):
-        joins = stretches and start - _LONGEST_MATCH <= stretches[-1][1]
-        first = stretches.pop()[0] if joins else max(start - _LONGEST_MATCH, 0)
-        stretches.append((first, min(start + _LONGEST_MATCH, len(text))))
+    for at in sorted(at for key in keys for at in _places(key, text)):
+        low, high = max(at - _LONGEST_MATCH, 0), min(at + _LONGEST_MATCH, len(text))
+        start, end = max(text.rfind("\n\n", low, at), low), text.find("\n\n", at, high)
+        if stretches and start <= stretches[-1][1]:
+            start = stretches.pop()[0]
+        stretches.append((start, high if end < 0 else end))
     return stretches
+
+
+def _places(key: str, text: str) -> Iterator[int]:
+    at = text.find(key)
+    while at >= 0:
+        yield at
+        at = text.find(key, at + 1)
 
 
 def prefixes(units: Sequence[str], shortest: int) -> str:

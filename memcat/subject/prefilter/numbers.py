@@ -27,6 +27,9 @@ def spaced_digits(numbers: Collection[str]) -> Iterator[Trigger]:
     odd_gaps: list[tuple[Family, str]] = [
         ("odd", any_of([*in_utf8(gaps), r"[\x85\x96\xa0\xad]", r"\x1b" + COLOUR])),
         ("odd", f"(?:%{byte}|&[#a-z0-9;]+;|%[25][5c][0-9a-fn]+|%[89ab][0-9a-f])"),
-        ("escape", rf"\\(?:u{units}|x(?:{byte}|[89ab].)|[02][0-7][0-7]|(?:e|033|x1b){COLOUR})"),
+        (
+            "escape",
+            rf"\\(?:u{units}|x(?:{byte}|[89ab].)|0[1-7][0-7]|2[0-7][0-7]|(?:e|033|x1b){COLOUR})",
+        ),
     ]
     yield from (Trigger(family, gap + rest, Check.NONE) for family, gap in odd_gaps)

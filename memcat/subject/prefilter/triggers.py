@@ -1,5 +1,7 @@
 """The prefilter over raw bytes: patterns name candidates, and a decoded stretch confirms them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
@@ -33,6 +35,7 @@ class Triggers:
         plain: bool = False,
     ) -> None:
         identifiers = tuple(dict.fromkeys(identifier for known in people for identifier in known))
+        self._identifiers = identifiers
         self._people = _people(identifiers, fastest(plain))
         self._sought = people
         self._literals = [literal_text for literal_text in literals if literal_text]
@@ -45,6 +48,13 @@ class Triggers:
             pattern for literal_text in self._literals for pattern in literal_patterns(literal_text)
         )
         return compile_search(dict.fromkeys(patterns, True), self._plain)
+
+    def beyond(self, earlier: Triggers) -> Triggers:
+        """Those for what these look for, and `earlier` do not."""
+        known = {*earlier._identifiers, *earlier._literals}
+        identifiers = [each for each in self._identifiers if each not in known]
+        literals = [each for each in self._literals if each not in known]
+        return Triggers([identifiers], literals, self._plain)
 
     def fires(self, data: bytes) -> bool:
         return bool(self._literal_search(data)) or self._people.are_in(data)

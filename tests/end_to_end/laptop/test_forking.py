@@ -1,4 +1,4 @@
-"""In a large home, child processes prefilter the files. The answers must be the same."""
+"""In a large home, child processes prefilter the files and judge the hits. Nothing may differ."""
 
 import gzip
 import json
@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
+from memcat.erasure.selections import WORTH_CHILDREN
 from memcat.sources.folder.forking import WORTH_A_PROCESS
-from tests.end_to_end.laptop.home import HER, NAME, write
+from tests.end_to_end.laptop.home import HER, HIM, NAME, parsed, write
 
 FILLER = b"The build is green.\n" * (WORTH_A_PROCESS // 40)
 # Runs `find` with something done in a child, right after it has prefiltered 2.txt.
@@ -28,6 +29,21 @@ def answer(entry, triggers, usual=forking._answer):
 forking._answer = answer
 main()
 """
+DYING_JUDGE = """
+import os, sys
+from memcat.cli import main
+from memcat.erasure.selections import Selections
+
+def die(*_):
+    print("disturbed", file=sys.stderr, flush=True)
+    os.kill(os.getpid(), 9)
+
+Selections._sent = die
+main()
+"""
+has_children = pytest.mark.skipif(
+    sys.platform != "linux" or os.cpu_count() == 1, reason="there are no children"
+)
 
 
 def test_a_large_home_gives_the_same_hits_problems_and_limits(memcat, claude):
@@ -62,7 +78,7 @@ def test_children_can_compile_what_only_a_large_batch_needs(memcat, claude, tmp_
     assert len(plan["hits"]) == 6
 
 
-@pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() == 1, reason="there are no children")
+@has_children
 @pytest.mark.parametrize(
     "disturbance",
     [
@@ -90,3 +106,58 @@ def test_a_purge_of_a_large_home_cuts_where_the_children_found_her(memcat, claud
     memcat("purge", *HER, "--yes")
 
     assert all(path.read_bytes() == FILLER + b"[erased]\n" for path in paths)
+
+
+def crowded(claude):
+    """Conversations with more mentions than the parent judges itself."""
+    mentions = [f"{NAME} called about order {number}." for number in range(WORTH_CHILDREN // 2)]
+    return [claude.conversation("app", *mentions, HIM) for _ in range(6)]
+
+
+def test_children_judge_a_frequent_name_as_the_parent_would(memcat, claude):
+    paths = crowded(claude)
+    note = claude.note("app", "qa_lead.md", f"# {NAME}\n\nLives alone above the bakery.\n")
+    # Only a child sees that this one read her note, which is why its line goes.
+    call = {"type": "tool_use", "id": "t1", "name": "Read", "input": {"file_path": str(note)}}
+    visitor = claude.conversation("zoo", [call], "Lives alone above the bakery.")
+    stranger = claude.conversation("zoo", "Lives alone above the bakery.")
+
+    receipt = memcat.json("purge", *HER, "--yes")
+
+    assert receipt["status"] == "complete"
+    for path in paths:
+        said = [line["message"]["content"] for line in parsed(path)]
+        assert said == ["[erased]"] * (WORTH_CHILDREN // 2) + [HIM]
+    assert ["bakery" in path.read_text() for path in (visitor, stranger)] == [False, True]
+
+
+@has_children
+def test_no_hit_is_lost_when_a_child_dies_while_judging(memcat, claude):
+    crowded(claude)
+    command = [sys.executable, "-c", DYING_JUDGE, "find", *HER, "--json"]
+
+    done = subprocess.run(command, env=memcat.environment(), capture_output=True, timeout=60)
+
+    assert done.returncode == 0 and b"disturbed" in done.stderr
+    assert len(json.loads(done.stdout)["hits"]) == 6 * (WORTH_CHILDREN // 2)
+
+
+@pytest.mark.parametrize("fillers", [0, 6], ids=["in the parent", "in children"])
+def test_a_later_round_reads_again_only_what_it_must_and_loses_nothing(memcat, claude, fillers):
+    for number in range(fillers):
+        write(claude.folder("app") / f"filler{number}.txt", FILLER)
+    claude.conversation("app", f"{NAME} (+49 30 5550 1234) called.")
+    claude.conversation("app", f"{NAME} wrote.")
+    claude.conversation("app", f"{NAME} left.", HIM, "Ring 030 5550 1234 about the loan.")
+    claude.conversation("app", "A debt is open for 030/55501234.", "Inès knows of it.")
+
+    hits = memcat.json("find", *HER)["hits"]
+
+    assert sorted(hit["text"] for hit in hits) == [
+        "A debt is open for 030/55501234.",
+        f"{NAME} (+49 30 5550 1234) called.",
+        f"{NAME} left.",
+        f"{NAME} wrote.",
+        "Inès knows of it.",
+        "Ring 030 5550 1234 about the loan.",
+    ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from memcat.agents.conventions import Conventions
@@ -44,7 +44,7 @@ class Examiner:
     triggers: Prefilter
     note_lines: NoteLines
     # The conversations that wrote or read a note which goes, by person.
-    visited: set[tuple[int, str]] = field(default_factory=set)
+    visited: set[tuple[int, str]]
 
     @property
     def matcher(self) -> Matcher:

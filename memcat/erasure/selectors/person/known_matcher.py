@@ -11,6 +11,7 @@ from memcat.erasure.selectors.person.following import identifier_key
 from memcat.model import Known
 from memcat.passages.leads import is_labelled
 from memcat.subject import Identifier, Match, Matcher
+from memcat.subject.decoding import Decoded, readings
 
 FOLLOWED, SUGGESTED = "followed", "suggested"  # a match's rule
 _SHORTEST = 4  # characters; a row number such as 17 stands everywhere
@@ -33,11 +34,15 @@ class KnownMatcher(Matcher):
             for each in known
             if each.source != "given"
         ]
+        self.learnt = {(person, _searchable(k), str(k.source)) for person, k in self._learnt}
         self._learnt_matcher = Matcher([[_searchable(each)] for _, each in self._learnt])
 
     def find(self, text: str) -> list[Match]:
-        given = super().find(text)
-        if not (learnt := self._learnt_in(text)):
+        if not self._learnt:
+            return super().find(text)
+        ways = list(readings(text))
+        given = self.find_in(ways, len(text))
+        if not (learnt := self._learnt_in(text, ways)):
             return given
         # A certain match of what was given comes first, then what was followed, then the rest.
         ranked = sorted([*given, *learnt], key=lambda match: match.certainty != "certain")
@@ -57,9 +62,9 @@ class KnownMatcher(Matcher):
         meant = (each for each in same_kind if len(same_kind) == 1 or each.same_as(written))
         return identifier_key(next(meant, Identifier(written, match.kind)))
 
-    def _learnt_in(self, text: str) -> list[Match]:
+    def _learnt_in(self, text: str, ways: Sequence[Decoded]) -> list[Match]:
         matches = []
-        for match in self._learnt_matcher.find(text) if self._learnt else ():
+        for match in self._learnt_matcher.find_in(ways, len(text)):
             person, known = self._learnt[match.person]
             if _PLAIN_NUMBER.fullmatch(known.text) and not is_labelled(text, match.start):
                 continue

@@ -29,7 +29,7 @@ class NoteCopies:
     def __init__(self) -> None:
         self.copied_lines: dict[NoteLine, None] = {}
         self._conversations: set[tuple[int, str]] = set()  # those with a hit, by person
-        self._kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
+        self.kept_notes: set[tuple[str, str]] = set()  # a store, and a file name
 
     def read_notes(
         self, in_notes: Sequence[Target], sources: Sequence[Source], matcher: Matcher
@@ -42,7 +42,7 @@ class NoteCopies:
         for found in in_notes:
             record, person = found.record, found.person
             if found.hit.status == "kept" and found.hit.role == "own-note":
-                self._kept_notes.add((found.hit.store, PurePath(record.path).name))
+                self.kept_notes.add((found.hit.store, PurePath(record.path).name))
             if not found.is_wanted or found.hit.shared or record.path in deleted:
                 continue
             text = _removed_text(found, read)
@@ -84,7 +84,7 @@ class NoteCopies:
     def is_of_a_kept_note(self, found: Target) -> bool:
         return any(
             name in found.hit.text or found.derived_from.endswith(name)
-            for store, name in self._kept_notes
+            for store, name in self.kept_notes
             if store == found.hit.store
         )
 

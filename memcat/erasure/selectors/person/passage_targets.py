@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 from memcat.erasure.excerpt_targets import excerpt_target
 from memcat.erasure.protected_passages import split_off
@@ -13,7 +13,7 @@ from memcat.erasure.selectors.person.known_matcher import FOLLOWED, KnownMatcher
 from memcat.erasure.target import Target
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.mentions import passages_of
-from memcat.formats.segment import Segment
+from memcat.formats.segment import Segment, Style
 from memcat.passages.leads import (
     Lead,
     Sighting,
@@ -29,9 +29,11 @@ from memcat.subject import Match
 NAMESAKE = "It carries an identifier given with --not."
 _OF_RECORDS = ("record", "side-role", "field")
 _LONGEST_VALUE = 24  # characters; a longer one may be a sentence
+_REMEMBERED_TEXTS, _LONGEST_REMEMBERED = 64, 32 << 10
+Reading = tuple[list[Match], list[Passage]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Who:
     """The people who are sought, and their namesakes by the same numbers."""
 
@@ -39,6 +41,20 @@ class Who:
     matcher: KnownMatcher
     namesakes: Cast | None
     follow: bool
+    # Agents write most messages several times, and a note is read in every round.
+    _recent: Callable[[str, Style, bool, bool], Reading] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self._recent = lru_cache(_REMEMBERED_TEXTS)(self._read)
+
+    def read(self, segment: Segment, identifier_only: bool) -> Reading:
+        read = self._recent if len(segment.text) <= _LONGEST_REMEMBERED else self._read
+        return read(segment.text, segment.style, segment.is_json, identifier_only)
+
+    def _read(self, text: str, style: Style, is_json: bool, identifier_only: bool) -> Reading:
+        matches = self.matcher.find(text)
+        bare = Segment(text, style, int, 0, is_json=is_json)
+        return matches, passages_of(bare, self.cast, matches, identifier_only=identifier_only)
 
     def has_namesake(self, text: str, person: int) -> bool:
         matches = self.namesakes.matcher.find(text) if self.namesakes else ()
@@ -47,7 +63,8 @@ class Who:
     def describe_whole(self, found: Target, text: str) -> None:
         """Note what a text that is all the person's, such as their own note, shows of them."""
         matches = [each for each in self.matcher.find(text) if each.person == found.person]
-        leads = leads_in_prose(text, self.cast, found.person) if self.follow else ()
+        own = [(each.start, each.end) for each in matches]
+        leads = leads_in_prose(text, self.cast, found.person, own=own) if self.follow else ()
         self.describe(found, text, matches, tuple(leads))
 
     def describe(
@@ -71,17 +88,12 @@ class SegmentPassages:
     segment: Segment
     identifier_only: bool
 
-    @cached_property
-    def matches(self) -> list[Match]:
-        return self.who.matcher.find(self.segment.text)
+    def __post_init__(self) -> None:
+        self.matches, self._passages = self.who.read(self.segment, self.identifier_only)
 
     def targets(self, taken: Sequence[Span]) -> Iterator[tuple[Target, Passage]]:
         """A match that lies in what is `taken` already gives none."""
-        if not self.matches:
-            return
-        for passage in passages_of(
-            self.segment, self.who.cast, self.matches, identifier_only=self.identifier_only
-        ):
+        for passage in self._passages:
             match = passage.match
             if any(start <= match.start and match.end <= end for start, end in taken):
                 continue
@@ -99,8 +111,8 @@ class SegmentPassages:
                 yield kept, passage
 
     def _is_branch_or_folder(self) -> bool:
-        field = self.segment.path.rpartition(".")[2]
-        return self.segment.style == "fixed" or field in self.source.conventions.branch_fields
+        key = self.segment.path.rpartition(".")[2]
+        return self.segment.style == "fixed" or key in self.source.conventions.branch_fields
 
     def _is_said_of_the_records_person(self, passage: Passage) -> bool:
         """Under the title "Bo Chen", the subject of "covers for Ann Lee" is Bo Chen."""
@@ -130,12 +142,11 @@ class SegmentPassages:
             found.contested = self.who.matcher.key_at(text, match)
         first, last = (bisect_left(self.matches, at, key=lambda m: m.start) for at in passage.span)
         inside = [each for each in self.matches[first:last] if each.person == match.person]
-        self.who.describe(
-            found, text, inside or [match], tuple(dict.fromkeys(self._leads(passage, excerpt)))
-        )
+        leads = tuple(dict.fromkeys(self._leads(passage, inside)))
+        self.who.describe(found, text, inside or [match], leads)
         return found
 
-    def _leads(self, passage: Passage, excerpt: Excerpt) -> Iterator[Lead]:
+    def _leads(self, passage: Passage, inside: Sequence[Match]) -> Iterator[Lead]:
         cast, person = self.who.cast, passage.match.person
         if not self.who.follow or passage.certainty != "certain":
             return
@@ -147,7 +158,10 @@ class SegmentPassages:
                     yield from (lead for lead in leads if not lead.doubt)
         elif self.segment.style in ("note", "prose", "code"):
             is_theirs = passage.reason in ("section", "block", "turn")
-            leads = leads_in_prose(excerpt.text, cast, person, is_theirs=is_theirs)
+            text = self.segment.text[slice(*passage.span)].lstrip()
+            start = min(passage.span[1], len(self.segment.text)) - len(text)
+            own = [(each.start - start, each.end - start) for each in inside]
+            leads = leads_in_prose(text.rstrip(), cast, person, is_theirs=is_theirs, own=own)
             yield from (lead for lead in leads if not (passage.shared and lead.doubt))
 
     def _namesakes_part(self, found: Target, passage: Passage) -> Target | None:
@@ -159,7 +173,7 @@ class SegmentPassages:
         theirs = [each for each in theirs if _overlap(each.span, passage.span)]
         if passage.shared and all(_is_listed_apart(each.match, passage.match) for each in theirs):
             return None
-        own_values = "\n".join(field.value for field in passage.fields)
+        own_values = "\n".join(each.value for each in passage.fields)
         if found.is_by_name and self.who.has_namesake(own_values, person):
             return found
         text = "\n".join(self.segment.text[slice(*each.span)].strip() for each in theirs)

@@ -9,9 +9,7 @@ from typing import Any
 
 from memcat.catalog.suppressions import Suppression
 from memcat.erasure.selector import Selector
-from memcat.erasure.selectors.note_lines import (
-    NoteLines,
-)
+from memcat.erasure.selectors.note_lines import NoteLines
 from memcat.erasure.selectors.note_texts import people_in_notes
 from memcat.erasure.selectors.person.accounts import Identities
 from memcat.erasure.selectors.person.attachments import SameFiles, TheirFile, going_files
@@ -31,6 +29,7 @@ from memcat.erasure.selectors.person.following import (
 from memcat.erasure.selectors.person.known_matcher import FOLLOWED, SUGGESTED, KnownMatcher
 from memcat.erasure.selectors.person.note_copies import NoteCopies
 from memcat.erasure.selectors.person.passage_targets import NAMESAKE, Who
+from memcat.erasure.selectors.person.rounds import Round
 from memcat.erasure.selectors.person.short_name_reach import ShortNameReach
 from memcat.erasure.selectors.person.sightings import note_in_trails
 from memcat.erasure.selectors.person.suggestions import suggest
@@ -49,6 +48,8 @@ from memcat.workspace.owner import own_identifiers
 
 
 class People(Selector):
+    judges_each_file_alone = True
+
     def __init__(
         self,
         people: Sequence[Person],
@@ -64,6 +65,8 @@ class People(Selector):
         self._others: frozenset[str] | None = None
         self._resumed: list[tuple[int, dict[str, Any]]] = []
         self._examiner: Examiner
+        self._sources: Sequence[Source] = ()
+        self._round: Round | None = None
         self._documents: dict[str, int]  # conversations that go whole
         self._start_afresh()
         self._take_up_identifiers()
@@ -102,6 +105,7 @@ class People(Selector):
         }
 
     def prepare(self, workspace: Workspace, sources: Sequence[Source]) -> Iterable[Problem]:
+        is_next_round = sources is self._sources
         self._env, self._sources = workspace.env, sources
         self._refuse_unknown_stores(workspace, sources)
         if self._others is None:
@@ -117,6 +121,8 @@ class People(Selector):
         if note_lines.literals != self._examiner.note_lines.literals:
             triggers = Triggers(self.matcher.sought, note_lines.literals)
             self._examiner = replace(self._by_name, triggers=triggers, note_lines=note_lines)
+        earlier, self._round = self._round, Round.of(self.matcher, self._copies, self._linked)
+        self.news = self._round.news_since(earlier) if earlier and is_next_round else None
         return filter(None, problems)
 
     def hint(self, source: Source) -> Hint:
@@ -132,7 +138,7 @@ class People(Selector):
 
     def conclude(self, targets: list[Target]) -> list[Target]:
         targets = self._with_short_names_in_reach(targets)
-        return self._copies.in_company(targets, self._examiner.visited)
+        return self._copies.in_company(targets, self.noticed)
 
     def learn(self, targets: Sequence[Target]) -> bool:
         before = self._known
@@ -201,7 +207,8 @@ class People(Selector):
 
     def _start_afresh(self) -> None:
         self._linked: list[set[tuple[str, str]]] = [set() for _ in self.people]
-        self._copies = NoteCopies()
+        self._copies, self._round = NoteCopies(), None
+        self.noticed = set()  # the conversations that wrote or read a note which goes, by person
         self._documents = {}
         self._files: dict[str, TheirFile] = {}  # their pictures and documents, by digest
         self._reach = ShortNameReach()
@@ -249,7 +256,9 @@ class People(Selector):
         self.identities = Identities(people, self.matcher)
         self.identities.linked = self._linked
         who = Who(cast, self.matcher, namesakes, self.follow)
-        self._by_name = Examiner(self.extent, who, self.identities, self.names, NoteLines(()))
+        self._by_name = Examiner(
+            self.extent, who, self.identities, self.names, NoteLines(()), self.noticed
+        )
         self._examiner = self._by_name
         return True
 
