@@ -12,9 +12,13 @@ from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
-_PACKAGES = ("cli", "audit", "catalog", "erasure", "fleet", "policy", "reports", "sources")
-_LIBRARIES = ("yaml", "rich.table", "jinja2", "psutil", "httpx", "dulwich.repo")
-_SERVER_LIBRARIES = ("uvicorn", "psycopg", "sqlalchemy.dialects.postgresql", "alembic.command")
+_PACKAGES = "audit catalog cli erasure fleet guard policy reports run sources workspace"
+_LIBRARIES = """
+    certifi dulwich.repo encodings.idna httpcore httpx jinja2 psutil rich.table ruamel.yaml
+    truststore yaml
+"""
+_EXTRAS = ("boto3", "boto3.s3.inject", "psycopg")
+_SERVER_LIBRARIES = ("uvicorn", "sqlalchemy.dialects.postgresql", "alembic.command")
 _POLICY = "version: 1\nclients: {acme: {projects: [~/acme]}}\n"
 _PEOPLE = (("Zoë Müller", "zoe.mueller@example.com"), ("Inès Bäcker", "ines.baecker@example.com"))
 # What these keep depends on their arguments alone. All other caches are emptied afterwards.
@@ -24,14 +28,18 @@ _INSTALLED = "memcat.sources.scanner"
 
 def rehearse():
     """Runs the main commands on a made-up home, then forgets that home."""
-    _import_all(*(f"memcat.{name}" for name in _PACKAGES))
-    for name in _LIBRARIES:
+    _import_all(*(f"memcat.{name}" for name in _PACKAGES.split()))
+    for name in _LIBRARIES.split():
         import_module(name)
+    for name in _EXTRAS:
+        with suppress(ImportError):
+            import_module(name)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, _scratch(home), True):
         _run_commands(Path(home))
     for name, module in list(sys.modules.items()):
         if name.startswith("memcat") and not name.startswith((*_PURE, _INSTALLED)):
             _empty_caches(module)
+    _compile_lazy_patterns()
     _make_ready_to_fork()
 
 
@@ -80,6 +88,14 @@ def _run_commands(home):
     ):
         for command in commands:
             run(command)
+
+
+def _compile_lazy_patterns():
+    from memcat.passages.patterns import LazyPattern
+
+    for pattern in [each for each in gc.get_objects() if type(each) is LazyPattern]:
+        for method in ("search", "match", "fullmatch", "finditer", "findall", "split", "sub"):
+            getattr(pattern, method)
 
 
 def _empty_caches(module):

@@ -8,6 +8,7 @@ import atexit
 import ctypes
 import json
 import os
+import pkgutil
 import signal
 import socket
 import subprocess
@@ -24,6 +25,7 @@ from tests.support.needs import REPOSITORY
 _IS_WANTED = sys.platform == "linux" and not os.environ.get("MEMCAT_TEST_COLD")
 _STARTING = threading.Lock()
 _A_COMMAND, _A_SERVER = b"c", b"s"
+_MEMCAT = "memcat.cli:main"
 
 
 def serves(environment):
@@ -37,16 +39,16 @@ class Process:
     """A run of memcat, with as much of `subprocess.Popen` as the tests need.
 
     `streams` are the files for its input, output and errors. It first joins `namespaces`, which
-    are paths such as /proc/7/ns/net.
+    are paths such as /proc/7/ns/net. `main` names another program's function to run in its place.
     """
 
-    def __init__(self, arguments, environment, folder, streams, namespaces=()):
+    def __init__(self, arguments, environment, folder, streams, namespaces=(), main=_MEMCAT):
         self.returncode = None
         self._line, theirs = socket.socketpair()
         kind = _A_SERVER if arguments[:1] == ["serve"] else _A_COMMAND
         with _STARTING, theirs:
             socket.send_fds(_server(), [kind], [each.fileno() for each in (theirs, *streams)])
-        request = [arguments, environment, str(folder), namespaces]
+        request = [main, arguments, environment, str(folder), namespaces]
         self._line.sendall(json.dumps(request).encode() + b"\n")
         self.pid = self._receive()
 
@@ -73,13 +75,13 @@ class Process:
         return int(self._line.recv(10))
 
 
-def run(arguments, environment, stdin, timeout, folder=None, namespaces=()):
-    """The exit code, the output and the errors."""
+def run(arguments, environment, stdin, timeout, folder=None, **options):
+    """The exit code, the output and the errors. `stdin` is text or bytes."""
     with ExitStack() as stack:
         files = [stack.enter_context(tempfile.TemporaryFile(dir="/tmp")) for _ in range(3)]
-        files[0].write(stdin.encode())
+        files[0].write(stdin if isinstance(stdin, bytes) else stdin.encode())
         files[0].seek(0)
-        process = Process(arguments, environment, folder or os.getcwd(), files, namespaces)
+        process = Process(arguments, environment, folder or os.getcwd(), files, **options)
         stack.callback(process.kill)
         code = process.wait(timeout)
         for each in files:
@@ -105,7 +107,7 @@ def _server():
 
 
 def _serve(requests):
-    """Returns in each child that is to be the command."""
+    """Returns in each child that is to be the command, with the name of its main function."""
     import_the_server = cache(rehearsal.import_the_server)
     while True:
         kind, descriptors, *_ = socket.recv_fds(requests, 1, 4)
@@ -125,7 +127,7 @@ def _serve(requests):
 
 def _become_the_command(caller, *streams):
     with socket.socket(fileno=caller) as line, line.makefile() as request:
-        arguments, environment, folder, namespaces = json.loads(request.readline())
+        main, arguments, environment, folder, namespaces = json.loads(request.readline())
         _join(namespaces)
         if pid := os.fork():
             _report_on(pid, line, streams)
@@ -140,6 +142,7 @@ def _become_the_command(caller, *streams):
     os.environ.update(environment)
     os.chdir(folder)
     tempfile.tempdir, sys.argv = None, ["memcat", *arguments]
+    return main
 
 
 def _report_on(pid, line, streams):
@@ -159,22 +162,20 @@ def _join(namespaces):
         os.close(descriptor)
 
 
-def _run_the_command():
+def _run_to_the_end(main):
     """Ends as Python does, but frees no modules: in a fork, that costs as much as a small run."""
-    from memcat.cli import main
-
     try:
-        main()
+        code = pkgutil.resolve_name(main)()
     except SystemExit as stop:
-        threading._shutdown()
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(stop.code)
+        code = stop.code
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code or 0)
 
 
 if __name__ == "__main__":
     compiled_patterns.keep_in(sys.argv[2])
     rehearsal.rehearse()
-    _serve(socket.socket(fileno=int(sys.argv[1])))
-    _run_the_command()
+    _run_to_the_end(_serve(socket.socket(fileno=int(sys.argv[1]))))

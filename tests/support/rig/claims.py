@@ -1,11 +1,7 @@
-"""Checks that memcat knows every place where a real agent wrote.
-
-Run as a program inside a sandbox, it prints the paths that memcat's stores start from.
-"""
+"""Checks that memcat knows every place where a real agent wrote."""
 
 import json
 import os
-import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -43,7 +39,7 @@ def unclaimed(sandbox, before):
     """What changed since `written` gave `before`, lies in no store, and has no excuse."""
     changed = [path for path, facts in written(sandbox).items() if facts != before.get(path)]
     names = {path: path.relative_to(sandbox.root).as_posix() for path in changed}
-    roots = json.loads(sandbox.run(sys.executable, "-P", __file__).out)
+    roots = json.loads(sandbox.python(f"{__name__}:print_roots").out)
     stores = [sandbox.path(root) for root in roots if root.startswith(("/home/dev/", "/tmp/"))]
     return sorted(
         name
@@ -58,7 +54,8 @@ def _is_excused(name):
     return is_the_users or any(fnmatchcase(name, pattern) for pattern in EXCUSED)
 
 
-if __name__ == "__main__":
+def print_roots():
+    """Inside a sandbox: the paths that memcat's stores start from."""
     from memcat.workspace import SearchScope, Workspace, discover
 
     with discover(Workspace.open(), SearchScope(local=True)) as inventory:

@@ -22,6 +22,7 @@ _RELEASES = "-newest" if os.environ.get("MEMCAT_TEST_AGENTS") == "newest" else "
 AGENTS = needs.TOOLS.resolve() / f"agents{_RELEASES}"
 AGENT_PATH = [AGENTS / "bin", AGENTS.with_name(f"more-agents{_RELEASES}") / "bin"]
 SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"]
+_CALL = "import sys, pkgutil; sys.path[0] = {!r}; pkgutil.resolve_name({!r})()"
 
 
 class Sandbox:
@@ -90,14 +91,19 @@ class Sandbox:
         """Run a command to its end and check its exit code; `expect=None` accepts any."""
         return self.start(*command, **options).wait(expect, timeout)
 
-    def memcat(self, *arguments, expect=0, timeout=PATIENCE, cwd=HOME, env=None, stdin=""):
+    def memcat(self, *arguments, **options):
         """Run memcat as the sandbox's user. Gives a `Run`, as the `memcat` fixture does."""
+        return self.python("memcat.cli:main", *arguments, **options)
+
+    def python(self, main, *arguments, expect=0, timeout=PATIENCE, cwd=HOME, env=None, stdin=""):
+        """Run the function that `main` names, such as "memcat.cli:main", as a program."""
         words, environment = list(map(str, arguments)), {**self.env, **(env or {})}
         if warm_start.serves(environment):
-            run = Run(*warm_start.run(words, environment, stdin, timeout, cwd, self._namespaces))
+            options = {"namespaces": self._namespaces, "main": main}
+            run = Run(*warm_start.run(words, environment, stdin, timeout, cwd, **options))
         else:
-            job = self.start(sys.executable, "-m", "memcat", *words, cwd=cwd, env=env, stdin=stdin)
-            run = job.wait(None, timeout)
+            command = [sys.executable, "-c", _CALL.format(str(needs.REPOSITORY), main), *words]
+            run = self.start(*command, cwd=cwd, env=env, stdin=stdin).wait(None, timeout)
         return run.checked(expect)
 
     def path(self, inside):

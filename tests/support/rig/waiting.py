@@ -6,8 +6,9 @@ PATIENCE = 240
 
 def wait_until(condition, what="", timeout=PATIENCE):
     """Poll `condition` and return its first true value. `what` (text or a function) explains."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.02
     while not (value := condition()):
         assert time.monotonic() < deadline, f"timed out: {what() if callable(what) else what}"
-        time.sleep(0.2)
+        time.sleep(pause)
+        pause = min(2 * pause, 0.2)
     return value
