@@ -19,18 +19,30 @@ if TYPE_CHECKING:
 class Repository:
     def __init__(self, top: Path, env: Env) -> None:
         self.top, self._env = top, env
+        self._prefix = os.path.join(top, "")
+        self._ignored_folders = {"": False}
 
     @property
     def has_remote(self) -> bool:
         return "[remote " in self._read(self._git_folder / "config")
 
-    def tracks(self, path: Path) -> bool:
-        return os.fsencode(path.relative_to(self.top).as_posix()) in self._tracked
+    def tracks(self, path: str) -> bool:
+        return os.fsencode(self._name_of(path)) in self._tracked
 
-    def ignores(self, path: Path) -> bool:
-        relative = path.relative_to(self.top)
-        folders = (f"{folder.as_posix()}/" for folder in reversed(relative.parents[:-1]))
-        return any(map(self._ignored.is_ignored, (*folders, relative.as_posix())))
+    def ignores(self, path: str) -> bool:
+        name = self._name_of(path)
+        return self._ignores_folder(name.rpartition("/")[0]) or bool(self._ignored.is_ignored(name))
+
+    def _name_of(self, path: str) -> str:
+        return path[len(self._prefix) :].replace(os.sep, "/")
+
+    def _ignores_folder(self, name: str) -> bool:
+        if name not in self._ignored_folders:
+            is_inside_one = self._ignores_folder(name.rpartition("/")[0])
+            self._ignored_folders[name] = is_inside_one or bool(
+                self._ignored.is_ignored(f"{name}/")
+            )
+        return self._ignored_folders[name]
 
     @cached_property
     def _git_folder(self) -> Path:
