@@ -6,9 +6,9 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memcat.plugin import (
     LONGEST_SLUG,
@@ -23,6 +23,16 @@ from memcat.plugin import (
 
 _PLAN_NAME = re.compile(rb'"slug": ?"([\w-]+)"')
 _TAIL = 64 << 10  # once a conversation has a plan, every later record names it
+
+
+class _Place(NamedTuple):
+    """Where a conversation is kept, and where it ran."""
+
+    folder: str
+    cwd: str
+
+    def file_of(self, session: str) -> str:
+        return f"{self.folder}{os.sep}{session}.jsonl"
 
 
 class Origins:
@@ -68,15 +78,14 @@ class Origins:
         return tuple(sorted(self._by_plan.get(plan.partition("-agent-")[0], ())))
 
     def project_of(self, session: str) -> tuple[str, ...]:
-        path = self._transcripts.get(session)
-        cwd = self._cwds.get(path) if path else None
-        if cwd or (cwd := self._history[0].get(session)):
+        place = self._transcripts.get(session)
+        if cwd := (place and place.cwd) or self._history[0].get(session):
             return (cwd,)
-        return tuple(self.projects_of(Path(path).parent.name)) if path else ()
+        return tuple(self.projects_of(os.path.basename(place.folder))) if place else ()
 
     def last_change(self, session: str) -> float | None:
         with suppress(KeyError, OSError):
-            return last_changed(self._transcripts[session])
+            return last_changed(self._transcripts[session].file_of(session))
         return None
 
     def pasted_in(self, content_hash: str) -> tuple[str, ...]:
@@ -116,34 +125,30 @@ class Origins:
     @cached_property
     def _by_plan(self) -> dict[str, set[str]]:
         by_plan = defaultdict(set)
-        for path, cwd in self._cwds.items():
-            with suppress(OSError), open(path, "rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
-                for name in _PLAN_NAME.findall(file.read(_TAIL)):
-                    by_plan[name.decode()].add(cwd)
+        for session, place in self._transcripts.items():
+            if place.cwd:
+                for name in _plans_of(place.file_of(session)):
+                    by_plan[name].add(place.cwd)
         return by_plan
 
     @cached_property
-    def _transcripts(self) -> dict[str, str]:
-        found = {}
-        for folder in self.folders:
+    def _transcripts(self) -> dict[str, _Place]:
+        """By conversation. There may be very many, so those of one place share its object."""
+        found, place_of = {}, cache(_Place)
+        for folder in map(str, self.folders):
             with suppress(OSError), os.scandir(folder) as children:
                 for child in children:
                     if child.name.endswith(".jsonl") and child.is_file(follow_symlinks=False):
-                        found[child.name.removesuffix(".jsonl")] = child.path
+                        session = child.name.removesuffix(".jsonl")
+                        found[session] = place_of(folder, first_field(child.path, "cwd"))
         return found
-
-    @cached_property
-    def _cwds(self) -> dict[str, str]:
-        return {
-            path: cwd for path in self._transcripts.values() if (cwd := first_field(path, "cwd"))
-        }
 
     @cached_property
     def _by_folder(self) -> dict[str, set[str]]:
         by_folder = defaultdict(set)
-        for path, cwd in self._cwds.items():
-            by_folder[path.rsplit(os.sep, 2)[1]].add(cwd)
+        for folder, cwd in set(self._transcripts.values()):
+            if cwd:
+                by_folder[os.path.basename(folder)].add(cwd)
         return by_folder
 
     @cached_property
@@ -201,6 +206,13 @@ class Origins:
                     if isinstance(paste, dict):
                         pastes[str(paste.get("contentHash"))].add(project)
         return sessions, pastes
+
+
+def _plans_of(transcript: str) -> list[str]:
+    with suppress(OSError), open(transcript, "rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
+        return [name.decode() for name in _PLAN_NAME.findall(file.read(_TAIL))]
+    return []
 
 
 def _by_slug(paths: set[str]) -> dict[str, set[str]]:
