@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from threading import Event
 
-from memcat.erasure.changes import changes_of
+from memcat.erasure.changes import each_change
 from memcat.erasure.interruption import Interrupted, deferred_interrupt
 from memcat.erasure.plan import Progress
 from memcat.erasure.recovery.pending_work import PendingWork
@@ -21,7 +21,7 @@ Changes = dict[Change, list[Target]]
 
 
 def mark_in_use(targets: Iterable[Target]) -> None:
-    for own in changes_of(targets).values():
+    for _, own in each_change(targets):
         problem = _in_use(own[0])
         for each in own:
             each.obstacle, each.hit.status, each.hit.reason = None, "erase", ""
@@ -46,7 +46,7 @@ def apply(targets: Sequence[Target], progress: Progress, pending_work: PendingWo
 
 def _apply_in_waves(targets: list[Target], progress: Progress, stop: Event) -> None:
     by_source: dict[Source, Changes] = defaultdict(dict)
-    for change, own in changes_of(targets).items():
+    for change, own in each_change(targets):
         by_source[own[0].source][change] = own
     progress.start("Erasing", sum(map(len, by_source.values())))
     # Copies go first. What is the person's own goes last, as a rerun starts from there.

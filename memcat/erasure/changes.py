@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from memcat.erasure.target import RecordKey, Target
 from memcat.formats.writing import merge
@@ -11,10 +12,19 @@ from memcat.records import Change
 
 
 def changes_of(targets: Iterable[Target]) -> dict[Change, list[Target]]:
-    by_record: dict[RecordKey, list[Target]] = {}
+    return dict(each_change(targets))
+
+
+def each_change(targets: Iterable[Target]) -> Iterator[tuple[Change, list[Target]]]:
+    """A store at a time, which keeps a plan of very many records small."""
+    by_store: dict[str, list[Target]] = defaultdict(list)
     for each in targets:
-        by_record.setdefault(each.key, []).append(each)
-    return {_change(own): own for own in by_record.values()}
+        by_store[each.source.store.id].append(each)
+    for in_store in by_store.values():
+        by_record: dict[RecordKey, list[Target]] = defaultdict(list)
+        for each in in_store:
+            by_record[each.key].append(each)
+        yield from ((_change(own), own) for own in by_record.values())
 
 
 def _change(targets: list[Target]) -> Change:

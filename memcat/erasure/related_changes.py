@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memcat.erasure.changes import changes_of
+from memcat.erasure.changes import each_change
 from memcat.erasure.plan import Plan
 from memcat.erasure.target import Target, target
 from memcat.model import Problem
@@ -22,7 +22,8 @@ def related_changes(plan: Plan) -> Iterator[Target | Problem]:
         targets = by_agent[agent]
         people = {each.record.conversation: each.person for each in targets}
         conversations = frozenset({*people, *job.pending.get(agent, ())} - {""})
-        reach = Reach(list(changes_of(targets)), conversations, job.selector.whole)
+        changes = [change for change, _ in each_change(targets)]
+        reach = Reach(changes, conversations, job.selector.whole)
         anyone = targets[0].person if targets else 0
         for source in plan.inventory.sources:
             if source.store.agent == agent:

@@ -29,7 +29,7 @@ class _Place(NamedTuple):
     """Where a conversation is kept, and where it ran."""
 
     folder: str
-    cwd: str
+    projects: tuple[str, ...]  # one, or none if its file does not say
 
     def file_of(self, session: str) -> str:
         return f"{self.folder}{os.sep}{session}.jsonl"
@@ -79,7 +79,9 @@ class Origins:
 
     def project_of(self, session: str) -> tuple[str, ...]:
         place = self._transcripts.get(session)
-        if cwd := (place and place.cwd) or self._history[0].get(session):
+        if place and place.projects:
+            return place.projects
+        if cwd := self._history[0].get(session):
             return (cwd,)
         return tuple(self.projects_of(os.path.basename(place.folder))) if place else ()
 
@@ -126,9 +128,8 @@ class Origins:
     def _by_plan(self) -> dict[str, set[str]]:
         by_plan = defaultdict(set)
         for session, place in self._transcripts.items():
-            if place.cwd:
-                for name in _plans_of(place.file_of(session)):
-                    by_plan[name].add(place.cwd)
+            for name in _plans_of(place.file_of(session)) if place.projects else ():
+                by_plan[name].update(place.projects)
         return by_plan
 
     @cached_property
@@ -140,15 +141,15 @@ class Origins:
                 for child in children:
                     if child.name.endswith(".jsonl") and child.is_file(follow_symlinks=False):
                         session = child.name.removesuffix(".jsonl")
-                        found[session] = place_of(folder, first_field(child.path, "cwd"))
+                        cwd = first_field(child.path, "cwd")
+                        found[session] = place_of(folder, (cwd,) if cwd else ())
         return found
 
     @cached_property
     def _by_folder(self) -> dict[str, set[str]]:
         by_folder = defaultdict(set)
-        for folder, cwd in set(self._transcripts.values()):
-            if cwd:
-                by_folder[os.path.basename(folder)].add(cwd)
+        for folder, projects in set(self._transcripts.values()):
+            by_folder[os.path.basename(folder)].update(projects)
         return by_folder
 
     @cached_property

@@ -74,8 +74,8 @@ class Threads:
         return family
 
     @cached_property
-    def rollouts(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
+    def rollouts(self) -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
         for top in filter(
             self.env.allows, (self.root / name for name in CODEX.conversation_folders)
         ):
@@ -83,7 +83,7 @@ class Threads:
                 for name in names:
                     path = os.path.join(folder, name)
                     if (thread := CONVERSATION_ID.search(name)) and not os.path.islink(path):
-                        found[thread[0]].append(path)
+                        found[thread[0]] = (*found.get(thread[0], ()), path)
         return found
 
     @cached_property
@@ -126,6 +126,6 @@ class Threads:
     def _forks(self) -> dict[str, list[str]]:
         forks = defaultdict(list)
         for thread, paths in self.rollouts.items():
-            forks[first_field(paths[0], "forked_from_id", within=4096)].append(thread)
-        forks.pop("", None)
+            if parent := first_field(paths[0], "forked_from_id", within=4096):
+                forks[parent].append(thread)
         return forks

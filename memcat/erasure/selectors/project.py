@@ -20,7 +20,7 @@ from memcat.erasure.selectors.note_lines import (
 from memcat.erasure.selectors.note_texts import note_texts, text_if_there
 from memcat.erasure.selectors.shared_notes import SharedNotes, is_shared_note
 from memcat.erasure.selectors.whole_records import Verdict, WholeSelector
-from memcat.erasure.target import Target
+from memcat.erasure.target import RecordKey, Target, key_of
 from memcat.formats import segments
 from memcat.formats.excerpts import Excerpt
 from memcat.formats.limits import Unreadable
@@ -118,7 +118,8 @@ class Projects(WholeSelector):
         return targets
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
-        going = {each.key for each in targets if each.hit.action == "delete"}
+        pooled = (each for each in targets if each.source.store.agent in self._pools)
+        going = {each.key for each in pooled if each.hit.action == "delete"}
         return _Loaded(self, going) if self._pools else None
 
     def request(self, person: int) -> dict[str, Any]:
@@ -149,7 +150,7 @@ class Projects(WholeSelector):
 class _Loaded(Selector):
     """The erased notes, in other projects' conversations that loaded them."""
 
-    def __init__(self, projects: Projects, going: set[tuple[str, str, str]]) -> None:
+    def __init__(self, projects: Projects, going: set[RecordKey]) -> None:
         self._wants, self._env, self._agents = projects.wants, projects.env, projects._pools
         self._going, self._note_lines = going, NoteLines(projects._copied_lines)
         folders = {re.split(r"[/\\]", project)[-1] for project in projects._projects}
@@ -159,7 +160,7 @@ class _Loaded(Selector):
         return Hint(self._triggers) if source.store.agent in self._agents else None
 
     def select(self, source: Source, record: Record) -> Iterator[Target | Problem]:
-        is_going = (source.store.id, record.path, repr(record.where)) in self._going
+        is_going = key_of(source, record) in self._going
         if is_going or (record.kind in NOTE_KINDS and not record.via):
             return
         for part in record.parts:
