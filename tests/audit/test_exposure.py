@@ -48,6 +48,18 @@ def test_a_store_linked_into_a_synced_folder(laptop):
     assert rules(laptop) == {("synced-folder", "medium")}
 
 
+def test_a_linked_file_is_judged_where_it_lies(laptop):
+    rules_file = laptop.write("shared/rules.md", "Use tabs.")
+    laptop.talk()
+    (laptop.home / ".claude/CLAUDE.md").symlink_to(rules_file)
+    (laptop.home / ".claude").chmod(0o700)
+    laptop.home.chmod(0o755)
+    rules_file.parent.chmod(0o777)
+    assert rules(laptop) == {("writable-by-others", "high")}
+    rules_file.parent.chmod(0o1777)
+    assert rules(laptop, expect=0) == set()
+
+
 def test_a_hold_that_the_agents_clean_up_will_break(laptop, memcat):
     talk = laptop.talk()
     laptop.talk("other")
