@@ -219,7 +219,8 @@ def to_json(value: Any) -> Any:
     if isinstance(value, (set, frozenset)):
         return sorted(map(to_json, value))
     if is_dataclass(value):
-        return {name: to_json(getattr(value, name)) for name in _public_fields(type(value))}
+        model: type = type(value)
+        return {name: to_json(getattr(value, name)) for name in _public_fields(model)}
     return str(value)
 
 

@@ -6,11 +6,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 
 class _Project:
     def __init__(self, folder: str) -> None:
+        self.folder = folder
         self.listings: dict[str, list[os.DirEntry[str]]] = {}
         self.prefixes = (f"{folder}/", f"{folder}{os.sep}")
         self.names: set[str] | None = None  # at its top, whatever their case; None if unknown
@@ -40,16 +42,32 @@ def children_of(folder: str) -> list[os.DirEntry[str]]:
     return project.listings[folder]
 
 
+def lists_none_of(folder: Path, names: tuple[str, ...]) -> bool:
+    """Like `is_unlisted`, for several names at the top of the project at once."""
+    project = _project.get()
+    if project is None or project.names is None or project.folder != str(folder):
+        return False
+    folded = _folded_if_plain(names)
+    return folded is not None and folded.isdisjoint(project.names)
+
+
 def is_unlisted(path: str) -> bool:
     """Whether the listing of the project's top shows that there is no such path."""
     project = _project.get()
     if project is None or project.names is None or not path.startswith(project.prefixes):
         return False
     name = path[len(project.prefixes[0]) :].partition(os.sep)[0].partition("/")[0]
-    if name.casefold() in project.names:
-        return False
-    # A disk may find these under a spelling that it does not list: `..`, `PROGRA~1`, accents.
+    return name.casefold() not in project.names and _is_plain(name)
+
+
+def _is_plain(name: str) -> bool:
+    """A disk may find others under a spelling that it does not list: `..`, `PROGRA~1`, accents."""
     return name.isascii() and "~" not in name and name[-1:] not in ". "
+
+
+@cache
+def _folded_if_plain(names: tuple[str, ...]) -> frozenset[str] | None:
+    return frozenset(map(str.casefold, names)) if all(map(_is_plain, names)) else None
 
 
 def _list(folder: str) -> list[os.DirEntry[str]]:

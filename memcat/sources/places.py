@@ -68,7 +68,8 @@ def nested_files(env: Env, project: Path, names: Collection[str]) -> list[Path]:
     if project in env.too_wide_for_a_project:
         return []
     top = str(project)
-    found, folders = set(), [top]
+    found: set[Path] = set()
+    folders = [top]
     if is_file(os.path.join(top, ".git", "index")):
         found.update(_tracked(env, project, names))
     for folder in folders:

@@ -126,7 +126,7 @@ class Origins:
 
     @cached_property
     def _by_plan(self) -> dict[str, set[str]]:
-        by_plan = defaultdict(set)
+        by_plan: dict[str, set[str]] = defaultdict(set)
         for session, place in self._transcripts.items():
             for name in _plans_of(place.file_of(session)) if place.projects else ():
                 by_plan[name].update(place.projects)
@@ -147,7 +147,7 @@ class Origins:
 
     @cached_property
     def _by_folder(self) -> dict[str, set[str]]:
-        by_folder = defaultdict(set)
+        by_folder: dict[str, set[str]] = defaultdict(set)
         for folder, projects in set(self._transcripts.values()):
             by_folder[os.path.basename(folder)].update(projects)
         return by_folder

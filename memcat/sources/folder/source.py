@@ -15,12 +15,13 @@ from memcat.formats.prefilter import Prefiltered
 from memcat.formats.reading import is_note_name, shape_of
 from memcat.formats.wrappers import read_head
 from memcat.model import KINDS, NOTE_KINDS, Kind, Limit, Problem, Store, timestamp
-from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
+from memcat.records import Change, Hint, Reach, Record, Result, Source, SourceError
 from memcat.records import as_problem as problem_of
 from memcat.sources.drafts import DRAFT_SUFFIX, remove_draft, remove_drafts
 from memcat.sources.file_times import last_changed
 from memcat.sources.folder import editing
 from memcat.sources.folder.editing import Version
+from memcat.sources.folder.file_part import FilePart
 from memcat.sources.folder.prefiltering import prefilter_files
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.folder.walk import Entry, Walk, real_path
@@ -104,19 +105,19 @@ class FolderSource(Source):
         ]
 
     def record(self, entry: Entry, offsets: list[int] | None = None) -> Record:
-        rule, path = entry.rule, Path(entry.path)
+        rule = entry.rule
         record = Record(entry.path, rule.kind, key=entry, name=entry.name, editing=rule.editing)
         record.modified = last_changed(entry.path, entry.modified_ns / 1e9)
         record.summary = rule.summary
-        is_root = path in self.roots
+        is_root = entry.path in map(str, self.roots)
         record.fixed_name = rule.fixed_name or is_root
         if entry.form == "file":
-            record.parts = [Part("content", path, rule.layout, entry.name, offsets)]
+            record.parts = [FilePart.of(entry, offsets)]
             record.version = Version(entry.inode, entry.size, entry.modified_ns)
             if offsets:
                 record.version = editing.version_to_edit(entry.path, record.version)
             if rule.kind == "memory" and is_note_name(entry.name) and not is_root:
-                record.title = path.stem
+                record.title = Path(entry.path).stem
             if rule.kind == "memory" and not rule.single:
                 record.shared = not (record.title or _DOCUMENT.search(entry.name))
             if entry.name.endswith(DRAFT_SUFFIX):

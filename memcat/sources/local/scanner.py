@@ -13,6 +13,7 @@ from memcat.env import Env
 from memcat.model import Problem
 from memcat.records import Source
 from memcat.sources.folder import Files
+from memcat.sources.listings import lists_none_of
 from memcat.sources.local.folder import AgentFolder
 from memcat.sources.local.project_folder import rest_of_agent_folder
 from memcat.sources.looking import if_readable, is_present, paths_in
@@ -58,11 +59,9 @@ class LocalScanner(Scanner):
             yield from self.sources(env, root)
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
-        # Joining strings is several times faster than joining paths, and this runs for every
-        # pair of project and agent.
-        tops = [top for top in self._tops if is_present(f"{project}/{top}")]
-        if not tops:
+        if lists_none_of(project, self._tops):  # this runs for every project and agent
             return
+        tops = [top for top in self._tops if is_present(f"{project}/{top}")]
         rules = [rule for rule in self.in_project if rule.glob.partition("/")[0] in tops]
         known = [path for rule in rules for path in paths_in(project, rule.glob)]
         only = [path.relative_to(project).as_posix() for path in known]
@@ -76,8 +75,8 @@ class LocalScanner(Scanner):
                 yield from rest_of_agent_folder(self.agent, env, project, project / top, known)
 
     @cached_property
-    def _tops(self) -> list[str]:
-        return list(dict.fromkeys(rule.glob.partition("/")[0] for rule in self.in_project))
+    def _tops(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(rule.glob.partition("/")[0] for rule in self.in_project))
 
 
 def likely_projects(env: Env) -> Iterator[Path]:
