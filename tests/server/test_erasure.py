@@ -7,6 +7,7 @@ from memcat.records import Hint
 from tests.server.test_memory import age
 from tests.support.cli import Memcat
 from tests.support.needs import need_module
+from tests.support.plane import on_one_database
 from tests.support.traces import traces
 
 ZOE = ("--subject", "Zoë Müller", "--subject", "zoe.mueller@example.com")
@@ -38,6 +39,27 @@ def test_forget_merge_and_expire_leave_nothing_on_the_disk(team):
     team.do("expire", policy={"type": "emotional"})
     assert on_disk(team.plane, "ookeep", "uarryman") == []
     assert team.recall("wombat") == ["The wombat stays."]
+
+
+@on_one_database
+def test_a_forget_whose_scrub_fails_says_so_until_one_succeeds(team):
+    def run(statement):
+        with team.plane.backend.database.write() as connection:
+            connection.exec_driver_sql(statement)
+
+    memory = team.remember("A glassblower called.")
+    run("CREATE TRIGGER fault BEFORE DELETE ON scrubs BEGIN SELECT RAISE(FAIL, 'busy'); END")
+    try:
+        first, again = team.do("forget", ids=[memory]), team.do("forget", ids=[memory])
+    finally:
+        run("DROP TRIGGER fault")
+
+    assert (first["forgotten_ids"], again["forgotten_ids"]) == ([memory], [])
+    for reply in (first, again):
+        assert "too busy to drop the bytes" in reply["stores"][0]["error"]
+    assert team.ledger()[-1][:2] == ("forget", "pending")
+    assert team.do("forget", ids=[memory])["stores"][0]["error"] is None
+    assert on_disk(team.plane, "lassblow") == []
 
 
 def test_a_purge_reaches_all_the_server_keeps_and_every_replica(own_team, tmp_path):
