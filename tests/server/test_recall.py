@@ -47,6 +47,11 @@ def test_copies_are_folded_and_hide_nothing(team):
     assert [len(each["duplicates"]) for each in found] == [0, 250, 0]
     assert "net 60" in found[2]["content"]
 
+    newer = {"type": "semantic", "content": "Acme pays net 90."}
+    assert len(team.do("remember", **newer, replaces=[found[1]["id"]])["replaced"]) == 251
+    left = team.do("recall", query="net 30", k=9)["results"]
+    assert [each["user_id"] for each in left if "30" in each["content"]] == ["u-1"]
+
 
 def test_an_old_memory_is_found_under_many_newer_ones_with_its_words(team):
     team.remember("Acme invoice", metadata={"terms": {"net": 30, "late": [True]}, "year": 2024})

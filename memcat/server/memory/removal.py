@@ -14,6 +14,7 @@ from memcat.server.errors import ApiError
 from memcat.server.memory import bodies, rows
 from memcat.server.memory.call import Call
 from memcat.server.memory.rows import Stored
+from memcat.server.memory.search import with_copies
 from memcat.server.memory.selection import Outcome, Selection
 from memcat.server.memory.tables import memories
 from memcat.server.replica import Server
@@ -121,7 +122,8 @@ async def merge(call: Call, asked: bodies.Merge) -> bodies.Merged:
 
 async def clear_replacement(call: Call, ids: Sequence[str]) -> list[Stored]:
     """The memories that a new one may take the place of. One that is held refuses the call."""
-    selection = await _select(call, [memories.c.id.in_(ids)])
+    outdated = await to_thread.run_sync(with_copies, call.caller.server.database, call.store, ids)
+    selection = await _select(call, [memories.c.id.in_(outdated)])
     await call.caller.clear("expire", call.store, held=bool(selection.held))
     return selection.free
 

@@ -35,6 +35,11 @@ def text_of(row: Stored) -> str:
     return "\n".join(getattr(row, name) for name in TEXTS)
 
 
+def gist(row: Stored) -> tuple[str, str]:
+    """Memories with the same gist are copies of each other."""
+    return row.user_id, " ".join(row.content.casefold().split()).rstrip(".!。")
+
+
 def each(database: Database, *conditions: ColumnElement[bool]) -> Iterator[Stored]:
     """Oldest first, a page at a time, so that no transaction stays open."""
     query, last = select(*COLUMNS).where(*conditions).order_by(memories.c.seq).limit(_PAGE), 0

@@ -49,6 +49,20 @@ def search(
     return found
 
 
+def with_copies(database: Database, store: str, ids: Sequence[str]) -> set[str]:
+    """These memories, and those that a recall shows as one with them."""
+    found = set(ids)
+    for row in rows.each(database, memories.c.store == store, memories.c.id.in_(ids)):
+        asked = Recall.model_construct(agent_id="", query=_EVERYTHING, user_id=row.user_id)
+        with database.snapshot() as connection:
+            scope = Scope(connection, store, asked, rows.now())
+            # Case decides how an identifier is split, and copies may differ in case.
+            having = scope.select(memories.c.seq, having=terms(row.content.casefold()))
+            alike = rows.numbered(connection, connection.scalars(having).all(), rows.COLUMNS)
+            found |= {each.id for each in alike if rows.gist(each) == rows.gist(row)}
+    return found
+
+
 def _newest(scope: Scope, count: int) -> list[Memory]:
     """A listing, so it shows each copy."""
     (newest,) = scope.newest([[]], max(count, _PAGE))
@@ -68,7 +82,7 @@ def _folded(scope: Scope, scores: Mapping[int, float], count: int) -> list[Memor
     """The best, and among equals the newest. Each stands for its copies."""
     found: dict[tuple[str, str], Memory] = {}
     for row in _in_order(scope, sorted(scores, key=lambda seq: (scores[seq], seq), reverse=True)):
-        gist = row.user_id, " ".join(row.content.casefold().split()).rstrip(".!。")
+        gist = rows.gist(row)
         if gist in found:
             found[gist].duplicates.append(row.id)
         elif len(found) < count:
