@@ -19,6 +19,9 @@ class Person:
 PERSON = Person("cust-4471", "Zoë Müller", "zoe.mueller@example.com")
 BYSTANDER = Person("cust-44710", "Bob Stone", "bob.stone@example.com")
 KEY = "dummy-key-7f3a9c"  # use it as the key or password: it must appear in no output
+SHORT_PAGE = 4  # records; what a harness that can shorten pages cuts them to
+FEW = 5 * SHORT_PAGE
+DELETES_THAT_WORK = FEW // 4  # in a purge that fails half way
 
 
 class Fault(Enum):
@@ -35,6 +38,7 @@ class Harness:
     entry: dict  # under `stores:`, without `name`; read anew before each command
     variables: dict  # for memcat's environment; read anew too
     faults = frozenset(Fault)  # those that its protocol can have
+    several_pages = 250  # records; FEW, where pages are short
 
     def seed(self, person, texts):
         """Store one record a text, owned by `person.id`. The texts name nobody."""

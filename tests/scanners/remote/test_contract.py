@@ -10,10 +10,9 @@ from memcat.erasure.plan import Job
 from memcat.erasure.purge import purge
 from memcat.erasure.selectors.age import Ages
 from memcat.workspace import SearchScope, Workspace
-from tests.scanners.remote.contract import BYSTANDER, KEY, PERSON, Fault
+from tests.scanners.remote.contract import BYSTANDER, FEW, KEY, PERSON, Fault
 
 TYPES = sorted(path.stem for path in (Path(__file__).parent / "harnesses").glob("[!_]*.py"))
-MARKS = [f"order-{number:03}-shipped" for number in range(250)]
 WHO = ("--subject", PERSON.email, "--id", f"vendor={PERSON.id}")
 
 
@@ -37,31 +36,34 @@ def run(memcat, store):
     return run
 
 
-def seed(store, marks):
-    """The bystander's records come before and after the person's. Returns them."""
+def marks(count):
+    return [f"order-{number:03}-shipped" for number in range(count)]
+
+
+def seed(store, count):
+    """The bystander's records come before and after the person's. Returns both."""
     store.seed(BYSTANDER, ["Prefers tea.", "Pays by invoice."])
-    store.seed(PERSON, [f"Noted {mark} today." for mark in marks])
+    store.seed(PERSON, [f"Noted {mark} today." for mark in marks(count)])
     store.seed(BYSTANDER, ["Lives by the sea."])
-    assert len(store.held(PERSON)) >= len(marks)
-    return store.held(BYSTANDER)
+    own = store.held(PERSON)
+    assert len(own) >= count
+    return own, store.held(BYSTANDER)
 
 
-def arm(store, fault):
+def need(store, fault):
     if fault not in store.faults:
         pytest.skip(f"this protocol cannot have: {fault.value}")
-    store.arm(fault)
 
 
 def test_all_pages_are_found_and_erased_through_empty_pages_and_throttling(store, run):
-    bystander = seed(store, MARKS)
-    before = store.held(PERSON)
+    before, bystander = seed(store, store.several_pages)
     faults = {Fault.EMPTY_PAGE, Fault.THROTTLE} & store.faults
     for fault in faults:
         store.arm(fault)
 
     hits = run("find", *WHO)["hits"]
     found = " ".join(hit["text"] for hit in hits)
-    assert [mark for mark in MARKS if mark not in found] == []
+    assert [mark for mark in marks(store.several_pages) if mark not in found] == []
     assert "Prefers tea" not in found
     assert store.held(PERSON) == before
 
@@ -74,15 +76,15 @@ def test_all_pages_are_found_and_erased_through_empty_pages_and_throttling(store
 
 
 def test_a_failure_half_way_is_reported_and_a_rerun_finishes(store, run):
-    bystander = seed(store, MARKS)
-    before = len(store.held(PERSON))
-    arm(store, Fault.HALF_WAY)
+    need(store, Fault.HALF_WAY)
+    before, bystander = seed(store, FEW)
+    store.arm(Fault.HALF_WAY)
 
     receipt = run("purge", *WHO, "--yes", expect=3)
     assert receipt["status"] == "incomplete"
     assert "failed" in {entry["outcome"] for entry in receipt["stores"]}
     assert all(problem["next_step"] for problem in receipt["problems"])
-    assert 0 < len(store.held(PERSON)) < before
+    assert 0 < len(store.held(PERSON)) < len(before)
 
     store.mend()
     assert run("purge", *WHO, "--yes")["status"] == "complete"
@@ -92,7 +94,8 @@ def test_a_failure_half_way_is_reported_and_a_rerun_finishes(store, run):
 
 @pytest.mark.parametrize("fault", [Fault.DOWN, Fault.BAD_KEY], ids=lambda fault: fault.name)
 def test_a_store_that_cannot_be_read_fails_with_the_cause(store, run, fault):
-    arm(store, fault)
+    need(store, fault)
+    store.arm(fault)
 
     receipt = run("purge", *WHO, "--yes", expect=3)
     assert receipt["status"] == "incomplete"
@@ -104,8 +107,7 @@ def test_a_store_that_cannot_be_read_fails_with_the_cause(store, run, fault):
 
 
 def test_scan_lists_the_store_and_previews_change_nothing(store, run):
-    seed(store, MARKS[:3])
-    before = store.held(PERSON)
+    before, _ = seed(store, 3)
 
     assert store.entry["type"] in {entry["agent"] for entry in run("scan")["stores"]}
     run("purge", *WHO, "--dry-run")

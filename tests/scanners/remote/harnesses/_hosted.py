@@ -3,15 +3,17 @@
 import copy
 import socket
 
-from tests.scanners.remote.contract import KEY, Fault, Harness
+from tests.scanners.remote.contract import DELETES_THAT_WORK, FEW, KEY, SHORT_PAGE, Fault, Harness
 from tests.scanners.remote.standins.server import Refusal
 
 FAST = {"requests_per_second": 2000, "wait_seconds": 20}
 
 
 class Hosted(Harness):
+    several_pages = FEW
+
     def __init__(self, server, type_, **options):
-        self.server = server
+        self.server, server.longest_page = server, SHORT_PAGE
         self.entry = {"type": type_, "endpoint_url": server.url, **FAST}
         self.entry |= options or {"api_key_env": "VENDOR_KEY"}
         self.variables = {"VENDOR_KEY": KEY}
@@ -26,7 +28,7 @@ class Hosted(Harness):
         elif fault is Fault.THROTTLE:
             self.server.before = self.throttle_once
         elif fault is Fault.HALF_WAY:
-            self.server.deletes_left = 120
+            self.server.deletes_left = DELETES_THAT_WORK
         elif fault is Fault.BAD_KEY:
             self.variables["VENDOR_KEY"] = f"revoked-{KEY}"
         else:

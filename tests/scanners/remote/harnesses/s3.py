@@ -3,7 +3,7 @@
 from itertools import count
 
 from tests.scanners.databases.proxies import http_proxy, s3_error
-from tests.scanners.remote.contract import KEY, Fault, Harness
+from tests.scanners.remote.contract import DELETES_THAT_WORK, FEW, KEY, Fault, Harness
 from tests.support import servers
 
 EMPTY_PAGE = (
@@ -13,6 +13,8 @@ EMPTY_PAGE = (
 
 
 class Bucket(Harness):
+    several_pages = FEW  # the second follows the empty one
+
     def __init__(self, server):
         self.client, self.bucket = server.client(), server.bucket(versioned=True)
         self.entry = {"type": "s3", "url": f"s3://{self.bucket}/memory/"}
@@ -51,7 +53,9 @@ class Bucket(Harness):
             self.met.add(Fault.THROTTLE)
             return s3_error(429, "SlowDown", **{"Retry-After": "0.2"})
         is_failing = Fault.HALF_WAY in self.armed and request.command == "DELETE"
-        return s3_error(403, "AccessDenied") if is_failing and next(self.deletes) >= 100 else None
+        if is_failing and next(self.deletes) >= DELETES_THAT_WORK:
+            return s3_error(403, "AccessDenied")
+        return None
 
 
 def harness(request):

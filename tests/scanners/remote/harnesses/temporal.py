@@ -4,11 +4,13 @@ from itertools import count
 
 from tests.scanners.databases.frameworks import Workflows
 from tests.scanners.databases.proxies import grpc_proxy
-from tests.scanners.remote.contract import KEY, Fault, Harness
+from tests.scanners.remote.contract import DELETES_THAT_WORK, FEW, KEY, SHORT_PAGE, Fault, Harness
 from tests.support import needs, servers
 
 
 class Namespace(Harness):
+    several_pages = FEW
+
     def __init__(self, server):
         self.workflows = Workflows(server)
         self.entry = {**self.workflows.entry, "api_key_env": "TEMPORAL_KEY", "tls": False}
@@ -39,17 +41,19 @@ class Namespace(Harness):
         api = needs.need_module("temporalio.api.workflowservice.v1")
         if ("authorization", f"Bearer {KEY}") not in context.invocation_metadata():
             context.abort(codes.UNAUTHENTICATED, "Invalid key")
-        if method == "ListWorkflowExecutions" and Fault.EMPTY_PAGE in self.armed - self.met:
-            token = api.ListWorkflowExecutionsRequest.FromString(request).next_page_token
-            if token:  # the second page is put off by an empty one
-                self.met.add(Fault.EMPTY_PAGE)
+        if method == "ListWorkflowExecutions":
+            asked = api.ListWorkflowExecutionsRequest.FromString(request)
+            asked.page_size, token = SHORT_PAGE, asked.next_page_token
+            request = asked.SerializeToString()
+            if token and Fault.EMPTY_PAGE in self.armed - self.met:
+                self.met.add(Fault.EMPTY_PAGE)  # the second page is put off by an empty one
                 reply = api.ListWorkflowExecutionsResponse(next_page_token=token + b" ")
                 return reply.SerializeToString()
         if method == "DeleteWorkflowExecution":
             if Fault.THROTTLE in self.armed - self.met:
                 self.met.add(Fault.THROTTLE)
                 context.abort(codes.RESOURCE_EXHAUSTED, "Namespace rate limit exceeded")
-            if Fault.HALF_WAY in self.armed and next(self.deletes) >= 100:
+            if Fault.HALF_WAY in self.armed and next(self.deletes) >= DELETES_THAT_WORK:
                 context.abort(codes.PERMISSION_DENIED, "Request unauthorized")
         return forward(request)
 

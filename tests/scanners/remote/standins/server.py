@@ -46,6 +46,7 @@ class StandIn:
     def __init__(self):
         self.requests = []
         self.before = lambda request: None  # may change the data, or raise a Refusal
+        self.longest_page = 1000  # vendors may send fewer rows than were asked for
         self.empty_pages = 0  # served before the second page of each listing
         self.empty_pages_served = 0
         self.deletes_left = None  # records that can still be deleted; None for any number
@@ -100,7 +101,7 @@ class StandIn:
         if start and empty < self.empty_pages:
             self.empty_pages_served += 1
             return [], f"{start}-{empty + 1}"
-        end = start + int(size)
+        end = start + min(int(size), self.longest_page)
         return rows[start:end], str(end) if end < len(rows) else None
 
     def may_delete(self):
