@@ -72,6 +72,7 @@ def look_again(
     with search(job, to_erase=bool(request)) as plan:
         result.hits = [each.hit for each in plan.targets if each.is_wanted]
         result.problems = plan.read_problems + _still_pending(receipt, plan)
+        result.problems += _out_of_sight(receipt, plan)
         if person and not result.hits and _is_someone_else(receipt, workspace, person):
             reason = "None of these subjects is one that the receipt was made for."
             step = "Check their spelling, or use `memcat find` for another person."
@@ -141,6 +142,16 @@ def _still_pending(receipt: Receipt, plan: Plan) -> list[Problem]:
         Problem("pending", store["id"], None, reason, step, retryable=True)
         for store in receipt["stores"]
         if store.get("outcome") == "pending" and store.get("id") in found
+    ]
+
+
+def _out_of_sight(receipt: Receipt, plan: Plan) -> list[Problem]:
+    """A copy that outlived its record is not gone just because the store cannot list it now."""
+    blind = {limit.store for limit in plan.limits if limit.code == "unlisted-history"}
+    return [
+        Problem(**line)
+        for line in receipt["problems"]
+        if line["code"].startswith("retained") and line["store"] in blind
     ]
 
 

@@ -107,9 +107,11 @@ class Workspace(ProjectSource):
         }
 
     @cached_property
-    def _dreams(self) -> list[JsonObject]:
-        """None where the workspace is not in that preview."""
-        return list(self._rows("dreams", params=_ARCHIVED_TOO, absent=(400, 403, 404)))
+    def _dreams(self) -> list[JsonObject] | None:
+        """None if they cannot be listed, as where the workspace is not in that preview."""
+        with unless_closed():
+            return list(self._rows("dreams", params=_ARCHIVED_TOO))
+        return None
 
     def _lineage(self, store: str) -> list[str]:
         """A store, and those that dreams copied it from, back to one that has a user's labels."""
@@ -117,7 +119,7 @@ class Workspace(ProjectSource):
         for each in lineage:
             if own_identifiers(self._stores.get(each, {}).get("metadata")):
                 continue
-            for dream in self._dreams:
+            for dream in self._dreams or ():
                 if each in _stores_in(dream.get("outputs")):
                     lineage += [s for s in _stores_in(dream.get("inputs")) if s not in lineage]
         return lineage
@@ -137,8 +139,11 @@ class Workspace(ProjectSource):
         yield from self.sections(listings, self._skip)
         yield from self.unread_files(len(self._unread))
 
-    def _memory_stores(self) -> Iterator[Item]:
+    def _memory_stores(self) -> Iterator[Found]:
         self._list_stores()
+        if self._dreams is None:
+            reason = "The key cannot list dreams, so a store that one made is not known as a copy."
+            yield self.limit("unlisted", reason)
         yield from self._dream_instructions()
         # A copy goes before its original, which says whose it is.
         stores = sorted(self._stores, key=lambda store: -len(self._lineage(store)))
@@ -203,7 +208,7 @@ class Workspace(ProjectSource):
     def _dream_instructions(self) -> Iterator[Item]:
         reason = "Anthropic has no call that edits or deletes the instructions of a dream."
         kept = self.problem("retained", "dreams", reason, "Ask Anthropic support to erase them.")
-        for row in self._dreams:
+        for row in self._dreams or ():
             if row.get("instructions"):
                 listing, fixed = (self._dream_instructions,), pick(row, "instructions")
                 path = f"dreams/{row['id']}"

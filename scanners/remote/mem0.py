@@ -194,7 +194,7 @@ class Project(ProjectSource):
                 kept=self.problem("retained", "profiles", reason, step),
             )
 
-    def _all_history(self) -> Iterator[Item]:
+    def _all_history(self) -> Iterator[Item | Limit]:
         """The project's feed also has the history of memories that were deleted earlier."""
         try:
             for row in self._rows("GET v1/memories/events/", page=1, limit=100):
@@ -202,6 +202,8 @@ class Project(ProjectSource):
         except HttpError as error:
             if error.status not in (400, 404, 405):
                 raise
+            reason = "Mem0 does not list the history of this project's deleted memories."
+            yield self.limit("unlisted-history", reason)
             yield from listed_items((self._history, memory_id) for memory_id in self._live)
 
     def _history_rows(self, memory_id: str) -> list[JsonObject]:

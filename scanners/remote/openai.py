@@ -119,7 +119,8 @@ class Project(ProjectSource):
         yield self.limit(
             "vendor-scope",
             "Only the key's project was searched, without ChatKit and Assistants threads, "
-            "containers, evals, sessions' artifacts and what a fine-tuned model has learnt.",
+            "history stores' labels, containers, evals, sessions' artifacts and what a fine-tuned "
+            "model has learnt.",
         )
         listings = {
             "files": self._files,
@@ -243,14 +244,17 @@ class Project(ProjectSource):
         ]
         found = set()
         for item in listed_items(listings):
-            found.add(item.listing[1])
+            found.add(item.listing)
             yield item
         yield self.limit(
             "unlisted",
             "OpenAI cannot list conversations and stored responses, so only those given by id were "
-            f"searched: {len(given)} given, {len(found)} still there. A conversation that was "
-            "deleted before its items keeps them where no call finds them.",
+            f"searched ({len(given)}). A conversation that was deleted before its items keeps them "
+            "where no call finds them.",
         )
+        if absent := len(given) - len(found):
+            reason = f"OpenAI now has nothing under {absent} of those ids: erased, or mistyped."
+            yield self.limit("unknown-ids", reason)
 
     def _conversation(self, path: str) -> Iterator[Item]:
         listing, row = (self._conversation, path), self._call("GET", path)

@@ -133,6 +133,7 @@ class Engine(VendorSource):
 
     def __init__(self, entry: StoreConfig, api: Resources, engine: JsonObject) -> None:
         self._api, self._name = api, engine["name"]
+        self._options: VertexOptions = entry.options
         store = account_store(entry, f"{api.http.address}/{self._name}", ["memory", "transcript"])
         store.controls = {
             "display_name": engine.get("displayName"),
@@ -149,10 +150,12 @@ class Engine(VendorSource):
         return self._api.rows(f"{self._name}/{path}", key, **request)
 
     def items(self, hint: Hint) -> Iterator[Found]:
+        which = "the entry's engines" if self._options.engines else "the agent engines"
+        yield self.limit("vendor-scope", f"Only {which} in {self._options.location} were searched.")
         yield self.limit(
-            "unlisted",
-            "Vertex AI cannot list the revisions of memories that were deleted earlier. They stay "
-            "until they expire, by default after 365 days, and no later search finds them.",
+            "unlisted-history",
+            "Vertex AI cannot list the revisions of memories that were deleted earlier, which stay "
+            "until they expire (by default after 365 days), nor profiles that outlive them.",
         )
         by_scope: dict[str, list[str]] = defaultdict(list)
         memories = list(self._rows("memories", "memories"))

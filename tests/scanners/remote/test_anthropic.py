@@ -134,7 +134,7 @@ def test_a_dreams_instructions_are_never_reported_gone(anthropic):
 
 def test_a_section_that_the_key_cannot_read_is_a_problem_until_it_is_skipped(anthropic):
     def refuse_sessions(request):
-        if "sessions" in request.path:
+        if request.path.startswith(("/v1/sessions", "/v1/dreams")):
             raise Refusal(403)
 
     anthropic.server.before = refuse_sessions
@@ -144,4 +144,4 @@ def test_a_section_that_the_key_cannot_read_is_a_problem_until_it_is_skipped(ant
     assert "skip: [sessions]" in problem["next_step"]
     assert anthropic.server.stores == {}
     anthropic.entry["skip"] = ["sessions"]
-    assert "skipped" in {limit["code"] for limit in anthropic.purge()["limits"]}
+    assert {"skipped", "unlisted"} <= {limit["code"] for limit in anthropic.purge()["limits"]}

@@ -90,8 +90,10 @@ def test_history_that_outlives_its_memory_is_a_problem(mem0, feed):
     mem0.server.history_outlives_memory, mem0.server.has_history_feed = True, feed
     mem0.server.add("Likes tea", user_id=PERSON.id, source="I like tea")
 
-    assert "retained-in-history" in codes(mem0.purge(expect=3))
+    receipt = mem0.purge(expect=3)
+    assert "retained-in-history" in codes(receipt)
     assert mem0.server.memories == {}
+    assert mem0.json("verify", receipt["id"], *LINKED, expect=None)["gone"] is False
 
 
 def test_the_request_log_is_reported_and_is_never_sent_the_name(mem0):

@@ -84,7 +84,8 @@ def test_a_mention_takes_a_tool_call_with_its_output_and_leaves_the_conversation
     receipt = openai.purge()
     assert [row["type"] for row in server.within(f"{chat}/items")] == ["message"] * 101
     assert server.rows[chat]["metadata"] == {"note": EDITED}
-    assert "2 given, 1 still there" in limits(receipt)["unlisted"]
+    assert "given by id were searched (2)" in limits(receipt)["unlisted"]
+    assert "nothing under 1 of" in limits(receipt)["unknown-ids"]
     assert len(server.within(f"{unknown}/items")) == 1
 
 

@@ -5,7 +5,15 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.scanners.remote.contract import KEY
-from tests.scanners.remote.standins import agentcore, databricks, mem0, zep
+from tests.scanners.remote.standins import (
+    agentcore,
+    anthropic,
+    databricks,
+    mem0,
+    openai,
+    vertex,
+    zep,
+)
 from tests.support.needs import need_module
 
 
@@ -168,3 +176,117 @@ def test_databricks_sdk_drives_databricks():
         assert [row.metadata for row in rows] == [{"a": "b"}, None]
         api.delete_session(root.name)
         assert list(api.list_sessions(sessions.name)) == []
+
+
+def test_anthropics_sdk_drives_anthropic():
+    """test_anthropic.py has it create and list. These are the other calls of a purge."""
+    sdk = need_module("anthropic")
+    with anthropic.Anthropic() as server:
+        beta = sdk.Anthropic(api_key=KEY, base_url=server.url).beta
+        stores, sessions = beta.memory_stores, beta.sessions
+        store = server.add_store("Team", {"a": "1"})
+        memory, within = server.add_memory(store, "Tea"), {"memory_store_id": store["id"]}
+        first, digest = memory["memory_version_id"], memory["content_sha256"]
+
+        unchanged = {"type": "content_sha256", "content_sha256": digest}
+        stores.memories.update(memory["id"], **within, content="Jam", precondition=unchanged)
+        assert stores.memory_versions.redact(first, **within).content is None
+        digest = memory["content_sha256"]
+        stores.memories.delete(memory["id"], **within, expected_content_sha256=digest)
+        versions = stores.memory_versions.list(store["id"], memory_id=memory["id"])
+        assert [row.operation for row in versions] == ["created", "modified", "deleted"]
+        stores.update(store["id"], metadata={"a": None, "b": "2"})
+        assert stores.retrieve(store["id"]).metadata == {"b": "2"}
+        server.add_dream(store["id"], "Tidy up.")
+        assert [row.instructions for row in beta.dreams.list()] == ["Tidy up."]
+        stores.delete(store["id"])
+        assert [row.name for row in stores.list()] == ["Reorganised"]
+
+        chat = server.add_session("Hello")
+        server.add_subagent(chat, "On it")
+        server.add_file("report.txt", b"Tea", chat)
+        (thread,) = sessions.threads.list(chat["id"])
+        events = [*sessions.events.list(chat["id"])]
+        events += sessions.threads.events.list(thread.id, session_id=chat["id"])
+        assert [event.content[0].text for event in events] == ["Hello", "On it"]
+        (file,) = beta.files.list(scope_id=chat["id"])
+        assert beta.files.retrieve_metadata(file.id).downloadable
+        assert beta.files.download(file.id).read() == b"Tea"
+        sessions.update(chat["id"], title="Tea")
+        assert sessions.retrieve(chat["id"]).title == "Tea"
+        beta.files.delete(file.id)
+        sessions.delete(chat["id"])
+        assert (server.files, server.sessions) == ({}, {})
+
+
+def test_openais_sdk_drives_openai():
+    """test_openai.py has it create and list. These are the other calls of a purge."""
+    sdk = need_module("openai")
+    with openai.OpenAi() as server:
+        client = sdk.OpenAI(api_key=KEY, base_url=f"{server.url}/v1")
+        vectors, agents = client.vector_stores, client.beta.agents
+
+        def relabel(api, path):
+            api.update(openai.id_of(path), metadata={"a": "b"})
+            assert api.retrieve(openai.id_of(path)).metadata == {"a": "b"}
+            return openai.id_of(path)
+
+        store = server.add("vector_stores")
+        file = openai.id_of(server.add_file("a.txt", "Tea", store, purpose="batch"))
+        within = {"vector_store_id": relabel(vectors, store)}
+        vectors.files.update(file, **within, attributes={"a": "b"})
+        assert vectors.files.retrieve(file, **within).attributes == {"a": "b"}
+        vectors.files.delete(file, **within)
+        vectors.delete(**within)
+        assert client.files.retrieve(file).filename == "a.txt"
+        assert client.files.content(file).text == "Tea"
+        client.files.delete(file)
+
+        chat = relabel(client.conversations, server.add_chat("conversations", "items", "Hi"))
+        (item,) = client.conversations.items.list(chat, order="asc")
+        client.conversations.items.delete(item.id, conversation_id=chat)
+        client.conversations.delete(chat)
+        response = openai.id_of(server.add_chat("responses", "input_items", "Hi"))
+        client.responses.delete(client.responses.retrieve(response).id)
+        completions = client.chat.completions
+        completions.delete(relabel(completions, server.add_chat("chat/completions", "messages")))
+
+        path = server.add_chat("agents/sessions", "items", "Hi")
+        server.add_chat(f"{path}/subagents", "items", "On it")
+        session, subagents = relabel(agents.sessions, path), agents.sessions.subagents
+        (subagent,) = subagents.list(session)
+        items = [*agents.sessions.items.list(session)]
+        items += subagents.items.list(subagent.id, session_id=session)
+        assert [item.content for item in items] == ["Hi", "On it"]
+        agents.sessions.delete(session)
+
+        store, notes = server.add("agents/memory_stores"), agents.memory_stores.notes
+        note = openai.id_of(server.add_note(store, "Tea"))
+        within = {"store_id": relabel(agents.memory_stores, store)}
+        edited = notes.update(note, **within, content="Jam", expected_revision=1)
+        notes.delete(note, **within, expected_revision=edited.revision)
+        assert list(server.rows) == [store]
+
+
+def test_googles_sdk_drives_vertex():
+    """test_vertex.py has it create and list. These are the other calls of a purge that it has."""
+    with vertex.Vertex() as server:
+        client = server.sdk()
+        memories, sessions = client.memory_banks.memories, client.sessions
+        memory, chat = (
+            server.add_memory("ann", "Tea")["name"],
+            server.add_session("ann", "Hi")["name"],
+        )
+        server.profiles["ann"] = {"likes": "tea"}
+
+        engine = client.memory_banks.get(name=vertex.ENGINE).name
+        assert memories.get(name=memory).fact == "Tea"
+        profiles = memories.retrieve_profiles(name=engine, scope={"user_id": "ann"}).profiles
+        assert profiles["user"].profile == {"likes": "tea"}
+        sessions.update(name=chat, config={"display_name": "Tea", "update_mask": "displayName"})
+        assert sessions.get(name=chat).display_name == "Tea"
+        assert [row.content.parts[0].text for row in sessions.events.list(name=chat)] == ["Hi"]
+        # It has no public call that follows a delete.
+        for operation in (memories.delete(name=memory), sessions.delete(name=chat)):
+            assert memories._get_memory_operation(operation_name=operation.name).done
+        assert server.rows == {}

@@ -33,15 +33,7 @@ def key_file(vertex, tmp_path):
 
 
 def test_what_the_sdk_stored_is_gone_but_for_the_revisions_which_are_reported(vertex):
-    class Token(need_module("google.auth.credentials").Credentials):
-        """Google's own kinds call Google, even when they have a token."""
-
-        def refresh(self, request):
-            self.token = KEY
-
-    client = need_module("agentplatform").Client(
-        **PLACE, credentials=Token(), http_options={"base_url": vertex.server.url}
-    )
+    client = vertex.server.sdk()
     memories, sessions = client.memory_banks.memories, client.sessions
     (engine,) = client.memory_banks.list()
     for user, text in ((PERSON.id, "Is diabetic."), (BYSTANDER.id, MENTION)):
@@ -68,8 +60,11 @@ def test_what_the_sdk_stored_is_gone_but_for_the_revisions_which_are_reported(ve
 def test_the_revisions_of_a_deleted_memory_are_a_problem_and_later_a_stated_limit(vertex):
     vertex.server.add_memory(PERSON.id, "Is diabetic.")
 
-    assert codes(vertex.purge(expect=3)) == {"retained-in-history"}
+    receipt = vertex.purge(expect=3)
+    assert codes(receipt) == {"retained-in-history"}
     assert vertex.server.rows == {}
+    verified = vertex.json("verify", receipt["id"], *LINKED, expect=3)
+    assert (verified["gone"], verified["problems"]) == (False, receipt["problems"])
     assert "revisions" in str(vertex.purge()["limits"])
 
 

@@ -3,6 +3,7 @@
 from memcat.model import timestamp
 from tests.scanners.remote.contract import KEY
 from tests.scanners.remote.standins.server import Refusal, StandIn, found, route
+from tests.support.needs import need_module
 
 PLACE = {"project": "acme", "location": "europe-west1"}
 ENGINE = "projects/4200/locations/europe-west1/reasoningEngines/77"  # replies have the number
@@ -20,6 +21,16 @@ class Vertex(StandIn):
         self.revisions, self.events = {}, {}  # by the name of their memory or session
         self.profiles = {}  # by user
         self.token_seconds, self.tokens_given = 3600, 0
+
+    def sdk(self):
+        class Token(need_module("google.auth.credentials").Credentials):
+            """Google's own kinds call Google, even when they have a token."""
+
+            def refresh(self, request):
+                self.token = KEY
+
+        here = {"base_url": self.url}
+        return need_module("agentplatform").Client(**PLACE, credentials=Token(), http_options=here)
 
     def add(self, collection, **fields):
         name = self.new_id(f"{ENGINE}/{collection}/")
