@@ -126,6 +126,10 @@ def main():
     arguments = parser.parse_args()
     if arguments.measure == "answers" and not arguments.data:
         parser.error("answers needs the zip file")
+    if arguments.model:
+        from memcat.server.memory.vectors import choose_sqlite
+
+        choose_sqlite()
     with ExitStack() as stack:
         url = f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory())}/server.db"
         if arguments.postgres:

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
@@ -25,6 +26,9 @@ _BUSY_SECONDS = 30
 
 
 class Database:
+    # One for the whole process, since two copies of SQLite would release each other's file locks.
+    sqlite_module: ClassVar[ModuleType] = sqlite3
+
     def __init__(self, url: str) -> None:
         self.url = _parse(url)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
@@ -32,6 +36,7 @@ class Database:
         # Parameters hold remembered text, which must stay out of error messages.
         self.engine = create_engine(
             self.url,
+            module=None if self.is_postgres else self.sqlite_module,
             connect_args=waits,
             hide_parameters=True,
             pool_size=10,
@@ -184,8 +189,8 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
         try:
             connection.execute("PRAGMA journal_mode=WAL")
             break
-        except sqlite3.OperationalError as error:  # this one statement does not wait for locks
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+        except connection.OperationalError as error:  # this one statement does not wait for locks
+            if "is locked" not in str(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
     for pragma in ("synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):

@@ -1,9 +1,11 @@
 """`serve --semantic`, with the real model."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from memcat.model import UsageError
 from tests.support.needs import TOOLS, missing, need_module
 from tests.support.rig.waiting import wait_until
 
@@ -62,3 +64,13 @@ def test_a_vector_is_made_is_used_and_goes_with_the_text(model, plane, request):
 def test_a_model_that_cannot_load_stops_the_start(memcat, tmp_path):
     result = memcat("serve", "--port", "0", "--semantic", "--model", tmp_path, expect=2)
     assert "could not be loaded" in result.text and "tokenizer.json" in result.text
+
+
+def test_a_sqlite_that_cannot_load_extensions_stops_the_start(monkeypatch, tmp_path):
+    from memcat.server.database import Database
+    from memcat.server.memory.vectors import Vectors
+
+    database = Database(f"sqlite:///{tmp_path}/server.db")
+    monkeypatch.setattr(Database, "sqlite_module", SimpleNamespace(Connection=object))
+    with pytest.raises(UsageError, match="cannot load extensions"):
+        Vectors(database, embedder=None)

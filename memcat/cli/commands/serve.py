@@ -97,18 +97,18 @@ def command(
         raise UsageError("--model is of no use alone.", "Add --semantic.")
     location.need_extra("fastapi", "uvicorn", "jwt", "prometheus_client", "mcp", "Stemmer")
     if semantic:
-        location.need_extra("onnxruntime", "tokenizers", "huggingface_hub", extra="semantic")
+        libraries = ("onnxruntime", "tokenizers", "huggingface_hub", "sqlite_vec")
+        location.need_extra(*libraries, extra="semantic")
+        from memcat.server.memory.embedder import Embedder
+        from memcat.server.memory.vectors import Vectors, choose_sqlite
+
+        choose_sqlite()
     from memcat.server.replica import Server
     from memcat.server.serving import serve
 
     workspace = options.open_workspace(config, data_dir)
     backend = link.open_backend(workspace, database)
-    vectors = None
-    if semantic:
-        from memcat.server.memory.embedder import Embedder
-        from memcat.server.memory.vectors import Vectors
-
-        vectors = Vectors(backend.database, Embedder(model or DEFAULT_MODEL))
+    vectors = Vectors(backend.database, Embedder(model or DEFAULT_MODEL)) if semantic else None
 
     def announce(url: str) -> None:
         if as_json:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import heapq
 import logging
+import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Select, cast, literal, select, update
+import sqlite_vec
+from sqlalchemy import ColumnElement, Select, cast, event, func, literal, select, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import UserDefinedType
 
@@ -44,6 +46,8 @@ class Vectors:
         self._database, self._embedder = database, embedder
         if database.is_postgres:
             _need_pgvector(database)
+        else:
+            _need_sqlite_vec(database)
         of_another_model = update(memories).where(memories.c.embedder != embedder.id)
         with database.write() as connection:
             connection.execute(of_another_model.values(vector=None, embedder=None))
@@ -96,8 +100,8 @@ class Vectors:
         shares = {seq: score / highest for seq, score in by_words.scores.items()}
         best = heapq.nlargest(count, shares, key=lambda seq: (shares[seq], seq))
         embedded = scope.select(memories.c.seq).where(memories.c.embedder == self._embedder.id)
-        search = _nearest_in_postgres if scope.is_postgres else _nearest_in_sqlite
-        nearest = search(scope, embedded, query, count)
+        nearest_first = embedded.order_by(_distance(query, scope.is_postgres))
+        nearest = scope.connection.scalars(nearest_first.limit(count)).all()
         wanted = (memories.c.seq, memories.c.confidence, memories.c.embedder, memories.c.vector)
         read = list(rows.numbered(scope.connection, {*best, *nearest}, wanted))
         vectors = {r.seq: _loaded(r.vector) for r in read if r.embedder == self._embedder.id}
@@ -129,25 +133,37 @@ def _loaded(stored: bytes | list[float]) -> Vector:
     return np.array(stored, np.float32)
 
 
-def _nearest_in_postgres(
-    scope: Scope, embedded: Select[Any], query: Vector, count: int
-) -> Sequence[int]:
-    """An exact search. An approximate index would be rebuilt, under a lock, by every scrub."""
+def _distance(query: Vector, is_postgres: bool) -> ColumnElement[float]:
+    """For an exact search. An approximate index would be rebuilt, under a lock, by every scrub."""
+    if not is_postgres:
+        return func.vec_distance_cosine(memories.c.vector, query.tobytes())
     asked = cast(literal(str(query.tolist())), _PgVector())
-    distance = cast(memories.c.vector, _PgVector()).op("<=>")(asked)
-    return scope.connection.scalars(embedded.order_by(distance).limit(count)).all()
+    return cast(memories.c.vector, _PgVector()).op("<=>")(asked)
 
 
-def _nearest_in_sqlite(
-    scope: Scope, embedded: Select[Any], query: Vector, count: int
-) -> Sequence[int]:
-    """Here and not in sqlite-vec, as many builds of Python cannot load SQLite's extensions."""
-    nearest: list[tuple[float, int]] = []
-    for page in scope.connection.execute(embedded.add_columns(memories.c.vector)).partitions(2000):
-        seqs, vectors = zip(*page, strict=True)
-        cosines = _loaded(b"".join(vectors)).reshape(len(seqs), -1) @ query
-        nearest = heapq.nlargest(count, [*nearest, *zip(cosines.tolist(), seqs, strict=True)])
-    return [seq for _, seq in nearest]
+def choose_sqlite() -> None:
+    """Call this before any database is opened. Some builds of Python cannot load extensions."""
+    if not hasattr(sqlite3.Connection, "enable_load_extension"):
+        with suppress(ImportError):
+            import pysqlite3.dbapi2
+
+            Database.sqlite_module = pysqlite3.dbapi2
+
+
+def _need_sqlite_vec(database: Database) -> None:
+    if not hasattr(database.sqlite_module.Connection, "enable_load_extension"):
+        raise UsageError(
+            "--semantic needs sqlite-vec, and this Python's sqlite3 cannot load extensions.",
+            "Use a Python that can, such as uv's or Homebrew's, or give --database a Postgres.",
+        )
+
+    def load(connection: sqlite3.Connection, _record: object) -> None:
+        connection.enable_load_extension(True)
+        sqlite_vec.load(connection)
+        connection.enable_load_extension(False)
+
+    event.listen(database.engine, "connect", load)
+    database.engine.dispose()  # the connections so far lack it
 
 
 def _need_pgvector(database: Database) -> None:
