@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from memcat.env import Env
-from memcat.model import Kind, Problem, Store
+from memcat.model import Kind, Limit, Problem, Store
 from memcat.records import Hint, Source, SourceError
 from memcat.sources.scanner import Scanner, StoreConfig
 
@@ -28,7 +28,9 @@ class AccountScanner(Scanner):
         if entry is None:
             return
         try:
-            yield from self.stores(env, entry)
+            found = iter(self.stores(env, entry))
+            yield next(found, None) or _Empty(entry)
+            yield from found
         except SourceError as error:
             yield Unavailable(entry, error)
 
@@ -55,6 +57,21 @@ class Unavailable(Source):
 
     def records(self, hint: Hint) -> Iterator[Problem]:
         yield self._error.problem(self.store.id)
+
+
+class _Empty(Source):
+    """Stands for an account without stores, which is also how a wrong region or key looks."""
+
+    def __init__(self, entry: StoreConfig) -> None:
+        super().__init__(account_store(entry, f"{entry.type}:{entry.name}", []))
+        self._reason = f"The account {entry.name} has no stores. If it should, check its entry."
+
+    def measure(self) -> Iterable[Problem]:
+        self.store.notes.append(self._reason)
+        return []
+
+    def records(self, hint: Hint) -> Iterator[Limit]:
+        yield Limit("no-stores", self._reason, self.store.id)
 
 
 def url_and_password(entry: StoreConfig, example: str) -> tuple[str, str | None]:

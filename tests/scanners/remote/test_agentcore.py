@@ -133,3 +133,10 @@ def test_a_missing_boto3_names_the_extra(aws, tmp_path):
         "find", "--subject", PERSON.email, expect=3, env={"PYTHONPATH": str(tmp_path)}
     )
     assert "agent-memcat[aws]" in done.text
+
+
+def test_a_region_without_memories_is_a_stated_limit(aws):
+    aws.server.memories.clear()
+
+    assert "has no stores" in aws.run("scan").text
+    assert "no-stores" in {limit["code"] for limit in aws.purge()["limits"]}
