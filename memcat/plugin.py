@@ -134,10 +134,11 @@ from memcat.sources.remote.items import (
     merge_patch,
     nested_values,
 )
+from memcat.sources.remote.project import ProjectSource
 from memcat.sources.remote.sections import (
     Found,
-    ProjectSource,
-    check_skipped,
+    SectionedSource,
+    SectionOptions,
     container_account,
     unless_closed,
 )
@@ -219,6 +220,8 @@ __all__ = [
     "Scanner",
     "Schema",
     "Scope",
+    "SectionOptions",
+    "SectionedSource",
     "Source",
     "SourceError",
     "SqliteSource",
@@ -242,7 +245,6 @@ __all__ = [
     "aws_error_code",
     "aws_errors",
     "check_positive",
-    "check_skipped",
     "checked_rows",
     "claude_code_cuts",
     "codex_cuts",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,21 +11,18 @@ from typing import Any
 from memcat.plugin import (
     Account,
     AccountScanner,
-    ApiOptions,
     Env,
     Found,
     Hint,
     Item,
     JsonObject,
     Paging,
-    ProjectSource,
     Record,
     Resources,
+    SectionedSource,
+    SectionOptions,
     Source,
     StoreConfig,
-    api_address,
-    api_client,
-    check_skipped,
     container_account,
     epoch,
     listed_items,
@@ -50,14 +47,10 @@ _WITH_TEXT = {"view": "full", "limit": 20}
 
 
 @dataclass(kw_only=True)
-class AnthropicOptions(ApiOptions):
-    api_key_env: str = "ANTHROPIC_API_KEY"
-    requests_per_second: float = 10
-    skip: list[str] = field(default_factory=list)
+class AnthropicOptions(SectionOptions):
+    sections = ("memory_stores", "sessions", "files")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_skipped(self.skip, ("memory_stores", "sessions", "files"))
+    api_key_env: str = "ANTHROPIC_API_KEY"
 
 
 class Anthropic(AccountScanner):
@@ -69,7 +62,7 @@ class Anthropic(AccountScanner):
         return [Workspace(entry)]
 
 
-class Workspace(ProjectSource):
+class Workspace(SectionedSource):
     """An item's path is also its route. Deleting a version means redacting it."""
 
     vendor = "Anthropic"
@@ -77,23 +70,14 @@ class Workspace(ProjectSource):
     cascading = ("memory", "memory store")
 
     def __init__(self, entry: StoreConfig) -> None:
-        address = api_address(entry.options.endpoint_url or "https://api.anthropic.com", "/v1")
-        super().__init__(entry, api_client(entry, self.vendor, address, "Bearer"))
-        self._skip: list[str] = entry.options.skip
+        super().__init__(entry, "https://api.anthropic.com")
         self._stores: dict[str, JsonObject] = {}
-        self._unread: set[str] = set()
         self._running: set[str] = set()
 
-    def _api(self, name: str) -> Resources:
+    def api(self, name: str) -> Resources:
         beta = _BETAS[name.partition("/")[0]]
         headers = {"anthropic-version": "2023-06-01", "anthropic-beta": beta}
         return Resources(self._http, _PAGING, headers=headers)
-
-    def _call(self, method: str, name: str, **request: Any) -> JsonObject:
-        return self._api(name).call(method, name, **request)
-
-    def _rows(self, name: str, **request: Any) -> Iterator[JsonObject]:
-        return self._api(name).rows(name, **request)
 
     def accounts(self) -> Iterable[Account]:
         with unless_closed():
@@ -103,14 +87,14 @@ class Workspace(ProjectSource):
 
     def _list_stores(self) -> None:
         self._stores = self._stores or {
-            row["id"]: row for row in self._rows("memory_stores", params=_ARCHIVED_TOO)
+            row["id"]: row for row in self.rows("memory_stores", params=_ARCHIVED_TOO)
         }
 
     @cached_property
     def _dreams(self) -> list[JsonObject] | None:
         """None if they cannot be listed, as where the workspace is not in that preview."""
         with unless_closed():
-            return list(self._rows("dreams", params=_ARCHIVED_TOO))
+            return list(self.rows("dreams", params=_ARCHIVED_TOO))
         return None
 
     def _lineage(self, store: str) -> list[str]:
@@ -131,13 +115,11 @@ class Workspace(ProjectSource):
             "Only the key's workspace was searched, without its agents' definitions, the settings "
             "that a session began with, skills, message batches and self-hosted sandboxes.",
         )
-        listings = {
-            "memory_stores": self._memory_stores,
-            "sessions": self._sessions,
-            "files": self._workspace_files,
-        }
-        yield from self.sections(listings, self._skip)
-        yield from self.unread_files(len(self._unread))
+        yield from self.sections(
+            memory_stores=self._memory_stores,
+            sessions=self._sessions,
+            files=self._workspace_files,
+        )
 
     def _memory_stores(self) -> Iterator[Found]:
         self._list_stores()
@@ -151,12 +133,12 @@ class Workspace(ProjectSource):
 
     def _memory_store(self, store: str) -> Iterator[Item]:
         path, listing = f"memory_stores/{store}", (self._memory_store, store)
-        if not (details := self._call("GET", path)):
+        if not (details := self.call("GET", path)):
             return
         lineage = self._lineage(store)
         is_archived = bool(details.get("archived_at"))  # it takes deletes, but no edits
         newest = set()  # cannot be redacted, so each goes with the change to its memory
-        for row in self._rows(f"{path}/memories", params=_WITH_TEXT, absent=(404,)):
+        for row in self.rows(f"{path}/memories", params=_WITH_TEXT, absent=(404,)):
             newest.add(row.get("memory_version_id"))
             content = self._text_of(row)
             yield Item(
@@ -202,7 +184,7 @@ class Workspace(ProjectSource):
         return pick(row, "content")
 
     def _versions(self, store_path: str, params: JsonObject) -> Iterator[JsonObject]:
-        rows = self._rows(f"{store_path}/memory_versions", params=params, absent=(404,))
+        rows = self.rows(f"{store_path}/memory_versions", params=params, absent=(404,))
         return (row for row in rows if not row.get("redacted_at"))
 
     def _dream_instructions(self) -> Iterator[Item]:
@@ -215,12 +197,12 @@ class Workspace(ProjectSource):
                 yield Item("dream", path, listing, fixed=fixed, kept=kept, permanent=True)
 
     def _sessions(self) -> Iterator[Item]:
-        rows = self._rows("sessions", params=_ARCHIVED_TOO)
+        rows = self.rows("sessions", params=_ARCHIVED_TOO)
         for items in side_by_side(lambda row: list(self._session_items(row)), rows):
             yield from items
 
     def _session(self, path: str) -> Iterable[Item]:
-        row = self._call("GET", path)
+        row = self.call("GET", path)
         return self._session_items(row) if row else ()
 
     def _session_items(self, row: JsonObject) -> Iterator[Item]:
@@ -230,7 +212,7 @@ class Workspace(ProjectSource):
         mounted = [] if labels else _stores_in(row.get("resources"))
         stores = [each for store in mounted for each in self._lineage(store)]
         owners, modified = (row["id"], *labels, *stores), epoch(row.get("updated_at"))
-        for file in self._rows("files", params={"scope_id": row["id"]}):
+        for file in self.rows("files", params={"scope_id": row["id"]}):
             item = self._file(file)
             yield replace(item, listing=listing, owners=owners, modified=modified, inside=(path,))
         if row.get("status") == "running":
@@ -249,28 +231,25 @@ class Workspace(ProjectSource):
         )
 
     def _events(self, session: str) -> Iterator[JsonObject]:
-        yield from self._rows(f"{session}/events", absent=(404,))
-        for thread in self._rows(f"{session}/threads", absent=(404,)):
+        yield from self.rows(f"{session}/events", absent=(404,))
+        for thread in self.rows(f"{session}/threads", absent=(404,)):
             if thread.get("parent_thread_id"):  # a subagent's
-                yield from self._rows(f"{session}/threads/{thread['id']}/events", absent=(404,))
+                yield from self.rows(f"{session}/threads/{thread['id']}/events", absent=(404,))
 
     def _workspace_files(self) -> Iterator[Item]:
         """A session's files were listed with it."""
-        rows = self._rows("files")
+        rows = self.rows("files")
         if "sessions" not in self._skip:
             rows = (row for row in rows if not row.get("scope"))
         return side_by_side(self._file, rows)
 
     def _file_now(self, path: str) -> Iterable[Item]:
-        row = self._call("GET", path)
+        row = self.call("GET", path)
         return [self._file(row)] if row else []
 
     def _file(self, row: JsonObject) -> Item:
-        path, content = f"files/{row['id']}", None
-        if row.get("downloadable") and row["size_bytes"] <= self.largest_file:
-            content = self._api(path).content(f"{path}/content")
-        if content is None:
-            self._unread.add(path)
+        path = f"files/{row['id']}"
+        content = self.download(path, row["size_bytes"] if row.get("downloadable") else None)
         return Item(
             "file",
             path,
@@ -287,25 +266,25 @@ class Workspace(ProjectSource):
     def delete(self, batch: Sequence[Item]) -> Sequence[None]:
         (item,) = batch
         if item.type == "version":
-            self._call("POST", f"{item.path}/redact")
+            self.call("POST", f"{item.path}/redact")
         elif item.type == "memory":
             store, memory, digest, _ = item.ids
-            self._call("DELETE", item.path, params={"expected_content_sha256": digest})
+            self.call("DELETE", item.path, params={"expected_content_sha256": digest})
             # The delete adds a version of its own, which has the path.
             for row in list(self._versions(store, {"memory_id": memory})):
-                self._call("POST", f"{store}/memory_versions/{row['id']}/redact")
+                self.call("POST", f"{store}/memory_versions/{row['id']}/redact")
         else:
-            self._call("DELETE", item.path)
+            self.call("DELETE", item.path)
         return [None]
 
     def edit(self, item: Item, fields: dict[str, Any]) -> None:
         if item.type != "memory":
-            self._call("POST", item.path, body=merge_patch(item, fields))
+            self.call("POST", item.path, body=merge_patch(item, fields))
             return
         store, _, digest, replaced = item.ids
         unchanged = {"type": "content_sha256", "content_sha256": digest}
-        self._call("POST", item.path, body=fields | {"precondition": unchanged})
-        self._call("POST", f"{store}/memory_versions/{replaced}/redact")
+        self.call("POST", item.path, body=fields | {"precondition": unchanged})
+        self.call("POST", f"{store}/memory_versions/{replaced}/redact")
 
 
 def _stores_in(references: Any) -> list[str]:

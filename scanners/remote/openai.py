@@ -13,20 +13,17 @@ from typing import Any
 from memcat.plugin import (
     Account,
     AccountScanner,
-    ApiOptions,
     Env,
     Found,
     Hint,
     Item,
     JsonObject,
     Paging,
-    ProjectSource,
     Resources,
+    SectionedSource,
+    SectionOptions,
     Source,
     StoreConfig,
-    api_address,
-    api_client,
-    check_skipped,
     container_account,
     epoch,
     listed_items,
@@ -53,15 +50,14 @@ _NO_NAME = "[erased]"
 
 
 @dataclass(kw_only=True)
-class OpenAiOptions(ApiOptions):
+class OpenAiOptions(SectionOptions):
+    sections = ("files", "memory_stores", "sessions", "completions")
+
     api_key_env: str = "OPENAI_API_KEY"
-    requests_per_second: float = 10
     conversations: list[str] = field(default_factory=list)  # or responses, to search for mentions
-    skip: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_skipped(self.skip, ("files", "memory_stores", "sessions", "completions"))
         if not all(map(_UNLISTED_ID.fullmatch, self.conversations)):
             raise ValueError("`conversations` takes ids that begin with conv_ or resp_")
 
@@ -75,7 +71,7 @@ class OpenAi(AccountScanner):
         return [Project(entry)]
 
 
-class Project(ProjectSource):
+class Project(SectionedSource):
     """An item's path is also its route. A container goes last, since it says whose the rest is."""
 
     vendor = "OpenAI"
@@ -86,33 +82,25 @@ class Project(ProjectSource):
     cascading = ("file",)
 
     def __init__(self, entry: StoreConfig) -> None:
-        address = api_address(entry.options.endpoint_url or "https://api.openai.com", "/v1")
-        super().__init__(entry, api_client(entry, self.vendor, address, "Bearer"))
+        super().__init__(entry, "https://api.openai.com")
         self._options: OpenAiOptions = entry.options
         self._attached: dict[str, list[JsonObject]] = defaultdict(list)  # by file
         self._labels: dict[str, tuple[str, ...]] = {}  # by vector store
-        self._unread: set[str] = set()
 
-    def _api(self, name: str) -> Resources:
+    def api(self, name: str) -> Resources:
         prefix, headers = _PREFIXES_AND_HEADERS.get(name.partition("/")[0], ("", {}))
         paging = _BY_TOKEN if name == "memory_stores" else _BY_LAST_ID
         return Resources(self._http, paging, prefix, headers)
 
-    def _call(self, method: str, name: str, **request: Any) -> JsonObject:
-        return self._api(name).call(method, name, **request)
-
-    def _rows(self, name: str, **request: Any) -> Iterator[JsonObject]:
-        return self._api(name).rows(name, **request)
-
     def _inner_rows(self, name: str) -> Iterator[JsonObject]:
         """None once their parent has gone."""
-        return self._rows(name, params=_OLDEST_FIRST, absent=(404,))
+        return self.rows(name, params=_OLDEST_FIRST, absent=(404,))
 
     def accounts(self) -> Iterator[Account]:
         for section, name in (("files", "vector_stores"), ("memory_stores", "memory_stores")):
-            if section not in self._options.skip:
+            if section not in self._skip:
                 with unless_closed():
-                    yield from map(container_account, self._rows(name))
+                    yield from map(container_account, self.rows(name))
 
     def items(self, hint: Hint) -> Iterator[Found]:
         self.store.controls = {"expiry_days": None}
@@ -122,27 +110,25 @@ class Project(ProjectSource):
             "history stores' labels, containers, evals, sessions' artifacts and what a fine-tuned "
             "model has learnt.",
         )
-        listings = {
-            "files": self._files,
-            "memory_stores": self._memory_stores,
-            "sessions": partial(self._all_transcripts, "sessions"),
-            "completions": partial(self._all_transcripts, "completions"),
-        }
-        yield from self.sections(listings, self._options.skip)
-        yield from self.unread_files(len(self._unread))
+        yield from self.sections(
+            files=self._files,
+            memory_stores=self._memory_stores,
+            sessions=partial(self._all_transcripts, "sessions"),
+            completions=partial(self._all_transcripts, "completions"),
+        )
         yield from self._by_id(hint)
 
     # Files and vector stores
 
     def _files(self) -> Iterator[Item]:
-        stores = list(self._rows("vector_stores"))
+        stores = list(self.rows("vector_stores"))
         self._labels = {row["id"]: container_account(row).identifiers for row in stores}
         self._attached.clear()
         paths = [f"vector_stores/{store}/files" for store in self._labels]
         for rows in side_by_side(lambda path: list(self._inner_rows(path)), paths):
             for row in rows:
                 self._attached[row["id"]].append(row)
-        files = {row["id"]: row for row in self._rows("files")}
+        files = {row["id"]: row for row in self.rows("files")}
         # A vector store can have the text of a file that is no longer listed.
         yield from listed_items((self._file, file) for file in files | self._attached)
         for row in stores:
@@ -152,8 +138,8 @@ class Project(ProjectSource):
         """It is a user's if a vector store labels it so, or if only their stores have it."""
         path, listing = f"files/{file}", (self._file, file)
         places = [f"vector_stores/{row['vector_store_id']}/{path}" for row in self._attached[file]]
-        attached = {place: row for place in places if (row := self._call("GET", place))}
-        if not ((details := self._call("GET", path)) or attached):
+        attached = {place: row for place in places if (row := self.call("GET", place))}
+        if not ((details := self.call("GET", path)) or attached):
             return
         stores = [row["vector_store_id"] for row in attached.values()]
         users = [{store, *self._labels[store]} for store in stores]
@@ -188,27 +174,22 @@ class Project(ProjectSource):
     def _content(self, path: str, details: JsonObject, places: Iterable[str]) -> str | bytes | None:
         """Files of most purposes cannot be downloaded, but a vector store shows their text."""
         for place in places:
-            parsed = self._call("GET", f"{place}/content", absent=(400, 404))
+            parsed = self.call("GET", f"{place}/content", absent=(400, 404))
             if (texts := list(nested_values(parsed, "text"))) and not parsed.get("has_more"):
                 return "\n".join(filter(None, texts))
-        content = None
-        if (details.get("bytes") or 0) <= self.largest_file:
-            content = self._api(path).content(f"{path}/content", absent=(400, 404))
-        if content is None:
-            self._unread.add(path)
-        return content
+        return self.download(path, details.get("bytes") or 0, absent=(400, 404))
 
     # Memory stores
 
     def _memory_stores(self) -> Iterator[Item]:
-        for row in self._rows("memory_stores"):
+        for row in self.rows("memory_stores"):
             path = f"memory_stores/{row['id']}"
-            notes = self._rows(f"{path}/notes", absent=(404,))
+            notes = self.rows(f"{path}/notes", absent=(404,))
             yield from listed_items((self._note, path, note["id"]) for note in notes)
             yield from self._container("memory store", path, row)
 
     def _note(self, store: str, note: str) -> Iterator[Item]:
-        if row := self._call("GET", path := f"{store}/notes/{note}"):
+        if row := self.call("GET", path := f"{store}/notes/{note}"):
             yield Item(
                 "note",
                 path,
@@ -225,7 +206,7 @@ class Project(ProjectSource):
             )
 
     def _container(self, type_: str, path: str, row: JsonObject | None = None) -> Iterator[Item]:
-        row = row or self._call("GET", path)
+        row = row or self.call("GET", path)
         labels = pick(row, "name", "metadata")
         is_wiped = type_ == "memory store" and labels["name"] == _NO_NAME and not labels["metadata"]
         if row and not is_wiped:
@@ -257,7 +238,7 @@ class Project(ProjectSource):
             yield self.limit("unknown-ids", reason)
 
     def _conversation(self, path: str) -> Iterator[Item]:
-        listing, row = (self._conversation, path), self._call("GET", path)
+        listing, row = (self._conversation, path), self.call("GET", path)
         owners = (path.rpartition("/")[2], *own_identifiers(row.get("metadata")))
         for group in _inseparable(self._inner_rows(f"{path}/items")):
             paths = tuple(f"{path}/items/{each['id']}" for each in group)
@@ -276,12 +257,12 @@ class Project(ProjectSource):
             yield Item("conversation", path, listing, (), "transcript", labels, owners=owners)
 
     def _all_transcripts(self, collection: str) -> Iterator[Item]:
-        paths = (f"{collection}/{row['id']}" for row in self._rows(collection))
+        paths = (f"{collection}/{row['id']}" for row in self.rows(collection))
         return listed_items((self._transcript, path) for path in paths)
 
     def _transcript(self, path: str) -> Iterator[Item]:
         """A response, a completion or a session: each goes only as a whole."""
-        if not (row := self._call("GET", path)):
+        if not (row := self.call("GET", path)):
             return
         type_ = path.partition("/")[0].removesuffix("s")
         turns = {"response": "input_items", "completion": "messages", "session": "items"}[type_]
@@ -310,19 +291,19 @@ class Project(ProjectSource):
     def delete(self, batch: Sequence[Item]) -> Sequence[None]:
         (item,) = batch
         if item.type == "memory store":  # no call deletes one
-            self._call("POST", item.path, body={"name": _NO_NAME, "metadata": {}})
+            self.call("POST", item.path, body={"name": _NO_NAME, "metadata": {}})
         elif item.type == "note":
-            self._call("DELETE", item.path, params={"expected_revision": item.ids[0]})
+            self.call("DELETE", item.path, params={"expected_revision": item.ids[0]})
         else:
             # Also a file's places in vector stores, or the rest of a message's group.
             for path in (item.path, *item.ids):
-                self._call("DELETE", path)
+                self.call("DELETE", path)
         return [None]
 
     def edit(self, item: Item, fields: dict[str, Any]) -> None:
         if item.type == "note":
             fields = fields | {"expected_revision": int(item.ids[0])}
-        self._call("POST", item.path, body=fields)
+        self.call("POST", item.path, body=fields)
 
 
 def _inseparable(items: Iterable[JsonObject]) -> list[list[JsonObject]]:

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import ClassVar
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 from memcat.model import Limit, Problem
 from memcat.records import Account
-from memcat.sources.http import HttpClient, HttpError
-from memcat.sources.remote.account import account_store
-from memcat.sources.remote.api import JsonObject, own_identifiers
+from memcat.sources.http import HttpError
+from memcat.sources.remote.api import (
+    ApiOptions,
+    JsonObject,
+    Resources,
+    api_address,
+    api_client,
+    own_identifiers,
+)
 from memcat.sources.remote.items import Item
-from memcat.sources.remote.vendor import VendorSource
+from memcat.sources.remote.project import ProjectSource
 from memcat.sources.scanner import StoreConfig
 
 Found = Item | Problem | Limit
@@ -20,22 +27,55 @@ Found = Item | Problem | Limit
 _CLOSED = (400, 403, 404)  # the key or the plan lacks that API
 
 
-class ProjectSource(VendorSource):
-    """One store for all that a key reaches."""
+@dataclass(kw_only=True)
+class SectionOptions(ApiOptions):
+    sections: ClassVar[tuple[str, ...]]
+
+    requests_per_second: float = 10
+    skip: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not set(self.skip) <= set(self.sections):
+            raise ValueError(f"`skip` takes a list of {', '.join(self.sections)}")
+
+
+class SectionedSource(ProjectSource):
+    """The entry's options are `SectionOptions`."""
 
     largest_file: ClassVar[int] = 32 << 20  # a file is downloaded into memory
 
-    def __init__(self, entry: StoreConfig, http: HttpClient) -> None:
-        store = account_store(entry, f"{http.address}#{entry.name}", ["memory", "transcript"])
-        super().__init__(store, entry.options.wait_seconds)
-        self._http = http
+    def __init__(self, entry: StoreConfig, usual_address: str) -> None:
+        address = api_address(entry.options.endpoint_url or usual_address, "/v1")
+        super().__init__(entry, api_client(entry, self.vendor, address, "Bearer"))
+        self._skip: list[str] = entry.options.skip
+        self._unread: set[str] = set()
 
-    def sections(
-        self, listings: Mapping[str, Callable[[], Iterable[Found]]], skip: Collection[str]
-    ) -> Iterator[Found]:
+    def api(self, name: str) -> Resources:
+        """The API that has this resource, since each section has its own headers and paging."""
+        raise NotImplementedError
+
+    def call(self, method: str, name: str, **request: Any) -> JsonObject:
+        return self.api(name).call(method, name, **request)
+
+    def rows(self, name: str, **request: Any) -> Iterator[JsonObject]:
+        return self.api(name).rows(name, **request)
+
+    def download(
+        self, file: str, size: int | None, absent: tuple[int, ...] = (404,)
+    ) -> bytes | None:
+        """A limit counts the files that gave None. Without a size, none is to be had."""
+        content = None
+        if size is not None and size <= self.largest_file:
+            content = self.api(file).content(f"{file}/content", absent)
+        if content is None:
+            self._unread.add(file)
+        return content
+
+    def sections(self, **listings: Callable[[], Iterable[Found]]) -> Iterator[Found]:
         """A section that the vendor refuses is a problem, and the others are still searched."""
         for name, listing in listings.items():
-            if name in skip:
+            if name in self._skip:
                 yield self.limit("skipped", f"The policy file skips {self.vendor}'s {name}.")
                 continue
             try:
@@ -45,17 +85,12 @@ class ProjectSource(VendorSource):
                     raise
                 step = f"{error.next_step} If you keep none, add `skip: [{name}]` to the entry."
                 yield self.problem(error.code, name, error.reason, step)
-
-    def unread_files(self, count: int) -> Iterator[Limit]:
-        if count:
+        if self._unread:
             reason = (
-                f"Only the names of {count:,} file(s) were searched: {self.vendor} does not hand "
-                f"out their content, or it is over {self.largest_file >> 20} MB."
+                f"Only the names of {len(self._unread):,} file(s) were searched: {self.vendor} "
+                f"does not hand out their content, or it is over {self.largest_file >> 20} MB."
             )
             yield self.limit("unread-files", reason)
-
-    def close(self) -> None:
-        self._http.close()
 
 
 @contextmanager
@@ -73,8 +108,3 @@ def container_account(row: JsonObject) -> Account:
     name = row.get("name") or ""
     as_id = () if " " in name else (name,)
     return Account(row["id"], (*own_identifiers(row.get("metadata")), *filter(None, as_id)), name)
-
-
-def check_skipped(skip: Collection[str], sections: Collection[str]) -> None:
-    if not set(skip) <= set(sections):
-        raise ValueError(f"`skip` takes a list of {', '.join(sections)}")
