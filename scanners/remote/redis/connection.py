@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
@@ -24,8 +25,11 @@ class Server:
         url, password = url_and_password(entry, "redis://host:6379")
         try:
             given: dict[str, Any] = dict(parse_url(url))  # type: ignore[no-untyped-call,unused-ignore]
+            # The library ignores a database that is not a number, which would widen the store.
+            if "path" not in given and urlsplit(url).path.strip("/") and "db" not in given:
+                raise ValueError
         except ValueError:
-            step = "Write it as redis://host:6379, with rediss:// for TLS."
+            step = "Write it as redis://host:6379 or redis://host:6379/0, with rediss:// for TLS."
             raise SourceError("misconfigured", "The address is not a Redis URL.", step) from None
         self.database: int | None = given.get("db")
         self.host = given.get("path") or given.get("host", "localhost")
@@ -69,5 +73,5 @@ def redis_errors() -> Iterator[None]:
         step = "Check that it runs and that `url` is right, then run again."
         raise SourceError("unavailable", "Redis did not answer.", step, True) from None
     except redis.RedisError:
-        step = "Check the server's log and its free memory, then run again."
+        step = "Check the database's number in `url`, and the server's log and free memory."
         raise SourceError("rejected", "Redis rejected a command.", step, True) from None

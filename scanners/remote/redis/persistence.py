@@ -21,11 +21,14 @@ class Persistence:
         self.has_snapshot = bool(self._setting("save") or state.get("rdb_saves") or was_loaded)
 
     @property
-    def is_behind(self) -> bool:
-        """Whether a file may hold more than the keys do."""
+    def log_is_behind(self) -> bool:
+        """Whether it may hold more than the keys do."""
         state = self._state
-        has_grown = self.has_log and state.get("aof_current_size") != state.get("aof_base_size")
-        return bool(has_grown or (self.has_snapshot and state.get("rdb_changes_since_last_save")))
+        return self.has_log and state.get("aof_current_size") != state.get("aof_base_size")
+
+    @property
+    def snapshot_is_behind(self) -> bool:
+        return self.has_snapshot and bool(self._state.get("rdb_changes_since_last_save"))
 
     def folder(self) -> Path | None:
         return Path(folder) if (folder := self._setting("dir")) else None

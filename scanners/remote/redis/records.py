@@ -12,6 +12,7 @@ from memcat.plugin import (
     as_bytes,
     as_text,
     distinct,
+    is_id,
     is_owned,
     json_object,
     names_anyone,
@@ -62,17 +63,26 @@ def names_in(client: Any, patterns: Sequence[str]) -> Iterator[list[bytes]]:
             yield names
 
 
-def records_of(
-    client: Any, address: str, key: Key, members: Iterator[Member], hint: Hint
-) -> Iterator[Record]:
-    """One for a key that is named after the person. Otherwise one for each member that may name
-    them or one of their ids."""
+def key_record(address: str, key: Key, hint: Hint) -> Record:
+    """Stands for all of a key, which is not read yet."""
     name = as_text(key.name)
     path, owners = f"{address}/{key.database}/{name}", owners_of_key(name, hint)
     whole = Record(path, "memory", key=Place(key, None), name=name, owners=owners, editing="whole")
     if session_of(name) != name:
         whole.kind, whole.conversation = "transcript", f"{key.database}/{session_of(name)}"
+    return whole
+
+
+def records_of(
+    client: Any, whole: Record, members: Iterator[Member], hint: Hint
+) -> Iterator[Record]:
+    """One for a key that is named after the person. Otherwise one for each member that may name
+    them or one of their ids."""
+    path, name, owners, key = whole.path, whole.name, whole.owners, whole.key.key
     if is_owned(whole, hint) or names_anyone(name, hint):
+        # As with a note, one that is called by their name is theirs, and all of it is shown.
+        whole.title = next((label for label in owners if not is_id(label, hint)), "")
+        whole.owners = tuple(label for label in owners if is_id(label, hint))
         whole.parts = [Part(f"member {n}", each.data) for n, each in enumerate(members, 1)]
         yield whole
         return

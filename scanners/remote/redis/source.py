@@ -12,30 +12,28 @@ from memcat.plugin import (
     Env,
     Hint,
     Limit,
-    Part,
     Problem,
+    Reach,
     Record,
     Result,
     Source,
     SourceError,
     StoreConfig,
     account_store,
-    as_bytes,
     failure,
     from_json,
     is_wanted,
     owners_in,
+    resembles_owned,
     rewrite,
-    short_hash,
-    wanted_texts,
+    similar_ids,
 )
 
-from . import snapshots, streams, values
+from . import leftovers, streams, values
 from .connection import Server, redis_errors
-from .keys import owners_of_reference
 from .options import Options
 from .persistence import Persistence
-from .records import Key, Place, keys_in, names_in, records_of
+from .records import Key, Place, key_record, keys_in, names_in, records_of
 
 
 class RedisServer(Source):
@@ -79,18 +77,20 @@ class RedisServer(Source):
     def records(self, hint: Hint) -> Iterator[Record | Problem | Limit]:
         unknown: set[str] = set()
         shown: list[bytes] = []
-        lacks_age = False
+        lacks_age, similar = False, 0
         with redis_errors():
             for key, members in self._keys():
                 if key.type not in values.TYPES:
                     unknown.add(key.type)
-                client = self.server.client(key.database)
-                for record in records_of(client, self.server.address, key, members, hint):
+                whole = key_record(self.server.address, key, hint)
+                similar += resembles_owned(whole, hint)
+                for record in records_of(self.server.client(key.database), whole, members, hint):
                     lacks_age = lacks_age or record.modified is None
                     if hint.triggers:
-                        shown += _texts_of(record)
+                        shown += leftovers.texts_of(record)
                     if is_wanted(record, hint):
                         yield record
+            yield from similar_ids(similar, "keys", self.store.id)
             if unknown:
                 reason = f"Values of these types cannot be searched: {', '.join(sorted(unknown))}."
                 step = "Erase them with the application, or leave their keys out with `keys`."
@@ -104,7 +104,7 @@ class RedisServer(Source):
                 )
                 yield Limit("replicas", reason, self.store.id)
             if hint.triggers:
-                yield from self._in_files(hint, b"\n".join(shown))
+                yield from self._in_files(hint, b"\n".join([*shown, b""]))
 
     def _files(self, persistence: Persistence) -> list[Path]:
         """Those that can be read from here."""
@@ -126,24 +126,32 @@ class RedisServer(Source):
         """What was deleted or overwritten earlier. What the keys still say is not repeated."""
         persistence = Persistence(self.server.client())
         files = self._files(persistence) if self._covers_all_keys() else []
-        if not files and persistence.is_behind:
+        # In a snapshot a key runs into its value, so nothing tells where an id ends.
+        if persistence.snapshot_is_behind or (persistence.log_is_behind and not files):
+            gap = "an id in the snapshot can be missed" if files else "were not searched"
             reason = (
                 "The server's files keep what was deleted since they were last written, and"
-                " were not searched. memcat has them rewritten when it erases anything in this"
-                " store. Otherwise, run BGREWRITEAOF and BGSAVE."
+                f" {gap}. memcat has them rewritten when it erases anything in this store."
+                " Otherwise, run BGREWRITEAOF and BGSAVE."
             )
             yield Limit("old-files", reason, self.store.id)
         for path in files:
-            for text in dict.fromkeys(wanted_texts(snapshots.contents(path), hint)):
-                # In a snapshot, the lengths on both sides of a string may look like text.
-                if (text[2:-2] or text) in shown:
-                    continue
-                where = {"residue": path.name, "text": short_hash(text)}
-                record = Record(self.server.address, "memory", [Part("fragment", text)], where)
-                record.editing = "residue"
-                record.owners = owners_of_reference(text, hint)
-                if is_wanted(record, hint):
-                    yield record
+            yield from leftovers.in_file(path, self.server.address, hint, shown)
+
+    def related(self, reach: Reach) -> Iterator[Change]:
+        """The rewrite is a change of its own, so that the plan says what others lose by it."""
+        own = f"{self.server.address}/"
+        if not any(f"{change.record.path}/".startswith(own) for change in reach.changes):
+            return
+        with redis_errors():
+            persistence = Persistence(self.server.client())
+        if persistence.has_log or persistence.has_snapshot:
+            record = Record(self.server.address, "memory", where={"files": "all"}, editing="whole")
+            reason = (
+                "The server writes its append-only file and its snapshot anew. No earlier state of"
+                " any key can be restored from them afterwards."
+            )
+            yield Change(record, delete=True, reason=reason)
 
     def apply(self, changes: Sequence[Change]) -> Iterator[Result]:
         by_key: dict[Key, list[Change]] = defaultdict(list)
@@ -199,17 +207,6 @@ class RedisServer(Source):
 def _used(state: Iterable[str]) -> list[int]:
     """The databases that have keys."""
     return [int(name[2:]) for name in state if name[:2] == "db" and name[2:].isdecimal()]
-
-
-def _texts_of(record: Record) -> Iterator[bytes]:
-    """As the server's files have them: a hash's fields are not written as JSON there."""
-    yield as_bytes(record.name)
-    for part in record.parts:
-        assert isinstance(part.content, bytes)
-        yield part.content
-        if record.key.key.type in ("hash", "stream"):
-            for field in from_json(part.content).items():
-                yield from map(as_bytes, field)
 
 
 def _takes_key(change: Change) -> bool:

@@ -109,6 +109,41 @@ def test_a_key_with_a_longer_id_loses_only_the_passage(app, start):
     assert db.lrange("chat:cust-44710", 0, -1) == [EDITED, "Tea."]
 
 
+def test_a_deleted_key_is_found_by_its_id_beside_a_longer_one(app, start):
+    server, db = start(*PLAIN)
+    for user, text in (
+        ("cust-4471", "No walnuts."),
+        ("cust-44710", "Tea."),
+        ("cust-4471-b", "Jam."),
+    ):
+        db.hset(f"memory:{user}", mapping={"user_id": user, "text": text})
+    db.delete("memory:cust-4471")
+
+    receipt = app.purge("--id", "app=cust-4471")
+
+    assert traces(server.folder, "walnuts") == []
+    assert db.dbsize() == 2
+    assert "similar-ids" in codes(receipt["limits"])
+
+
+def test_the_plan_shows_a_key_that_has_their_name_and_warns_of_the_rewrite(app, start):
+    _, db = start()
+    db.set("profile:Zoë Müller", "Has a dog.")
+
+    plan = app.memcat("purge", "Zoë Müller", "--dry-run").text
+
+    assert "Has a dog." in plan
+    assert "No earlier state of any key can be restored" in plan
+
+
+@pytest.mark.parametrize("url", ["{}", "redis://{}/cache", "redis://:hunter2@{}"])
+def test_an_unusable_address_says_why(app, url):
+    app.use({"type": "redis", "url": url.format(f"127.0.0.1:{servers.free_ports(1)[0]}")})
+    found = app("find", expect=3)
+    assert codes(found["problems"]) == {"misconfigured"}
+    assert "hunter2" not in str(found)
+
+
 def test_all_pages_of_large_values_are_searched(app, start):
     _, db = start()
     texts = [f"Order {number}." for number in range(2500)]
