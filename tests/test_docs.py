@@ -24,6 +24,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from contextlib import closing
 from functools import cache
 
@@ -253,6 +254,14 @@ def test_links_lead_somewhere(path):
         target = (path.parent / name).resolve() if name else path
         assert target.exists(), link
         assert not anchor or anchor in page_at(target).anchors(), link
+
+
+def test_the_readme_names_each_extra_that_a_user_may_need():
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = {name for name, packages in project["optional-dependencies"].items() if packages}
+    rows = page_at(REPOSITORY / "README.md").rows("Extra")
+    named = {name for (cell,) in rows for name in re.findall(r"`(\w+)`", cell)}
+    assert named == extras - {"test", "dev", "integration"}
 
 
 def test_the_architecture_names_real_files():
