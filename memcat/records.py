@@ -260,6 +260,9 @@ def as_problem(error: BaseException, store: str | None, path: str | None = None)
         cause = error.strerror or str(error)
         if "space" in cause or "quota" in cause or "too large" in cause:
             return Problem("disk-full", store, path, cause, "Free some space and run again.", True)
+        if system.current.is_in_use(error):
+            reason = "It is in use by another program."
+            return Problem("in-use", store, path, reason, "Close it there, and run again.", True)
         step = system.current.step_after(error)
         step = step or "Check that you can read and write it, then run again."
         # Not as its path: more than that file was left unread, and `accept:` must not excuse it.

@@ -56,8 +56,8 @@ def things_known(hits: Sequence[Hit]) -> list[Folded]:
 
 def place_of(hit: Hit, location: str, home: object) -> str:
     """Its path from `location`, if it lies there, with its line, table or record."""
-    if location and hit.path.startswith(location + "/"):
-        place = hit.path.removeprefix(location).lstrip("/")
+    if location and hit.path.startswith((f"{location}/", location + os.sep)):
+        place = hit.path.removeprefix(location).replace(os.sep, "/").lstrip("/")
     else:
         place = short_path(hit.path, home)
     if "table" in hit.where:

@@ -71,5 +71,5 @@ def operator() -> Identity:
     """Whoever can open the database is the server's admin."""
     try:
         return Identity(getpass.getuser(), role="admin")
-    except (KeyError, OSError):  # a container's user may have no name
+    except (ImportError, KeyError, OSError):  # a container's user may have no name
         return Identity("operator", role="admin")

@@ -30,7 +30,7 @@ def new_draft(folder: Path, prefix: str = ".") -> Iterator[tuple[Path, IO[bytes]
                     return
         finally:
             with suppress(OSError):  # the first error says more
-                path.unlink()
+                system.current.unlink(path)
 
 
 def nameless_file() -> tuple[IO[bytes], Path]:
@@ -41,7 +41,7 @@ def nameless_file() -> tuple[IO[bytes], Path]:
 def put_in_place(draft: Path, file: IO[bytes], path: Path) -> None:
     if not system.current.renames_open_files:
         file.close()
-    os.replace(draft, path)
+    system.current.replace(draft, path)
 
 
 def remove_draft(path: str) -> None:
@@ -50,7 +50,7 @@ def remove_draft(path: str) -> None:
         if try_lock(draft.fileno()):
             if not system.current.renames_open_files:
                 draft.close()
-            os.unlink(path)
+            system.current.unlink(path)
 
 
 def remove_drafts(folder: Path, prefix: str = ".") -> None:

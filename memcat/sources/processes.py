@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ def describe_process(pid: int) -> str | None:
     try:
         process = psutil.Process(pid)
         return None if process.status() == "zombie" else f"{process.name()} (process {pid})"
-    except psutil.AccessDenied:
+    except (psutil.AccessDenied, OSError):
         return f"process {pid}"
     except (psutil.Error, ValueError, OverflowError):
         return None
@@ -36,8 +37,10 @@ def writer_of(path: str, *, fresh: bool = False) -> str | None:
 
     Unless `fresh`, one that opened it since the last sweep may be missed.
     """
-    if not os.path.isfile(path) or system.current.is_surely_idle(path):  # spares the sweep
-        return None
+    is_written = os.path.isfile(path) and system.current.is_being_written(path)
+    if is_written is not None:
+        is_kept = is_written and _at_every_look(lambda: system.current.is_being_written(path))
+        return "another program" if is_kept else None
     real = os.path.realpath(path)
     for process in _open_files.holders_of(real, fresh):
         if _keeps_open(process, real) and not system.current.only_reads(process.pid, real):
@@ -65,9 +68,13 @@ _open_files = _OpenFiles()
 
 
 def _keeps_open(process: psutil.Process, path: str) -> bool:
-    """One that opens the file for each append has it closed at one of several looks."""
+    return _at_every_look(lambda: folded(path) in _written_by(process))
+
+
+def _at_every_look(is_open: Callable[[], bool | None]) -> bool:
+    """A program that opens the file for each append has it closed at one of several looks."""
     for _ in range(8):
-        if folded(path) not in _written_by(process):
+        if not is_open():
             return False
         time.sleep(0.005)
     return True

@@ -66,9 +66,13 @@ class System(ABC):
     def copy_attributes(self, old: Path, new: Path, status: os.stat_result) -> None:
         """Carry over owner, permissions and attributes. `status` is that of `old`."""
 
-    def allow_deletion(self, path: Path) -> None:
-        """For a file that is read-only."""
-        return
+    def replace(self, new: Path, old: Path) -> None:
+        """Like `os.replace`, also over a read-only file."""
+        os.replace(new, old)
+
+    def unlink(self, path: str | Path) -> None:
+        """Like `os.unlink`, also for a read-only file."""
+        os.unlink(path)
 
     @abstractmethod
     def nameless_file(self) -> tuple[IO[bytes], Path]:
@@ -88,8 +92,12 @@ class System(ABC):
         """True only if no process has the file open for writing. The descriptor is read-only."""
         return False
 
-    def is_surely_idle(self, path: str) -> bool:
-        """Like `has_no_writer`, for a file that is not open."""
+    def is_being_written(self, path: str) -> bool | None:
+        """Whether a process has it open for writing. None if only a sweep of them can tell."""
+        return None
+
+    def is_in_use(self, error: OSError) -> bool:
+        """Whether a call failed only because another program has the file open."""
         return False
 
     def only_reads(self, pid: int, path: str) -> bool:

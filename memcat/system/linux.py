@@ -50,12 +50,13 @@ class Linux(Unix):
             else:
                 return True
 
-    def is_surely_idle(self, path: str) -> bool:
+    def is_being_written(self, path: str) -> bool | None:
+        """A lease is refused for other reasons too, so it can only say no."""
         try:
             with open(path, "rb", 0) as file:
-                return self.has_no_writer(file.fileno())
+                return False if self.has_no_writer(file.fileno()) else None
         except OSError:
-            return False
+            return None
 
     def start_ticks(self, pid: int) -> str | None:
         try:

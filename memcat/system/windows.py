@@ -11,17 +11,18 @@ from memcat.system.interface import System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from pathlib import Path
     from typing import IO, Any
 
-# A lock bars reads too, so the locked byte lies past any content. Wine cannot seek much further.
+# A lock bars reads too, so the locked byte lies past any content.
 _LOCKED_BYTE = 1 << 40
 _PLACEHOLDER_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000  # offline, recall on open, recall on access
-_GENERIC_READ, _FILE_SHARE_READ, _OPEN_EXISTING = 0x80000000, 1, 3
+_GENERIC_READ, _OPEN_EXISTING = 0x80000000, 3
+_SHARE_NOTHING, _SHARE_ALL_BUT_WRITING = 0, 1 | 4
 _DACL_SECURITY_INFORMATION = 4
 _UNSUPPORTED_ERRORS = (1, 50)
-_IN_USE_ERRORS = (5, 32, 33)  # a rename over an open file fails as "access denied"
+_SHARING_VIOLATION, _LOCK_VIOLATION = 32, 33
 _MACHINE_FOLDERS = {
     "memcat": ("PROGRAMDATA", "C:/ProgramData", "memcat"),
     "claude-code": ("PROGRAMFILES", "C:/Program Files", "ClaudeCode"),
@@ -71,19 +72,16 @@ class Windows(System):
         return path
 
     def lock(self, descriptor: int) -> bool:
+        import ctypes
         import msvcrt
+        from ctypes import wintypes
 
-        position = os.lseek(descriptor, 0, os.SEEK_CUR)
-        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            return False
-        except OSError:
-            pass  # a device, or a file system without locks, where nobody else can hold one
-        finally:
-            os.lseek(descriptor, position, os.SEEK_SET)
-        return True
+        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+        handle = wintypes.HANDLE(msvcrt.get_osfhandle(descriptor))
+        high, low = divmod(_LOCKED_BYTE, 1 << 32)
+        is_taken = kernel.LockFile(handle, low, high, 1, 0)
+        # Other errors come from a device or a disk without locks, where nobody else can hold one.
+        return bool(is_taken or ctypes.get_last_error() != _LOCK_VIOLATION)
 
     def copy_attributes(self, old: Path, new: Path, status: os.stat_result) -> None:
         import shutil
@@ -91,10 +89,11 @@ class Windows(System):
         shutil.copystat(old, new)
         _copy_access_list(str(old), str(new))
 
-    def allow_deletion(self, path: Path) -> None:
-        import stat
+    def replace(self, new: Path, old: Path) -> None:
+        _despite_read_only(old, lambda: os.replace(new, old))
 
-        path.chmod(stat.S_IWRITE)
+    def unlink(self, path: str | Path) -> None:
+        _despite_read_only(path, lambda: os.unlink(path))
 
     def nameless_file(self) -> tuple[IO[bytes], Path]:
         """A file that deletes itself cannot be opened again, so this one goes with its object."""
@@ -109,24 +108,17 @@ class Windows(System):
     def is_placeholder(self, status: os.stat_result) -> bool:
         return bool(getattr(status, "st_file_attributes", 0) & _PLACEHOLDER_ATTRIBUTES)
 
-    def step_after(self, error: OSError) -> str | None:
-        if getattr(error, "winerror", None) not in _IN_USE_ERRORS:
-            return None
-        return "Close the programs that have it open, check that you may change it, and run again."
+    def is_being_written(self, path: str) -> bool:
+        """Never by a sweep, which takes seconds here and can hang on another program's pipe."""
+        return _is_refused_sharing(path, _SHARE_ALL_BUT_WRITING)
 
-    def is_surely_idle(self, path: str) -> bool:
-        """An open that shares only reading fails while anyone writes."""
-        import ctypes
-        from ctypes import wintypes
-
-        kernel = ctypes.WinDLL("kernel32")
-        kernel.CreateFileW.restype = wintypes.HANDLE
-        access = wintypes.DWORD(_GENERIC_READ)
-        handle = kernel.CreateFileW(path, access, _FILE_SHARE_READ, None, _OPEN_EXISTING, 0, None)
-        if handle == wintypes.HANDLE(-1).value:
-            return False
-        kernel.CloseHandle(wintypes.HANDLE(handle))
-        return True
+    def is_in_use(self, error: OSError) -> bool:
+        """Python's `open`, and a rename over an open file, say only that access is denied."""
+        if getattr(error, "winerror", None) in (_SHARING_VIOLATION, _LOCK_VIOLATION):
+            return True
+        path = error.filename2 or error.filename
+        is_denied = isinstance(error, PermissionError) and isinstance(path, str | os.PathLike)
+        return is_denied and _is_refused_sharing(os.fspath(path), _SHARE_NOTHING)
 
     def user_id(self) -> int | None:
         return None
@@ -141,13 +133,44 @@ class Windows(System):
         return " ".join(["&", *map(_quoted, words)])
 
     def through_shell(self, line: str) -> list[str]:
-        return ["powershell", "-NoProfile", "-NonInteractive", "-Command", line]
+        windows = os.environ.get("SYSTEMROOT", "C:/Windows")
+        program = os.path.join(windows, "System32/WindowsPowerShell/v1.0/powershell.exe")
+        return [os.path.normpath(program), "-NoProfile", "-NonInteractive", "-Command", line]
 
 
 def _quoted(word: str) -> str:
     """PowerShell takes typographic quotes for plain ones."""
     doubled = "".join(char * 2 if char in "'‘’" else char for char in word)
     return f"'{doubled}'"
+
+
+def _is_refused_sharing(path: str, sharing: int) -> bool:
+    """An open fails if another handle has a right that it does not offer to share."""
+    import ctypes
+    from ctypes import wintypes
+
+    kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+    kernel.CreateFileW.restype = wintypes.HANDLE
+    access = wintypes.DWORD(_GENERIC_READ)
+    handle = kernel.CreateFileW(path, access, sharing, None, _OPEN_EXISTING, 0, None)
+    if handle == wintypes.HANDLE(-1).value:
+        return bool(ctypes.get_last_error() == _SHARING_VIOLATION)
+    kernel.CloseHandle(wintypes.HANDLE(handle))
+    return False
+
+
+def _despite_read_only(path: str | Path, remove: Callable[[], None]) -> None:
+    import stat
+
+    if os.access(path, os.W_OK) or not os.path.isfile(path) or os.path.islink(path):
+        remove()
+        return
+    os.chmod(path, stat.S_IWRITE)
+    try:
+        remove()
+    except OSError:
+        os.chmod(path, stat.S_IREAD)
+        raise
 
 
 def _discard(file: IO[bytes], path: str) -> None:

@@ -88,7 +88,7 @@ def delete(path: str, version: Version | None) -> None:
         status = os.stat(path)
         if (status.st_ino, status.st_size, status.st_mtime_ns) != version[:3]:
             raise changed()
-        os.unlink(os.path.realpath(path))
+        system.current.unlink(os.path.realpath(path))
     Path(path).unlink(missing_ok=True)
     sync_folder(Path(path).parent)
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from memcat import system
@@ -55,6 +56,5 @@ def _remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
         return
-    if path.is_file() and not path.is_symlink():
-        system.current.allow_deletion(path)  # git's objects are read-only
-    path.unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        system.current.unlink(path)  # git's objects are read-only
