@@ -1,7 +1,10 @@
 import json
 
+from tests.support.windows import skip_under_wine
+
 
 def test_a_healthy_machine(memcat, home):
+    skip_under_wine("has no PowerShell")
     (home / ".claude").mkdir()
     memcat("guard", "install", "--agent", "claude-code")
 

@@ -10,6 +10,7 @@ import pytest
 from tests.end_to_end.laptop.home import HER, NAME, write
 from tests.support.terminal import at_a_terminal
 from tests.support.traces import changed, snapshot
+from tests.support.windows import ON_WINDOWS, link
 
 
 @pytest.mark.parametrize(
@@ -74,14 +75,9 @@ def test_files_as_windows_saves_them(memcat, home, tmp_path):
     ]
 
 
-def test_what_cannot_be_read_is_named_and_the_rest_is_erased(memcat, home, claude, codex):
+def test_what_cannot_be_read_is_named_and_the_rest_is_erased(memcat, claude, codex):
     note = claude.note("app", "a.md", f"- {NAME}\n")
     codex.thread("app", NAME)
-    outside = write(home / "own/diary.md", NAME)
-    (note.parent / "diary.md").symlink_to(outside)
-    (note.parent / "loop").symlink_to("loop")
-    (note.parent / "up").symlink_to("..")
-    os.mkfifo(note.parent / "pipe.md")
     write(note.parent / "cut.gz", gzip.compress(os.urandom(9000))[:4000])
     write(codex.root / "goals_1.sqlite", b"SQLite format 3\0".ljust(4096, b"\xff"))
 
@@ -90,9 +86,25 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_erased(memcat, home, claud
         receipt = memcat.json("purge", *HER, "--yes", expect=3)
 
     named = {os.path.basename(problem["path"]) for problem in receipt["problems"]}
-    assert named == {"diary.md", "loop", "cut.gz", "goals_1.sqlite", "state_5.sqlite"}
+    assert named == {"cut.gz", "goals_1.sqlite", "state_5.sqlite"}
     assert all(problem["next_step"] for problem in receipt["problems"])
-    assert (receipt["status"], note.read_text(), outside.read_text()) == ("incomplete", "", NAME)
+    assert (receipt["status"], note.read_text()) == ("incomplete", "")
+
+
+def test_a_link_that_leads_outside_or_nowhere_is_named(memcat, home, claude):
+    note = claude.note("app", "a.md", f"- {NAME}\n")
+    outside = write(home / "own/diary.md", NAME)
+    link(note.parent / "diary.md", outside)
+    link(note.parent / "loop", "loop")
+    link(note.parent / "up", "..")
+    if not ON_WINDOWS:
+        os.mkfifo(note.parent / "pipe.md")
+
+    receipt = memcat.json("purge", *HER, "--yes", expect=3)
+
+    assert {os.path.basename(each["path"]) for each in receipt["problems"]} == {"diary.md", "loop"}
+    assert all(problem["next_step"] for problem in receipt["problems"])
+    assert (note.read_text(), outside.read_text()) == ("", NAME)
 
 
 def test_an_accepted_gap_is_listed_as_skipped(memcat, claude):
@@ -105,7 +117,8 @@ def test_an_accepted_gap_is_listed_as_skipped(memcat, claude):
 
 
 def test_remembered_text_cannot_drive_the_terminal(memcat, claude):
-    claude.note("app", "a\x1b[2J.md", f"- {NAME} \x1b]0;x\x07 [bold red]hi \u202e\n")
+    name = "a\u202e.md" if ON_WINDOWS else "a\x1b[2J.md"  # Windows allows no escape in a name
+    claude.note("app", name, f"- {NAME} \x1b]0;x\x07 [bold red]hi \u202e\n")
 
     shown = memcat("find", *HER).out
 

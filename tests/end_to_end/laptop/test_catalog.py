@@ -2,6 +2,7 @@ import shutil
 
 from tests.end_to_end.laptop.home import HER, NAME, Claude, write
 from tests.support.needs import REPOSITORY
+from tests.support.windows import link
 
 
 def by_location(result):
@@ -44,7 +45,7 @@ def test_another_home_is_rebased_and_nothing_outside_it_is_read(memcat, home, cl
     folder = backup / ".claude/projects/-Users-dev-app"
     write(folder / "1.jsonl", f'{{"cwd":"/Users/dev/app"}}\n{{"cwd":"{home}"}}\n')
     theirs = write(backup / "app/CLAUDE.md", f"- {NAME}\n")
-    (backup / ".claude/CLAUDE.md").symlink_to(mine)
+    link(backup / ".claude/CLAUDE.md", mine)
     moved = Claude(home, "moved")
     moved.conversation("app", NAME)
     env = {"CLAUDE_CONFIG_DIR": str(moved.root)}

@@ -70,7 +70,10 @@ def test_a_live_conversation_waits_and_the_rerun_still_knows_her_note(memcat, ho
     assert (note.exists(), secret in transcript.read_text()) == (False, True)
     assert traces(memcat.data, *SPELLINGS, "diabetes") == []
 
-    session.write_text(json.dumps(state | {"procStart": "1"}))  # a later process took its id
+    if system.current.tells_start_ticks:
+        session.write_text(json.dumps(state | {"procStart": "1"}))  # a later process took its id
+    else:
+        session.unlink()
     memcat("purge", *HER, "--yes")
     assert traces(home, *SPELLINGS, "diabetes") == []
     assert list((memcat.data / "requests").iterdir()) == []

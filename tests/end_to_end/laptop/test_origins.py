@@ -5,13 +5,14 @@ import uuid
 
 from tests.end_to_end.laptop.home import HER, NAME, SPELLINGS, Claude, Codex, lines, write
 from tests.support.traces import traces
+from tests.support.windows import link
 
 
 def test_a_memory_that_projects_share_by_links_is_purged_note_by_note(memcat, home, claude):
     sessions = {}
     for project in ("acme", "globex"):
         sessions[project] = claude.conversation(project, "Hello").stem
-        (claude.folder(project) / "memory").symlink_to(home / "synced")
+        link(claude.folder(project) / "memory", home / "synced")
         write(home / f"synced/{project}.md", f"---\noriginSessionId: {sessions[project]}\n---\n")
     write(home / "synced/unknown.md", "Whose is this?\n")
 
@@ -33,7 +34,7 @@ def test_plans_and_damaged_databases_go_with_their_project(memcat, home, claude,
         ]
     note = write(codex.root / "memories/extensions/ad_hoc/notes/1.md", "Bill monthly.\n")
 
-    mistyped = memcat("purge", "--project", home / "Acme", "--dry-run")
+    mistyped = memcat("purge", "--project", home / "acne", "--dry-run")
     receipt = memcat.json("purge", "--project", home / "acme", "--yes")
 
     assert f"The nearest that one has is {home / 'acme'}." in mistyped.text

@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import shlex
@@ -6,6 +7,7 @@ import stat
 import memcat as api
 from tests.end_to_end.laptop.home import ADDRESS, HER, HIM, NAME, SPELLINGS, write
 from tests.support.traces import traces
+from tests.support.windows import ON_WINDOWS
 
 
 def test_verify_checks_the_signature_and_searches_again(memcat, claude, tmp_path):
@@ -31,13 +33,15 @@ def test_verify_checks_the_signature_and_searches_again(memcat, claude, tmp_path
 
 
 def test_the_page_verifies_and_keeps_markup_as_text(memcat, home, tmp_path):
-    write(home / "<script>alert(1)<b>/a.md", f"- {NAME}\n")
-    memcat.configure(stores=[{"name": "notes", "type": "folder", "path": "~/<script>alert(1)<b>"}])
+    # Windows allows no angle brackets in a name.
+    markup = "&lt;script&gt;" if ON_WINDOWS else "<script>alert(1)<b>"
+    write(home / markup / "a.md", f"- {NAME}\n")
+    memcat.configure(stores=[{"name": "notes", "type": "folder", "path": f"~/{markup}"}])
     memcat("purge", *HER, "--yes", "--receipt", path := tmp_path / "receipt.html")
     page = path.read_text()
 
     assert "<script>" not in page
-    assert "&lt;script&gt;" in page
+    assert html.escape(markup) in page
     assert memcat.json("verify", path)["valid"] is True
     path.write_text(page.replace("<strong>Complete.", "<strong>All is well."))
     assert memcat.json("verify", path, expect=1)["valid"] is False
@@ -54,7 +58,7 @@ def test_own_files_are_private_and_lose_a_name_that_a_path_gave_them(memcat, hom
     assert traces(memcat.data, *SPELLINGS, "B-cker") == []
     assert memcat.json("verify", earlier["id"])["valid"] is True
     modes = {stat.S_IMODE(path.stat().st_mode) for path in (memcat.data, *memcat.data.rglob("*"))}
-    assert modes == {0o600, 0o700}
+    assert modes == {0o600, 0o700} or ON_WINDOWS  # where the profile's access list protects them
 
 
 def test_a_batch_gives_each_person_a_receipt(memcat, claude, tmp_path):

@@ -6,7 +6,6 @@ import pytest
 
 from memcat import find
 from memcat.subject.prefilter import engines
-from memcat.subject.prefilter.native.search import NativeSearch
 from memcat.subject.prefilter.triggers import Triggers
 from tests.support.needs import SHARED
 from tests.support.traces import changed, snapshot, traces
@@ -69,7 +68,7 @@ def test_her_number_is_followed_on_the_fastest_engine(dev, monkeypatch):
 
     assert [each.source for each in found.identifiers if "901820" in each.text] == ["followed"]
     if engines.fastest() == "native":
-        assert {type(search) for search in searches} == {NativeSearch}
+        assert {type(search).__name__ for search in searches} == {"NativeSearch"}
 
 
 @pytest.mark.parametrize("dev", ["busy"], indirect=True)

@@ -5,6 +5,7 @@ import os
 
 from tests.end_to_end.laptop.home import ADDRESS, HER, HIM, NAME, SPELLINGS, lines, parsed, write
 from tests.support.traces import traces
+from tests.support.windows import link
 
 NOTES = {
     "bullet": (f"- a\n- {NAME} pays late\n  - by post\n- b\n", "- a\n- b\n"),
@@ -142,25 +143,33 @@ def test_possible_hits_are_shown_apart_and_go_only_on_request(memcat, claude):
     assert (first.read_text(), alone.read_text()) == ("- make\n", "")
 
 
-def test_encoding_mode_time_and_links_stay(memcat, home, claude):
+def test_encoding_mode_and_time_stay(memcat, claude):
     text = f"- {NAME}\r\n- café\r\n"
     wide = claude.note("app", "wide.md", text.encode("utf-16"))
     latin = claude.note("app", "latin.md", text.encode("cp1252"))
-    real = write(home / "dotfiles/CLAUDE.md", text)
-    (claude.root / "CLAUDE.md").symlink_to(real)
-    real.chmod(0o640)
-    os.utime(real, ns=(1, 1_600_000_000_123_456_789))
+    wide.chmod(0o640)
+    os.utime(wide, ns=(1_600_000_000_000_000_000, 1_600_000_000_123_456_789))
+    before = wide.stat()
 
     memcat("purge", *HER, "--yes")
 
     assert wide.read_bytes() == "- café\r\n".encode("utf-16")
     assert latin.read_bytes() == "- café\r\n".encode("cp1252")
+    assert (wide.stat().st_mode, wide.stat().st_mtime_ns) == (before.st_mode, before.st_mtime_ns)
+
+
+def test_a_link_stays_a_link(memcat, home, claude):
+    real = write(home / "dotfiles/CLAUDE.md", f"- {NAME}\n- {HIM}\n")
+    claude.root.mkdir()
+    link(claude.root / "CLAUDE.md", real)
+    real.chmod(0o640)
+    before = real.stat()
+
+    memcat("purge", *HER, "--yes")
+
     assert (claude.root / "CLAUDE.md").is_symlink()
-    assert real.read_bytes() == "- café\r\n".encode()
-    assert (real.stat().st_mode & 0o777, real.stat().st_mtime_ns) == (
-        0o640,
-        1_600_000_000_123_456_789,
-    )
+    assert real.read_bytes() == f"- {HIM}\n".encode()
+    assert (real.stat().st_mode, real.stat().st_mtime_ns) == (before.st_mode, before.st_mtime_ns)
 
 
 def test_a_name_in_a_working_folder_needs_a_project_purge(memcat, home, claude):
