@@ -150,6 +150,7 @@ from memcat.sources.sqlite.connect import quoted, reading, writing
 from memcat.sources.sqlite.rows import as_text, searchable, wanted_rows
 from memcat.sources.sqlite.schema import Schema
 from memcat.sources.sqlite.source import Row
+from memcat.system.user_files import open_file, read_file
 from memcat.threads import side_by_side
 
 __all__ = [
@@ -298,6 +299,7 @@ __all__ = [
     "nested_values",
     "numbered",
     "object_cuts",
+    "open_file",
     "own_identifiers",
     "owners_in",
     "owners_of_conversation",
@@ -310,6 +312,7 @@ __all__ = [
     "protobuf_strings",
     "public_address",
     "quoted",
+    "read_file",
     "read_json",
     "read_objects",
     "read_pickle",

@@ -27,6 +27,7 @@ from memcat.plugin import (
     epoch,
     is_folder,
     paths_in,
+    read_file,
     read_json,
     read_objects,
     read_rows,
@@ -93,9 +94,7 @@ class Tasks(AgentFolder):
 
 def _has_checkpoints(git: Path) -> bool:
     with suppress(OSError):
-        return (
-            any(git.glob("refs/cline/*")) or b" refs/cline/" in (git / "packed-refs").read_bytes()
-        )
+        return any(git.glob("refs/cline/*")) or b" refs/cline/" in read_file(git / "packed-refs")
     return False
 
 

@@ -17,6 +17,7 @@ from memcat.plugin import (
     first_field,
     json_lines,
     last_changed,
+    open_file,
     project_slug,
     read_json,
 )
@@ -210,7 +211,7 @@ class Origins:
 
 
 def _plans_of(transcript: str) -> list[str]:
-    with suppress(OSError), open(transcript, "rb") as file:
+    with suppress(OSError), open_file(transcript) as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
         return [name.decode() for name in _PLAN_NAME.findall(file.read(_TAIL))]
     return []

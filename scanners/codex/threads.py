@@ -17,6 +17,7 @@ from memcat.plugin import (
     Record,
     first_field,
     last_changed,
+    read_file,
     read_rows,
 )
 
@@ -27,7 +28,7 @@ _WORKTREE = re.compile(r".*codex[^/\\]*[/\\]worktrees[/\\][^/\\]+[/\\]([^/\\]+)"
 def moved_folder(env: Env, config: Path, setting: str) -> Path | None:
     with suppress(OSError, ValueError):
         if config.is_file() and env.allows(config):
-            value = tomllib.loads(config.read_text("utf-8-sig")).get(setting)
+            value = tomllib.loads(read_file(config).decode("utf-8-sig")).get(setting)
             if isinstance(value, str) and value.strip():
                 return env.locate(str(config.parent / env.rebase(value)))
     return None
