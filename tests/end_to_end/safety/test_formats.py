@@ -1,10 +1,10 @@
 """The parsers on any bytes, and on shapes that would make a careless one quadratic."""
 
+import cProfile
 import json
-import resource
 from contextlib import suppress
-from functools import partial
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,6 +22,7 @@ from memcat.subject import Matcher
 from memcat.subject.person import Person, identifiers_of
 from memcat.subject.prefilter.triggers import Triggers
 from tests.end_to_end.laptop.home import ADDRESS, HER, NAME, lines
+from tests.end_to_end.safety.awkward_shapes import awkward_shapes
 from tests.end_to_end.safety.test_planted import PACKINGS
 
 IDENTIFIERS = identifiers_of([Person.parse([NAME, ADDRESS])])
@@ -109,24 +110,24 @@ def test_a_long_line_keeps_its_short_fields(fields):
     assert json.loads(_short_fields(line)) == {"long": None} | short
 
 
-def test_no_shape_takes_quadratic_time(memcat, claude):
-    """Together these take a few seconds. With a quadratic step, one alone takes many minutes."""
-    size = 400_000
-    shapes = {
-        "headings.md": "# a\n" * (size // 4),
-        "rule.md": f"{'-|' * size}x\n",
-        "front.md": f"---\nname: a{' ' * size}b\n---\n",
-        "quotes.py": '\\"' * size,
-        "comment.py": f"# a{' ' * size}b",
-        "brackets.log": "{" * size,
-        "slashes.jsonl": '{"a":"' + "\\" * size,
-        "strings.py": f'"{NAME}", "{"a " * 99}", ' * 2000,
-        "paragraph.md": f"{NAME} met Bo Chen.\n" * 3000,
-        "unclosed.log": f'{{"name":"{NAME}",' * 100,
-    }
+def calls_for(file_name, size):
+    data = awkward_shapes(size)[file_name].encode()
+    with cProfile.Profile() as profile:
+        assert erased(data, file_name.rpartition(".")[2]) != data
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize("file_name", awkward_shapes(0))
+def test_four_times_an_awkward_text_is_about_four_times_the_work(file_name):
+    calls_for(file_name, 400)  # loads what its rules need
+
+    assert calls_for(file_name, 12_000) < 5 * calls_for(file_name, 3000)
+
+
+def test_she_is_found_at_the_end_of_a_long_awkward_text(memcat, claude):
+    shapes = awkward_shapes(20_000)
     for name, text in shapes.items():
-        claude.note("app", name, f"{text} {NAME}\n")
-    memcat.prepare = partial(resource.setrlimit, resource.RLIMIT_CPU, (60, 60))
+        claude.note("app", name, text)
 
     hits = memcat.json("find", *HER)["hits"]
 
