@@ -189,7 +189,8 @@ def projects(bench: Bench) -> None:
 
 
 def files(bench: Bench) -> None:
-    sizes = [(number // 1000 or 10, number) for number in (30, *bench.scaled(FILES))]
+    # The client has a quarter of every 16 projects.
+    sizes = [(16 * (number // 20_000 or 1), number) for number in (32, *bench.scaled(FILES))]
     bench.measure_sizes(file_cases, *sizes)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from memcat.erasure.changes import each_change
 from memcat.erasure.plan import Plan
@@ -21,7 +22,7 @@ def related_changes(plan: Plan) -> Iterator[Target | Problem]:
     for agent in sorted(by_agent.keys() | job.pending.keys()):
         targets = by_agent[agent]
         people = {each.record.conversation: each.person for each in targets}
-        conversations = frozenset({*people, *job.pending.get(agent, ())} - {""})
+        conversations = frozenset(filter(None, chain(people, job.pending.get(agent, ()))))
         changes = [change for change, _ in each_change(targets)]
         reach = Reach(changes, conversations, job.selector.whole)
         anyone = targets[0].person if targets else 0
