@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from memcat.audit.provenance import Passage, Provenance, passages_by_id, trace
+from memcat.audit.passage import Passage, passages_by_id
+from memcat.audit.provenance import Provenance, trace
 from memcat.audit.seen import Seen
 from memcat.audit.survey import Survey
 from memcat.detect.secrets import without_secrets

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from memcat.audit.notes import Note
+from memcat.audit.passage import Passage
 from memcat.audit.patterns import Patterns, anchors
-from memcat.audit.provenance import Passage, trace
-from memcat.audit.survey import Note, Survey
+from memcat.audit.provenance import trace
+from memcat.audit.survey import Survey
 from memcat.detect.secrets import without_secrets
 from memcat.erasure.origins import portions_of
 from memcat.erasure.selectors.client_facts import ClientWords, fact_lines

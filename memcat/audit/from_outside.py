@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from memcat.audit.provenance import passages_by_id, trace
+from memcat.audit.passage import passages_by_id
+from memcat.audit.provenance import trace
 from memcat.audit.seen import Seen
 from memcat.audit.survey import Survey
 from memcat.detect.payloads import payloads

@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcat import detect
-from memcat.audit.provenance import Passage, Provenance, trace
-from memcat.audit.survey import Note, Survey
+from memcat.audit.notes import Note
+from memcat.audit.passage import Passage
+from memcat.audit.provenance import Provenance, trace
+from memcat.audit.survey import Survey
 from memcat.catalog.private import write_private
 from memcat.detect.poisoning import Suspicion, find_poisoning
 from memcat.detect.secrets import without_secrets

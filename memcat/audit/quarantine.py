@@ -12,62 +12,19 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 
-from memcat.audit.poisoning import suspects
-from memcat.audit.provenance import Passage, passages_by_id
-from memcat.audit.skills import installed_skills, root_of, skill_id
-from memcat.audit.survey import Note, Survey
+from memcat.audit.quarantine_orders import Excerpt, Item, Order, UnknownId, order_for, refuse_held
+from memcat.audit.splicing import bytes_of, splice, text_in
+from memcat.audit.survey import Survey
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import private_folder, write_private
-from memcat.erasure.holds import hold_on_any
-from memcat.erasure.origins import origin_of
-from memcat.erasure.target import Target, target
-from memcat.formats import text_of
-from memcat.model import Kind, Store, UsageError, timestamp
-from memcat.passages.markdown import Markdown
-from memcat.policy.holds import covers
-from memcat.records import Cut, Part, SourceError
-from memcat.sources.folder import editing
+from memcat.model import UsageError
+from memcat.records import SourceError
 from memcat.workspace import SearchScope, Workspace, discover
-from memcat.workspace.ids import may_lie_in, record_id
 
-_INDEX = "MEMORY.md"
 _LIST_THEM = "`memcat quarantine list` shows what is there."
-
-
-class _UnknownId(UsageError):
-    pass
-
-
-@dataclass
-class Excerpt:
-    """Where a passage was cut from a file that stays."""
-
-    file: str
-    start: int
-    rest: str  # a digest of what was left, which tells whether `start` still holds
-
-
-@dataclass
-class Item:
-    id: str
-    kind: Kind
-    store: str
-    projects: list[str]
-    folder: str  # that the files were moved out of
-    excerpts: list[Excerpt] = field(default_factory=list)
-    link: str | None = None  # where it led, if the skill was only a link
-    time: str = field(default_factory=timestamp)
-
-
-@dataclass
-class _Order:
-    item: Item
-    store: Store
-    move: Path | None = None
-    cuts: list[tuple[Path, str, int, int]] = field(default_factory=list)  # a file's text, a span
 
 
 class Quarantine:
@@ -92,26 +49,26 @@ class Quarantine:
             raise UsageError(f"{taken[0]} is already in quarantine.", "Restore it first.")
         items = [self._carry_out(self._orders(ids)[0])]
         for each in ids[1:]:
-            with suppress(_UnknownId):  # it went with an earlier one's note
+            with suppress(UnknownId):  # it went with an earlier one's note
                 items += map(self._carry_out, self._orders([each]))
         return items
 
-    def _orders(self, ids: Sequence[str]) -> list[_Order]:
+    def _orders(self, ids: Sequence[str]) -> list[Order]:
         with discover(self._workspace, SearchScope(local=True)) as inventory:
             survey = Survey(self._workspace, inventory.sources)
-            orders = [_order_for(survey, each) for each in ids]
+            orders = [order_for(survey, each) for each in ids]
             for order in orders:
-                _refuse_held(survey, order)
+                refuse_held(survey, order)
         return orders
 
-    def _carry_out(self, order: _Order) -> Item:
+    def _carry_out(self, order: Order) -> Item:
         item, folder = order.item, self._root / order.item.id
         with self._recorded("quarantine", item):
             # The copies and their origin are on disk before anything leaves its place.
             for number, (path, text, start, end) in enumerate(order.cuts):
-                write_private(folder / f"passages/{number}{path.suffix}", _bytes(text[start:end]))
+                write_private(folder / f"passages/{number}{path.suffix}", bytes_of(text[start:end]))
                 rest = _digest(text[:start] + text[end:])
-                item.excerpts.append(Excerpt(str(path), len(_bytes(text[:start])), rest))
+                item.excerpts.append(Excerpt(str(path), len(bytes_of(text[:start])), rest))
             if order.move and order.move.is_symlink():
                 item.link = os.readlink(order.move)
             write_private(folder / "origin.json", json.dumps(asdict(item)).encode())
@@ -121,7 +78,7 @@ class Quarantine:
             elif order.move:
                 shutil.move(order.move, private_folder(folder / "files") / order.move.name)
             for path, text, start, end in order.cuts:
-                _splice(path, text, len(_bytes(text[:start])), len(_bytes(text[:end])), b"")
+                splice(path, text, len(bytes_of(text[:start])), len(bytes_of(text[:end])), b"")
         return item
 
     def restore(self, item_id: str) -> list[str]:
@@ -179,124 +136,26 @@ class Quarantine:
         ledger.append(Entry(action, "complete", item.id, item.store))
 
 
-def _refuse_held(survey: Survey, order: _Order) -> None:
-    """What a purge could not take must not leave its store this way either."""
-    workspace = survey.workspace
-    if targets := [each for note in survey.notes for each in _taken_from(note, order)]:
-        hold = hold_on_any(workspace, targets)
-    else:  # a skill with no text
-        hold = covers(workspace.holds.active(), order.store)
-    if hold:
-        message = f"The legal hold {hold.id} covers it, so nothing was moved."
-        raise UsageError(message, f"{hold.how_it_ends} and try again.")
-
-
-def _taken_from(note: Note, order: _Order) -> Iterator[Target]:
-    path = Path(note.record.path)
-    if order.move and path.is_relative_to(order.move):
-        yield target(note.source, note.record, note.text, "quarantine")
-    for file, text, start, end in order.cuts:
-        if file == path:
-            cut = Cut(note.part.field, len(_bytes(text[:start])), len(_bytes(text[:end])), b"")
-            yield target(note.source, note.record, text[start:end], "quarantine", cuts=[cut])
-
-
-def _order_for(survey: Survey, finding_id: str) -> _Order:
-    notes = (n for n in survey.notes if may_lie_in(finding_id, record_id(n.store.id, n.record)))
-    if listed := passages_by_id(notes).get(finding_id):
-        return _order_for_passage(survey, finding_id, listed, "forget")
-    for skill in installed_skills(survey):
-        if skill_id(survey, skill) == finding_id:
-            projects = skill.store.projects if skill.store.scope == "project" else []
-            item = Item(finding_id, "skill", skill.store.id, projects, str(skill.root.parent))
-            return _Order(item, skill.store, skill.root)
-    for found, passage, _ in suspects(survey, ("poisoning", "skill")):
-        if found == finding_id:
-            return _order_for_passage(survey, finding_id, passage, "purge --finding")
-    raise _UnknownId(
-        f"No passage, poisoned note or skill has the id {finding_id!r}, or it has changed since.",
-        "`memcat changes` and `memcat audit` list the ids. "
-        "A secret is erased with `memcat purge --finding ID`.",
-    )
-
-
-def _order_for_passage(survey: Survey, finding_id: str, passage: Passage, eraser: str) -> _Order:
-    note, record = passage.note, passage.note.record
-    path = Path(record.path)
-    if not note.is_movable:
-        message = "This note is a part of a database or a document, and cannot be moved out."
-        raise UsageError(message, f"Erase it with `memcat {eraser} {finding_id}`.")
-    projects = list(origin_of(record, note.store, survey.workspace.env).projects)
-    order = _Order(Item(finding_id, record.kind, note.store.id, projects, ""), note.store)
-    if record.kind == "skill":
-        order.move = root_of(path, record.name)
-    elif note.json_line:
-        text = _text_of(path)
-        lines = [f"{line}\n" for line in text.split("\n")][: note.json_line]
-        end = sum(map(len, lines))
-        order.cuts.append((path, text, end - len(lines[-1]), min(end, len(text))))
-    elif record.title and not record.summary and path.name != _INDEX:
-        order.move = path
-        order.cuts += _index_line(path)
-    else:
-        blocks = Markdown(note.text)
-        start = blocks.block_at(passage.start).whole[0]
-        last = passage.start + len(passage.text.rstrip()) - 1
-        order.cuts.append((path, note.text, start, blocks.block_at(last).whole[1]))
-    order.item.folder = str((order.move or path).parent)
-    return order
-
-
-def _index_line(note: Path) -> Iterator[tuple[Path, str, int, int]]:
-    """The agent loads the index at every start, and its line retells the note."""
-    index = note.with_name(_INDEX)
-    text = _text_of(index) if index.is_file() else ""
-    if (link := text.find(f"]({note.name})")) >= 0:
-        yield index, text, *Markdown(text).block_at(link).own
-
-
 def _put_back(excerpt: Excerpt, passage: bytes) -> None:
     path = Path(excerpt.file)
     if not path.exists():
         write_private(path, passage)
         return
-    text = _text_of(path)
+    text = text_in(path)
     start = excerpt.start
     if _digest(text) != excerpt.rest:
-        if passage.strip() in _bytes(text):
+        if passage.strip() in bytes_of(text):
             return
-        start = len(_bytes(text))
+        start = len(bytes_of(text))
         passage = (b"" if text[-1:] in ("", "\n") else b"\n") + passage
-    _splice(path, text, start, start, passage)
+    splice(path, text, start, start, passage)
 
 
 def _is_cut(item: Item) -> bool:
     with suppress(OSError, SourceError):
-        return any(_digest(_text_of(Path(each.file))) == each.rest for each in item.excerpts)
+        return any(_digest(text_in(Path(each.file))) == each.rest for each in item.excerpts)
     return False
 
 
-def _splice(path: Path, text: str, start: int, end: int, new: bytes) -> None:
-    """Replace bytes of a file that still has this text."""
-    status = path.stat()
-    if _text_of(path) != text:
-        raise SourceError("changed", f"{path} changed while memcat worked.", "Run it again.", True)
-    if not text:
-        path.write_bytes(new)
-        return
-    if start == len(data := _bytes(text)):  # a cut cannot start at the very end
-        start, new = start - 1, data[-1:] + new
-    version = editing.Version(status.st_ino, status.st_size, status.st_mtime_ns)
-    editing.edit(str(path), version, Part("content", path), [Cut("content", start, end, new)])
-
-
-def _text_of(path: Path) -> str:
-    return text_of(Part("content", path, name=path.name))
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
 def _digest(text: str) -> str:
-    return hashlib.sha256(_bytes(text)).hexdigest()
+    return hashlib.sha256(bytes_of(text)).hexdigest()

@@ -11,8 +11,9 @@ from itertools import chain, pairwise
 from typing import Any
 
 from memcat.audit.copies import SHORTEST_STUMP, KnownSecret, key_lines, merged
+from memcat.audit.notes import where_in
 from memcat.audit.patterns import Patterns
-from memcat.audit.survey import Survey, where_in
+from memcat.audit.survey import Survey
 from memcat.detect.secrets import SECRET_TRIGGERS, Secret, find_secrets
 from memcat.detect.suspicion import RANK
 from memcat.formats.segment import Segment

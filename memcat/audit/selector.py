@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from memcat.audit.copies import KnownSecret, merged
+from memcat.audit.notes import where_in
+from memcat.audit.passage import Passage, passages_by_id
 from memcat.audit.patterns import Patterns
 from memcat.audit.poisoning import suspects
-from memcat.audit.provenance import Passage, passages_by_id
 from memcat.audit.secrets import known_secrets
-from memcat.audit.survey import Survey, where_in
+from memcat.audit.survey import Survey
 from memcat.detect.secrets import Secret, without_secrets
 from memcat.erasure.recovery.open_requests import open_requests
 from memcat.erasure.selector import Selector

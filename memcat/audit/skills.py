@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from memcat.audit.provenance import Passage, trace
+from memcat.audit.passage import Passage
+from memcat.audit.provenance import trace
 from memcat.audit.survey import Survey
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import write_private

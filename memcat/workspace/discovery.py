@@ -1,58 +1,23 @@
-"""Asks every scanner for its stores, afresh."""
+"""Finds the stores afresh, gives each path to one of them, and keeps those that are wanted."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Self
 
 from memcat.env import is_within
 from memcat.model import Problem, Skipped, Store, UsageError
-from memcat.records import FAILURES, Source, SourceError, as_problem
+from memcat.records import Source, as_problem
 from memcat.sources.folder.walk import real_path
-from memcat.sources.listings import looking_in
 from memcat.sources.looking import Refusals, collecting_refusals
 from memcat.sources.real_paths import RealPaths
-from memcat.sources.scanner import Scanner, StoreConfig, crash, load_scanners
-from memcat.threads import across_stores
+from memcat.sources.scanner import load_scanners
+from memcat.workspace.asking import Found, ask_everywhere
+from memcat.workspace.inventory import Inventory
 from memcat.workspace.opening import Workspace
-from memcat.workspace.projects import project_folders
 from memcat.workspace.search_scope import SearchScope, find_stores
 from memcat.workspace.unrecognised import unrecognised_stores
-
-Found = Source | Problem | Skipped
-
-
-@dataclass
-class Inventory:
-    sources: list[Source] = field(default_factory=list)
-    failed: list[Store] = field(default_factory=list)  # entries whose stores could not be listed
-    problems: list[Problem] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-
-    @property
-    def stores(self) -> list[Store]:
-        return [*(source.store for source in self.sources), *self.failed]
-
-    def leave_out(self, ids: Collection[str]) -> None:
-        Inventory([source for source in self.sources if source.store.id in ids]).close()
-        self.sources = [source for source in self.sources if source.store.id not in ids]
-        self.failed = [store for store in self.failed if store.id not in ids]
-        self.problems = [problem for problem in self.problems if problem.store not in ids]
-
-    def close(self) -> None:
-        for source in self.sources:
-            with suppress(*FAILURES):
-                source.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
 
 def discover(
@@ -74,7 +39,7 @@ def discover(
     inventory = Inventory(problems=list(load_scanners()[1]))
     refusals: Refusals = {}
     with collecting_refusals(refusals):
-        found = _ask_everywhere(workspace, search_scope, inventory)
+        found = ask_everywhere(workspace, search_scope, inventory)
     found.sort(key=lambda item: isinstance(item, Source) and item.gives_way)
     claimed = {os.path.realpath(workspace.data_dir)}
     _register(workspace, inventory, found, claimed)
@@ -84,26 +49,6 @@ def discover(
         _register(workspace, inventory, others, claimed)
     _narrow(workspace, inventory, search_scope, again)
     return inventory
-
-
-def _ask_everywhere(
-    workspace: Workspace, search_scope: SearchScope, inventory: Inventory
-) -> list[Found]:
-    scanners = load_scanners()[0]
-    found: list[Found] = []
-    automatic = {name: scanner for name, scanner in scanners.items() if scanner.automatic}
-    for name, scanner in automatic.items():
-        if not search_scope.configured_only or scanner.beyond_home:
-            found += _ask(name, partial(scanner.discover, workspace.env, None))
-    entries = [e for e in workspace.config.stores if _is_asked(e, workspace, search_scope)]
-    ask = partial(_ask_about_entry, workspace, search_scope, inventory)
-    for answer in across_stores(ask, entries, lambda entry: scanners[entry.type].remote):
-        found += answer
-    _name_unknown_projects(workspace, found, search_scope)
-    if not search_scope.configured_only:
-        stores = [item.store for item in found if isinstance(item, Source)]
-        found += _ask_in_projects(workspace, search_scope, stores)
-    return found
 
 
 def accept_gaps(
@@ -119,36 +64,6 @@ def accept_gaps(
         else:
             open_problems.append(problem)
     return open_problems, skipped
-
-
-def _ask(name: str, listing: Callable[[], Iterable[Source | Problem]]) -> list[Found]:
-    found: list[Found] = []
-    try:
-        for item in listing():
-            if not isinstance(item, Problem) and not isinstance(item.store, Store):
-                raise TypeError
-            found.append(item)
-    except SourceError as error:
-        found.append(error.problem(None))
-    except FAILURES as error:
-        found.append(crash(name, error))
-    return found
-
-
-def _ask_in_projects(
-    workspace: Workspace, search_scope: SearchScope, stores: list[Store]
-) -> list[Found]:
-    found: list[Found] = []
-    scanners = {
-        name: scanner
-        for name, scanner in load_scanners()[0].items()
-        if type(scanner).discover_in is not Scanner.discover_in
-    }
-    for project in project_folders(workspace, stores, search_scope):
-        with looking_in(project):
-            for name, scanner in scanners.items():
-                found += _ask(name, partial(scanner.discover_in, workspace.env, project))
-    return found
 
 
 def _refused(
@@ -170,57 +85,6 @@ def _refused(
         may_hide = [*near, path, *(each for each in search_scope.projects if is_within(each, path))]
         if not near or any(search_scope.wants_project(each, workspace.config) for each in may_hide):
             yield as_problem(error, None, path)
-
-
-def _is_asked(entry: StoreConfig, workspace: Workspace, search_scope: SearchScope) -> bool:
-    """A vendor is not called for a command that names only other entries."""
-    names = {other.name for other in workspace.config.stores}
-    return entry.name in search_scope.stores or not (
-        search_scope.stores and names.issuperset(search_scope.stores)
-    )
-
-
-def _ask_about_entry(
-    workspace: Workspace, search_scope: SearchScope, inventory: Inventory, entry: StoreConfig
-) -> list[Found]:
-    scanner = load_scanners()[0][entry.type]
-    if scanner.remote and search_scope.local:
-        return [Skipped(entry.name, "It is remote, and --local was given.")]
-    outside = Skipped(entry.name, "It lies outside the home given with --home.")
-    if scanner.remote and not workspace.reaches_outside:
-        return [outside]
-    refusals: Refusals = {}
-    with collecting_refusals(refusals):
-        found = _ask(entry.type, partial(scanner.discover, workspace.env, entry))
-    found += [as_problem(error, None, path) for path, error in refusals.items()]
-    sources = [item for item in found if isinstance(item, Source)]
-    if not all(workspace.env.allows(root) for source in sources for root in source.roots):
-        return [outside]
-    for source in sources:
-        source.store.name = entry.name
-        source.store.remote = source.store.remote or scanner.remote
-    ids = {source.store.id for source in sources}
-    for number, item in enumerate(found):
-        if isinstance(item, Problem) and item.store not in ids:
-            found[number] = replace(item, store=entry.name)
-            if not any(store.id == entry.name for store in inventory.failed):
-                store = Store(entry.type, entry.name, "team", name=entry.name, id=entry.name)
-                store.remote, store.items, store.bytes = scanner.remote, None, None
-                inventory.failed.append(workspace.config.apply(store))
-    return found
-
-
-def _name_unknown_projects(
-    workspace: Workspace, found: list[Found], search_scope: SearchScope
-) -> None:
-    clients = workspace.config.file.clients.values()
-    named = [
-        *search_scope.projects,
-        *(workspace.env.rebase(p) for c in clients for p in c.projects),
-    ]
-    for item in found:
-        if isinstance(item, Source) and item.store.scope == "project" and not item.store.projects:
-            item.store.projects = [project for project in named if item.recognises(project)]
 
 
 def _register(

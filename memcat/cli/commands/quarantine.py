@@ -8,7 +8,8 @@ from memcat.cli import options, output
 from memcat.model import UsageError
 
 if TYPE_CHECKING:
-    from memcat.audit.quarantine import Item, Quarantine
+    from memcat.audit.quarantine import Quarantine
+    from memcat.audit.quarantine_orders import Item
 
 
 def command(
