@@ -21,11 +21,13 @@ def related_changes(plan: Plan) -> Iterator[Target | Problem]:
             by_agent[each.source.store.agent].append(each)
     for agent in sorted(by_agent.keys() | job.pending.keys()):
         targets = by_agent[agent]
-        people = {each.record.conversation: each.person for each in targets}
-        conversations = frozenset(filter(None, chain(people, job.pending.get(agent, ()))))
+        reached = chain((each.record.conversation for each in targets), job.pending.get(agent, ()))
+        conversations = frozenset(filter(None, reached))
         changes = [change for change, _ in each_change(targets)]
         reach = Reach(changes, conversations, job.selector.whole)
         anyone = targets[0].person if targets else 0
+        is_one_person = all(each.person == anyone for each in targets)
+        people = {} if is_one_person else {t.record.conversation: t.person for t in targets}
         for source in plan.inventory.sources:
             if source.store.agent == agent:
                 for item in _related(source, reach):
