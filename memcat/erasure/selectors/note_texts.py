@@ -40,8 +40,11 @@ def note_texts(
 def people_in_notes(sources: Iterable[Source]) -> frozenset[str]:
     """The folded names of those whom the notes show to be people."""
     names: set[str] = set()
-    room = _MOST_READ
+    room, read = _MOST_READ, set()
     for _, text in note_texts(sources):
+        if text in read:  # every checkout and worktree has the same instructions
+            continue
+        read.add(text)
         names.update(people_named(text[:room]))
         if (room := room - len(text)) <= 0:
             break

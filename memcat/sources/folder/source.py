@@ -150,7 +150,7 @@ class FolderSource(Source):
     def notes(self, hint: Hint = Hint()) -> Iterator[Record]:  # noqa: B008  (it is frozen)
         notes = self._note_entries
         if hint.triggers is None or not notes:
-            yield from map(self.record, notes)
+            yield from self._note_records
             return
         by_name = self._for_names(notes, hint)
         for entry, found in prefilter_files(notes, hint):
@@ -309,6 +309,11 @@ class FolderSource(Source):
     @cached_property
     def _note_entries(self) -> list[Entry]:
         return list(filter(_is_note, self.entries))
+
+    @cached_property
+    def _note_records(self) -> list[Record]:
+        """A search asks for all notes several times."""
+        return list(map(self.record, self._note_entries))
 
     @cached_property
     def _databases(self) -> set[str]:
