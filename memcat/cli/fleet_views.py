@@ -83,7 +83,8 @@ def uptake_row(laptop: Item) -> Item:
 def log_row(names: dict[str, str], entry: Item) -> Item:
     detail = dict(entry["detail"])
     user = detail.pop("who", {}).get("user", "")
-    about = map(str, filter(None, (entry["ref"], entry["store"], *detail.values())))
+    request = entry["ref"].startswith("request-") and entry["ref"]  # and not an HTTP call's id
+    about = map(str, filter(None, (request, entry["store"], *detail.values())))
     return {
         "Time": entry["time"],
         "Who": names.get(user, user),

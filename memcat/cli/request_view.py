@@ -143,7 +143,8 @@ def print_passages(passages: Sequence[Item], kind: str) -> None:
                 line = f"{passage['id']} [{verb}] {_facts(passage, kind)}"
                 say(line, "yellow" if passage["namesake"] else "dim", 4)
                 if passage.get("sent") not in (None, text):
-                    say(f"Sent as: {passage['sent'] or '(nothing)'}", indent=4)
+                    lead = "Sent as" if passage["decision"] == "include" else "If disclosed"
+                    say(f"{lead}: {passage['sent'] or '(nothing)'}", indent=4)
         say()
 
 
@@ -173,7 +174,7 @@ def print_receipt(receipt: Item, file: Path | None) -> None:
         )
     if undecided:
         say(f"Of those kept, {await_a_decision(undecided)}. To decide, open a new request, or:")
-        for machine in receipt["machines"][:_MOST_MACHINES]:
+        for machine in [each for each in receipt["machines"] if each["kept"]][:_MOST_MACHINES]:
             if local := machine["receipts"] and machine["receipts"][-1]["local_receipt"]:
                 say(f"On {machine['name']}: memcat review {local}", indent=2)
     unfinished = [machine for machine in receipt["machines"] if machine["reason"]]
@@ -191,9 +192,12 @@ def _status(request: Item) -> str:
 
 def _due(request: Item) -> str:
     days = request["days_left"]
-    if days is None:
-        return str(request["due"])
-    return f"{request['due']} ({count(abs(days), 'day')} {'overdue' if days < 0 else 'left'})"
+    remarks = []
+    if days is not None:
+        remarks.append(f"{count(abs(days), 'day')} {'overdue' if days < 0 else 'left'}")
+    if request.get("extended_late"):
+        remarks.append("extended too late")
+    return f"{request['due']} ({', '.join(remarks)})" if remarks else str(request["due"])
 
 
 def _note(machine: Item) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -41,7 +42,7 @@ class RemoteDesk:
         return partial(self._call, *_ROUTES[name].split())
 
     def _call(self, method: str, path: str, /, **arguments: Any) -> Any:
-        ids = {name: arguments.pop(name, "") for name in ("request", "hold")}
+        ids = {name: arguments.pop(name, "") for name in re.findall(r"{(\w+)}", path)}
         path = path.format(**{name: _segment(written) for name, written in ids.items()})
         if method == "GET":
             return self._transport.send(method, path, **arguments)

@@ -19,7 +19,7 @@ from memcat.receipts.model import Receipt
 from memcat.workspace import Workspace
 
 _EMBEDDED = re.compile(r'<pre id="memcat-receipt">(.*?)</pre>', re.DOTALL)
-_LAYOUTS = (2, 1)  # newest first; a page that was filed in an older one must still verify
+_LAYOUTS = (3, 2, 1)  # newest first; a page that was filed in an older one must still verify
 
 
 def receipt_path(workspace: Workspace, receipt_id: str) -> Path:

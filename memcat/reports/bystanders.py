@@ -31,13 +31,15 @@ _MAN = (
 )
 _RELATIVE = (
     rf"(?P<female>{_WOMAN})|(?P<male>{_MAN})|{KIN}|(?:grand|step)?(?:parent|children)|kid|baby|"
-    "twin|sibling|relative|dependant|guardian|next of kin|emergency contact|eltern|kinder|enfant"
+    "twin|sibling|relative|in-law|dependant|guardian|next of kin|emergency contact|eltern|kinder|"
+    "enfant"
 )
 _ACQUAINTANCE = (
     "colleague|co-?worker|teammate|friend|boss|manager|supervisor|assistant|secretary|employee|"
     "neighbou?r|(?:room|flat|house)mate|landlord|lodger|carer|nanny|doctor|gp|therapist|nurse|"
     "lawyer|solicitor|teacher|coach|intern|witness|guarantor|family|vermieter(?:in)?|arzt|ärztin|"
-    "collègue|amie?|voisine?|colega|collega|amig[oa]|amic[oa]|vecin[oa]|jefe|vriend(?:in)?"
+    "collègue|amie?|voisine?|colega|collega|amig[oa]|amic[oa]|vecin[oa]|jefe|vriend(?:in)?|"
+    "c[efot]o"
 )
 # After "the", these words go on about the person themselves.
 _LIKE_THEM = "customer|client|patient|tenant|candidate|applicant|student|user|guest|caller|person"

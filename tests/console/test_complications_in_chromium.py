@@ -100,6 +100,7 @@ def test_a_misspelling_a_hasty_approval_and_a_laptop_that_returns(served, window
     receipt = json.loads(omar.download("As JSON", served.folder).read_text())
     actions = [event["action"] for event in receipt["scope"]["history"]]
     assert actions == ["amend", "amend", "withdraw", "reopen"]
+    assert receipt["scope"]["history"][-1]["text"] == "Asked away again"
 
 
 def test_an_access_report_has_the_whole_record_and_nothing_of_two_bystanders(served, window):

@@ -101,8 +101,9 @@ def test_the_log_hides_views_and_filters_by_officer_laptop_and_hold(served, tab)
     officer, viewer = served.remote("eve"), served.remote("vic", "viewer")
     assert "ann hold-taken" in viewer("fleet", "log", "--laptop", "ann").text
     for machine, reads_reasons in ((officer, True), (viewer, False)):
-        listed = machine("fleet", "log", "--officer", "nora", "--hold", hold.id).text
-        assert listed.count(hold.id) == 2 and ("Hana settled" in listed) is reads_reasons
+        listed = machine("fleet", "log", "--hold", hold.id).text
+        assert listed.count(hold.id) == 3 and ("Hana settled" in listed) is reads_reasons
+        assert "nils" not in listed
 
 
 def test_an_older_server_still_gets_a_report(served, monkeypatch):

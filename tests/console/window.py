@@ -17,6 +17,8 @@ _FLAWS = """() => {
     ...all('script, iframe, [style], [onerror], main img').map(e => 'stray: ' + e.outerHTML),
     ...all('h1').length == 1 ? [] : ['not one main heading'],
     ...document.documentElement.scrollWidth > innerWidth ? ['wider than the window'] : [],
+    ...all('.scroll').filter(e => innerWidth < 640 && e.scrollWidth > e.clientWidth)
+      .map(e => 'cut off on a phone: ' + e.ariaLabel),
     ...getComputedStyle(document.body).margin == '8px' ? ['no style'] : [],
   ];
 }"""

@@ -74,6 +74,8 @@ def test_what_is_sent(text, safe):
         "Zoë Müller says «Tomás Okafor was fired». «He is 40». She is upset.",
         "Zoë Müller has a brother. «He has cancer». She owes 420 EUR.",
         "Zoë Müller has a sister. «She has cancer».",
+        "Zoë Müller's «in-laws are bankrupt».",
+        "Zoë Müller is the CTO and reports to «the CFO, who is being fired».",
         "Zoë Müller cares for «her disabled son».",
         "Zoë Müller's «landlord is on +49 30 7654321»; her rent is 900 EUR.",
         "Zoë Müller is on leave («her father is dying») until May.",

@@ -131,13 +131,15 @@ def test_a_late_extension_and_the_outcome_are_on_record(company):
     first = company.olga.create("erasure", "gdpr", received, ZOE, reference="030-555-0199")
     twin = company.olga.create("erasure", "gdpr", received, ZOE[1:])
     assert (first["reference"], twin["duplicates"]) == ("030-555-0199", [first["id"]])
-    company.omar.extend(first["id"], "Many laptops")
+    assert company.omar.extend(first["id"], "Many laptops")["extended_late"]
+    assert not company.omar.extend(company.open("access"), "In time")["extended_late"]
     company.olga.close(first["id"], "Answered by post")
     assert company.olga.request(twin["id"])["duplicates"] == []
 
     receipt = company.olga.receipt(first["id"])
     [event] = receipt["scope"]["history"]
     assert (receipt["scope"]["first_due"], event["by"]) == (first["due"], "omar")
+    assert f"from {first['due']} to" in event["text"]
     assert "when it was already overdue, by omar" in page(receipt)
     [closed] = company.olga.requests(text="555-0199")["items"]
     assert (closed["id"], closed["outcome"]) == (first["id"], "incomplete")

@@ -57,3 +57,14 @@ def test_reports_are_filtered_paged_and_summed(company):
     assert (desk.stores()["total"], desk.findings()["total"]) == (2, 0)
     with pytest.raises(ApiError):
         desk.store(a.id, "s1")
+
+
+def test_pages_far_into_a_filtered_list_miss_and_repeat_nothing(company, monkeypatch):
+    monkeypatch.setattr("memcat.server.fleet.browsing._FEW", 3)
+    sizes = [0] * 7 + [3**n + odd for n in range(18) for odd in (0, 1)]
+    stores = [store(f"s{n:02}", bytes=size) for n, size in enumerate(sizes)]
+    company.simulated("a").report([*stores, store("other", agent="codex", bytes=28)])
+    for chosen in ({"agent": "claude-code"}, {"text": "dev/s"}):
+        pages = [ids(company.olga.stores(page, 3, **chosen)) for page in range(1, 16)]
+        assert [each for page in pages for each in page] == [each.id for each in stores[::-1]]
+    assert company.olga.stores(99, agent="nobody")["items"] == []

@@ -66,9 +66,16 @@ CHECKS = {
     "cross-client": "Another client's material",
     "exposure": "Exposed store",
 }
+FINDING_RULES = {"hold-expires": "Held data will expire"}  # where the check's name would mislead
 PROBLEMS = {
     "unreadable": "Could not be read",
     "malformed": "Partly damaged",
+    "damaged": "Partly damaged",
+    "misconfigured": "Set up wrongly",
+    "missing": "Not there",
+    "missing-key": "Its key is missing",
+    "refused": "Access was refused",
+    "timeout": "Took too long",
     "unsupported": "Unknown format",
     "unavailable": "Did not answer",
     "unreachable": "Could not be reached",
@@ -110,9 +117,9 @@ ACTIONS = {
     "request-extend": "Extended",
     "request-amend": "Amended",
     "request-withdraw": "Withdrew an approval",
-    "request-reopen": "Waited again",
+    "request-reopen": "Asked a machine again",
     "request-cancel": "Cancelled",
-    "request-close": "Closed",
+    "request-close": "Closed, or stopped waiting",
     "request-plan": "Searched",
     "request-erase": "Erased",
     "request-end": "Ended a request",

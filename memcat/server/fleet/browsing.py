@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import time
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, case, func, or_, select, tuple_
@@ -31,7 +33,13 @@ from memcat.server.fleet.watch_tables import finding_groups
 SILENT_AFTER = 7 * 86400
 SEVERAL_CLIENTS = "*"
 RANKS = (*SEVERITIES, "accepted")
-_FEW = 5000
+_FEW, _NEAR_PAGES = 5000, 10
+_BY_SIZE = (stores.c.bytes, stores.c.machine, stores.c.id)
+# The size, rounded down to its first one or two digits.
+_BAND = case(
+    *((stores.c.bytes < 100 * unit, stores.c.bytes // unit * unit) for unit in (10, 10**3, 10**5)),
+    else_=stores.c.bytes // 10**7 * 10**7,
+)
 
 
 @dataclass(frozen=True)
@@ -107,28 +115,52 @@ def show_machine(connection: Connection, machine: str) -> Item:
 
 
 def list_stores(connection: Connection, chosen: StoreFilter, page: int, size: int) -> Page:
-    """Largest first."""
+    """Largest first. Each way reads the whole table once at most."""
     conditions = chosen.on(stores)
     count = select(func.sum(totals.c.stores)).where(*chosen.on(totals))
     if (chosen.text or "").strip():
         # No index finds words, so where few stores match, one pass gives both count and page.
-        matches = select(stores.c.bytes, stores.c.machine, stores.c.id).where(*conditions)
-        if len(few := connection.execute(matches.limit(_FEW + 1)).all()) <= _FEW:
+        matches = select(*_BY_SIZE).where(*conditions).limit(_FEW + 1)
+        if len(few := connection.execute(matches).all()) <= _FEW:
             found, offset, size = window(len(few), page, size)
             shown = sorted(map(tuple, few), reverse=True)[offset : offset + size]
             return {**found, "items": _facts(connection, [(row[1], row[2]) for row in shown])}
         count = select(func.count()).where(*conditions)
+    if conditions and page > _NEAR_PAGES:
+        return _stores_by_bands(connection, conditions, page, size)
     total = int(connection.scalar(count) or 0)
     found, offset, size = window(total, page, size)
-    from_end = total - offset - size
-    backwards, skip = from_end < offset, min(offset, from_end)
-    # Walking the index reads rows in no order, so far into a filtered list a sort is quicker.
-    is_far = conditions and skip + size > total / 20
-    order = (stores.c.bytes + 0 if is_far else stores.c.bytes, stores.c.machine, stores.c.id)
-    query = select(stores.c.machine, stores.c.id).where(*conditions).limit(size).offset(skip)
-    query = query.order_by(*(each.asc() if backwards else each.desc() for each in order))
-    keys = [(row.machine, row.id) for row in connection.execute(query)] if total else []
-    return {**found, "items": _facts(connection, keys[::-1] if backwards else keys)}
+    return {**found, "items": _stretch(connection, conditions, total, offset, size)}
+
+
+def _stores_by_bands(
+    connection: Connection, conditions: list[ColumnElement[bool]], page: int, size: int
+) -> Page:
+    """Counts the stores in bands of similar size, and then sorts only the page's own bands."""
+    smallest, largest = func.min(stores.c.bytes), func.max(stores.c.bytes)
+    query = select(smallest, largest, func.count()).where(*conditions).group_by(_BAND)
+    bands = connection.execute(query.order_by(largest.desc())).all()
+    starts = [0, *accumulate(count for _, _, count in bands)]
+    found, offset, size = window(starts[-1], page, size)
+    if not bands:
+        return found
+    first, last = (bisect_right(starts, place) - 1 for place in (offset, offset + size - 1))
+    within = [*conditions, stores.c.bytes.between(bands[last][0], bands[first][1])]
+    total, offset = starts[last + 1] - starts[first], offset - starts[first]
+    return {**found, "items": _stretch(connection, within, total, offset, size)}
+
+
+def _stretch(
+    connection: Connection, conditions: list[ColumnElement[bool]], total: int, start: int, size: int
+) -> list[Item]:
+    """Of the `total` stores that fit, read from the nearer end."""
+    from_end = total - start - size
+    backwards = from_end < start
+    query = select(stores.c.machine, stores.c.id).where(*conditions)
+    query = query.order_by(*(each.asc() if backwards else each.desc() for each in _BY_SIZE))
+    rows = connection.execute(query.limit(size).offset(min(start, from_end))) if total else ()
+    keys = [(row.machine, row.id) for row in rows]
+    return _facts(connection, keys[::-1] if backwards else keys)
 
 
 def show_store(connection: Connection, machine: str, store: str) -> Item:

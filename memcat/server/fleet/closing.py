@@ -45,9 +45,9 @@ def close_machines(backend: Backend, request_id: str, names: Sequence[str], reas
     with backend.database.write() as connection:
         request = states.revise(connection, request_id)
         why = required_reason(person_of(backend, connection, request.id), reason)
-        for machine in dict.fromkeys(resolve(connection, name) for name in names):
+        for machine, name in {resolve(connection, name): name for name in names}.items():
             if not _give_up(connection, request, why, tasks.c.machine == machine):
-                raise ApiError(409, "conflict", f"{machine} is not outstanding in this request.")
+                raise ApiError(409, "conflict", f"{name} is not outstanding in this request.")
 
 
 def end(backend: Backend, officer: str, request_id: str, reason: str, *, cancel: bool) -> None:
@@ -136,7 +136,10 @@ def _combine(
     former = exists().where(machines.c.kind == LAPTOP, machines.c.id.not_in(asked))
     unasked = connection.scalar(select(former))
     # An identifier may have been added since an officer wrote it.
-    history = [e | {"reason": person.mask.free_text(e["reason"])} for e in history_of(request)]
+    history = history_of(request)
+    for event in history:
+        event["reason"] = person.mask.free_text(event["reason"])
+        event["text"] = person.mask.free_text(event["text"], kinds=("email",))  # dates stay
     shown = ("kind", "law", "received", "due", "extension", "reference", "created_by")
     return {
         "format": FLEET_FORMAT,

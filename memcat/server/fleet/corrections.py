@@ -14,6 +14,7 @@ from memcat.model import UsageError
 from memcat.server.backend import Backend
 from memcat.server.errors import ApiError
 from memcat.server.fleet import history, intake, machines, states
+from memcat.server.fleet.browsing import machine_names
 from memcat.server.fleet.plans import plan_again
 from memcat.server.fleet.sealed import IDENTIFIERS, WHOLE_REQUEST, person_of, seal, unseal
 from memcat.server.fleet.tables import passages, requests, tasks
@@ -81,15 +82,16 @@ def reopen(
     with backend.database.write() as connection:
         request = states.revise(connection, request_id)
         person = person_of(backend, connection, request.id)
-        chosen = sorted({machines.resolve(connection, name) for name in names})
-        for machine in chosen:
+        chosen = machine_names(connection, {machines.resolve(connection, name) for name in names})
+        for machine, name in chosen.items():
             closed = update(tasks).filter_by(request=request.id, machine=machine)
             closed = closed.filter_by(state=states.CLOSED)
             if not connection.execute(closed.values(state=states.WAITING, reason=None)).rowcount:
-                raise ApiError(409, "conflict", f"Nobody stopped waiting for {machine}.")
+                raise ApiError(409, "conflict", f"Nobody stopped waiting for {name}.")
         plan_again(backend, connection, request.id, tasks.c.machine.in_(chosen))
         by, why = person.mask.account(officer), intake.note(person, reason)
-        history.record(connection, request, "reopen", f"Asked {', '.join(chosen)} again", by, why)
+        asked = person.mask.free_text(", ".join(sorted(chosen.values())))
+        history.record(connection, request, "reopen", f"Asked {asked} again", by, why)
 
 
 def _replace_person(

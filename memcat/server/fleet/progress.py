@@ -280,12 +280,14 @@ def _summary(
     paused = has_answers and states.is_paused(connection, request)
     days_left = None if request.ending else (date.fromisoformat(request.due) - today()).days
     settled = sum(progress[state] for state in states.SETTLED)
+    history, due = history_of(request), first_due(request)
     return {
         **{name: getattr(request, name) for name in shown},
         "status": request.ending
         or states.status_of(progress, paused=paused, held_back=bool(waits_for)),
-        "first_due": first_due(request),
-        "history": history_of(request),
+        "first_due": due,
+        "extended_late": any(e["action"] == "extend" and e["time"][:10] > due for e in history),
+        "history": history,
         "outcome": request.outcome,
         "days_left": days_left,
         "overdue": days_left is not None and days_left < 0,
