@@ -133,8 +133,8 @@ def print_passages(passages: Sequence[Item], kind: str) -> None:
     verbs = {"include": "erase", "keep": "keep"}
     if kind == "access":
         verbs = {"include": "disclose", "keep": "withhold"}
-    by_store = groupby(passages, itemgetter("machine_name", "machine", "store"))
-    for (name, machine, store), of_store in by_store:
+    where = itemgetter("machine_name", "machine", "store")
+    for (name, machine, store), of_store in groupby(sorted(passages, key=where), where):
         say(f"{name} ({machine}), {store}", "bold")
         for text, places in groupby(of_store, lambda passage: passage["text"]):
             say(text, indent=2)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from memcat.passages import lexicon
@@ -17,6 +18,8 @@ from memcat.passages.pronouns import Gender, gender_of, opening_pronoun
 from memcat.passages.sentences import sentence_around, sentences_in
 from memcat.passages.shapes.forest import records_in
 from memcat.passages.shapes.labels import words_of
+from memcat.passages.shapes.tree import Node
+from memcat.subject import Match
 
 _WOMAN = (
     "wife|widow|fiancée|girlfriend|(?:grand|step)?(?:mother|daughter)|mum|mom|grandma|sister|aunt|"
@@ -86,7 +89,7 @@ class _Bystander(NamedTuple):
 def said_of_others(text: Text, names: Sequence[Span]) -> Iterator[Span]:
     """`names` are where the text names somebody else. The spans may overlap."""
     own = _gender_of_person(text)
-    fields = [field for record in records_in(text) for field in record.walk()]
+    fields = [field for record in _all_records(text) for field in record.walk()]
     labels = {field.label for field in fields if _is_a_relatives(field.label)}
     in_labels = {field.start for field in fields if field.label in labels and field.label_span}
     in_labels |= {text.string.find(f"{label},") for label in labels}  # a table's heading
@@ -158,6 +161,16 @@ def _going_on(text: Text, start: int, other: _Bystander, own: Gender | None) -> 
         if not pronoun or pronoun == own or not fits:
             return
         yield first, _end_of_remark(text, first, last, own)
+
+
+def _all_records(text: Text) -> list[Node]:
+    """Only paragraphs with a match are read, so each is given one at its last character."""
+    ends = [
+        Match(start=start, end=end, person=0, kind="name", rule="exact", certainty="possible")
+        for start, end in (each.span() for each in re.finditer(r".(?=\n\n|\Z)", text.string))
+    ]
+    matches = sorted([*text.matches, *ends], key=lambda each: each.start)
+    return records_in(replace(text, matches=matches))
 
 
 def _is_a_relatives(label: str) -> bool:

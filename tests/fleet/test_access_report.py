@@ -76,6 +76,7 @@ def test_what_is_sent(text, safe):
         "Zoë Müller has a sister. «She has cancer».",
         "Zoë Müller's «in-laws are bankrupt».",
         "Zoë Müller is the CTO and reports to «the CFO, who is being fired».",
+        "Zoë Müller is late.\n\ncity: Graz\nfather_job: «pilot»",
         "Zoë Müller cares for «her disabled son».",
         "Zoë Müller's «landlord is on +49 30 7654321»; her rent is 900 EUR.",
         "Zoë Müller is on leave («her father is dying») until May.",
