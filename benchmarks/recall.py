@@ -107,6 +107,9 @@ def growth(database, _arguments):
         search(database, "bench", Recall(agent_id="", **asked))
         return (time.perf_counter() - started) * 1000
 
+    if database.is_postgres:  # as just after an import, when the planner knows least
+        with database.write() as connection:
+            connection.exec_driver_sql("ALTER TABLE memories SET (autovacuum_enabled = off)")
     for start in range(0, SIZES[-1], 5000):
         store(database, "bench", map(note, range(start, start + 5000)))
         if start + 5000 in SIZES:

@@ -19,12 +19,18 @@ _SAMPLE = 1000  # the newest memories, which show how common a word is
 _DENSE = 40  # of those; from here on, walking back from the newest beats Postgres's index
 _FEW = 1000
 _MOST_TAGS = 32  # `rows.fits` checks all of a filter anyway
+# Until its statistics know of a store, Postgres would sort all of it to find the newest. A sort
+# that it still needs then looks costly enough to compile, which takes longer than the search.
+_PREFER_INDEX_ORDER = "SET LOCAL enable_sort = off; SET LOCAL jit = off"
 
 
 class Scope:
     def __init__(self, connection: Connection, store: str, asked: Recall, now: int) -> None:
+        """`connection` is in a snapshot."""
         self.connection, self.store, self.filter = connection, store, asked.filter
         self.is_postgres = connection.dialect.name == "postgresql"
+        if self.is_postgres:
+            connection.exec_driver_sql(_PREFER_INDEX_ORDER)
         self._in_store = memories.c.store == store
         seq = select(memories.c.seq).where(self._in_store).limit(1)
         ends = (seq.order_by(order) for order in (memories.c.seq, memories.c.seq.desc()))
