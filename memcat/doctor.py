@@ -18,6 +18,7 @@ from memcat.env import Env
 from memcat.guard import install
 from memcat.guard.registration import Hook, Registration
 from memcat.model import UsageError
+from memcat.policy.decide import evaluator
 from memcat.subject.prefilter.engines import fastest
 from memcat.system.paths import ignores_case
 from memcat.testing.laptop import Laptop
@@ -36,7 +37,7 @@ class Check:
 
 
 def examine(workspace: Workspace, policy_error: UsageError | None) -> list[Check]:
-    checks = [_machine(workspace.env), _engine()]
+    checks = [_machine(workspace.env), _engine(), _rules()]
     if policy_error:
         checks.append(Check("policy", False, "It cannot be used.", "`memcat scan` says why."))
     return [*checks, _folders(workspace), *_hooks(workspace), _trial_purge(workspace.env)]
@@ -56,6 +57,16 @@ def _engine() -> Check:
     engine = fastest()
     step = "Results are the same, but large searches are slower than with Hyperscan."
     return Check("search", True, f"The engine is {engine}.", step if engine == "re" else "")
+
+
+def _rules() -> Check:
+    """The hook starts without their compiled engine, but then refuses every call on memory."""
+    try:
+        evaluator()
+    except Exception as error:  # its message could hold a path
+        found = f"They fail to load with {type(error).__name__}."
+        return Check("rules", False, found, "Reinstall agent-memcat, with cedarpy.")
+    return Check("rules", True, "The guard's rules load.")
 
 
 def _folders(workspace: Workspace) -> Check:
@@ -82,7 +93,9 @@ def _hooks(workspace: Workspace) -> Iterator[Check]:
         if hook.state == "not-installed":
             yield Check(name, True, "It is not installed.", "`memcat guard install` adds it.")
         elif not hook.active:
-            yield Check(name, False, f"It is {hook.state}.", "`memcat guard status` says why.")
+            # Its reason may quote a path; its next step never does.
+            found = f"It is {hook.state}; `memcat guard status` says why."
+            yield Check(name, False, found, hook.next_step)
         elif _starts(workspace.env, hook):
             yield Check(name, True, "It starts from the shell.")
         else:

@@ -127,7 +127,7 @@ def decide(
         "own_review": own_review,
     }
     request = {"principal": caller, "action": verb, "resource": target}
-    permit, rules = _evaluator()({**request, "context": json.dumps(context)}, json.dumps(entities))
+    permit, rules = evaluator()({**request, "context": json.dumps(context)}, json.dumps(entities))
     rule = next((rule for rule in REASONS if rule in rules), NO_PERMIT)
     return Decision(permit, rule, REASONS[rule])
 
@@ -137,7 +137,7 @@ def _uid(kind: str, name: str) -> dict[str, str]:
 
 
 @cache
-def _evaluator() -> Callable[[dict[str, Any], str], tuple[bool, list[str]]]:
+def evaluator() -> Callable[[dict[str, Any], str], tuple[bool, list[str]]]:
     engine = _cedar_engine()
     with open(os.path.join(os.path.dirname(__file__), "rules.cedar"), encoding="utf-8") as file:
         policies = engine.PolicySet.from_str(file.read())
