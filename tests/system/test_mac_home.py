@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import uuid
+from unittest import mock
 
 import pytest
 
@@ -15,6 +16,10 @@ from memcat.guard.call import Call
 from memcat.guard.places import places_of
 from memcat.guard.snapshot import Snapshot
 from memcat.system import paths
+from memcat.testing import BYSTANDER, PERSON
+from tests.end_to_end.laptop.home import write
+from tests.scanners import homes, more_homes
+from tests.support.traces import traces
 
 NAME = "Ingrid Halvorsen"
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="POSIX paths")
@@ -39,8 +44,25 @@ def blind_disk(home, monkeypatch):
     comparable.cache_clear()
 
 
-def converse(home, folder):
-    turn = {"type": "user", "cwd": str(folder), "message": {"content": f"Call {NAME} today."}}
+@pytest.fixture
+def no_consent(home, monkeypatch):
+    """What macOS answers a terminal that may not look into Documents."""
+
+    def refusing(usual):
+        def call(path=".", **options):
+            if str(path).startswith(f"{home}/Documents/"):
+                raise PermissionError(errno.EPERM, "Operation not permitted", str(path))
+            return usual(path, **options)
+
+        return call
+
+    monkeypatch.setattr(system.current, "step_after", system.named("darwin").step_after)
+    patches = {name: refusing(getattr(os, name)) for name in ("stat", "listdir", "scandir")}
+    return lambda: mock.patch.multiple(os, **patches)
+
+
+def converse(home, folder, name=NAME):
+    turn = {"type": "user", "cwd": str(folder), "message": {"content": f"Call {name} today."}}
     path = home / ".claude/projects" / project_slug(str(folder)) / f"{uuid.uuid4()}.jsonl"
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps(turn) + "\n")
@@ -88,26 +110,43 @@ def test_the_guard_knows_instructions_in_lower_case(home, blind_disk):
     assert [place.kind for place in places_of(call, Snapshot({}))] == ["note"]
 
 
-def test_refused_folders_and_placeholders_are_named(home, monkeypatch):
-    project = home / "Documents/acme"
-    project.mkdir(parents=True)
-    talk = converse(home, project)
-    stub = talk.parent / "memory/.people.md.icloud"
-    stub.parent.mkdir()
-    stub.write_bytes(b"bplist00")
-    stat = os.stat
+def test_a_hold_binds_notes_whose_conversations_have_expired(memcat, home, blind_disk):
+    (home / "work/acme").mkdir(parents=True)
+    memcat.configure(clients={"acme": {"projects": ["~/work/acme"]}})
+    folder = home / ".claude/projects" / project_slug(str(home / "WORK/ACME"))
+    note = write(folder / "memory/a.md", f"- {NAME} pays late.\n")
+    memcat("hold", "add", "--client", "acme", "--reason", "A dispute")
 
-    def without_consent(path, **options):
-        if str(path).startswith(f"{home}/Documents/"):
-            raise PermissionError(errno.EPERM, "Operation not permitted", str(path))
-        return stat(path, **options)
+    receipt = api.purge(NAME, config=memcat.config, data_dir=memcat.data)
 
-    monkeypatch.setattr(os, "stat", without_consent)
-    monkeypatch.setattr(system.current, "step_after", system.named("darwin").step_after)
+    assert NAME in note.read_text() and [each["code"] for each in receipt["problems"]] == ["held"]
 
-    problems = {problem.code: problem for problem in api.find(NAME).problems}
-    receipt = api.purge(NAME)
 
-    assert "Full Disk Access" in problems["unreadable"].next_step
-    assert problems["placeholder"].path == str(stub)
-    assert receipt["status"] == "incomplete" and NAME not in talk.read_text()
+def test_a_purge_is_incomplete_until_consent_is_given_and_all_is_downloaded(
+    home, blind_disk, no_consent
+):
+    homes.cursor(home)  # both lie in Library/Application Support
+    more_homes.zed(home)
+    rules = write(home / "Documents/acme/CLAUDE.md", f"- Ask {PERSON}.\n- {BYSTANDER}\n")
+    talk = converse(home, rules.parent, PERSON)
+    stub = write(talk.parent / "memory/.people.md.icloud", b"bplist00")
+    # Finder remembers the names of the files that it has shown.
+    shown = f"{PERSON}.md".encode("utf-16-be")
+    write(stub.parent / ".DS_Store", b"\0\0\0\1Bud1".ljust(4104, b"\0") + shown + b"Ilocblob")
+    kept = traces(home, homes.OTHER)
+
+    with no_consent():
+        first = api.purge(PERSON)
+
+    problems = {problem["code"]: problem for problem in first["problems"]}
+    assert set(problems) == {"unreadable", "placeholder"} and first["status"] == "incomplete"
+    assert "Full Disk Access" in problems["unreadable"]["next_step"]
+    assert problems["placeholder"]["path"] == str(stub)
+    assert PERSON in rules.read_text() and traces(home, PERSON, skip=[rules, "*/History"]) == []
+
+    stub.unlink()
+    write(stub.parent / "people.md", f"- {PERSON} pays late.\n")
+
+    assert api.purge(PERSON)["status"] == "complete"
+    assert traces(home, PERSON, skip=["*/History"]) == []
+    assert traces(home, homes.OTHER) == kept != [] and BYSTANDER in rules.read_text()
