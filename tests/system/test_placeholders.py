@@ -13,6 +13,7 @@ from memcat.testing import PERSON
 from tests.end_to_end.laptop.home import Claude, Codex, sql, write
 from tests.scanners import homes, more_homes
 from tests.support.needs import need_program
+from tests.support.windows import skip_under_wine
 
 # Python reports every open, those of libraries too. An audit hook lasts as long as its process.
 WATCHED_RUNS = """
@@ -60,6 +61,7 @@ def write_every_agent(home):
 
 
 def test_no_file_is_opened_before_it_is_known_to_be_on_the_disk(memcat, home):
+    skip_under_wine("has no git, with which some of these homes are made")
     write_every_agent(home)
     command = [sys.executable, "-c", WATCHED_RUNS, PERSON]
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import shutil
 
@@ -129,7 +130,7 @@ def test_what_was_kept_is_safe_from_a_narrower_purge(cli, note):
 def test_a_note_may_be_edited_around_the_passages(cli, note):
     receipt = purge()
     top, end = "# Größer\n\n- New on top.\n", "- New at the end.\n"
-    note.write_text(top + note.read_text().replace("warm", "lukewarm") + end)
+    write(note, top + note.read_text().replace("warm", "lukewarm") + end)
 
     cli("review", receipt["id"], *ALL)
 
@@ -212,7 +213,7 @@ def test_a_passage_goes_from_a_rollout_and_from_the_index_of_threads(cli, codex)
 
 def test_a_changed_passage_is_never_called_erased(cli, note):
     receipt = purge()
-    note.write_text(note.read_text().replace("dialysis ward", "dialysis unit"))
+    write(note, note.read_text().replace("dialysis ward", "dialysis unit"))
 
     [missing] = cli("review", receipt["id"], "--json")["missing"]
     after = cli("review", receipt["id"], *ALL, "--json", expect=3)
@@ -307,7 +308,7 @@ def test_a_batch_says_whose_passages_await_a_decision(cli, note, tmp_path):
 def test_purge_asks_before_it_erases(memcat, note, typed, left, verdict):
     shown = at_a_terminal(memcat, "purge", NAME, ADDRESS, typed=typed)
 
-    assert "in 1 note of ~/shop: erase, keep, or look at each?" in " ".join(shown.split())
+    assert f"in 1 note of ~{os.sep}shop: erase, keep, or look at each?" in " ".join(shown.split())
     assert verdict in shown
     assert note.read_text() == left
 
