@@ -8,8 +8,24 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
-  test:
+  everything:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    container:
+      image: node:20-bookworm
+      options: --privileged # the agents run in namespaces of their own
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: apt-get update -qq && apt-get install -y -qq python3-dev python3-venv
+      - run: .ci/run
+
+  laptop:
     strategy:
       fail-fast: false
       matrix:
@@ -17,23 +33,20 @@ jobs:
         python: ["3.11", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install -e '.[all,test]'
-      - run: memcat doctor
-      # Without CI, a test that needs a real agent or a server is skipped.
+      - run: python -m pip install -e '.[test]'
+      # The same tests as in .ci/test-wine. They read their own files as UTF-8.
       - run: >-
-          env -u CI python -m pytest -n auto
-          tests/system tests/guard tests/catalog tests/sources tests/end_to_end/laptop
+          python -X utf8 -m pytest -rsfE
+          tests/end_to_end/laptop tests/system tests/guard/test_{managed,powershell}.py
 
   wheel:
     strategy:
+      fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
@@ -44,6 +57,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: python -m pip wheel --no-deps --wheel-dir dist .
+      - run: python -m pip install dist/*.whl
+      - run: memcat doctor
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}
