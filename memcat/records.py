@@ -119,6 +119,7 @@ class Record:
     same_message: Callable[[], Iterator[Record]] | None = None  # the other blocks of its message
     shared: bool = False  # not known to be one note or conversation, so it is no one's document
     whole_fields: Collection[str] = ()  # parts that cannot be edited: a hit there takes the record
+    forks: Sequence[str] = ()  # conversations that read their beginning from this one
 
     def can_apply(self, cuts: Iterable[Cut]) -> bool:
         return self.editing == "edit" and not any(cut.field in self.whole_fields for cut in cuts)

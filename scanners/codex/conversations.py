@@ -165,9 +165,10 @@ class Conversations(FolderSource):
         self.threads.attribute(record, thread)
         if record.kind == "transcript":
             # It cannot go without its forks, which read its file.
-            forks = (self.threads.project_of(fork) for fork in self.threads.family(thread)[1:])
-            record.summary = len(self.threads.family(thread)) > 1
-            record.projects = tuple(dict.fromkeys(sum(forks, record.projects)))
+            record.forks = self.threads.family(thread)[1:]
+            record.summary = bool(record.forks)
+            projects = map(self.threads.project_of, record.forks)
+            record.projects = tuple(dict.fromkeys(sum(projects, record.projects)))
 
     def _line_origin(self, line: dict[str, Any]) -> tuple[tuple[str, ...], str, float | None]:
         thread = str(line.get("session_id") or line.get("id") or "")

@@ -145,6 +145,23 @@ def test_a_conversation_is_listed_read_and_forgotten_whole(memcat, claude, codex
     assert query(codex.root / "state_5.sqlite", "SELECT id FROM threads") == [(stays,)]
 
 
+def test_a_conversation_is_forgotten_only_with_its_forks(memcat, codex, home):
+    parent_id, parent = codex.thread("work/acme", WRONG)
+    fork_id, fork = codex.thread("work/acme", "Another way.", forked_from_id=parent_id)
+    _, forks_fork = codex.thread("work/acme", "A third way.", forked_from_id=fork_id)
+    _, leaf = codex.thread("work/acme", "A dead end.", forked_from_id=parent_id)
+    memcat("forget", leaf, "--yes")
+    before = files(home)
+
+    memcat("forget", parent, fork, "--yes", expect=2)
+    refusal = memcat("forget", parent, "--yes", expect=2).text
+    assert "could not be resumed" in refusal
+    assert files(home) == before
+
+    memcat(*refusal.partition("run: memcat ")[2].split(), "--yes")
+    assert not any(path.exists() for path in (parent, fork, forks_fork, leaf))
+
+
 def test_forget_takes_the_ids_of_read_and_of_find(memcat, claude, note):
     team = claude.note("work/acme", "team.md", f"- {NAME} is away.\n- {HIM}\n- {RIGHT}\n")
     hers = claude.note("work/acme", "ines_baecker.md", f"---\nname: x\n---\n{NAME} owes.\n\nIll.\n")

@@ -16,8 +16,8 @@ from memcat.model import UsageError
 from memcat.passages.markdown import body_start
 from memcat.records import FAILURES, Cut
 from memcat.workspace import SearchScope, Workspace, discover
-from memcat.workspace.contents import Contents, Named, all_passages
-from memcat.workspace.ids import is_id
+from memcat.workspace.contents import Contents, Item, Named, all_passages
+from memcat.workspace.ids import conversation_id, is_id
 
 
 def selector_for(workspace: Workspace, typed: Sequence[str], search_scope: SearchScope) -> Selector:
@@ -27,6 +27,7 @@ def selector_for(workspace: Workspace, typed: Sequence[str], search_scope: Searc
     begun_conversations = {i for r in requests if r["kind"] == "conversations" for i in r["ids"]}
     choices: dict[str, Choice] = {}
     conversations: set[str] = set()
+    forks: set[str] = set()
     with discover(workspace, search_scope) as inventory:
         contents = Contents(inventory.sources, workspace.env)
         contents.problems += inventory.problems
@@ -41,13 +42,26 @@ def selector_for(workspace: Workspace, typed: Sequence[str], search_scope: Searc
                 raise contents.unknown(name)
             elif named.item.conversation and not named.passage:
                 conversations.add(named.item.id)
+                forks.update(_forks_of(named.item))
             else:
                 choice = choice_of(named, workspace.env)
                 choices[choice.id] = choice
     if conversations and choices:
         step = f"First run: memcat forget {' '.join(sorted(conversations))}"
         raise UsageError("Whole conversations have a plan of their own.", step)
+    if unnamed := sorted(forks - conversations):
+        reason = (
+            f"Nothing was done: the forks {', '.join(unnamed)} read their beginning from a "
+            "conversation that you named, and could not be resumed without it."
+        )
+        step = f"To erase them too, run: memcat forget {' '.join(sorted(conversations | forks))}"
+        raise UsageError(reason, step)
     return Conversations(conversations) if conversations else Forgotten([*choices.values()])
+
+
+def _forks_of(item: Item) -> set[str]:
+    names = {fork for record in item.records for fork in record.forks}
+    return {conversation_id(item.source.store, name) for name in names}
 
 
 def _hit_of_find(contents: Contents, typed: str) -> Named | None:
