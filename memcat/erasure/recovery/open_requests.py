@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
-from memcat.catalog.private import write_private
 from memcat.erasure.plan import Job
+from memcat.erasure.sealed_files import SealedFiles
 from memcat.receipts.files import receipt_path
 from memcat.workspace import SearchScope, Workspace
 
@@ -30,11 +28,7 @@ class OpenRequest:
 
 def open_requests(workspace: Workspace) -> list[OpenRequest]:
     """This home's, oldest first."""
-    requests = []
-    for path in sorted(_folder(workspace).glob("*.sealed")):
-        with suppress(FileNotFoundError):
-            requests.append(OpenRequest(**workspace.vault.decrypt(path.read_text())))
-    return [request for request in requests if request.home == workspace.home_key]
+    return [OpenRequest(**saved) for saved in _files(workspace).of_this_home()]
 
 
 def resume(job: Job) -> None:
@@ -63,15 +57,14 @@ def save(job: Job, person: int, receipt_id: str) -> None:
             receipt_id, workspace.home_key, request, asdict(job.search_scope), pending, resumable
         )
         saved.resumed = resumed
-        sealed = workspace.vault.encrypt(asdict(saved)).encode()
-        write_private(_folder(workspace) / f"{receipt_id}.sealed", sealed)
+        _files(workspace).save(receipt_id, asdict(saved))
     for earlier in resumed:
         close(workspace, earlier)
 
 
 def close(workspace: Workspace, receipt_id: str) -> None:
-    (_folder(workspace) / f"{receipt_id}.sealed").unlink(missing_ok=True)
+    _files(workspace).remove(receipt_id)
 
 
-def _folder(workspace: Workspace) -> Path:
-    return workspace.data_dir / "requests"
+def _files(workspace: Workspace) -> SealedFiles:
+    return SealedFiles(workspace, "requests")

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
-from memcat.catalog.private import write_private
 from memcat.erasure.review.places import Place
+from memcat.erasure.sealed_files import SealedFiles
 from memcat.workspace import Workspace
 
 
@@ -40,12 +38,10 @@ class OpenReview:
 def open_reviews(workspace: Workspace) -> list[OpenReview]:
     """This home's, oldest first."""
     reviews = []
-    for path in sorted(_folder(workspace).glob("*.sealed")):
-        with suppress(FileNotFoundError):
-            saved = workspace.vault.decrypt(path.read_text())
-            saved["places"] = [Place.restored(place) for place in saved["places"]]
-            reviews.append(OpenReview(**saved))
-    return [review for review in reviews if review.home == workspace.home_key]
+    for saved in _files(workspace).of_this_home():
+        saved["places"] = [Place.restored(place) for place in saved["places"]]
+        reviews.append(OpenReview(**saved))
+    return reviews
 
 
 def review_of(workspace: Workspace, receipt_id: str) -> OpenReview | None:
@@ -54,14 +50,14 @@ def review_of(workspace: Workspace, receipt_id: str) -> OpenReview | None:
 
 def save(workspace: Workspace, review: OpenReview) -> None:
     """It takes the place of those whose receipts it has taken over."""
+    files = _files(workspace)
     if review.places or len(review.receipts) > 1:
-        sealed = workspace.vault.encrypt(asdict(review)).encode()
-        write_private(_folder(workspace) / f"{review.purge}.sealed", sealed)
+        files.save(review.purge, asdict(review))
     else:  # it may have been saved with passages that have gone since
-        (_folder(workspace) / f"{review.purge}.sealed").unlink(missing_ok=True)
+        files.remove(review.purge)
     for earlier in set(review.receipts) - {review.purge}:
-        (_folder(workspace) / f"{earlier}.sealed").unlink(missing_ok=True)
+        files.remove(earlier)
 
 
-def _folder(workspace: Workspace) -> Path:
-    return workspace.data_dir / "reviews"
+def _files(workspace: Workspace) -> SealedFiles:
+    return SealedFiles(workspace, "reviews")
