@@ -44,7 +44,7 @@ def store_facts(store: Store) -> StoreFacts:
     return StoreFacts(**{name: plain[name] for name in StoreFacts.model_fields})
 
 
-def passages_of(hits: Sequence[Hit]) -> list[Passage]:
+def folded_passages(hits: Sequence[Hit]) -> list[Passage]:
     """Copies are folded. Two notes never are, since one of them may be a namesake's."""
     folded: dict[tuple[object, ...], Passage] = {}
     for hit in hits:

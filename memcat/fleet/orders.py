@@ -17,7 +17,7 @@ from memcat.erasure.review.kept_passages import is_snapshot
 from memcat.erasure.review.undecided import Answers, is_shared
 from memcat.erasure.search import search
 from memcat.erasure.selectors.person.selector import People
-from memcat.fleet.facts import passages_of, problem_details, store_facts
+from memcat.fleet.facts import folded_passages, problem_details, store_facts
 from memcat.fleet.messages import (
     LARGEST_MESSAGE,
     MOST_IDENTIFIERS,
@@ -154,7 +154,7 @@ def _erase(
         _sentences_among(order.approved), dict.fromkeys(_sentences_among(order.kept), _KEPT)
     )
     with _reviewed_plan(job, review, order) as plan:
-        passages = passages_of([each.hit for each in plan.erasable if not each.is_related_change])
+        passages = folded_passages([each.hit for each in plan.erasable if not each.is_related_change])
         if allowance is not None and len(passages) > allowance:
             return _refusal(machine, order, "over-cap")
         plan.suggestions()
@@ -264,7 +264,7 @@ def _folded_within(hits: Sequence[Hit], groups: Mapping[str, object]) -> list[Pa
     alike = defaultdict(list)
     for hit in hits:
         alike[repr(groups.get(hit.id))].append(hit)
-    return [passage for group in alike.values() for passage in passages_of(group)]
+    return [passage for group in alike.values() for passage in folded_passages(group)]
 
 
 def _size(told: Answer) -> int:
