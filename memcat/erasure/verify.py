@@ -14,7 +14,6 @@ from memcat.erasure.review.decisions import Review, passage_key
 from memcat.erasure.review.earlier_rules import EarlierPassages
 from memcat.erasure.review.open_reviews import review_of
 from memcat.erasure.search import search
-from memcat.erasure.selector import Selector
 from memcat.erasure.selectors.person.selector import People
 from memcat.erasure.selectors.project import Projects
 from memcat.model import Extent, Hit, Problem
@@ -61,12 +60,13 @@ def look_again(
         result.undecided = awaiting(receipt)
     purges = (receipt["id"], review.purge if review and receipt["action"] == "review" else "")
     request = next((each for each in open_requests(workspace) if each.id in purges), None)
-    selector = _selector(receipt, workspace, person, request)
+    people = _people(receipt, workspace, person, request)
+    selector = people or _projects(request)
     if selector is None:
         return result
     result.home = str(workspace.env.home)
     job = Job(workspace, selector, _search_scope(receipt, request), _kept(receipt), progress)
-    job.earlier = _kept_by_earlier_rules(receipt, job)
+    job.earlier = _kept_by_earlier_rules(receipt, job, people) if people else None
     if review:
         job.answers.kept_before = {place.key: place.kept for place in review.places if place.kept}
     with search(job, to_erase=bool(request)) as plan:
@@ -83,26 +83,29 @@ def look_again(
     return result
 
 
-def _selector(
+def _people(
     receipt: Receipt, workspace: Workspace, person: Person | None, request: OpenRequest | None
-) -> Selector | None:
+) -> People | None:
     scope = receipt["scope"]
     if request and request.request["kind"] == "subject":
         asked = Person.parse(**request.request["person"])
         person = asked if person is None or asked.covers(person) else person
-    if person:
-        for erased in workspace.suppressions.active() if not person.exclude else ():
-            earlier = Person.parse(erased.subjects, erased.exclude)
-            person.exclude += earlier.exclude * earlier.covers(Person(person.identifiers))
-        extent: Extent = "mention" if scope.get("extent") == "mention" else "passage"
-        return People(
-            [person], extent, scope.get("include_possible", False), scope.get("follow", False)
-        )
-    return (
-        Projects(request.limits(), request.request["asked_at"])
-        if request and request.request["kind"] == "origin"
-        else None
+    if person is None:
+        return None
+    for erased in workspace.suppressions.active() if not person.exclude else ():
+        earlier = Person.parse(erased.subjects, erased.exclude)
+        if earlier.covers(Person(person.identifiers)):
+            person.exclude += earlier.exclude
+    extent: Extent = "mention" if scope.get("extent") == "mention" else "passage"
+    return People(
+        [person], extent, scope.get("include_possible", False), scope.get("follow", False)
     )
+
+
+def _projects(request: OpenRequest | None) -> Projects | None:
+    if request is None or request.request["kind"] != "origin":
+        return None
+    return Projects(request.limits(), request.request["asked_at"])
 
 
 def _search_scope(receipt: Receipt, request: OpenRequest | None) -> SearchScope:
@@ -125,13 +128,13 @@ def _kept(receipt: Receipt) -> Review | None:
     return Review(kept_passages=kept, strict=False) if kept else None
 
 
-def _kept_by_earlier_rules(receipt: Receipt, job: Job) -> EarlierPassages | None:
+def _kept_by_earlier_rules(receipt: Receipt, job: Job, people: People) -> EarlierPassages | None:
     """The first release's receipts are those that do not say whether they followed."""
-    if "follow" in receipt["scope"] or not job.review or not isinstance(job.selector, People):
+    if "follow" in receipt["scope"] or not job.review:
         return None
     kept, fingerprint = job.review.kept_passages, job.workspace.vault.fingerprint
     return EarlierPassages(
-        job.selector, was_kept=lambda store, text: passage_key(store, text, fingerprint) in kept
+        people, was_kept=lambda store, text: passage_key(store, text, fingerprint) in kept
     )
 
 
