@@ -78,6 +78,14 @@ class Cut(NamedTuple):
     end: int
     replacement: bytes
 
+    def overlaps(self, other: Cut) -> bool:
+        """Whether they share a byte, which an empty cut never does."""
+        start, end = max(self.start, other.start), min(self.end, other.end)
+        return self.field == other.field and start < end
+
+    def covers(self, other: Cut) -> bool:
+        return self.field == other.field and self.start <= other.start and other.end <= self.end
+
 
 @dataclass(frozen=True, slots=True)
 class Portion:

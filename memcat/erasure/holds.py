@@ -10,6 +10,7 @@ from pathlib import PurePath
 from memcat.catalog.holds import Hold
 from memcat.erasure.origins import origins_of
 from memcat.erasure.protected_passages import split_off
+from memcat.erasure.review.undecided import is_history
 from memcat.erasure.selectors.person.accounts import Identities
 from memcat.erasure.target import Target
 from memcat.formats import segments
@@ -88,7 +89,7 @@ def _on_index(target: Target, notes: dict[PurePath, Hold]) -> Hold | None:
 def _unit(target: Target, whole: bool) -> str:
     """What goes or stays as one: a git history, or a conversation that is deleted."""
     record = target.record
-    if record.via and record.editing == "whole" and "table" not in record.where:
+    if is_history(record):
         return record.path
     return record.conversation if whole or target.hit.action == "delete" else ""
 

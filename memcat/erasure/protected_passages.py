@@ -16,7 +16,7 @@ def split_off(target: Target, protected: Iterable[Cut], text: str) -> Target | N
     inside: list[Cut] = []
     outside = list(target.cuts)
     for stretch in protected:
-        inside += [piece for cut in outside if (piece := _within(cut, stretch))]
+        inside += [_within(cut, stretch) for cut in outside if cut.overlaps(stretch)]
         outside = [piece for cut in outside for piece in _around(cut, stretch)]
     if not inside:
         return None
@@ -31,15 +31,12 @@ def split_off(target: Target, protected: Iterable[Cut], text: str) -> Target | N
     return part
 
 
-def _within(cut: Cut, stretch: Cut) -> Cut | None:
-    start, end = max(cut.start, stretch.start), min(cut.end, stretch.end)
-    return (
-        cut._replace(start=start, end=end) if cut.field == stretch.field and start < end else None
-    )
+def _within(cut: Cut, stretch: Cut) -> Cut:
+    return cut._replace(start=max(cut.start, stretch.start), end=min(cut.end, stretch.end))
 
 
 def _around(cut: Cut, stretch: Cut) -> list[Cut]:
-    if not _within(cut, stretch):
+    if not cut.overlaps(stretch):
         return [cut]
     pieces = (cut._replace(end=stretch.start), cut._replace(start=stretch.end))
     # A gap too short for the mark, such as a line ending, holds nothing.
@@ -48,4 +45,4 @@ def _around(cut: Cut, stretch: Cut) -> list[Cut]:
 
 def _touch(cuts: Sequence[Cut], identifier: Cut | None) -> bool:
     """The rest may not go while the name stays, or it would read as if nothing had been there."""
-    return identifier is not None and any(_within(cut, identifier) for cut in cuts)
+    return identifier is not None and any(map(identifier.overlaps, cuts))

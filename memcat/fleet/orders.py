@@ -154,7 +154,9 @@ def _erase(
         _sentences_among(order.approved), dict.fromkeys(_sentences_among(order.kept), _KEPT)
     )
     with _reviewed_plan(job, review, order) as plan:
-        passages = folded_passages([each.hit for each in plan.erasable if not each.is_related_change])
+        passages = folded_passages(
+            [each.hit for each in plan.erasable if not each.is_related_change]
+        )
         if allowance is not None and len(passages) > allowance:
             return _refusal(machine, order, "over-cap")
         plan.suggestions()

@@ -69,11 +69,7 @@ def _erased_pictures(change: Change) -> Iterator[str]:
     if not path.name.startswith("rollout-") or not (lines := list(_naming_lines(str(path)))):
         return
     blocks = object_cuts(path, rb'"type": ?"input_image"', lambda block: b"")
-    taken = [
-        block.start
-        for block in blocks
-        if any(cut.start < block.end and block.start < cut.end for cut in change.cuts)
-    ]
+    taken = [block.start for block in blocks if any(map(block.overlaps, change.cuts))]
     for start, end, names in lines:
         if change.delete or any(start <= position < end for position in taken):
             yield from names

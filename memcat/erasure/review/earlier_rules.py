@@ -150,13 +150,11 @@ class EarlierPassages(EarlierRules):
             return wholes
         own = [*found.cuts, *filter(None, [found.identifier])]
         near = [
-            each
-            for each in earlier
-            if not own or any(_overlap(self._stretches[each], cut) for cut in own)
+            each for each in earlier if not own or any(map(self._stretches[each].overlaps, own))
         ]
         for match in self._matches[found.key] if near else ():
-            is_in_it = not own or any(_overlap(match, cut) for cut in own)
-            if is_in_it and not any(_overlap(match, self._stretches[each]) for each in near):
+            is_in_it = not own or any(map(match.overlaps, own))
+            if is_in_it and not any(match.overlaps(self._stretches[each]) for each in near):
                 return []
         return near
 
@@ -217,10 +215,10 @@ class EarlierPassages(EarlierRules):
                 whole.person = next((each.person for each in self._people.matcher.find(text)), 0)
                 yield whole
 
-    def _proved(self, run_prefilter: list[Target]) -> Iterator[Target]:
+    def _proved(self, candidates: list[Target]) -> Iterator[Target]:
         """Those whose id is listed. Copies of one text are numbered, as in any plan."""
         copies: dict[str, list[Target]] = defaultdict(list)
-        for each in run_prefilter:
+        for each in candidates:
             copies[passage_id(each)].append(each)
         for key, alike in copies.items():
             for number, each in enumerate(alike, 1):
@@ -236,14 +234,9 @@ def _takes_more(found: Target, earlier: list[Target]) -> bool:
         return False
     going = [cut for each in earlier for cut in each.cuts]
     return not found.cuts or not all(
-        any(other.start <= cut.start and cut.end <= other.end for other in going)
-        for cut in found.cuts
+        any(other.covers(cut) for other in going) for cut in found.cuts
     )
 
 
 def _bytes(part: Part, segment: Segment, span: Span) -> Cut:
     return Cut(part.field, segment.byte_at(span[0]), segment.byte_at(span[1]), b"")
-
-
-def _overlap(one: Cut, other: Cut) -> bool:
-    return one.field == other.field and one.start < other.end and other.start < one.end

@@ -88,8 +88,7 @@ def _cuts_at_risk(kept: Iterable[Target], going: Target) -> list[Cut]:
 
 
 def _is_smaller_part(inner: Cut, outer: Cut) -> bool:
-    is_inside = outer.start <= inner.start and inner.end <= outer.end
-    return inner.field == outer.field and is_inside and inner[:3] != outer[:3]
+    return outer.covers(inner) and not inner.covers(outer)
 
 
 def _conflict(target: Target, reason: str) -> Problem:
