@@ -13,31 +13,18 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import product
 from pathlib import Path
 from pydoc_data.topics import topics
 
 import zstandard
+from mimesis import Locale, Person
 
 NAME, ADDRESS = "Zoë Müller", "zoe.mueller@example.com"
 SHORT, CYRILLIC, PHONE, FREQUENT = "Li Wu", "Иван Петров", "+1 415 555 0134", "Tomás Okafor"
 FREQUENT_PER_GIGABYTE = 20_000
 FOLLOWED = {"Phone": "+49 30 5550 1234", "Customer number": "K-77120"}
-GIVEN = ("Amara", "Bjørn", "Chloé", "Dev", "Elena", "Farid", "Grace", "Hana", "Ian", "Jorge")
-SURNAME_STARTS = (
-    "Kowal",
-    "Lind",
-    "Naka",
-    "Oster",
-    "Petro",
-    "Quin",
-    "Rosen",
-    "Schäf",
-    "Thom",
-    "Vas",
-)
-SURNAME_ENDS = ("ski", "qvist", "mura", "berg", "vich", "lan", "thal", "er", "pson", "quez")
-BATCH = [f"{a} {b}{c}" for a, b, c in product(GIVEN, SURNAME_STARTS, SURNAME_ENDS)]
+_NAMES = Person(Locale.DE, seed=1)
+BATCH = list(dict.fromkeys(f"{_NAMES.first_name()} {_NAMES.surname()}" for _ in range(1100)))[:1000]
 
 SPELLINGS = {
     NAME: (NAME, "ZOE MUELLER", "Müller, Zoë", "Zo%C3%AB%20M%C3%BCller", ADDRESS),

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from memcat.catalog.chain import Entry
 from memcat.catalog.private import open_lock_file
@@ -17,7 +18,7 @@ from memcat.erasure.recovery import open_requests
 from memcat.erasure.recovery.pending_work import PendingWork
 from memcat.erasure.review.kept_passages import as_limits, is_snapshot, taken_along
 from memcat.erasure.review.open_reviews import review_of
-from memcat.erasure.review.remainder import Remainder, reviews_about
+from memcat.erasure.review.remainder import Remainder, reviews_by_person
 from memcat.erasure.search import search
 from memcat.erasure.statuses import decide
 from memcat.erasure.target import RecordKey, Target
@@ -78,8 +79,7 @@ def carry_out(plan: Plan) -> Purged:
 
 
 def _kept_before(job: Job) -> dict[str, str]:
-    people = range(job.selector.receipts)
-    reviews = [review for person in people for review in reviews_about(job, person)]
+    reviews = chain.from_iterable(reviews_by_person(job))
     return {place.key: place.kept for review in reviews for place in review.places if place.kept}
 
 

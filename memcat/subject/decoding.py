@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Literal
 
 from memcat.subject.letters import fold
-from memcat.subject.transport import LAYERS
+from memcat.subject.transport import LAYERS, is_random
 
 MAX_LAYERS = 12
 _MAX_PACKINGS = 2  # an API gives a mail in base64, and the mail has encodings of its own
@@ -58,6 +58,10 @@ _INVISIBLE = (
     f"|{'|'.join(_ZERO_WIDTH)}"  # `re` skips ahead only if every branch starts with a literal
 )
 
+# The middle of a long run of base64, as of a picture. A word in it is chance.
+_BASE64_MIDDLE = "[A-Za-z0-9+/](?<=[A-Za-z0-9+/]{512})[A-Za-z0-9+/]{1024,}(?=[A-Za-z0-9+/]{512})"
+_SHORTEST_PICTURE = 2048
+
 Doubt = Literal["percent", "misread"]
 # For one replacement: its start and end in the new text, then in the old.
 _Edit = tuple[int, int, int, int]
@@ -82,14 +86,27 @@ class Decoded:
 
         Each character of a run of base64 or of encoded words maps back to the whole run.
         """
-        other = Decoded("", self._kept)
-        other.text, other._layers = self.text, list(self._layers)
+        other = self._copy()
         for marks, pattern, read in LAYERS:
             if any(mark in other.text for mark in marks):
                 other._replace(pattern, read)
         if len(other._layers) == len(self._layers):
             return None
         other._peel()
+        return other
+
+    def without_pictures(self) -> "Decoded":
+        if len(self.text) < _SHORTEST_PICTURE:
+            return self
+        other = self._copy()
+        if not other._replace(_BASE64_MIDDLE, lambda run: "" if is_random(run[0]) else run[0]):
+            return self
+        other.folded = fold(other.text)
+        return other
+
+    def _copy(self) -> "Decoded":
+        other = Decoded("", self._kept)
+        other.text, other._layers = self.text, list(self._layers)
         return other
 
     def _peel(self) -> None:
@@ -185,6 +202,10 @@ def compose(text: str) -> str:
 
 def readings(written: str) -> Iterator[Decoded]:
     """The text decoded. Where that differs, also unpacked, and decoded with caution."""
+    return map(Decoded.without_pictures, _readings(written))
+
+
+def _readings(written: str) -> Iterator[Decoded]:
     decoded = Decoded(written)
     yield decoded
     unpacked: Decoded | None = decoded

@@ -1,12 +1,12 @@
 """What mail and APIs do to text on its way: encoded words, base64, quoted-printable, wrapping.
 
-`transport_clues` has the triggers for these layers.
+`prefilter/transport_terms.py` has the triggers for these layers.
 """
 
 import binascii
 import re
 from collections.abc import Callable
-from string import ascii_uppercase
+from string import ascii_letters, ascii_uppercase
 from typing import NamedTuple
 
 _LINE_END = r"(?:\r?\n|(?:\\++r)?\\++n)"
@@ -24,12 +24,22 @@ _BASE64 = (
 _URL_SAFE = str.maketrans("-_", "+/", "\\=")
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 27), *range(28, 32), 127])
 _SAMPLE = 256
+_CASE_OF_LETTER = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 _LEAST_TEXT = 0.85  # the rest may be accents in Latin-1, or the end of a path before it
 
 _SOFT_BREAK = rf"=(?<=[^=]=){_LINE_END}(?= ?[A-Za-z0-9=@.\-])"
 _QUOTED_BYTES = r"=(?:[C-F][0-9A-F](?:=[89AB][0-9A-F])*+|3D|20(?!\d))"
 _HYPHENATION = rf"-(?<=[^\W\d_]-){_LINE_END} {{0,16}}+(?=[^\W\d_])"
 _HIGHLIGHT = r"<(?<=[^\W\d_]<)/?(?:b|em|mark|strong)>(?=[^\W\d_])"
+
+
+def is_random(run: str) -> bool:
+    """Base64 changes case at every other letter; camelCase and paths at about one in five."""
+    if len(run) < 20:
+        return False
+    cases = run.encode().translate(_CASE_OF_LETTER, b"0123456789+/_-")
+    changes = cases.count(b"Aa") + cases.count(b"aA")
+    return cases.count(b"A") >= 0.28 * len(cases) and changes >= max(5, 0.28 * len(cases))
 
 
 def _read_encoded_words(found: re.Match[str]) -> str:

@@ -108,6 +108,10 @@ class System(ABC):
         """When a process started, in ticks since the boot. None if there is no such process."""
         return None
 
+    def return_freed_memory(self) -> None:
+        """Hand back what the C library keeps for later, where it does so."""
+        return
+
     def widen_pipe(self, descriptor: int) -> None:
         """Let its writer run far ahead of its reader."""
         return

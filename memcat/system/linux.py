@@ -65,6 +65,12 @@ class Linux(Unix):
         except (OSError, IndexError):
             return None
 
+    def return_freed_memory(self) -> None:
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none
+            trim(0)
+
     def widen_pipe(self, descriptor: int) -> None:
         import fcntl
         from contextlib import suppress

@@ -24,6 +24,7 @@ class Remainder:
         job = self._job = plan.job
         self._marks, self._going = Marks(job.workspace.vault.fingerprint), Going(plan.erasable)
         self._open = {*plan.undecided, *filter(job.answers.covers, plan.targets)}
+        self._earlier = reviews_by_person(job)
         self.reviews = [self._review(plan, *each) for each in enumerate(receipt_ids)]
 
     def add(self, plan: Plan) -> None:
@@ -58,7 +59,7 @@ class Remainder:
             receipts = [*job.reviewing.receipts, receipt_id]
             review = replace(job.reviewing, receipts=receipts, places=self._found_again(plan))
         else:
-            earlier = _reviews_taken_over(job, person)
+            earlier = _taken_over(job, self._earlier[person])
             receipts = [*(name for each in earlier for name in each.receipts), receipt_id]
             home, limits = job.workspace.home_key, asdict(job.search_scope)
             review = OpenReview(receipt_id, receipts, home, _who(job, person), limits, job.strict)
@@ -101,18 +102,18 @@ class Remainder:
         return places_of(targets, going, self._marks, self._job.selector.mask)
 
 
-def reviews_about(job: Job, person: int) -> list[OpenReview]:
+def reviews_by_person(job: Job) -> list[list[OpenReview]]:
     """What they kept stays kept, whichever stores this job searches."""
-    if not job.selector.people:
-        return []
-    return [review for review in open_reviews(job.workspace) if review.is_about(_who(job, person))]
+    reviews = open_reviews(job.workspace) if job.selector.people else []
+    people = (_who(job, person) if reviews else [] for person in range(job.selector.receipts))
+    return [[review for review in reviews if review.is_about(who)] for who in people]
 
 
-def _reviews_taken_over(job: Job, person: int) -> list[OpenReview]:
+def _taken_over(job: Job, reviews: list[OpenReview]) -> list[OpenReview]:
     """One that reached further than this job stays open by itself."""
     return [
         review
-        for review in reviews_about(job, person)
+        for review in reviews
         if job.search_scope in (SearchScope.restored(review.search_scope), SearchScope())
     ]
 

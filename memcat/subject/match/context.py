@@ -1,11 +1,12 @@
 """What stands around a candidate: word boundaries, cuts, addresses, random strings."""
 
 import re
-from dataclasses import dataclass
-from string import ascii_letters
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from memcat.subject.decoding import Decoded
-from memcat.subject.letters import is_letter, is_unspaced
+from memcat.subject.letters import bare, is_letter, is_unspaced
+from memcat.subject.transport import is_random
 
 ESCAPED_SPACE = r"\\++[nrt]"
 _GAP = rf"(?:\s|{ESCAPED_SPACE}){{0,6}}"
@@ -22,11 +23,10 @@ _MARK_BEFORE = re.compile(
 _LOCAL_PART = re.compile(r"(?:\\++[nrt])?+([a-z0-9äöüåß._+\-]{0,64})\Z")
 _REST_OF_ADDRESS = re.compile(r"[a-z0-9äöüåß._+\-]{0,64}@[a-z0-9\-]+(?:\.[a-z0-9\-]+)*\.[a-z]{2,}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_\-]{0,48}")
-_CASE_OF_LETTER = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Window:
     """A decoded stretch of a string."""
 
@@ -34,6 +34,19 @@ class Window:
     opens: bool  # it starts where the string does
     closes: bool  # it ends where the string does
     length: int  # of the whole string
+    _places: dict[str, list[int]] = field(default_factory=dict)  # many rules ask for one key
+
+    def places_of(self, key: str) -> list[int]:
+        """Where a folded key stands, with or without accents."""
+        if key not in self._places:
+            self._places[key], at = [], -1
+            while (at := self._bare.find(key, at + 1)) >= 0:
+                self._places[key].append(at)
+        return self._places[key]
+
+    @cached_property
+    def _bare(self) -> str:
+        return bare(self.decoded.folded)
 
     def starts_word(self, start: int, camel: bool = False, digits: bool = False) -> bool:
         """With `camel` a capital starts a word; with `digits` a digit continues one."""
@@ -104,9 +117,9 @@ def is_accident(text: str, start: int, end: int) -> bool:
     left = _run(text[max(start - 48, 0) : start][::-1])
     right = _run(text[end : end + 48])
     if len(inside) < 8:
-        return _is_random(left[::-1] + right)
+        return is_random(left[::-1] + right)
     # Chance hardly spells so many letters, and a link may hold a name beside a token.
-    return not re.search("[-_]", inside) and _is_random(left) and _is_random(right)
+    return not re.search("[-_]", inside) and is_random(left) and is_random(right)
 
 
 def is_amid_base64(data: bytes, position: int) -> bool:
@@ -119,18 +132,9 @@ def is_amid_base64(data: bytes, position: int) -> bool:
 
 
 def _is_random_bytes(data: bytes) -> bool:
-    return data.translate(None, b"+/").isalnum() and _is_random(data.decode())
+    return data.translate(None, b"+/").isalnum() and is_random(data.decode())
 
 
 def _run(text: str) -> str:
     found = _BASE64.match(text)
     return found[0] if found else ""
-
-
-def _is_random(run: str) -> bool:
-    """Base64 changes case at every other letter; camelCase and paths at about one in five."""
-    if len(run) < 20:
-        return False
-    cases = run.encode().translate(_CASE_OF_LETTER, b"0123456789+/_-")
-    changes = cases.count(b"Aa") + cases.count(b"aA")
-    return cases.count(b"A") >= 0.28 * len(cases) and changes >= max(5, 0.28 * len(cases))

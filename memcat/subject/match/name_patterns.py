@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
 from memcat.subject.endings import GIVEN_NAME_ENDING, SURNAME_ENDING, stem_pattern, stems
 from memcat.subject.letters import BARE, fold, form_pattern, forms, is_unspaced, word_pattern
-from memcat.subject.match.rule import NEVER, prefixes
+from memcat.subject.match.rule import NEVER, Span, occurrences, prefixes
 from memcat.subject.names import Name
 from memcat.subject.vocabulary import PARTICLES
 
@@ -157,9 +158,14 @@ class NamePatterns:
         given, surname = self._name.given[-1:], self._name.surname
         return re.compile(r"\w{0,4} .{0,40}".join(map(stem_pattern, given + surname[-1:])))
 
-    def may_be_inflected(self, folded: str) -> bool:
-        """A quick test, since the whole pattern is slow to compile."""
-        return self._stems.search(folded) is not None
+    def may_be_inflected(self, folded: str, plain: Sequence[Span] = ()) -> bool:
+        """A quick test, since the whole pattern is slow to compile. In `plain`, it is not."""
+        starts = [start for start, _ in plain]
+        for found in occurrences(self._stems, folded):
+            before = bisect_right(starts, found.start())
+            if not before or found.start() >= plain[before - 1][1]:
+                return True
+        return False
 
     @cached_property
     def initials(self) -> re.Pattern[str]:

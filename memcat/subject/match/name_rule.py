@@ -9,7 +9,7 @@ from memcat.subject.decoding import Decoded
 from memcat.subject.letters import BARE, bare, fold, is_unspaced
 from memcat.subject.match.context import Window, is_accident
 from memcat.subject.match.name_patterns import NamePatterns
-from memcat.subject.match.rule import Found, Part, Rule, Span, around_keys, occurrences
+from memcat.subject.match.rule import NEVER, Found, Part, Rule, Span, around_keys, occurrences
 from memcat.subject.names import split_name
 from memcat.subject.prefilter.name_terms import lone_name_terms, name_terms
 from memcat.subject.prefilter.terms import Terms
@@ -69,9 +69,10 @@ class NameRule(Rule):
 
     def find(self, window: Window) -> Iterator[Found]:
         patterns = self._patterns
-        if not (within := around_keys(self._bare_keys, window.decoded.folded)):
+        if not (within := around_keys(self._bare_keys, window)):
             return
-        folded = window.decoded.folded[within[0][0] : within[-1][1]]
+        first = within[0][0]
+        folded = window.decoded.folded[first : within[-1][1]]
         words = partial(_words, window, within)
         in_order, reversed_order = patterns.orders(folded)
         forward = [found.span() for found in words(patterns.forward)] if in_order else []
@@ -82,13 +83,16 @@ class NameRule(Rule):
             rival = _starting_in(span, forward)
             if not rival or _starting_in(rival, backward):
                 yield self._judge_backward(window, *span)
-        for pattern in (patterns.slug, patterns.damaged, patterns.with_particles_moved):
+        slug = patterns.slug if any(each in folded for each in patterns.slugs) else NEVER
+        for pattern in (slug, patterns.damaged, patterns.with_particles_moved):
             yield from (Found(*found.span()) for found in words(pattern))
         for found in words(patterns.with_middle) if in_order else ():
             middle = window.decoded.text[slice(*found.span("middle"))]
             if not middle.islower() or " " not in found[0]:
                 yield _possible(window, *found.span(), "longer-name")
-        if patterns.may_be_inflected(folded):
+        if patterns.may_be_inflected(
+            folded, [(start - first, end - first) for start, end in forward]
+        ):
             yield from self._inflected(window, within)
         for found in words(patterns.shortened):
             yield _possible(window, *found.span(), "longer-name")

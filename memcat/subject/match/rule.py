@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from memcat.subject.decoding import Decoded
-from memcat.subject.letters import bare
 from memcat.subject.match.context import Window, is_accident
 from memcat.subject.prefilter.terms import Terms
 
@@ -78,27 +77,17 @@ def occurrences(
             position = found.start() + 1
 
 
-def around_keys(keys: Iterable[str], folded: str) -> list[Span]:
-    """The stretches that hold every match, given the keys without accents.
-
-    No match has an empty line in it.
-    """
-    text = bare(folded)
+def around_keys(keys: Iterable[str], window: Window) -> list[Span]:
+    """The stretches that hold every match of a name, which has no empty line in it."""
+    text = window.decoded.folded
     stretches: list[Span] = []
-    for at in sorted(at for key in keys for at in _places(key, text)):
+    for at in sorted(at for key in keys for at in window.places_of(key)):
         low, high = max(at - _LONGEST_MATCH, 0), min(at + _LONGEST_MATCH, len(text))
         start, end = max(text.rfind("\n\n", low, at), low), text.find("\n\n", at, high)
         if stretches and start <= stretches[-1][1]:
             start = stretches.pop()[0]
         stretches.append((start, high if end < 0 else end))
     return stretches
-
-
-def _places(key: str, text: str) -> Iterator[int]:
-    at = text.find(key)
-    while at >= 0:
-        yield at
-        at = text.find(key, at + 1)
 
 
 def prefixes(units: Sequence[str], shortest: int) -> str:

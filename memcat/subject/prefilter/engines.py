@@ -7,10 +7,12 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import groupby, takewhile
 from typing import Any, Literal
 
+from memcat import system
 from memcat.threads import in_background
 
 #: Gives each match's end and its pattern's tag. `re` skips a match that starts where another does.
@@ -19,6 +21,8 @@ Engine = Literal["native", "hyperscan", "re"]
 
 # Past either of these, the native engine stops at so many bytes that Hyperscan is faster.
 _MOST_NATIVE_PATTERNS, _MOST_NATIVE_SHARE = 32, 0.15
+_MANY_PATTERNS = 200
+_large_compilations = threading.Semaphore(2)
 _LITERAL_START = re.compile(r"(?:(?:[a-z0-9]|\\x[0-9a-f]{2})(?![*+?{]))*")
 
 
@@ -85,16 +89,25 @@ def _is_set(variable: str) -> bool:
     return os.environ.get(variable, "0") not in ("", "0")
 
 
+@contextmanager
+def _room_to_compile() -> Iterator[None]:
+    """Compiling many patterns takes tens of megabytes, which the thread would keep."""
+    with _large_compilations:
+        yield
+        system.current.return_freed_memory()
+
+
 def _with_hyperscan(tags: Mapping[str, Any]) -> Search:
     import hyperscan
 
     database, values, local = hyperscan.Database(), list(tags.values()), threading.local()
     try:
-        database.compile(
-            expressions=[pattern.encode() for pattern in tags],
-            ids=list(range(len(tags))),
-            flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_DOTALL,
-        )
+        with _room_to_compile() if len(tags) > _MANY_PATTERNS else nullcontext():
+            database.compile(
+                expressions=[pattern.encode() for pattern in tags],
+                ids=list(range(len(tags))),
+                flags=hyperscan.HS_FLAG_CASELESS | hyperscan.HS_FLAG_DOTALL,
+            )
     except hyperscan.error:  # an old processor, or more patterns than it can hold
         return _with_re(tags)
 

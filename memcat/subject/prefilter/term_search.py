@@ -26,6 +26,8 @@ from memcat.subject.prefilter.word_check import WordCheck
 _PADDING = b"\n" * 64
 # The native engine suits a person or two. For more, its tables take too long to make.
 _MOST_STEMS, _MOST_PATTERNS = 24, 192
+# Hyperscan needs some 30 MB to compile this many patterns. A batch of people has more.
+_MOST_IN_A_PASS, _MOST_BASE64_IN_A_PASS = 5000, 400
 
 
 class TermSearch:
@@ -97,10 +99,14 @@ def _by_family(triggers: Iterable[Trigger], plain: bool) -> Search:
     for trigger in triggers:
         # Both start with literals, which one pass finds as quickly as either's own.
         families["plain" if trigger.family == "escape" else trigger.family].append(trigger)
-    searches = [
-        compile_at_length(_as_automata(_tags(alike)) if family == "odd" else _tags(alike), plain)
-        for family, alike in families.items()
-    ]
+    searches = []
+    for family, alike in families.items():
+        most = _MOST_BASE64_IN_A_PASS if family == "base64" else _MOST_IN_A_PASS
+        for start in range(0, len(alike), most):
+            tags = _tags(alike[start : start + most])
+            searches.append(
+                compile_at_length(_as_automata(tags) if family == "odd" else tags, plain)
+            )
     if not searches:  # as in a purge by project, where padding would copy every byte for nothing
         return lambda data: []
 

@@ -45,8 +45,9 @@ class WordCheck:
     def around(self, data: bytes, position: int, check: Check) -> tuple[bool, range]:
         """The answer, and the positions that it holds for."""
         if check is Check.REJOIN:
-            near = data[max(position - 48, 0) : position + 32]
-            return self._is_in_joined(_BREAK.sub(b"", near)), range(0)
+            before = data[max(position - 48, 0) : position + 1]
+            after = data[position + 1 : position + 32]
+            return self._is_in_joined(_BREAK.sub(b"", before), _BREAK.sub(b"", after)), range(0)
         start = data.rfind(b" ", position - _ORDINARY_REACH, position) + 1
         end = data.find(b" ", position, position + _ORDINARY_REACH)
         if start and end > 0:
@@ -63,9 +64,12 @@ class WordCheck:
         goes_on = end - position >= _REACH  # and a word may straddle its end
         return judge(data[start:end]), range(start, end - _REACH // 2 * goes_on)
 
-    def _is_in_joined(self, data: bytes) -> bool:
+    def _is_in_joined(self, before: bytes, after: bytes) -> bool:
+        """The break stood at most three letters before the end of `before`."""
+        data = before + after
         if data.isascii() and not _ESCAPE_START.search(data):
-            return bool(self._stems.found_in(data.decode().lower()))
+            across = before[-STEM_LENGTH - 3 :] + after[:STEM_LENGTH]
+            return bool(self._stems.found_in(across.decode().lower()))
         return bool(self._stems.found_in(Decoded(data.decode("utf-8", "surrogateescape")).folded))
 
     def _is_in_unescaped(self, data: bytes) -> bool:
