@@ -134,6 +134,10 @@ class Values:
         self._tokens = list(_VALUE.finditer(text))
         self._ends = [token.end() for token in self._tokens]
 
+    def has(self, position: int) -> bool:
+        index = bisect_right(self._ends, position)
+        return index < len(self._tokens) and self._tokens[index].start() <= position
+
     def confined(self, edits: list[Edit]) -> list[Edit]:
         """These edits, changed where they would break the syntax or the type of a value."""
         kept = []

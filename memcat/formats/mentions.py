@@ -30,8 +30,12 @@ def passages_of(
         passages = identifiers_alone(text) if identifier_only else passages_in(text)
         if segment.is_json:
             values = Values(string)
+            # A match outside the values shows that the syntax is broken there already.
+            strays = [match.start for match in matches if not values.has(match.start)]
             for each in passages:
-                each.edits, each.shared = values.confined(each.edits), values.confined(each.shared)
+                if not any(each.span[0] <= stray < each.span[1] for stray in strays):
+                    each.edits = values.confined(each.edits)
+                    each.shared = values.confined(each.shared)
         return passages
     passages = identifiers_alone(Text(string, "prose", matches, cast))
     if style in ("binary", "archive"):

@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memcat.formats import rewrite, segments, text_of
@@ -58,6 +58,9 @@ def erased(data, suffix, same_length=False):
 
 @settings(max_examples=600)
 @given(TEXT, TEXT, SUFFIXES)
+@example('{"name":""', '"', "jsonl")  # her name lies between the strings of broken JSON
+@example('{"name":"x"', '"', "jsonl")
+@example(f'{{"name":"{NAME}",', "", "jsonl")
 def test_she_goes_from_any_text(before, after, suffix):
     text = f"Start. {before} ask {NAME} now {after}"
 
