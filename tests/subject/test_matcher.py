@@ -230,3 +230,12 @@ def test_each_of_many_people_gets_their_own_matches():
             assert [match.person for match in certain] == [number]
             assert triggers.fires(text.encode())
     assert not triggers.fires(b"Amara Smith, Peter Rossi and (415) 556-0001")
+
+
+def test_the_middle_of_a_picture_is_passed_over_and_what_follows_keeps_its_place():
+    picture = base64.b64encode(random.Random(1).randbytes(30_000)).decode()
+    text = f"{picture[:20_000]}/Ann+Lee/{picture[20_000:]} from Ann Lee"
+
+    found = Matcher([person("Ann Lee")]).find(text)
+
+    assert [(match.start, match.end) for match in found] == [(len(text) - 7, len(text))]

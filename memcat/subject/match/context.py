@@ -1,6 +1,7 @@
 """What stands around a candidate: word boundaries, cuts, addresses, random strings."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -34,6 +35,7 @@ class Window:
     opens: bool  # it starts where the string does
     closes: bool  # it ends where the string does
     length: int  # of the whole string
+    keys: Set[str] = frozenset()  # those of the rules' keys that it holds, without accents
     _places: dict[str, list[int]] = field(default_factory=dict)  # many rules ask for one key
 
     def places_of(self, key: str) -> list[int]:

@@ -42,9 +42,12 @@ class KeyIndex:
                 self._by_number.setdefault(key, []).append(position)
         self._words, self._numbers = Keys(self._by_word), Keys(self._by_number)
 
-    def positions(self, folded: str) -> set[int]:
-        """The positions of the rules that have a key in `folded`."""
-        found = {at for key in self._words.found_in(folded) for at in self._by_word[key]}
+    def words_in(self, folded: str) -> set[str]:
+        return self._words.found_in(folded)
+
+    def positions(self, folded: str, words: Iterable[str]) -> set[int]:
+        """The positions of the rules that have a key in `folded`, given `words_in` it."""
+        found = {at for key in words for at in self._by_word[key]}
         if self._by_number:
             digits = folded.encode("ascii", "ignore").translate(None, _NOT_DIGITS).decode()
             found.update(

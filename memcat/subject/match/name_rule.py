@@ -69,7 +69,7 @@ class NameRule(Rule):
 
     def find(self, window: Window) -> Iterator[Found]:
         patterns = self._patterns
-        if not (within := around_keys(self._bare_keys, window)):
+        if not (within := around_keys(self._bare_keys & window.keys, window)):
             return
         first = within[0][0]
         folded = window.decoded.folded[first : within[-1][1]]
@@ -83,7 +83,7 @@ class NameRule(Rule):
             rival = _starting_in(span, forward)
             if not rival or _starting_in(rival, backward):
                 yield self._judge_backward(window, *span)
-        slug = patterns.slug if any(each in folded for each in patterns.slugs) else NEVER
+        slug = NEVER if window.keys.isdisjoint(patterns.slugs) else patterns.slug
         for pattern in (slug, patterns.damaged, patterns.with_particles_moved):
             yield from (Found(*found.span()) for found in words(pattern))
         for found in words(patterns.with_middle) if in_order else ():

@@ -96,7 +96,8 @@ class _People:
             covered = offset + _REACH // 2
             stretch = data[max(offset - _REACH, 0) : covered + _REACH]
             for decoded in readings(stretch.decode("utf-8", "surrogateescape")):
-                rules = (self._rules[at] for at in self._index.positions(decoded.folded))
+                words = self._index.words_in(decoded.folded)
+                rules = (self._rules[at] for at in self._index.positions(decoded.folded, words))
                 if is_deeply_escaped(stretch, decoded) or any(
                     rule.may_match(decoded) for rule in rules
                 ):

@@ -45,9 +45,8 @@ class WordCheck:
     def around(self, data: bytes, position: int, check: Check) -> tuple[bool, range]:
         """The answer, and the positions that it holds for."""
         if check is Check.REJOIN:
-            before = data[max(position - 48, 0) : position + 1]
-            after = data[position + 1 : position + 32]
-            return self._is_in_joined(_BREAK.sub(b"", before), _BREAK.sub(b"", after)), range(0)
+            sides = data[max(position - 48, 0) : position + 1], data[position + 1 : position + 32]
+            return self._is_in_joined(*(_BREAK.sub(b"", side) for side in sides)), range(0)
         start = data.rfind(b" ", position - _ORDINARY_REACH, position) + 1
         end = data.find(b" ", position, position + _ORDINARY_REACH)
         if start and end > 0:
