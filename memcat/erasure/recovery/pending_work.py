@@ -14,7 +14,7 @@ from memcat.catalog.private import write_private
 from memcat.erasure.target import Target
 from memcat.model import Problem
 from memcat.records import SourceError
-from memcat.sources.sqlite.connect import explain
+from memcat.sources.sqlite.failures import explain
 from memcat.sources.sqlite.scrub import scrub
 from memcat.workspace import Workspace
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from memcat.model import Kind, Limit, Problem
 from memcat.records import Part, Prefilter, Record, Source
-from memcat.sources.sqlite.connect import damaged, is_damage
+from memcat.sources.sqlite.failures import damaged, is_damage
 from memcat.sources.sqlite.fulltext import stale_entries
 from memcat.sources.sqlite.pages import Pages
 from memcat.sources.sqlite.residue import Leftover, Sweep

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from memcat import formats
 from memcat.formats.prefilter import has_packed_hit
 from memcat.records import Hint
-from memcat.sources.sqlite.connect import is_damage, lenient, quoted
+from memcat.sources.sqlite.connect import lenient, quoted
+from memcat.sources.sqlite.failures import is_damage
 from memcat.sources.sqlite.schema import Shape
 from memcat.sources.sqlite.tables import Table
 from memcat.subject.prefilter.triggers import Triggers

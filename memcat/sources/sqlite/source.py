@@ -16,7 +16,8 @@ from memcat.model import Kind, Limit, Problem, Store, epoch, short_hash, timesta
 from memcat.records import Change, Hint, Part, Reach, Record, Result, Source, SourceError
 from memcat.sources.sqlite import rows, samples
 from memcat.sources.sqlite.changes import apply_changes, failure
-from memcat.sources.sqlite.connect import damaged, explain, is_damage, lenient, quoted, reading
+from memcat.sources.sqlite.connect import lenient, quoted, reading
+from memcat.sources.sqlite.failures import damaged, explain, is_damage
 from memcat.sources.sqlite.fulltext import Entry
 from memcat.sources.sqlite.hidden import Hidden
 from memcat.sources.sqlite.pages import Pages, sidecar
