@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from memcat.model import UsageError
+from memcat.model import KINDS, Kind, UsageError
 
 if TYPE_CHECKING:
     from memcat.subject.person import Person
@@ -35,6 +35,7 @@ ReceiptFile = Annotated[
     Path | None,
     Option("--receipt", metavar="FILE", help="Also write the receipt here, as .html or .json."),
 ]
+Receipt = Annotated[str, Argument(help="A receipt's .json or .html file, or its id.")]
 
 Stores = Annotated[
     Many, Option("--store", metavar="ID", help="Only this store, policy file entry or agent.")
@@ -43,6 +44,7 @@ Projects = Annotated[Many, Option("--project", metavar="PATH", help="Only what c
 Clients = Annotated[
     Many, Option("--client", metavar="NAME", help="Only what came from this client's projects.")
 ]
+Kinds = Annotated[Many, Option("--kind", metavar="KIND", help=f"Only: {', '.join(KINDS)}.")]
 Crawl = Annotated[
     list[Path] | None,
     Option("--crawl", metavar="DIR", help="Also look for projects anywhere under this folder."),
@@ -106,6 +108,12 @@ def person_of(subjects: Many, file: Path | None, exclude: Many = None, ids: Many
 
     listed = read_subjects(file) if file else []
     return Person.parse([*(subjects or ()), *listed], exclude or (), ids or ())
+
+
+def kinds_of(typed: Many) -> list[Kind]:
+    if unknown := set(typed or ()) - set(KINDS):
+        raise UsageError(f"There is no kind {min(unknown)!r}.", f"Choose from {', '.join(KINDS)}.")
+    return [kind for kind in KINDS if kind in (typed or ())]
 
 
 def search_scope_of(

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from memcat.cli import options
-from memcat.model import KINDS, UsageError
+from memcat.model import UsageError
 
 
 def command(
@@ -13,9 +13,7 @@ def command(
         str | None,
         Option(metavar="PERIOD", help="Such as 90d, in place of the policy file's retention."),
     ] = None,
-    kind: Annotated[
-        options.Many, Option("--kind", metavar="KIND", help=f"Only: {', '.join(KINDS)}.")
-    ] = None,
+    kind: options.Kinds = None,
     dry_run: options.DryRun = False,
     yes: options.Yes = False,
     receipt: options.ReceiptFile = None,
@@ -45,8 +43,7 @@ def command(
         retention_days(older_than)
     except ValueError as error:
         raise UsageError(f"--older-than: {error}.") from None
-    if unknown := set(kind or ()) - set(KINDS):
-        raise UsageError(f"There is no kind {min(unknown)!r}.", f"Choose from {', '.join(KINDS)}.")
+    kinds = options.kinds_of(kind)
     workspace = options.open_workspace(config, data_dir, home)
     if not older_than and not any(rule.retention for rule in workspace.config.file.policies):
         output.warn("No retention is set, so nothing expires.")
@@ -55,7 +52,7 @@ def command(
             return
         yes = True  # there is nothing to ask about, but a script expects its receipt
     search_scope = options.search_scope_of(workspace, store, project, client, local)
-    selector = Ages(search_scope, older_than, [each for each in KINDS if each in (kind or ())])
+    selector = Ages(search_scope, older_than, kinds)
     job = Job(workspace, selector, search_scope)
     erase(
         job, dry_run=dry_run, yes=yes, as_json=as_json, receipt_file=receipt, everything=everything

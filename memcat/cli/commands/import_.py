@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from memcat.cli import options, output
 from memcat.cli.commands._server import DatabaseUrl
+from memcat.cli.commands._team import CaFile, Token
 
 
 def command(
@@ -28,13 +29,8 @@ def command(
             help="Needed anywhere but on the server's machine.",
         ),
     ] = None,
-    token: Annotated[
-        str | None,
-        Option("--token", metavar="TOKEN", envvar="MEMCAT_TOKEN", help="Also MEMCAT_TOKEN."),
-    ] = None,
-    ca_file: Annotated[
-        str | None, Option(metavar="FILE", help="The authority of the server's certificate.")
-    ] = None,
+    token: Token = None,
+    ca_file: CaFile = None,
     dry_run: options.DryRun = False,
     database: DatabaseUrl = None,
     home: options.Home = None,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -324,7 +323,7 @@ def receipt(
 
 
 def _may_ask(yes: bool, as_json: bool) -> bool:
-    return not (yes or as_json) and bool(sys.stdin and sys.stdin.isatty())
+    return not (yes or as_json) and output.has_terminal()
 
 
 def _print(request: dict[str, Any], as_json: bool) -> None:

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from memcat.cli import options
 
 
 def command(
-    receipt: Annotated[str, Argument(help="A receipt's .json or .html file, or its id.")],
+    receipt: options.Receipt,
     erase: Annotated[
         options.Many, Option(metavar="ID|all", help="Erase this passage; a shared one goes whole.")
     ] = None,

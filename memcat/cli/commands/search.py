@@ -5,14 +5,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from memcat.cli import options, output
-from memcat.model import KINDS, UsageError
+from memcat.model import KINDS
 
 
 def command(
     text: Annotated[list[str], Argument(metavar="TEXT...", help="Words, in any order or case.")],
-    kind: Annotated[
-        options.Many, Option("--kind", metavar="KIND", help=f"Only: {', '.join(KINDS)}.")
-    ] = None,
+    kind: options.Kinds = None,
     since: Annotated[
         str | None,
         Option(metavar="WHEN", help="Only in what changed since then: 7d, or 2026-03-01."),
@@ -40,9 +38,7 @@ def command(
     from memcat.erasure.search import search
     from memcat.erasure.selectors.words import Words
 
-    if unknown := set(kind or ()) - set(KINDS):
-        raise UsageError(f"There is no kind {min(unknown)!r}.", f"Choose from {', '.join(KINDS)}.")
-    kinds = [each for each in KINDS if each in (kind or KINDS)]
+    kinds = options.kinds_of(kind) or list(KINDS)
     workspace = options.open_workspace(config, data_dir, home)
     words = Words(workspace, " ".join(text), kinds, None if since is None else time_of(since))
     search_scope = options.search_scope_of(workspace, store, project, client, local)

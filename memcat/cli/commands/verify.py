@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from memcat.cli import options, output
 from memcat.model import UsageError
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    receipt: Annotated[str, Argument(help="A receipt's .json or .html file, or its id.")],
+    receipt: options.Receipt,
     key: Annotated[
         str | None,
         Option(metavar="FILE", help="The signer's public key, to check on another machine."),
