@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from memcat.passages.clauses import Clause, matches_in
-from memcat.passages.cutting import cut, edits_of, in_part, in_sentence, passages_of
+from memcat.passages.cutting import cut, edits_of, going_and_possible, in_part, in_sentence
 from memcat.passages.markdown import Block, Markdown
 from memcat.passages.model import ERASED, Edit, Passage, Reason, Span, Text
 from memcat.passages.others import others_in
@@ -84,7 +84,7 @@ class Blocks:
             if opens and block.kind == "text":
                 taken.maybe += self._list_after(whose, block)
         reason: Reason = "block" if opens else "sentence"
-        passages = passages_of(match, reason, _joined(taken.going), _joined(taken.maybe))
+        passages = going_and_possible(match, reason, _joined(taken.going), _joined(taken.maybe))
         return passages if is_theirs else [in_part(whose, clauses, self._replacement), *passages]
 
     def _under_heading(self, whose: Whose, block: Block) -> list[Passage]:
@@ -103,11 +103,11 @@ class Blocks:
         if self._is_the_person(title, own):
             taken = _Taken([Edit(*title, ERASED)])
             taken = self._with_children(whose, block, taken, presumed=True)
-            return passages_of(match, "section", _joined(taken.going), _joined(taken.maybe))
+            return going_and_possible(match, "section", _joined(taken.going), _joined(taken.maybe))
         taken = self._children(whose, block, presumed=False, depth=0)
         return [
             passage,
-            *passages_of(match, "sentence", _joined(taken.going), _joined(taken.maybe)),
+            *going_and_possible(match, "sentence", _joined(taken.going), _joined(taken.maybe)),
         ]
 
     def _is_running_text(self, heading: Block, own: list[Match]) -> bool:

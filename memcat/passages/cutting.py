@@ -29,7 +29,7 @@ def cut(string: str, sentences: Iterable[Span], replacement: str) -> list[Edit]:
     return [Edit(*_with_blanks(string, *span), "") for span in joined]
 
 
-def passages_of(
+def going_and_possible(
     match: Match, reason: Reason, going: list[Edit], maybe: list[Edit]
 ) -> list[Passage]:
     """One for what goes, and one for what follows it and may go."""
@@ -52,7 +52,9 @@ def in_sentence(
         share.going.insert(0, sentence)
     else:
         passages = [in_part(whose, clauses, replacement)]
-    return passages + passages_of(whose.match, "sentence", *edits_of(string, share, replacement))
+    return passages + going_and_possible(
+        whose.match, "sentence", *edits_of(string, share, replacement)
+    )
 
 
 def in_part(whose: Whose, clauses: list[Clause], replacement: str) -> Passage:

@@ -11,7 +11,7 @@ from memcat.passages.blocks import Blocks
 from memcat.passages.clauses import matches_in
 from memcat.passages.code import literals_in
 from memcat.passages.credits import is_commit_author
-from memcat.passages.cutting import cut, in_sentence, passages_of
+from memcat.passages.cutting import cut, going_and_possible, in_sentence
 from memcat.passages.markdown import body_start
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Passage, Span, Text
 from memcat.passages.others import others_in
@@ -136,7 +136,7 @@ class _Reader:
         start = turn.label[0] if self._replacement else turn.line
         edits = cut(self._string, [(start, turn.end)], self._replacement)
         maybe = cut(self._string, self._said_to_them(turn), self._replacement)
-        return passages_of(match, "turn", edits, maybe)
+        return going_and_possible(match, "turn", edits, maybe)
 
     def _said_to_them(self, turn: Turn) -> Iterator[Span]:
         """The reply's sentences that open with "you" or "your", and speak of nobody else."""

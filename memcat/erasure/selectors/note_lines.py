@@ -39,7 +39,7 @@ class NoteLine(NamedTuple):
     note: str  # its path
 
 
-def lines_of(text: str) -> Iterator[str]:
+def statements_of(text: str) -> Iterator[str]:
     """What each line says, without its bullet; of front matter, only the description."""
     if description := front_matter(text).get("description"):
         yield description
@@ -75,7 +75,7 @@ def references_to(
     target = rf"(?:\./)?(?:{re.escape(relative)}|{re.escape(as_url)})"
     link = re.compile(rf"\[[^\]\n]*\]\(<?{target}>?(?:#[^)\n]*)?\)")
     mention = re.compile(rf"(?<![\w./-]){target}(?![\w-])")
-    for line in lines_of(text):
+    for line in statements_of(text):
         opening = line.lstrip("*`")
         is_entry = link.match(opening) or (
             is_index and (mention.match(opening) or (link.search(line) and not other_people(line)))
@@ -106,7 +106,7 @@ def weakened(
     """A line that also stays in some note is not evidence of the one that goes. Without
     `from_notes`, none of the texts is one that the phrases came from."""
     going = Counter(note_line.text for note_line in copied_lines)
-    found = Counter(line for text in texts for line in lines_of(text) if line in going)
+    found = Counter(line for text in texts for line in statements_of(text) if line in going)
     return [
         note_line._replace(reach="beside")
         if note_line.reach != "folder"

@@ -13,8 +13,8 @@ from memcat.erasure.selectors.note_lines import (
     NoteLine,
     NoteLines,
     is_setting,
-    lines_of,
     note_lines_of,
+    statements_of,
     weakened,
 )
 from memcat.erasure.selectors.note_texts import note_texts, text_if_there
@@ -107,7 +107,7 @@ class Projects(WholeSelector):
             is_note = record.kind in NOTE_KINDS and record.parts and not record.via
             if is_note and (store.scope != "project" or not all(map(self.wants, store.projects))):
                 text = each.hit.text if each.cuts else text_if_there(record)
-                lines = (line for line in lines_of(text) if not is_setting(line))
+                lines = (line for line in statements_of(text) if not is_setting(line))
                 copied_lines += note_lines_of(lines, "anywhere", 0, record.path)
                 self._pools.add(store.agent)
             elif store.scope == "pooled":

@@ -12,9 +12,9 @@ from memcat.erasure.origins import origin_of
 from memcat.erasure.selectors.note_lines import (
     NoteLine,
     is_setting,
-    lines_of,
     note_lines_of,
     references_to,
+    statements_of,
 )
 from memcat.erasure.selectors.note_texts import note_texts
 from memcat.model import well_formed
@@ -47,7 +47,7 @@ def choice_of(named: Named, env: Env) -> Choice:
     store = source.store
     passage = None if named.passage is None or _is_all_of_a_note(named) else named.passage.text
     text = passage or (named.item.text() if named.item.is_note else "")
-    lines = (line for line in lines_of(well_formed(text)) if passage or not is_setting(line))
+    lines = (line for line in statements_of(well_formed(text)) if passage or not is_setting(line))
     references = [NoteLine(PurePath(record.path).name, "file", 0, record.path)]
     if not passage and not record.where:
         references += _references(named, front_matter(text).get("name", ""))

@@ -11,9 +11,9 @@ from memcat.erasure.selectors.note_lines import (
     NoteLine,
     is_setting,
     kept_near,
-    lines_of,
     note_lines_of,
     references_to,
+    statements_of,
     weakened,
 )
 from memcat.erasure.selectors.note_texts import note_texts, text_if_there
@@ -52,7 +52,7 @@ class NoteCopies:
                 references.append(NoteLine(PurePath(record.path).name, "file", person, record.path))
             if text or references:
                 agents.add(found.source.store.agent)
-            lines = [line for line in lines_of(text) if not _goes_by_name(line, matcher)]
+            lines = [line for line in statements_of(text) if not _goes_by_name(line, matcher)]
             copied_lines += note_lines_of(lines, "conversation", person, record.path)
         notes = note_texts(source for source in sources if source.store.agent in agents)
         texts = {record.path: text for record, text in notes} if copied_lines or references else {}
@@ -66,7 +66,7 @@ class NoteCopies:
         copied_lines: list[NoteLine] = []
         references: list[NoteLine] = []
         for each in filter(lambda each: each.is_wanted, targets):
-            for line in lines_of(each.note_text):
+            for line in statements_of(each.note_text):
                 if not (line in known or is_setting(line) or _goes_by_name(line, matcher)):
                     known.add(line)
                     copied_lines += note_lines_of(
