@@ -76,6 +76,7 @@ def test_one_purge_covers_a_laptop_and_every_store(memcat, home, tmp_path, subte
         redis = stack.enter_context(servers.redis())
         postgres = servers.shared(servers.postgres).database()
         places = {f"{sdk}-sqlite": (sdk, str(data / f"{sdk}.db")) for sdk in SQL_SDKS}
+        places["adk-local"] = ("adk_local", str(data / "session.db"))
         entries = {name: {"type": "sqlite", "path": path} for name, (_, path) in places.items()}
         places |= {f"{sdk}-postgres": (sdk, postgres) for sdk in SQL_SDKS}
         places["redis"] = ("openai_agents", redis.url)

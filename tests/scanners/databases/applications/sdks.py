@@ -8,6 +8,7 @@ import asyncio
 import json
 import sys
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 
 from agents import SQLiteSession
 from agents.extensions.memory import RedisSession, SQLAlchemySession
@@ -16,8 +17,11 @@ from agno.db.schemas import UserMemory
 from agno.db.sqlite import SqliteDb
 from agno.run.agent import RunOutput
 from agno.session import AgentSession
+from agno.tracing.schemas import Span, Trace
 from google.adk.events import Event, EventActions
+from google.adk.memory import SqliteMemoryService
 from google.adk.sessions import DatabaseSessionService
+from google.adk.sessions.sqlite_session_service import SqliteSessionService
 from google.genai.types import Content, Part
 from llama_index.core.llms import ChatMessage
 from llama_index.core.storage.chat_store.base_db import MessageStatus
@@ -63,8 +67,9 @@ async def openai_agents(place, user, texts):
     return items
 
 
-async def adk(place, user, texts):
-    service, whose = DatabaseSessionService(async_url(place)), {"app_name": "a", "user_id": user}
+async def adk(place, user, texts, service=None):
+    service = service or DatabaseSessionService(async_url(place))
+    whose = {"app_name": "a", "user_id": user}
     if texts:
         session = await service.create_session(**whose, session_id="first")
     for number, text in enumerate(texts):
@@ -80,6 +85,20 @@ async def adk(place, user, texts):
     return [*said, *later.state.values()]
 
 
+async def adk_local(place, user, texts):
+    """What `adk web` keeps in .adk/session.db, and the memory with its full-text index."""
+    said = await adk(place, user, texts, SqliteSessionService(place))
+    memory, whose = SqliteMemoryService(place), {"app_name": "a", "user_id": user}
+    for text in texts:
+        event = Event(author="user", content=Content(role="user", parts=[Part(text=text)]))
+        await memory.add_events_to_memory(**whose, events=[event], session_id="first")
+    found = await memory.search_memory(**whose, query="walnuts kindergarten printer marmalade")
+    await memory.close()
+    recalled = [each.content.parts[0].text for each in found.memories]
+    assert set(recalled) == set(said)
+    return recalled
+
+
 async def agno(place, user, texts):
     if place.startswith("postgresql:"):
         database = PostgresDb(db_url=place.replace("postgresql:", "postgresql+psycopg:"))
@@ -92,10 +111,19 @@ async def agno(place, user, texts):
         run = RunOutput(run_id=f"{session}r{number}", agent_id="a", content=text)
         database.upsert_run(run, session, user, number)
         database.upsert_user_memory(UserMemory(text, user_id=user))
+        database.upsert_learning(run.run_id, "user_profile", {"text": text}, user)
+        now = datetime.now(UTC)
+        timing, whose = (now, now, 1), (run.run_id, session, user, "a", None, None)
+        database.upsert_trace(Trace(run.run_id, "run", "OK", *timing, 1, 0, *whose, now))
+        span = (run.run_id, run.run_id, None, "ask", "LLM", "OK", None)
+        database.create_span(Span(*span, *timing, {"input": text}, now))
     runs = [run.content for run in database.get_runs(session_id=session)]
     memories = [each.memory for each in database.get_user_memories(user_id=user)]
+    learnt = [each["content"]["text"] for each in database.get_learnings(user_id=user)]
+    spans = [span for n in range(2) for span in database.get_spans(f"{session}r{n}")]
     database.db_engine.dispose()
-    return runs + memories
+    assert set(runs) == set(memories) == set(learnt) == {span.attributes["input"] for span in spans}
+    return runs
 
 
 async def llama_index(place, user, texts):
@@ -124,8 +152,11 @@ async def strands(place, user, texts):
     return [each["content"][0]["text"] for each in (*first.messages, *second.messages)]
 
 
+SDKS = (openai_agents, adk, adk_local, agno, llama_index, strands)
+
+
 async def use_all(places, chats):
-    sdks = {sdk.__name__: sdk for sdk in (openai_agents, adk, agno, llama_index, strands)}
+    sdks = {sdk.__name__: sdk for sdk in SDKS}
     return {
         name: {user: await sdks[sdk](place, user, texts) for user, texts in chats.items()}
         for name, (sdk, place) in places.items()
