@@ -38,6 +38,9 @@ class PathOption:
 
 
 def configured_path(env: Env, entry: StoreConfig) -> Path:
+    if "://" in entry.options.path:
+        reason = f"`path` is a URL, but the type {entry.type} reads only files on this machine."
+        raise SourceError("misconfigured", reason, "Mount its files, or run memcat where they are.")
     path = Path(os.path.normpath(entry.path(env, env.rebase(entry.options.path))))
     if env.allows(path) and not os.path.exists(path):
         step = "Mount it, or correct `path` in the policy file."

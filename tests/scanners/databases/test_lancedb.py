@@ -147,3 +147,11 @@ def test_a_damaged_table_is_a_problem(app, folder):
     file.write_bytes(file.read_bytes()[:100])
 
     assert [problem["code"] for problem in app.purge(expect=3)["problems"]] == ["unreadable"]
+
+
+@pytest.mark.parametrize("type_", ["lancedb", "chroma"])
+def test_a_url_is_refused_with_the_reason(app, type_):
+    app.use({"type": type_, "path": "s3://memory/vectors"})
+
+    (problem,) = app("find", expect=3)["problems"]
+    assert "only files on this machine" in problem["reason"]
