@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 
 from memcat.plugin import (
@@ -27,6 +28,7 @@ from memcat.plugin import (
 )
 
 _SESSION = re.compile(r"(?:^|/)session[_/]([^/]+)/")
+_MESSAGE = re.compile(r"(.*/message_)(\d+)\.json")
 _SESSIONS = Files(
     "**/session{_*,/*}/**", "transcript", fixed=("session_id", "agent_id"), fixed_name=True
 )
@@ -66,7 +68,20 @@ class Folder(AgentFolder):
             if not isinstance(found, Record):
                 yield found
             elif found.path not in owned:
+                found.later = partial(self._messages_after, found.name, hint)
                 yield _with_owners(found, hint)
+
+    def _messages_after(self, name: str, hint: Hint) -> Iterator[Record]:
+        """Each message has a file of its own, and the next may go on about the person."""
+        if message := _MESSAGE.fullmatch(name):
+            for number in count(int(message[2]) + 1):
+                if not (entry := self._by_name.get(f"{message[1]}{number}.json")):
+                    return
+                yield _with_owners(self.record_to_edit(entry), hint)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Entry]:
+        return {entry.name: entry for entry in self.entries}
 
 
 def _with_owners(record: Record, hint: Hint) -> Record:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from memcat.plugin import (
@@ -27,6 +28,7 @@ from .values import Member, members_of_each
 
 _PAGE = 500
 _SHORTEST_VECTOR = 8
+_NEXT_MESSAGES = 20
 
 
 class Key(NamedTuple):
@@ -78,7 +80,7 @@ def records_of(
 ) -> Iterator[Record]:
     """One for a key that is named after the person. Otherwise one for each member that may name
     them or one of their ids."""
-    path, name, owners, key = whole.path, whole.name, whole.owners, whole.key.key
+    name, owners = whole.name, whole.owners
     if is_owned(whole, hint) or names_anyone(name, hint):
         # As with a note, one that is called by their name is theirs, and all of it is shown.
         whole.title = next((label for label in owners if not is_id(label, hint)), "")
@@ -88,16 +90,32 @@ def records_of(
         return
     modified = _session_time(client, name) if whole.conversation and not hint.triggers else None
     for member in map(Member._make, wanted_rows(members, hint, ())):
-        fields = json_object(as_text(member.data))
-        record = Record(path, whole.kind, [Part("value", member.data)], key=Place(key, member))
-        record.where = {"member": as_text(member.id) or short_hash(member.data)}
-        record.name, record.conversation = name, whole.conversation
-        stated = [*owners_in(fields), *owners_in(fields.get("metadata"))]
-        record.owners = distinct([*owners, *stated, *owners_of_reference(member.data, hint)])
-        record.modified = modified or time_in(fields) or _entry_time(member)
-        if member.id or not _is_text(member.data) or any(map(_is_vector, fields.values())):
-            record.editing = "whole"
+        record = _member_record(whole, member, hint)
+        record.modified = modified or record.modified
+        if whole.conversation and whole.key.key.type == "list":
+            record.later = partial(_messages_after, client, whole, member, hint)
         yield record
+
+
+def _member_record(whole: Record, member: Member, hint: Hint) -> Record:
+    fields, place = json_object(as_text(member.data)), Place(whole.key.key, member)
+    record = Record(whole.path, whole.kind, [Part("value", member.data)], key=place)
+    record.where = {"member": as_text(member.id) or short_hash(member.data)}
+    record.name, record.conversation = whole.name, whole.conversation
+    stated = [*owners_in(fields), *owners_in(fields.get("metadata"))]
+    record.owners = distinct([*whole.owners, *stated, *owners_of_reference(member.data, hint)])
+    record.modified = time_in(fields) or _entry_time(member)
+    if member.id or not _is_text(member.data) or any(map(_is_vector, fields.values())):
+        record.editing = "whole"
+    return record
+
+
+def _messages_after(client: Any, whole: Record, member: Member, hint: Hint) -> Iterator[Record]:
+    """The next turns of a session, which may go on about the person."""
+    key = whole.key.key.name
+    if (place := client.lpos(key, member.data)) is not None:
+        for data in client.lrange(key, place + 1, place + _NEXT_MESSAGES):
+            yield _member_record(whole, Member(data), hint)
 
 
 def _session_time(client: Any, name: str) -> float | None:

@@ -144,6 +144,17 @@ def test_an_unusable_address_says_why(app, url):
     assert "hunter2" not in str(found)
 
 
+def test_the_next_turn_of_a_session_may_be_about_them(app, start):
+    _, db = start()
+    turns = {"user": "Who is Zoë Müller?", "assistant": "She has diabetes."}
+    db.rpush("chat:messages", *(json.dumps({"role": r, "content": t}) for r, t in turns.items()))
+
+    hits = app("find")["hits"]
+    assert [hit["text"] for hit in hits if hit["status"] == "possible"] == [turns["assistant"]]
+    app.purge("--include-possible")
+    assert "diabetes" not in str(db.lrange("chat:messages", 0, -1))
+
+
 def test_all_pages_of_large_values_are_searched(app, start):
     _, db = start()
     texts = [f"Order {number}." for number in range(2500)]

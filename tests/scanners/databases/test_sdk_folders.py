@@ -3,6 +3,7 @@
 from memcat.testing import NOTE, TEXT, ScannerContract
 from tests.scanners import homes
 from tests.scanners.databases.vector_stores import lancedb
+from tests.support.traces import traces
 
 
 class TestStrands(ScannerContract):
@@ -14,6 +15,19 @@ class TestStrands(ScannerContract):
         message = {"message": {"role": "user", "content": [{"text": TEXT}]}, "message_id": 0}
         homes.write(session / "agents/agent_default/messages/message_0.json", message)
         homes.write(home / ".strands/memory/people.md", NOTE)
+
+
+def test_the_next_message_of_a_strands_session_may_be_about_them(memcat, home):
+    folder = home / ".strands/sessions/session_first/agents/agent_default/messages"
+    turns = {"user": "Who is Zoë Müller?", "assistant": "She has diabetes."}
+    for number, (role, text) in enumerate(turns.items(), 9):
+        message = {"role": role, "content": [{"text": text}]}
+        homes.write(folder / f"message_{number}.json", {"message": message})
+
+    hits = memcat.json("find", "Zoë Müller")["hits"]
+    assert [hit["text"] for hit in hits if hit["status"] == "possible"] == [turns["assistant"]]
+    memcat("purge", "Zoë Müller", "--include-possible", "--yes")
+    assert traces(home / ".strands", "diabetes") == []
 
 
 class TestCrewAi(ScannerContract):
