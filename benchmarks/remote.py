@@ -42,7 +42,7 @@ def find(entry, expected, variables=()):
         started = time.perf_counter()
         done = subprocess.run(command, env=environment, cwd=home, capture_output=True, check=True)
         seconds = time.perf_counter() - started
-    assert len(json.loads(done.stdout)["hits"]) == expected
+    assert sum(hit["status"] == "erase" for hit in json.loads(done.stdout)["hits"]) == expected
     return seconds, int(done.stderr.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
 
 

@@ -51,7 +51,7 @@ def messages(rows):
 def chroma(folder, rows):
     with vector_stores.chroma(folder) as client:
         quick = {"hnsw": {"ef_construction": 16}}
-        notes = client.create_collection("notes", quick, embedding_function=None)
+        notes = client.create_collection("notes", configuration=quick, embedding_function=None)
         for batch in batches(rows):
             numbers, users, texts = zip(*batch, strict=True)
             vectors = list(map(vector_stores.vector_of, texts))
