@@ -17,13 +17,13 @@ _LIBRARIES = """
     certifi dulwich.repo encodings.idna httpcore httpx jinja2 psutil rich.table ruamel.yaml
     truststore yaml
 """
-_EXTRAS = ("boto3", "boto3.s3.inject", "psycopg")
+_EXTRAS = ("boto3", "boto3.s3.inject", "psycopg", "temporalio.service")
 _SERVER_LIBRARIES = ("uvicorn", "sqlalchemy.dialects.postgresql", "alembic.command")
 _POLICY = "version: 1\nclients: {acme: {projects: [~/acme]}}\n"
 _PEOPLE = (("Zoë Müller", "zoe.mueller@example.com"), ("Inès Bäcker", "ines.baecker@example.com"))
 # What these keep depends on their arguments alone. All other caches are emptied afterwards.
 _PURE = ("memcat.subject", "memcat.passages", "memcat.detect", "memcat.sources.folder.rules")
-_INSTALLED = "memcat.sources.scanner"
+_INSTALLED = ("memcat.sources.scanner", "memcat.sources.remote.aws")
 
 
 def rehearse():
@@ -34,10 +34,12 @@ def rehearse():
     for name in _EXTRAS:
         with suppress(ImportError):
             import_module(name)
+    with suppress(ImportError):
+        _load_aws_models()
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, _scratch(home), True):
         _run_commands(Path(home))
     for name, module in list(sys.modules.items()):
-        if name.startswith("memcat") and not name.startswith((*_PURE, _INSTALLED)):
+        if name.startswith("memcat") and not name.startswith((*_PURE, *_INSTALLED)):
             _empty_caches(module)
     _compile_lazy_patterns()
     _make_ready_to_fork()
@@ -52,6 +54,15 @@ def import_the_server():
         _import_all("memcat.server")
     del sys.modules["onnxruntime"]
     _make_ready_to_fork()
+
+
+def _load_aws_models():
+    from memcat.sources.remote.aws import model_loader
+
+    loader = model_loader(None)
+    loader.load_data_with_path("endpoints")
+    for kind in ("service-2", "endpoint-rule-set-1"):
+        loader.load_service_model("s3", kind, api_version=None)
 
 
 def _import_all(*packages):

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from memcat.records import SourceError
@@ -50,6 +51,7 @@ def aws_client(
     """A client for an entry whose options extend `AwsOptions`. `config` goes to botocore."""
     with needing_extra("aws", "boto3"):
         import boto3
+        import botocore.session
         from botocore.config import Config
 
     options: AwsOptions = entry.options
@@ -61,16 +63,28 @@ def aws_client(
         **config,
     )
     with _creating, aws_errors("connect"):
+        core = botocore.session.get_session()
         session = boto3.Session(
+            botocore_session=core,
             profile_name=options.profile,
             region_name=region or options.region or entry.variables.get("AWS_REGION") or None,
             **_keys(entry),
         )
+        loader = model_loader(core.get_config_variable("data_path"))
+        core.register_component("data_loader", loader)
         address = public_address(endpoint) if endpoint else None
         client = session.client(service, endpoint_url=address, config=settings)
     service_id = client.meta.service_model.service_id.hyphenize()
     client.meta.events.register_first(f"needs-retry.{service_id}", _wait_when_throttled)
     return client
+
+
+@cache
+def model_loader(data_path: str | None) -> Any:
+    """Each search makes new clients, and would otherwise parse AWS's service models again."""
+    from botocore.loaders import create_loader
+
+    return create_loader(data_path)
 
 
 def _keys(entry: StoreConfig) -> dict[str, str]:

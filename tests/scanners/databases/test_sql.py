@@ -118,6 +118,7 @@ def test_a_missing_extra_fails_its_store_and_the_others_finish(app, file, memcat
     receipt = app.purge(expect=3)
     assert [problem["code"] for problem in receipt["problems"]] == ["missing-extra"] * 3
     assert sql(file, "SELECT body FROM facts") == [("[erased]",)]
+    app.variables = {}
     assert len(app.purge("--local")["skipped"]) == 3
 
 
