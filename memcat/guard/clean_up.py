@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memcat.catalog.chain import Entry
 from memcat.guard.settings_file import SettingsFile
-from memcat.model import Problem
+from memcat.model import Problem, Store
 from memcat.policy.holds import broken_by_clean_up
 from memcat.records import SourceError, as_problem
 from memcat.workspace import SearchScope, Workspace, scan
@@ -23,14 +23,18 @@ class CleanUp:
     days: float  # as it was found
 
 
-def clean_ups_of_held_stores(workspace: Workspace) -> list[CleanUp]:
-    """Only those that a settings file on this machine governs."""
-    holds, found = workspace.holds.active(), []
+def clean_ups_of_held_stores(workspace: Workspace) -> tuple[list[CleanUp], list[Problem]]:
+    """Those that a settings file of the user's governs, and a problem for each other."""
+    holds, found, problems = workspace.holds.active(), [], []
     for store in scan(workspace, SearchScope(local=True), save=False).stores:
-        if "expiry_file" in store.controls and broken_by_clean_up(holds, store):
+        if not broken_by_clean_up(holds, store):
+            continue
+        if "expiry_file" in store.controls:
             facts = (store.controls[f"expiry_{name}"] for name in ("file", "setting", "days"))
             found.append(CleanUp(store.agent, *facts))
-    return list(dict.fromkeys(found))
+        else:
+            problems.append(_out_of_reach(store))
+    return list(dict.fromkeys(found)), problems
 
 
 def stop(workspace: Workspace, clean_up: CleanUp) -> Problem | None:
@@ -44,3 +48,10 @@ def stop(workspace: Workspace, clean_up: CleanUp) -> Problem | None:
     detail = {"agent": clean_up.agent, "setting": clean_up.setting, "was": clean_up.days}
     workspace.ledger.append(Entry("hold-stop-cleanup", "complete", detail=detail))
     return None
+
+
+def _out_of_reach(store: Store) -> Problem:
+    days, setting = store.controls["expiry_days"], store.controls.get("expiry_setting", "that")
+    reason = f"{store.agent} deletes from it after {days:g} days, which memcat cannot change."
+    step = f"Raise {setting} where it is set, such as in managed settings, or keep a copy."
+    return Problem("unsupported", store.id, store.location, reason, step)

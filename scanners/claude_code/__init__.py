@@ -26,12 +26,11 @@ from memcat.plugin import (
     is_present,
     is_users_own,
     nested_files,
-    paths_in,
     read_json,
     rest_of_agent_folder,
 )
 
-from .origins import Origins
+from .origins import Origins, managed_settings
 from .sources import AGENT, CUSTOMISATIONS, Memory, ProjectFolder, SideFiles, UserFiles
 
 _MARKS = ("projects", "history.jsonl", ".claude.json", "CLAUDE.md")
@@ -120,8 +119,7 @@ def _managed(env: Env, everywhere: list[Origins]) -> Iterator[Source]:
     if is_present(folder / "CLAUDE.md"):
         store = Store(AGENT, str(folder / "CLAUDE.md"), "user", ["instructions"])
         yield FolderSource(store, env, folder, _PROJECT_RULES, only=["CLAUDE.md"])
-    files = (folder / "managed-settings.json", *paths_in(folder, "managed-settings.d/*.json"))
-    for values in (*map(read_json, files), *env.system.device_settings(AGENT).values()):
+    for values in managed_settings(env):
         for origins in everywhere:
             yield from _moved_by(origins, values, None)
 

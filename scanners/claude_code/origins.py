@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memcat.plugin import (
+    CLAUDE_CODE,
     LONGEST_SLUG,
     Env,
     describe_process,
@@ -18,10 +19,12 @@ from memcat.plugin import (
     json_lines,
     last_changed,
     open_file,
+    paths_in,
     project_slug,
     read_json,
 )
 
+_CLEAN_UP, _DEFAULT_CLEAN_UP_DAYS = "cleanupPeriodDays", 30
 _PLAN_NAME = re.compile(rb'"slug": ?"([\w-]+)"')
 _TAIL = 64 << 10  # once a conversation has a plan, every later record names it
 
@@ -34,6 +37,13 @@ class _Place(NamedTuple):
 
     def file_of(self, session: str) -> str:
         return f"{self.folder}{os.sep}{session}.jsonl"
+
+
+def managed_settings(env: Env) -> list[dict[str, Any]]:
+    """What an administrator has set for every user. A later one overrides an earlier one."""
+    folder = env.machine_folder(CLAUDE_CODE.name)
+    files = (folder / "managed-settings.json", *paths_in(folder, "managed-settings.d/*.json"))
+    return [*map(read_json, files), *env.system.device_settings(CLAUDE_CODE.name).values()]
 
 
 class Origins:
@@ -50,6 +60,18 @@ class Origins:
             with suppress(OSError):
                 beside = sorted(self.env.home.glob(".claude.json*"))
         return beside
+
+    @cached_property
+    def clean_up(self) -> dict[str, Any]:
+        """As a store's controls. No user's file can override what an administrator has set."""
+        own = self.root / "settings.json"
+        controls = {"expiry_kinds": ["transcript"], "expiry_setting": _CLEAN_UP}
+        for values in [] if self.env.confined else reversed(managed_settings(self.env)):
+            if isinstance(days := values.get(_CLEAN_UP), int | float):
+                return {"expiry_days": days, **controls}
+        days = read_json(own).get(_CLEAN_UP)
+        days = days if isinstance(days, int | float) else _DEFAULT_CLEAN_UP_DAYS
+        return {"expiry_days": days, **controls, "expiry_file": str(own)}
 
     @cached_property
     def folders(self) -> list[Path]:

@@ -81,7 +81,6 @@ _PROJECT_RULES = (
 )
 _NOTE_LINK = re.compile(rb"\]\((?:\./)?([^)/\n]+)\)")
 _OF_JOB = re.compile(r"(?:jobs(?=/[^/]+/)|daemon/[^/]+)/([^/]+)")
-_DEFAULT_CLEAN_UP_DAYS = 30
 
 
 class _Conversations(FolderSource):
@@ -142,11 +141,7 @@ class ProjectFolder(_Conversations):
             store.notes.append("Several projects share this folder's memory.")
 
     def measure(self) -> list[Problem]:
-        settings = self.origins[0].root / "settings.json"
-        days = read_json(settings).get("cleanupPeriodDays")
-        days = days if isinstance(days, int | float) else _DEFAULT_CLEAN_UP_DAYS
-        self.store.controls |= {"expiry_days": days, "expiry_kinds": ["transcript"]}
-        self.store.controls |= {"expiry_setting": "cleanupPeriodDays", "expiry_file": str(settings)}
+        self.store.controls |= self.origins[0].clean_up
         return list(super().measure())
 
     def recognises(self, project: str) -> bool:

@@ -112,6 +112,15 @@ def test_an_owner_can_stop_the_clean_up_that_would_break_a_hold(served, tab):
     assert "stop-cleanup" not in ann("sync").text
     assert "hold-expires" not in served.memcat("fleet", "findings").text
 
+    ann.variables["MEMCAT_MACHINE_DIR"] = str(served.folder)
+    (managed := served.folder / "claude-code/managed-settings.json").parent.mkdir()
+    managed.write_text('{"cleanupPeriodDays": 7}')
+    [problem] = ann.json("hold", "stop-cleanup", "--yes", expect=3)["problems"]
+    assert "after 7 days" in problem["reason"] and "stop-cleanup" in ann("sync").text
+    managed.write_text('{"cleanupPeriodDays": 36500}')
+    settings.unlink()
+    assert "stop-cleanup" not in ann("sync").text
+
 
 def test_a_hold_on_a_letter_is_refused(home):
     memcat = QuickMemcat(home)

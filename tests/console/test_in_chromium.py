@@ -22,24 +22,12 @@ SECTIONS = ("Overview", "Requests", "Stores", "Machines", "Findings", "Holds", "
 
 @on_postgres
 def test_an_erasure_from_intake_to_the_downloaded_receipt(new_company, window):
-    company = new_company
-    s3, plane = servers.shared(servers.seaweedfs), company.plane
-    bucket, objects = s3.bucket(), s3.client()
-    objects.put_object(Bucket=bucket, Key="support/team.md", Body=TEAM_NOTE.encode())
-    support = {"name": "support-s3", "type": "s3", "url": f"s3://{bucket}/support/"}
-    company.memcat.configure(
-        stores=[support | {"endpoint_url": s3.url}, {"name": "billing-team", "type": "team"}],
-        policies=[
-            {"purpose": "Customer support", "retention": "90d"},
-            {"match": {"store": "billing-team"}, "readers": ["user:bo"], "writers": ["user:bo"]},
-        ],
+    company, plane = new_company, new_company.plane
+    left_on_the_server = company.serve_a_bucket_and_team_memory(
+        servers.shared(servers.seaweedfs),
+        ("support-s3", "billing-team"),
+        {"purpose": "Customer support", "retention": "90d"},
     )
-    plane.start(env=s3.variables)
-    member = plane.user("bo")
-    for content in ("Zoë Müller pays late.", "Tomás Okafor approves refunds."):
-        body = {"agent_id": "bot", "type": "semantic", "content": content}
-        member.post("/v1/stores/billing-team/remember", json=body).raise_for_status()
-
     offline, held, namesake = map(company.home, ("ivo-thinkpad", "hana-macbook", "noor-macbook"))
     said = ["Zoë Müller wants a refund. Ask Tomás Okafor."]
     offline_notes = project(offline, "shop", {"zoe.md": ZOES_NOTE, "team.md": TEAM_NOTE}, said)
@@ -140,14 +128,11 @@ def test_an_erasure_from_intake_to_the_downloaded_receipt(new_company, window):
     names = ("Download receipt", "As JSON", "the server's public key")
     page, file, key = (olga.download(name, downloads) for name in names)
 
-    stored = objects.get_object(Bucket=bucket, Key="support/team.md")["Body"].read().decode()
+    assert left_on_the_server() == (WITHOUT_ZOE, ["Tomás Okafor approves refunds."])
     edited = [(notes / "team.md").read_text() for notes in (offline_notes, free_notes, both_notes)]
-    assert [stored, *edited] == [WITHOUT_ZOE] * 4
+    assert edited == [WITHOUT_ZOE] * 3
     assert (both_notes / "suppliers.md").read_text() == NAMESAKE_NOTE
     assert (held_notes / "team.md").read_text() == TEAM_NOTE
-    query = {"agent_id": "bot", "query": "Müller Okafor"}
-    recalled = member.post("/v1/stores/billing-team/recall", json=query).text
-    assert "Okafor" in recalled and "pays late" not in recalled
     for folder in (offline.home, company.memcat.home, downloads):
         assert traces(folder, "Zoë", "mueller", "medical leave") == []
 

@@ -1,15 +1,12 @@
-import io
-import os
-from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from contextlib import ExitStack
 from datetime import date
 from functools import cache
-from unittest import mock
 
 import pytest
 
-from memcat.cli.app import run
 from memcat.policy.decide import Identity
-from tests.fleet.homes import eventually
+from tests.fleet.homes import TEAM_NOTE, eventually
+from tests.support import in_process
 from tests.support.cli import Memcat, Run
 from tests.support.plane import DATABASES, Plane
 
@@ -28,14 +25,10 @@ class QuickMemcat(Memcat):
         self.variables = {"MEMCAT_SYSTEM_DIR": str(home / "etc")}
 
     def __call__(self, *arguments, expect=0, env=None):
-        out, err = io.StringIO(), io.StringIO()
         variables = self.environment(self.variables | (env or {}))
-        with mock.patch.dict(os.environ, variables), redirect_stdout(out), redirect_stderr(err):
-            code = run(list(map(str, arguments)))
-        done = Run(code, out.getvalue(), err.getvalue())
+        done = Run(*in_process.run(list(map(str, arguments)), variables, "", None))
         assert "memcat failed with" not in done.text, done
-        assert expect in (None, code), done
-        return done
+        return done.checked(expect)
 
 
 class Company:
@@ -73,6 +66,29 @@ class Company:
     def home(self, name):
         (home := self.folder / name).mkdir()
         return QuickMemcat(home)
+
+    def serve_a_bucket_and_team_memory(self, s3, names, *rules):
+        """Both know Zoë and Tomás. Returns a function that reads what is left in each."""
+        bucket, objects = s3.bucket(), s3.client()
+        objects.put_object(Bucket=bucket, Key="support/team.md", Body=TEAM_NOTE.encode())
+        support = {"type": "s3", "url": f"s3://{bucket}/support/", "endpoint_url": s3.url}
+        access = {"match": {"store": names[1]}, "readers": ["user:bo"], "writers": ["user:bo"]}
+        self.memcat.configure(
+            stores=[{"name": names[0], **support}, {"name": names[1], "type": "team"}],
+            policies=[*rules, access],
+        )
+        self.plane.start(env=s3.variables)
+        member, route = self.plane.user("bo"), f"/v1/stores/{names[1]}"
+        for content in ("Zoë Müller pays late.", "Tomás Okafor approves refunds."):
+            body = {"agent_id": "bot", "type": "semantic", "content": content}
+            member.post(f"{route}/remember", json=body).raise_for_status()
+
+        def left():
+            stored = objects.get_object(Bucket=bucket, Key="support/team.md")["Body"].read()
+            recalled = member.post(f"{route}/recall", json={"agent_id": "bot", "query": "*"})
+            return stored.decode(), [each["content"] for each in recalled.json()["results"]]
+
+        return left
 
     def remote(self, user, role="officer"):
         """A machine of this user's, whose commands reach the server over HTTP."""

@@ -24,21 +24,9 @@ def states(run, request):
 
 def test_one_erasure_over_three_homes_an_object_store_and_team_memory(new_company):
     company = new_company
-    s3 = servers.shared(servers.minio)
-    bucket, objects = s3.bucket(), s3.client()
-    objects.put_object(Bucket=bucket, Key="support/team.md", Body=TEAM_NOTE.encode())
-    support = {"name": "support", "type": "s3", "url": f"s3://{bucket}/support/"}
-    company.memcat.configure(
-        stores=[support | {"endpoint_url": s3.url}, {"name": "billing", "type": "team"}],
-        policies=[{"match": {"store": "billing"}, "readers": ["user:bo"], "writers": ["user:bo"]}],
-    )
     own_notes = project(company.memcat, "admin", {"team.md": TEAM_NOTE})
-    company.plane.start(env=s3.variables)
-    member = company.plane.user("bo")
-    for content in ("Zoë Müller pays late.", "Tomás Okafor approves refunds."):
-        body = {"agent_id": "bot", "type": "semantic", "content": content}
-        member.post("/v1/stores/billing/remember", json=body).raise_for_status()
-
+    s3 = servers.shared(servers.minio)
+    left_on_the_server = company.serve_a_bucket_and_team_memory(s3, ("support", "billing"))
     offline, held, namesake = map(company.home, ("offline", "held", "namesake"))
     said = ["Zoë Müller wants a refund. Ask Tomás Okafor."]
     project(offline, "shop", {"zoe.md": ZOES_NOTE, "team.md": TEAM_NOTE}, said)
@@ -88,17 +76,13 @@ def test_one_erasure_over_three_homes_an_object_store_and_team_memory(new_compan
     file = company.folder / "olga/receipt.json"
     olga("close", request, "--reason", "Held for case 7", "--receipt", file)
 
-    stored = objects.get_object(Bucket=bucket, Key="support/team.md")["Body"].read().decode()
     edited = [(notes / "team.md").read_text() for notes in (free_notes, both_notes)]
-    assert [stored, *edited] == [WITHOUT_ZOE] * 3
+    assert edited == [WITHOUT_ZOE] * 2
+    assert left_on_the_server() == (WITHOUT_ZOE, ["Tomás Okafor approves refunds."])
     assert (both_notes / "suppliers.md").read_text() == NAMESAKE_NOTE
     assert {(notes / "team.md").read_text() for notes in (held_notes, own_notes)} == {TEAM_NOTE}
     assert traces(offline.home, "Zoë", "mueller", "medical leave") == []
     assert len(traces(offline.home, "Tomás Okafor")) == 2
-    recall = member.post(
-        "/v1/stores/billing/recall", json={"agent_id": "bot", "query": "Müller Okafor"}
-    )
-    assert "Okafor" in recall.text and "pays late" not in recall.text
     assert traces(company.memcat.home, "Zoë", "mueller", skip=[".claude"]) == []
     assert traces(file.parent, "Zoë", "mueller") == []
 

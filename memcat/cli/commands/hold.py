@@ -136,17 +136,17 @@ def stop_cleanup(
     from memcat.guard.clean_up import KEPT_DAYS, clean_ups_of_held_stores, stop
 
     workspace = options.open_workspace(config, data_dir, home)
-    found = clean_ups_of_held_stores(workspace)
+    found, problems = clean_ups_of_held_stores(workspace)
     for each in found:
         output.say(f"{each.file}: {each.setting} {each.days:g} → {KEPT_DAYS}", err=as_json)
     if found and not yes:
         output.confirm("All conversations, held or not, then stay until you erase them. Go on?")
     failures = {each: stop(workspace, each) for each in found}
     stopped = [each for each, problem in failures.items() if not problem]
-    problems = list(filter(None, failures.values()))
+    problems += filter(None, failures.values())
     if as_json:
         output.print_json({"stopped": stopped, "problems": problems})
-    elif not found:
+    elif not (found or problems):
         output.say("No agent's settings on this machine would delete anything that is held.")
     else:
         if stopped:
