@@ -130,7 +130,7 @@ def main():
     if arguments.measure == "answers" and not arguments.data:
         parser.error("answers needs the zip file")
     if arguments.model:
-        from memcat.server.memory.vectors import choose_sqlite
+        from memcat.server.memory.vector_extensions import choose_sqlite
 
         choose_sqlite()
     with ExitStack() as stack:

@@ -68,9 +68,9 @@ def test_a_model_that_cannot_load_stops_the_start(memcat, tmp_path):
 
 def test_a_sqlite_that_cannot_load_extensions_stops_the_start(monkeypatch, tmp_path):
     from memcat.server.database import Database
-    from memcat.server.memory.vectors import Vectors
+    from memcat.server.memory.vector_extensions import need_extension
 
     database = Database(f"sqlite:///{tmp_path}/server.db")
     monkeypatch.setattr(Database, "sqlite_module", SimpleNamespace(Connection=object))
     with pytest.raises(UsageError, match="cannot load extensions"):
-        Vectors(database, embedder=None)
+        need_extension(database)

@@ -100,7 +100,8 @@ def command(
         libraries = ("onnxruntime", "tokenizers", "huggingface_hub", "sqlite_vec")
         location.need_extra(*libraries, extra="semantic")
         from memcat.server.memory.embedder import Embedder
-        from memcat.server.memory.vectors import Vectors, choose_sqlite
+        from memcat.server.memory.vector_extensions import choose_sqlite
+        from memcat.server.memory.vectors import Vectors
 
         choose_sqlite()
     from memcat.server.replica import Server

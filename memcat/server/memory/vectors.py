@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import heapq
 import logging
-import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import sqlite_vec
-from sqlalchemy import ColumnElement, Select, cast, event, func, literal, select, update
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.types import UserDefinedType
+from sqlalchemy import ColumnElement, Select, select, update
 
-from memcat.model import UsageError
 from memcat.server.database import Database
 from memcat.server.memory import rows
 from memcat.server.memory.embedder import Embedder, Vector
 from memcat.server.memory.ranking import Ranking
 from memcat.server.memory.scope import Scope
 from memcat.server.memory.tables import memories
+from memcat.server.memory.vector_extensions import distance, need_extension
 
 _BATCH = 32
 _IDLE_SECONDS = 1
@@ -34,20 +30,10 @@ _TOO_FEW_TO_TELL = 4  # candidates; what so few share may be the very thing that
 log = logging.getLogger(__name__)
 
 
-class _PgVector(UserDefinedType[Any]):
-    cache_ok = True
-
-    def get_col_spec(self, **_: Any) -> str:
-        return "vector"
-
-
 class Vectors:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database, self._embedder = database, embedder
-        if database.is_postgres:
-            _need_pgvector(database)
-        else:
-            _need_sqlite_vec(database)
+        need_extension(database)
         of_another_model = update(memories).where(memories.c.embedder != embedder.id)
         with database.write() as connection:
             connection.execute(of_another_model.values(vector=None, embedder=None))
@@ -100,7 +86,7 @@ class Vectors:
         shares = {seq: score / highest for seq, score in by_words.scores.items()}
         best = heapq.nlargest(count, shares, key=lambda seq: (shares[seq], seq))
         embedded = scope.select(memories.c.seq).where(memories.c.embedder == self._embedder.id)
-        nearest_first = embedded.order_by(_distance(query, scope.is_postgres))
+        nearest_first = embedded.order_by(distance(query, scope.is_postgres))
         nearest = scope.connection.scalars(nearest_first.limit(count)).all()
         wanted = (memories.c.seq, memories.c.confidence, memories.c.embedder, memories.c.vector)
         read = list(rows.numbered(scope.connection, {*best, *nearest}, wanted))
@@ -131,50 +117,3 @@ def _loaded(stored: bytes | list[float]) -> Vector:
     if isinstance(stored, bytes):
         return np.frombuffer(stored, np.float32)
     return np.array(stored, np.float32)
-
-
-def _distance(query: Vector, is_postgres: bool) -> ColumnElement[float]:
-    """For an exact search. An approximate index would be rebuilt, under a lock, by every scrub."""
-    if not is_postgres:
-        return func.vec_distance_cosine(memories.c.vector, query.tobytes())
-    asked = cast(literal(str(query.tolist())), _PgVector())
-    return cast(memories.c.vector, _PgVector()).op("<=>")(asked)
-
-
-def choose_sqlite() -> None:
-    """Call this before any database is opened. Some builds of Python cannot load extensions."""
-    if not hasattr(sqlite3.Connection, "enable_load_extension"):
-        with suppress(ImportError):
-            import pysqlite3.dbapi2
-
-            Database.sqlite_module = pysqlite3.dbapi2
-
-
-def _need_sqlite_vec(database: Database) -> None:
-    if not hasattr(database.sqlite_module.Connection, "enable_load_extension"):
-        raise UsageError(
-            "--semantic needs sqlite-vec, and this Python's sqlite3 cannot load extensions.",
-            "Use a Python that can, such as uv's or Homebrew's, or give --database a Postgres.",
-        )
-
-    def load(connection: sqlite3.Connection, _record: object) -> None:
-        connection.enable_load_extension(True)
-        sqlite_vec.load(connection)
-        connection.enable_load_extension(False)
-
-    event.listen(database.engine, "connect", load)
-    database.engine.dispose()  # the connections so far lack it
-
-
-def _need_pgvector(database: Database) -> None:
-    try:
-        with database.write() as connection:
-            # Replicas may start together.
-            connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('memcat vector'))")
-            connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector")
-    except DBAPIError as error:
-        cause = str(error.orig).partition("\n")[0].rstrip(".")
-        raise UsageError(
-            f"--semantic needs pgvector in {database}: {cause}.",
-            "Install pgvector, and have a superuser run CREATE EXTENSION vector there.",
-        ) from None

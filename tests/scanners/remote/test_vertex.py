@@ -4,7 +4,7 @@ import sys
 import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
-from memcat_scanners.remote.vertex import ServiceAccount
+from memcat_scanners.remote.vertex.service_account import ServiceAccount
 
 from memcat.plugin import SourceError
 from tests.scanners.remote.contract import BYSTANDER, KEY, PERSON

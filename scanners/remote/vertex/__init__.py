@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +23,6 @@ from memcat.plugin import (
     Progress,
     Resources,
     Source,
-    SourceError,
     StoreConfig,
     VendorSource,
     account_store,
@@ -33,7 +30,6 @@ from memcat.plugin import (
     api_client,
     epoch,
     listed_items,
-    needing_extra,
     nested_values,
     numbered,
     own_identifiers,
@@ -41,8 +37,9 @@ from memcat.plugin import (
     side_by_side,
 )
 
+from .service_account import KEY_FILE, ServiceAccount
+
 _PAGING = Paging("pageToken", "nextPageToken", size_parameter="pageSize")
-_KEY_FILE = "GOOGLE_APPLICATION_CREDENTIALS"
 
 
 @dataclass(kw_only=True)
@@ -87,42 +84,9 @@ def _client(entry: StoreConfig) -> HttpClient:
     }.get(options.location, f"{options.location}-aiplatform.googleapis.com")
     address = api_address(options.endpoint_url or f"https://{host}", "/v1beta1")
     account = None
-    if entry.variables.get(_KEY_FILE) and not entry.variables.get(options.api_key_env):
-        account = ServiceAccount(Path(entry.variables[_KEY_FILE]), options.timeout_seconds)
+    if entry.variables.get(KEY_FILE) and not entry.variables.get(options.api_key_env):
+        account = ServiceAccount(Path(entry.variables[KEY_FILE]), options.timeout_seconds)
     return api_client(entry, "Vertex AI", address, "Bearer", renewing=account)
-
-
-class ServiceAccount:
-    """Gives a current token. Google's search for credentials is not used: it probes the network."""
-
-    def __init__(self, key_file: Path, timeout: float) -> None:
-        with needing_extra("vertex", "google-auth"):
-            from google.auth.transport.requests import Request
-            from google.oauth2.service_account import Credentials
-        credentials: Any = Credentials
-        scopes = ["https://www.googleapis.com/auth/cloud-platform"]
-        try:
-            self._credentials = credentials.from_service_account_file(key_file, scopes=scopes)
-        except (OSError, ValueError, AttributeError):
-            reason = f"{_KEY_FILE} does not name a service account's key that can be read."
-            step = "Correct it, or give a token from `gcloud auth print-access-token` instead."
-            raise SourceError("missing-key", reason, step) from None
-        self._request, self._lock = partial(Request(), timeout=timeout), threading.Lock()
-
-    def __call__(self) -> str:
-        from google.auth.exceptions import RefreshError, TransportError
-
-        with self._lock:
-            try:
-                if not self._credentials.valid:
-                    self._credentials.refresh(self._request)
-            except TransportError:
-                reason, step = "Google could not be reached for a token.", "Run again later."
-                raise SourceError("unreachable", reason, step, True) from None
-            except RefreshError:
-                reason = "Google gave no token for the service account's key."
-                raise SourceError("refused", reason, "Check that the key is current.") from None
-            return f"Bearer {self._credentials.token}"
 
 
 class Engine(VendorSource):
