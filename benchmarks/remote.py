@@ -42,7 +42,8 @@ def find(entry, expected, variables=()):
         started = time.perf_counter()
         done = subprocess.run(command, env=environment, cwd=home, capture_output=True, check=True)
         seconds = time.perf_counter() - started
-    assert sum(hit["status"] == "erase" for hit in json.loads(done.stdout)["hits"]) == expected
+    certain = [hit for hit in json.loads(done.stdout)["hits"] if hit["status"] == "erase"]
+    assert sum(hit["action"] != "scrub" for hit in certain) == expected  # without free pages
     return seconds, int(done.stderr.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
