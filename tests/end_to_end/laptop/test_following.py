@@ -73,6 +73,16 @@ def test_a_doubtful_number_is_only_suggested(memcat, home, claude, elsewhere, wh
     assert "busy at noon" in left(home)
 
 
+def test_an_id_of_one_store_is_only_suggested_elsewhere_and_the_evidence_says_so(memcat, claude):
+    claude.conversation("a", f"{NAME} (u-48113) called.")
+    store = memcat.json("scan")["stores"][0]["id"]
+
+    found = memcat.json("find", *HER, "--id", f"{store}=u-48113")
+
+    [known] = [each for each in found["identifiers"] if each["text"] == "u-48113"]
+    assert known["source"] == "suggested" and known["evidence"].startswith("--id says")
+
+
 def test_the_owners_address_is_not_followed(memcat, home, claude):
     write(home / ".gitconfig", "[user]\n\temail = me@example.net\n")
     claude.conversation("a", record(name=NAME, email=ADDRESS, backup_email="me@example.net"))

@@ -22,6 +22,7 @@ ROUNDS = 3
 _CONTESTED = "it is somebody else's too"
 _OWNERS = "it is this machine's owner's"
 _NAMESAKE = "only the name leads to it, and that may be a namesake's"
+_OF_ONE_STORE = "--id says that it is theirs in one store only"
 _TOO_MANY = "there are too many to follow"
 _MOST_FOLLOWED, _MOST_DOUBTFUL = 100, 30
 
@@ -85,6 +86,8 @@ class Trail:
             if lead.doubt and len(learnt) >= _MOST_DOUBTFUL:
                 continue  # such as a new ticket's number beside each mention
             why = lead.doubt or doubt or self._objection(key)
+            if lead.doubt and any(text == owner for _, owner in self.person.ids):
+                why = _OF_ONE_STORE
             if len(learnt) >= _MOST_FOLLOWED:
                 why = why or _TOO_MANY
             if key not in learnt or (learnt[key].source == "suggested" and not why):
