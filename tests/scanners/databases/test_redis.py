@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support import servers
+from tests.support import needs, servers
 from tests.support.rig.waiting import wait_until
 from tests.support.traces import traces
 
@@ -138,6 +138,7 @@ def test_the_plan_shows_a_key_that_has_their_name_and_warns_of_the_rewrite(app, 
 
 @pytest.mark.parametrize("url", ["{}", "redis://{}/cache", "redis://:hunter2@{}"])
 def test_an_unusable_address_says_why(app, url):
+    needs.need_module("redis")
     app.use({"type": "redis", "url": url.format(f"127.0.0.1:{servers.free_ports(1)[0]}")})
     found = app("find", expect=3)
     assert codes(found["problems"]) == {"misconfigured"}
