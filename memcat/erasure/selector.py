@@ -71,6 +71,10 @@ class Selector:
         """A further search that these targets call for, in the same stores."""
         return None
 
+    def has_changed(self, hit_id: str) -> bool:
+        """Of a hit that was sought again and not found: whether its record may still be there."""
+        return True
+
     def suggestions(self, targets: Sequence[Target]) -> list[Suggestion]:
         """Further identifiers that the caller may want to give."""
         return []

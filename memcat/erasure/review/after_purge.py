@@ -13,7 +13,6 @@ from memcat.erasure.review.open_reviews import OpenReview, review_of
 from memcat.erasure.review.places import Place
 from memcat.erasure.review.remainder import is_gone, job_for
 from memcat.erasure.review.undecided import Answers
-from memcat.erasure.selectors.chosen import Chosen
 from memcat.model import Limit, Problem, UsageError
 from memcat.receipts.files import receipt_path
 from memcat.receipts.fleet_model import FleetReceipt
@@ -73,9 +72,9 @@ class LaterReview:
     def plan(self, answers: Answers | None = None) -> Plan:
         """Changes nothing."""
         answers = answers or Answers()
-        job = job_for(self.review.places, self.workspace, self.progress, self.review.stores)
-        assert isinstance(job.selector, Chosen)
-        job.selector.erasing = answers.erase
+        job = job_for(
+            self.review.places, self.workspace, self.progress, self.review.stores, answers.erase
+        )
         answers.keep |= {place.id: place.kept for place in self.review.places if place.kept}
         job.answers, job.strict = answers, self.review.strict
         job.pending = {agent: set(names) for agent, names in self.review.pending.items()}
@@ -113,10 +112,9 @@ class LaterReview:
 
 
 def _state(place: Place, plan: Plan) -> str:
-    assert isinstance(plan.job.selector, Chosen)
     if is_gone(place, plan):
         return "gone"
-    return "changed" if plan.job.selector.has_changed(place) else "unread"
+    return "changed" if plan.job.selector.has_changed(place.id) else "unread"
 
 
 def _not_found(passage: Missing) -> Problem:

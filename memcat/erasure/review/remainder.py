@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
 from memcat.erasure.plan import Job, Plan, Progress
@@ -57,7 +57,8 @@ class Remainder:
         job = self._job
         if job.reviewing:
             receipts = [*job.reviewing.receipts, receipt_id]
-            review = replace(job.reviewing, receipts=receipts, places=self._found_again(plan))
+            left = self._found_again(job.reviewing.places, plan)
+            review = replace(job.reviewing, receipts=receipts, places=left)
         else:
             earlier = _taken_over(job, self._earlier[person])
             receipts = [*(name for each in earlier for name in each.receipts), receipt_id]
@@ -81,17 +82,16 @@ class Remainder:
         with search(job_for(places, self._job.workspace, self._job.progress)) as plan:
             known = {_spot(each) for each in own if each in self._open}
             twice = {each.hit.id for each in plan.targets if _spot(each) in known}
-            return [place for place in self._found_again(plan) if place.id not in twice]
+            return [place for place in self._found_again(places, plan) if place.id not in twice]
 
-    def _found_again(self, plan: Plan) -> list[Place]:
-        """A `Chosen` plan's places as this purge will leave them, without those that are gone."""
-        chosen, answers = plan.job.selector, self._job.answers
-        assert isinstance(chosen, Chosen)
+    def _found_again(self, sought: Sequence[Place], plan: Plan) -> list[Place]:
+        """The plan's places as this purge will leave them, without those that are gone."""
+        answers = self._job.answers
         found = [each for each in plan.targets if each.hit.role == "match"]
         staying = [each for each in found if answers.covers(each) or not self._going.takes(each)]
         fresh = {place.id: place for place in self._places(staying, self._going).values()}
         found_ids, places = {each.hit.id for each in found}, []
-        for old in chosen.places:
+        for old in sought:
             if old.id in fresh:
                 places.append(replace(fresh[old.id], path=old.path, key=old.key, kept=old.kept))
             elif old.id not in found_ids and not is_gone(old, plan):
@@ -123,9 +123,10 @@ def job_for(
     workspace: Workspace,
     progress: Progress,
     more_stores: Sequence[str] = (),
+    erasing: Collection[str] = (),
 ) -> Job:
     """A search for these places, which calls no vendor that has none of them."""
-    selector = Chosen(places, Marks(workspace.vault.fingerprint))
+    selector = Chosen(places, Marks(workspace.vault.fingerprint), erasing)
     search_scope = SearchScope(
         store_ids=tuple(sorted({*more_stores, *(place.store for place in places)}))
     )
@@ -134,12 +135,11 @@ def job_for(
 
 def is_gone(place: Place, plan: Plan) -> bool:
     """Of a place that was not found. What could not be read is never taken for gone."""
-    assert isinstance(plan.job.selector, Chosen)
     if any(problem.store in (None, place.store) for problem in plan.read_problems):
         return False
     if place.store not in {store.id for store in plan.stores}:
         return not (place.is_remote or MASK in place.path) and is_surely_absent(place.path)
-    return not plan.job.selector.has_changed(place)
+    return not plan.job.selector.has_changed(place.id)
 
 
 def _who(job: Job, person: int) -> list[str]:

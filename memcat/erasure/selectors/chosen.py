@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -43,8 +43,10 @@ class Chosen(Selector):
 
     action = "review"
 
-    def __init__(self, places: Sequence[Place], marks: Marks) -> None:
-        self.places, self._marks = places, marks
+    def __init__(self, places: Sequence[Place], marks: Marks, erasing: Collection[str]) -> None:
+        """`erasing` are the ids whose copies in git histories must go too."""
+        self._places = {place.id: place for place in places}
+        self._marks, self._erasing = marks, erasing
         self._stores = {place.store for place in places}
         self._families: dict[tuple[str, str], list[Place]] = defaultdict(list)
         for place in places:
@@ -53,10 +55,9 @@ class Chosen(Selector):
         self._sightings: list[_Sighting] = []
         self._seen_records: set[str] = set()
         self._first: dict[str, _Sighting] | None = None  # what the first search found, by id
-        self.erasing: set[str] = set()  # the ids whose copies in git histories must go too
 
     def scope(self, person: int, workspace: Workspace) -> dict[str, Any]:
-        return {"kind": "chosen", "passages": len(self.places)}
+        return {"kind": "chosen", "passages": len(self._places)}
 
     def hint(self, source: Source) -> Hint | None:
         return Hint() if source.store.id in self._stores else None
@@ -83,17 +84,16 @@ class Chosen(Selector):
             if each.place.id not in self._first and each.spot not in taken:
                 self._first[each.place.id] = each
                 taken.add(each.spot)
-        return [self._first[place.id].target for place in self.places if place.id in self._first]
+        return [self._first[name].target for name in self._places if name in self._first]
 
     def follow_up(self, targets: Sequence[Target]) -> Selector | None:
-        going = (each for name, each in (self._first or {}).items() if name in self.erasing)
+        going = (each for name, each in (self._first or {}).items() if name in self._erasing)
         lines = {line.strip() for each in going for line in each.target.hit.text.splitlines()}
         distinct = sorted(line for line in lines if len(line) >= SHORTEST_DISTINCT)
         return _Histories(distinct) if distinct else None
 
-    def has_changed(self, place: Place) -> bool:
-        """Of a place that was not found: whether its record is still there."""
-        return not self._seen_records.isdisjoint(place.records)
+    def has_changed(self, hit_id: str) -> bool:
+        return not self._seen_records.isdisjoint(self._places[hit_id].records)
 
 
 class _Histories(Selector):
