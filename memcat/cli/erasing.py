@@ -11,7 +11,7 @@ from pathlib import Path
 import typer
 
 from memcat.api import Found
-from memcat.cli import output, plan_summary, plan_views, questions
+from memcat.cli import output, plan_summary, plan_views, prompts, questions
 from memcat.cli.interruption_view import print_interruption
 from memcat.cli.progress import Bar
 from memcat.erasure.interruption import Interrupted
@@ -42,7 +42,7 @@ def erase(
     """`plan_file` is where a dry run writes its plan."""
     for path in filter(None, (receipt_file, plan_file)):
         check_writable(path)
-    if not (dry_run or yes or output.has_terminal()):
+    if not (dry_run or yes or prompts.has_terminal()):
         step = "Add --yes to erase, or --dry-run to see the plan."
         raise UsageError("Nothing was done: there is no terminal to ask in.", step)
     job.progress = bar = Bar()
@@ -90,7 +90,7 @@ def _ask(plan: Plan, name_to_type: str) -> None:
     plan_summary.warn_of_kept_copies(plan)
     if hits := [each.hit for each in plan.erasable]:
         amount = output.count(len(hits), "hit") if job.selector.whole else plan_summary.amount(hits)
-        output.confirm(f"Erase {amount}? There is no undo.", name_to_type)
+        prompts.confirm(f"Erase {amount}? There is no undo.", name_to_type)
     job.approval = Approval(plan.targets)
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from memcat.model import Limit, Problem, Skipped, UsageError, to_json, well_formed
+from memcat.model import Limit, Problem, Skipped, to_json, well_formed
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -144,40 +144,6 @@ def print_gaps(skipped: Sequence[Skipped], limits: Sequence[Limit] = ()) -> None
         say(f"Skipped {item.path or item.store}: {item.reason}", "yellow")
     for limit in islice((limit for limit in limits if limit.store or limit.path), _MOST_LISTED):
         say(f"Note on {limit.path or limit.store}: {limit.reason}", "dim")
-
-
-def has_terminal() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty())
-
-
-def choose(question: str, *choices: str) -> str:
-    """One of the choices, of which the start is enough; "quit"; or nothing, after a bare Enter."""
-    sys.stdout.flush()
-    hint = "/".join(choice[0] for choice in choices)
-    while True:
-        line = textwrap.fill(
-            f"{safe(question)} [{hint}]", console(True).width - 3, break_on_hyphens=False
-        )
-        print(line, end=" ", file=sys.stderr, flush=True)
-        typed = sys.stdin.readline()
-        if not typed:
-            raise UsageError("Nothing was done.")
-        if not (typed := typed.strip().lower()):
-            return ""
-        if chosen := [choice for choice in (*choices, "quit") if choice.startswith(typed)]:
-            return chosen[0]
-
-
-def confirm(question: str, answer: str = "") -> None:
-    """Go on only after a yes, or after `answer` was typed."""
-    if not has_terminal():
-        raise UsageError("Nothing was done: there is no terminal to ask in.", "Add --yes to go on.")
-    sys.stdout.flush()
-    hint = f"Type {answer} to go on:" if answer else "[y/N]"
-    print(safe(f"{question} {hint}"), end=" ", file=sys.stderr, flush=True)
-    typed = sys.stdin.readline().strip()
-    if not (typed == answer if answer else typed.lower() in ("y", "yes")):
-        raise UsageError("Nothing was done.")
 
 
 def finish(problems: Sequence[object], *, failed: bool = False) -> None:

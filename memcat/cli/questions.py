@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from memcat.cli.output import choose, count, say, short_path
+from memcat.cli.output import count, say, short_path
 from memcat.cli.passage_views import place_of
+from memcat.cli.prompts import choose
 from memcat.env import Env
 from memcat.erasure.review.undecided import Answers, is_shared
 from memcat.erasure.target import Target

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from memcat.cli import output, plan_summary, questions
+from memcat.cli import output, plan_summary, prompts, questions
 from memcat.cli.erasing import interruption_told, report
 from memcat.cli.output import count, say, short_path
 from memcat.cli.passage_views import place_of
@@ -45,7 +45,7 @@ def review(
         chosen = [each for each in plan.erasable if each.hit.id in answers.erase]
         plan_summary.warn_of_kept_copies(plan)
         if chosen and not yes:
-            output.confirm(f"Erase {count(len(chosen), 'passage')}? There is no undo.")
+            prompts.confirm(f"Erase {count(len(chosen), 'passage')}? There is no undo.")
         with interruption_told(plan.job, as_json=as_json), bar.shown():
             receipt = later.carry_out(plan)
     report(plan.job, [receipt], receipt_file, as_json=as_json)
@@ -66,7 +66,7 @@ def _show_or_ask(later: LaterReview, bar: Bar, *, may_ask: bool, as_json: bool) 
         say(f"Undecided: {count(len(targets) + len(missing), 'passage')}.", "bold")
     else:
         say("No passage awaits a decision.", "bold")
-    if targets and may_ask and output.has_terminal():
+    if targets and may_ask and prompts.has_terminal():
         answers = questions.ask(targets, later.workspace.env)
         if answers.erase or answers.keep:
             return answers

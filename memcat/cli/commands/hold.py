@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memcat.cli import options, output
+from memcat.cli import options, output, prompts
 from memcat.model import UsageError
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def stop_cleanup(
     for each in found:
         output.say(f"{each.file}: {each.setting} {each.days:g} → {KEPT_DAYS}", err=as_json)
     if found and not yes:
-        output.confirm("All conversations, held or not, then stay until you erase them. Go on?")
+        prompts.confirm("All conversations, held or not, then stay until you erase them. Go on?")
     failures = {each: stop(workspace, each) for each in found}
     stopped = [each for each, problem in failures.items() if not problem]
     problems += filter(None, failures.values())

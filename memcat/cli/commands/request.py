@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from memcat.cli import output
+from memcat.cli import output, prompts
 from memcat.cli import request_view as view
 from memcat.cli.desk import Desk, at_desk, every
 from memcat.cli.options import (
@@ -170,7 +170,7 @@ def approve(
         revision = request["revision"] if revision is None else revision
         if request["subjects"] and (plans := request["progress"]["reviewed"]):
             view.print_summary(request)
-            output.confirm(f"Approve {output.count(plans, 'reviewed plan')}?")
+            prompts.confirm(f"Approve {output.count(plans, 'reviewed plan')}?")
     _print(desk.approve(request=request_id, revision=revision), as_json)
 
 
@@ -284,7 +284,7 @@ def close(
         check_writable(receipt_file)
     should_ask = reason and not machines and _may_ask(yes, as_json)
     if should_ask and (left := desk.request(request=request_id)["outstanding"]):
-        output.confirm(f"Close it with {output.count(left, 'machine')} unfinished?")
+        prompts.confirm(f"Close it with {output.count(left, 'machine')} unfinished?")
     request = desk.close(request=request_id, reason=reason, machines=machines or [])
     if machines:
         _print(request, as_json)
@@ -323,7 +323,7 @@ def receipt(
 
 
 def _may_ask(yes: bool, as_json: bool) -> bool:
-    return not (yes or as_json) and output.has_terminal()
+    return not (yes or as_json) and prompts.has_terminal()
 
 
 def _print(request: dict[str, Any], as_json: bool) -> None:

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from memcat.catalog.holds import Hold
-from memcat.cli import output, questions
+from memcat.cli import prompts, questions
 from memcat.cli.app import run
 from memcat.cli.progress import Bar
 from memcat.erasure import purge as engine
@@ -27,8 +27,8 @@ def cli(capsys, monkeypatch):
             cli.shown = " ".join("".join(capsys.readouterr()).split())
             at_prompt()
 
-        monkeypatch.setattr(output, "has_terminal", lambda: True)
-        monkeypatch.setattr(output, "confirm", confirm)
+        monkeypatch.setattr(prompts, "has_terminal", lambda: True)
+        monkeypatch.setattr(prompts, "confirm", confirm)
         monkeypatch.setattr(questions, "choose", lambda *question: "")
         code = run([*map(str, arguments), "--json"])
         out, cli.err = capsys.readouterr()
