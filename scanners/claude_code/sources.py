@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,33 +15,29 @@ from memcat.plugin import (
     CONVERSATION_ID,
     LONGEST_SLUG,
     Change,
-    Conventions,
     Entry,
     Env,
     Files,
     FolderSource,
     Hint,
     Limit,
-    Part,
     Portion,
     Problem,
     Reach,
     Record,
     Row,
-    SourceError,
     Store,
     claude_code_cuts,
     epoch,
     first_field,
-    front_matter,
     is_within,
     line_portions,
     members,
     project_slug,
     read_json,
-    text_of,
 )
 
+from .note_origins import attribute_note
 from .origins import Origins
 from .pictures import erased_pictures, is_pasted_picture
 
@@ -79,7 +73,6 @@ _PROJECT_RULES = (
     Files("sessions-index.json", "transcript", fixed=("entries.projectPath", "entries.fullPath")),
     Files("**", "transcript", fixed=CLAUDE_CODE.fixed),
 )
-_NOTE_LINK = re.compile(rb"\]\((?:\./)?([^)/\n]+)\)")
 _OF_JOB = re.compile(r"(?:jobs(?=/[^/]+/)|daemon/[^/]+)/([^/]+)")
 
 
@@ -165,7 +158,7 @@ class ProjectFolder(_Conversations):
         if entry.name == "memory":
             record.projects = tuple(self.origins[0].projects_of(self.base.name))
         elif entry.rule.kind == "memory":
-            _attribute_note(record, self.origins[0] if len(self.store.projects) > 1 else None)
+            attribute_note(record, self.origins[0] if len(self.store.projects) > 1 else None)
         elif entry.name == "sessions-index.json":
             record.portions = partial(self._index_entries, Path(entry.path))
         else:
@@ -256,41 +249,11 @@ class Memory(FolderSource):
 
     def describe(self, record: Record, entry: Entry) -> None:
         if self.store.scope != "pooled":
-            _attribute_note(record, None)
+            attribute_note(record, None)
         elif entry.rule.summary:
             record.projects = self.origins.planned_in(Path(entry.path).stem)
         else:
-            _attribute_note(record, self.origins)
-
-
-def _attribute_note(record: Record, origins: Origins | None) -> None:
-    """Where projects share a memory, a note is that of the conversation which wrote it."""
-    path = Path(record.path)
-    if Conventions().is_note_index(record.path) and record.parts:
-        record.portions = partial(_index_lines, path, origins)
-    elif record.parts and path.suffix == ".md":
-        record.projects = _origin_of_note(path, origins)
-
-
-def _origin_of_note(path: Path, origins: Origins | None) -> tuple[str, ...]:
-    if origins is None:
-        return ()
-    try:
-        text = text_of(Part("content", path), 8192) if os.path.isfile(path) else ""
-    except (OSError, SourceError):
-        return ()
-    return origins.project_of(front_matter(text).get("originSessionId", ""))
-
-
-def _index_lines(path: Path, origins: Origins | None) -> Iterator[Portion]:
-    lines = path.read_bytes().splitlines(keepends=True)
-    for line, end in zip(lines, accumulate(map(len, lines)), strict=True):
-        if link := _NOTE_LINK.search(line):
-            note = path.with_name(os.fsdecode(link[1]))
-            modified = (note if os.path.exists(note) else path).stat().st_mtime
-            yield Portion(end - len(line), end, _origin_of_note(note, origins), "", modified)
-        elif line.strip() and not line.startswith(b"#"):
-            yield Portion(end - len(line), end, modified=path.stat().st_mtime)
+            attribute_note(record, self.origins)
 
 
 def _prompt_origin(line: dict[str, Any]) -> tuple[tuple[str, ...], str, float | None]:
