@@ -4,7 +4,7 @@
 |---|---|
 | ```console | Run. All of a page's blocks share one fresh demo home, and the output must match |
 | ```console needs=vendor | Only parsed. It says what is missing: a vendor, an agent, S3… |
-| ```sh | Only parsed. It shows commands without their output |
+| ```sh needs=agent | The same, for commands without their output |
 | ```yaml | Loaded as a policy file, unless it is marked `not-policy` |
 | ```python | Run in the demo home, unless it is marked `needs=…` |
 | ```csv file=people.csv | Written to that path in the demo home, in any language |
@@ -220,6 +220,8 @@ def test_the_command_line_takes_what_is_not_run(path):
         if block.language == "console":
             script = "\n".join(step.command for step in steps_of(script))
         for call in calls_in(script):
+            is_run_or_excused = block.language == "console" or "needs" in block.marks
+            assert is_run_or_excused, f"Show its output, or say what it needs: {call}"
             context, words = command_of(call)
             if context.parent and "--help" not in words:
                 context.command.make_context(context.info_name, words, context.parent)

@@ -8,6 +8,8 @@ from memcat.reports.disclosure import Discloser
 from memcat.subject import Identifier
 from tests.fleet.conftest import ZOE, QuickMemcat
 from tests.fleet.homes import ZOES_NOTE, project
+from tests.support.manual.pages import Page
+from tests.support.needs import REPOSITORY
 
 KEY = "ghp_" + "a8Kd93jfLq0ZxW7vB2nM5tYc1RsE4uHg6PoI"
 FIND = ("find", "--subject", ZOE[0], "--subject", ZOE[1], "--export")
@@ -64,6 +66,12 @@ def redacted(text, **options):
 )
 def test_what_is_sent(text, safe):
     assert redacted(text).sent == (text if safe is None else safe)
+
+
+def test_what_the_manual_shows_as_sent():
+    rows = Page(REPOSITORY / "docs/fleet.md").rows("Stored", "Sent to Ada King")
+    pairs = [[cell.strip("`").replace("Ada King", "Zoë Müller") for cell in row] for row in rows]
+    assert [redacted(stored).sent for stored, _ in pairs] == [sent for _, sent in pairs] != []
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import re
 import shlex
 import signal
 import subprocess
+import time
 from dataclasses import dataclass
 
 from tests.support.needs import need_module
@@ -11,6 +12,7 @@ from tests.support.plane import Replica
 
 SHOWN_HOME = "/home/dev"
 SHOWN_SERVER = "http://127.0.0.1:8750"
+_ATTEMPTS_WITH_A_SERVER = 20
 _ID = r"\d{8}T\d{6}Z-[0-9a-f]{8}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{8,}\b"
 # What differs from run to run matches anything of its own kind.
 _VARYING = {
@@ -25,6 +27,7 @@ _PIECE = re.compile(
     "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _VARYING.items()) + "|(?P<gap>…)|."
 )
 _CALLS_A_SERVER = re.compile(r"https?://[\w.:-]+|memcat (?:remember|recall)")
+_EXPORT = re.compile(r"export (\w+)=(?:\$\(memcat (.*)\)|(\S+))")
 _NEEDS_A_SHELL = re.compile(r"[|<>;&$*`]")
 
 
@@ -89,7 +92,12 @@ class Replay:
 
     def run(self, step):
         """The step itself if its output is true, or else one with the true output."""
-        printed = self._with_shown_paths(self._output_of(self._as_really_typed(step.command)))
+        for _ in range(_ATTEMPTS_WITH_A_SERVER):
+            printed = self._with_shown_paths(self._output_of(self._as_really_typed(step.command)))
+            # A server works in the background, and a command that it refused has done nothing.
+            if not self._server or self._exit_code != 2 or matches(step.output, printed):
+                break
+            time.sleep(1)
         hides_a_failure = self._exit_code and step.output.strip() == "…"
         if not hides_a_failure and (match := matches(step.output, printed)):
             self._learn_ids(step.output, match)
@@ -122,6 +130,8 @@ class Replay:
         return text.replace(as_folder_name(home), as_folder_name(SHOWN_HOME))
 
     def _output_of(self, command):
+        # Without a shell, memcat starts several times faster.
+        command = re.sub(r"\$(\w+)", lambda name: self._exported.get(name[1], name[0]), command)
         program, *words = shlex.split(command.replace("\\\n", " "), comments=True)
         if [program, *words[:1]] == ["memcat", "serve"]:
             return self._serve([word for word in words[1:] if word != "&"])
@@ -142,10 +152,14 @@ class Replay:
         return self._server.announced
 
     def _export(self, command):
-        name = re.match(r"export (\w+)=", command)[1]
-        printed = self._in_a_shell(f'{command}; printf "\\0%s" "${name}"')
-        printed, _, self._exported[name] = printed.rpartition("\0")
-        return printed
+        """It sets a variable to a word, or to what `$(memcat …)` prints."""
+        name, call, word = _EXPORT.fullmatch(command).groups()
+        if word:
+            self._exported[name] = word
+            return ""
+        done = self._memcat(*shlex.split(call), env=self._exported, timeout=60)
+        self._exported[name], self._exit_code = done.out.strip(), done.code
+        return done.err
 
     def _in_a_shell(self, command):
         done = subprocess.run(
