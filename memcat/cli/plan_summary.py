@@ -8,7 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from memcat.api import Found
-from memcat.cli.output import count, print_gaps, print_problems, say, short_path
+from memcat.cli.fitting import ending
+from memcat.cli.output import console, count, print_gaps, print_problems, say, short_path
 from memcat.cli.passage_views import importance, namesake_warning, things_known
 from memcat.cli.questions import groups_of
 from memcat.erasure.folding import Folded
@@ -37,7 +38,8 @@ def print_summary(plan: Plan, found: Found) -> None:
     sections = [section for section in sections if section.lines or section.title]
     warning = namesake_warning(wanted)
     stores = count(len(found.stores), "store")
-    say(f"Searched {stores} of {found.home}. --all shows everything.", "dim")
+    searched = f"Searched {stores} of {{}}. --all shows everything."
+    say(searched.format(ending(found.home, console().width - len(searched))), "dim")
     room = _SCREEN - 1 - len(sections) - (2 if warning else 0)
     for section, most in zip(sections, _shares(sections, room), strict=True):
         print_section(section, most)
