@@ -9,9 +9,11 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from memcat.plugin import (
     CLAUDE_CODE,
+    CONVERSATION_ID,
     LONGEST_SLUG,
     Env,
     describe_process,
@@ -101,7 +103,7 @@ class Origins:
         return tuple(sorted(self._by_plan.get(plan.partition("-agent-")[0], ())))
 
     def project_of(self, session: str) -> tuple[str, ...]:
-        place = self._transcripts.get(session)
+        place = self._transcripts.get(_key(session))
         if place and place.projects:
             return place.projects
         if cwd := self._history[0].get(session):
@@ -110,7 +112,7 @@ class Origins:
 
     def last_change(self, session: str) -> float | None:
         with suppress(KeyError, OSError):
-            return last_changed(self._transcripts[session].file_of(session))
+            return last_changed(self._transcripts[_key(session)].file_of(session))
         return None
 
     def pasted_in(self, content_hash: str) -> tuple[str, ...]:
@@ -150,13 +152,14 @@ class Origins:
     @cached_property
     def _by_plan(self) -> dict[str, set[str]]:
         by_plan: dict[str, set[str]] = defaultdict(set)
-        for session, place in self._transcripts.items():
+        for key, place in self._transcripts.items():
+            session = key if isinstance(key, str) else str(UUID(int=key))
             for name in _plans_of(place.file_of(session)) if place.projects else ():
                 by_plan[name].update(place.projects)
         return by_plan
 
     @cached_property
-    def _transcripts(self) -> dict[str, _Place]:
+    def _transcripts(self) -> dict[int | str, _Place]:
         """By conversation. There may be very many, so those of one place share its object."""
         found, place_of = {}, cache(_Place)
         for folder in map(str, self.folders):
@@ -165,7 +168,7 @@ class Origins:
                     if child.name.endswith(".jsonl") and child.is_file(follow_symlinks=False):
                         session = child.name.removesuffix(".jsonl")
                         cwd = first_field(child.path, "cwd")
-                        found[session] = place_of(folder, (cwd,) if cwd else ())
+                        found[_key(session)] = place_of(folder, (cwd,) if cwd else ())
         return found
 
     @cached_property
@@ -230,6 +233,11 @@ class Origins:
                     if isinstance(paste, dict):
                         pastes[str(paste.get("contentHash"))].add(project)
         return sessions, pastes
+
+
+def _key(session: str) -> int | str:
+    """As a number, an id takes half the memory."""
+    return int(session.replace("-", ""), 16) if CONVERSATION_ID.fullmatch(session) else session
 
 
 def _plans_of(transcript: str) -> list[str]:
