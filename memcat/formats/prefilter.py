@@ -10,8 +10,9 @@ from pathlib import Path
 
 from memcat.formats.limits import CHUNK, MAX_LIKELY_HITS, Unreadable, mixed_encodings, too_large
 from memcat.formats.packed import is_binary, packed_hit, runs_into_neighbours
-from memcat.formats.wrappers import is_wrapped, open_content, unwrapped
+from memcat.formats.wrappers import is_wrapped, unwrapped
 from memcat.records import Prefilter
+from memcat.system.user_files import open_descriptor
 
 # UTF-16 inside other content: a binary file, or a log that PowerShell appended to.
 WIDE_RUN = re.compile(rb"(?:[\t\x20-\xff]\x00){4,}+")
@@ -42,17 +43,20 @@ def has_packed_hit(data: bytes, triggers: Prefilter) -> bool:
 
 def prefilter_file(path: str, listed_size: int, triggers: Prefilter) -> Prefiltered:
     """Most files are plain text and hold nothing, which one look at their bytes settles."""
-    with open_content(path) as file:
-        data = file.read(min(listed_size + 1, CHUNK))
+    file = open_descriptor(path)  # a file object would cost as much as all of a small file
+    try:
+        data = os.read(file, min(listed_size + 1, CHUNK))
         head = data[:4096]
         is_plain = not is_wrapped(head)
         while is_plain and 0 not in data and not triggers.fires(data):
-            if not file.read(1):
+            if not os.read(file, 1):
                 return Prefiltered(head=head)
             if len(data) < CHUNK:
                 break  # it has grown since it was listed
-            file.seek(-triggers.overlap - 1, os.SEEK_CUR)
-            data = file.read(CHUNK)
+            os.lseek(file, -triggers.overlap - 1, os.SEEK_CUR)
+            data = os.read(file, CHUNK)
+    finally:
+        os.close(file)
     return run_prefilter(Path(path), triggers)
 
 

@@ -16,6 +16,7 @@ PrefilteredFile = tuple[Entry, Prefiltered | Exception]
 _HEAD = 64  # bytes of a file that are kept, to tell a picture by
 _beyond = lru_cache(8)(Triggers.beyond)
 _BATCH_BYTES, _BATCH_FILES = 4 * MEBIBYTE, 256
+_WORTH_A_THREAD = 16 << 10  # bytes a file; with less, threads only pass the GIL around
 
 
 def prefilter_files(entries: Sequence[Entry], hint: Hint) -> Iterator[PrefilteredFile]:
@@ -51,12 +52,13 @@ def _prefiltered(entries: Sequence[Entry], hint: Hint) -> Iterator[PrefilteredFi
         else:
             unknown.append(entry)
     batches = list(batches_of(unknown))
-    if len(batches) == 1:
-        yield from _prefilter_batch(hint, batches[0])
-    elif batches:
+    if len(batches) < 2 or sum(entry.size for entry in unknown) < _WORTH_A_THREAD * len(unknown):
+        for batch in batches:
+            yield from _prefilter_batch(hint, batch)
+    else:
         with workers(cores(16)) as pool:
-            for batch in pool.map(partial(_prefilter_batch, hint), batches):
-                yield from batch
+            for prefiltered in pool.map(partial(_prefilter_batch, hint), batches):
+                yield from prefiltered
 
 
 def _prefilter_batch(hint: Hint, entries: list[Entry]) -> list[PrefilteredFile]:
