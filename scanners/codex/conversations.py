@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from memcat.plugin import (
     CODEX,
@@ -151,7 +151,7 @@ class Conversations(FolderSource):
             finally:
                 with self._coordinating(), suppress(OSError):
                     if is_new:
-                        path.unlink()
+                        _remove_lock(path, file)
 
     @contextmanager
     def _coordinating(self) -> Iterator[None]:
@@ -174,6 +174,14 @@ class Conversations(FolderSource):
         thread = str(line.get("session_id") or line.get("id") or "")
         written = epoch(line.get("ts") or line.get("updated_at"))
         return self.threads.project_of(thread), thread, self.threads.last_change(thread) or written
+
+
+def _remove_lock(path: Path, file: IO[bytes]) -> None:
+    try:
+        path.unlink()  # while it is locked, so that nobody takes a lock on a file that is gone
+    except PermissionError:  # Windows deletes no open file, which keeps that from happening too
+        file.close()
+        path.unlink()
 
 
 def _threads_in(entry: Entry) -> Iterator[str]:
