@@ -7,7 +7,11 @@ import sys
 from contextlib import contextmanager, suppress
 
 _QUESTION = re.compile(rb"(\[\w(/\w)+\]|to go on:) $")
-_CLAIMS_A_TERMINAL = "import sys, memcat.cli; sys.stdin.isatty = lambda: True; memcat.cli.main()"
+_CLAIMS_A_TERMINAL = """
+import sys, memcat.cli
+sys.stdin.isatty = sys.stdout.isatty = sys.stderr.isatty = lambda: True
+memcat.cli.main()
+"""
 
 
 def at_a_terminal(memcat, *arguments, typed, expect=None):
@@ -44,6 +48,6 @@ def _with_pty(arguments, environment):
 @contextmanager
 def _with_pipes(arguments, environment):
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    command = [sys.executable, "-c", _CLAIMS_A_TERMINAL, *arguments]
+    command = [sys.executable, "-u", "-c", _CLAIMS_A_TERMINAL, *arguments]
     with subprocess.Popen(command, env=environment, **streams) as process:
         yield process, process.stdin.fileno(), process.stdout.fileno()

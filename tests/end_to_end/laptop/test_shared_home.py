@@ -1,6 +1,7 @@
 """The homes that the real agents wrote, where ../shared is at hand."""
 
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -43,7 +44,7 @@ def test_purge_leaves_no_trace_of_her_and_all_of_him(memcat, dev):
     assert traces(dev, *needles, skip=USER_FILES) == []
     assert traces(memcat.data, *needles) == []
     assert places(dev, *HIS) == his
-    planned = [hit["path"].removeprefix(f"{dev}/") for hit in plan["hits"]]
+    planned = [Path(hit["path"]).relative_to(dev).as_posix() for hit in plan["hits"]]
     for path in changed(before, after := snapshot(dev)):
         path = path.replace("erased_", "zoe_muller_")
         assert any(path.startswith(each) or each.startswith(path + "/") for each in planned), path
