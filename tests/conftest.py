@@ -1,5 +1,6 @@
 import os
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from unittest import mock
@@ -10,6 +11,8 @@ from hypothesis import HealthCheck, settings
 from tests.support import compiled_patterns, needs
 from tests.support.cli import Memcat
 
+PYTHON_FOLDERS = dict.fromkeys([str(Path(sys.executable).parent), sysconfig.get_path("scripts")])
+WINDOWS_NEEDS = ("SYSTEMROOT", "WINEUSERNAME")  # without them, OpenSSL gets no random bytes
 QUIET_CLIENTS = {
     "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_ACCESS_KEY_ID": "dummy",
@@ -33,12 +36,12 @@ def scratch_environment(root):
     (root / "home").mkdir()
     (root / "tmp").mkdir()
     variables = {
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath]),
+        "PATH": os.pathsep.join([*PYTHON_FOLDERS, "/usr/local/bin", os.defpath]),
         "LANG": "C.UTF-8",
         "COLUMNS": "200",
         **dict.fromkeys(("HOME", "USERPROFILE"), str(root / "home")),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(root / "tmp")),
-        **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
+        **{name: os.environ[name] for name in WINDOWS_NEEDS if name in os.environ},
         "MEMCAT_SYSTEM_DIR": str(root / "system"),
         "MEMCAT_MACHINE_DIR": str(root),
         **QUIET_CLIENTS,
