@@ -18,11 +18,13 @@ from pathlib import Path
 
 import psycopg
 
-from benchmarks.remote import EVERY, FILLER, NAME, find
+from benchmarks.remote import EVERY, NAME, find
 from tests.scanners.databases import vector_stores
 from tests.support import servers
 
 BATCH = 5000
+# It refers to nobody. Otherwise each turn after a mention would be a possible hit.
+FILLER = "Another invoice was paid in full, and the parcel left on time again. " * 15
 PEAK = """import resource, subprocess, sys
 subprocess.run([sys.executable, "-c", sys.argv[1]], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""

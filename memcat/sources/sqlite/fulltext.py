@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import string
+from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
@@ -74,8 +75,11 @@ def documents_with(
     connection: sqlite3.Connection, index: Virtual, phrases: Collection[NoteLine]
 ) -> Iterator[tuple[int, NoteLine]]:
     places: dict[bytes, dict[int, set[tuple[int, int]]]] = defaultdict(lambda: defaultdict(set))
-    for posting in postings(connection, index, {term for phrase in phrases for term in phrase}):
-        places[posting.term][posting.document].update(posting.places)
+    phrases, candidates = _with_all_terms(connection, index, phrases)
+    terms = {term for phrase in phrases for term in phrase}
+    for posting in postings(connection, index, terms) if terms else ():
+        if posting.document in candidates:
+            places[posting.term][posting.document].update(posting.places)
     for phrase in phrases:
         for document, starts in list(places[phrase[0]].items()):
             if not all(document in places[term] for term in phrase):
@@ -88,6 +92,25 @@ def documents_with(
                 for column, at in starts
             ):
                 yield document, phrase
+
+
+def _with_all_terms(
+    connection: sqlite3.Connection, index: Virtual, phrases: Collection[NoteLine]
+) -> tuple[list[NoteLine], set[int]]:
+    """The phrases of which a document has every term, and those documents.
+
+    A trigram of a name can stand in every document, so its places would not fit in memory.
+    """
+    documents: dict[bytes, array[int]] = defaultdict(lambda: array("q"))
+    for posting in postings(connection, index, {term for phrase in phrases for term in phrase}):
+        documents[posting.term].append(posting.document)
+    found, candidates = [], set()
+    for phrase in phrases:
+        rarest, *others = sorted((documents[term] for term in phrase), key=len)
+        if own := set(rarest).intersection(*others):
+            found.append(phrase)
+            candidates |= own
+    return found, candidates
 
 
 def _indexed_cells(connection: sqlite3.Connection, index: Virtual, document: int) -> list[object]:
