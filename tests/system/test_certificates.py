@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import ipaddress
 import ssl
 import sys
 import threading
@@ -16,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from memcat.records import SourceError
 from memcat.sources import http
+from tests.support.windows import skip_under_wine
 
 AUTHORITY = x509.Name.from_rfc4514_string("CN=a company")
 PEM = serialization.Encoding.PEM
@@ -51,18 +51,20 @@ def authority(tmp_path):
 
 @pytest.fixture
 def greet(authority, tmp_path, monkeypatch):
-    """Calls a server whose certificate the authority has signed for 127.0.0.1."""
+    """Calls a server whose certificate the authority has signed for localhost."""
     signer, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
     authority.write_bytes(certificate(AUTHORITY, signer, signer, x509.BasicConstraints(True, 0)))
-    names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    names = x509.SubjectAlternativeName([x509.DNSName("localhost")])
     plain = serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     own = certificate(x509.Name.from_rfc4514_string("CN=a server"), key, signer, names)
-    (tmp_path / "server.pem").write_bytes(key.private_bytes(PEM, *plain) + own)
+    # With the whole chain, because Wine 8 accepts one that breaks off before its authority.
+    chain = own + authority.read_bytes()
+    (tmp_path / "server.pem").write_bytes(key.private_bytes(PEM, *plain) + chain)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(tmp_path / "server.pem")
     monkeypatch.setattr(http, "ATTEMPTS_WHEN_DOWN", 1)
 
-    def greet(host="127.0.0.1"):
+    def greet(host="localhost"):
         url = f"https://{host}:{server.server_port}"
         client = http.HttpClient("Vendor", url, "dummy", requests_per_second=100, timeout=20)
         with closing(client):
@@ -90,8 +92,9 @@ def test_an_authority_in_the_systems_store_is_trusted(greet, authority, monkeypa
 def test_a_named_authority_is_trusted_only_for_the_host_that_it_signed(
     greet, authority, monkeypatch
 ):
+    skip_under_wine("8 cannot check a certificate against another authority than its own")
     monkeypatch.setenv("SSL_CERT_FILE", str(authority))
 
     assert greet() == "hi"
     with pytest.raises(SourceError, match="certificate"):
-        greet("localhost")
+        greet("127.0.0.1")
