@@ -80,9 +80,7 @@ def _spare_what_must_stay_whole(targets: list[Target]) -> None:
 
 def _takes(target: Target, kept: Target) -> bool:
     return target.hit.action == "delete" or any(
-        cut.field == other.field and cut.start <= other.start and other.end <= cut.end
-        for cut in target.cuts
-        for other in kept.cuts
+        cut.covers(other) for cut in target.cuts for other in kept.cuts
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from memcat.passages.capitalised_names import Known, capitalised_names, known_people, name_shaped
+from memcat.passages.capitalised_names import Known, capitalised_names, known_people
 from memcat.passages.lexicon import is_word, key
 from memcat.passages.model import Span, Text
 from memcat.passages.name_cues import HONORIFIC_SUFFIX, may_precede_an_object
@@ -39,7 +39,7 @@ _APPOSITION = regex(
 _SAME_PERSON = ("lone-name", "initials", "other-address")
 _NAME_WORD = regex(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
 _UNCASED = regex("[\u0590-\u097f\u3040-\ud7a3]")
-_NEAR = 120
+_NEAR, _SHORT = 120, 200
 _PAGE = 8000  # characters
 
 
@@ -49,6 +49,10 @@ def other_people(text: str, known: frozenset[str] = frozenset()) -> list[Span]:
     `known` has the folded full names of people elsewhere. A part of one counts too, and so does
     a part of a full name in the text itself.
     """
+    return list(_in_short_value(text, known) if len(text) <= _SHORT else _with_named(text, known))
+
+
+def _with_named(text: str, known: frozenset[str]) -> list[Span]:
     people = known_people(known)
     spans = _people(text, people)
     if named_here := frozenset(_full_names(text, spans)) - known:
@@ -56,11 +60,7 @@ def other_people(text: str, known: frozenset[str] = frozenset()) -> list[Span]:
     return spans
 
 
-def possible_people(text: str) -> list[Span]:
-    """With whatever merely looks like a name, for when a missed one costs more than a wrong one."""
-    decoded = Decoded(text)
-    shaped = (decoded.span(*span) for span in name_shaped(decoded.text))
-    return _merged([*other_people(text), *shaped])
+_in_short_value = lru_cache(1024)(_with_named)  # the rows of a table repeat their values
 
 
 def people_named(text: str) -> Iterator[str]:

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
+from memcat.passages.capitalised_names import name_shaped
 from memcat.passages.model import Cast, Text
-from memcat.passages.others import other_people, others_in, people_named, possible_people
+from memcat.passages.others import other_people, others_in, people_named
 from memcat.subject import Identifier, Matcher
 
 
@@ -128,10 +129,10 @@ def test_only_full_names_are_collected():
     assert list(people_named(text)) == ["zoe müller", "鬼塚蘭丸"]
 
 
-def test_what_merely_looks_like_a_name_is_possible():
+def test_what_merely_looks_like_a_name_needs_no_evidence():
     text = "Lunch for Quenby Aldersgate and Maria on Monday."
-    assert marked(text, possible_people(text)) == (
-        "Lunch for «Quenby Aldersgate» and «Maria» on Monday."
+    assert (
+        marked(text, [*name_shaped(text)]) == "Lunch for «Quenby Aldersgate» and Maria on Monday."
     )
 
 

@@ -127,14 +127,12 @@ def is_accident(text: str, start: int, end: int) -> bool:
 def is_amid_base64(data: bytes, position: int) -> bool:
     """Whether random letters run on for long on both sides, as in a picture."""
     for size in (48, 512):  # by chance, a short stretch of a picture may read like words
-        sides = data[max(position - size, 0) : position], data[position : position + size]
-        if all(len(side) == size and _is_random_bytes(side) for side in sides):
+        near = data[max(position - size, 0) : position + size]
+        if len(near) < 2 * size or not near.translate(None, b"+/").isalnum():
+            return False
+        if is_random(near[:size].decode()) and is_random(near[size:].decode()):
             return True
     return False
-
-
-def _is_random_bytes(data: bytes) -> bool:
-    return data.translate(None, b"+/").isalnum() and is_random(data.decode())
 
 
 def _run(text: str) -> str:

@@ -81,12 +81,15 @@ def around_keys(keys: Iterable[str], window: Window) -> list[Span]:
     """The stretches that hold every match of a name, which has no empty line in it."""
     text = window.decoded.folded
     stretches: list[Span] = []
+    gap = -1  # the next empty line
     for at in sorted(at for key in keys for at in window.places_of(key)):
-        low, high = max(at - _LONGEST_MATCH, 0), min(at + _LONGEST_MATCH, len(text))
-        start, end = max(text.rfind("\n\n", low, at), low), text.find("\n\n", at, high)
+        start = max(at - _LONGEST_MATCH, 0)
+        if gap < at:
+            start = max(text.rfind("\n\n", start, at), start)
+            gap = text.find("\n\n", at) % (len(text) + 1)  # without one, the end
         if stretches and start <= stretches[-1][1]:
             start = stretches.pop()[0]
-        stretches.append((start, high if end < 0 else end))
+        stretches.append((start, min(at + _LONGEST_MATCH, gap)))
     return stretches
 
 

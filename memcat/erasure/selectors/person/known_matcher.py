@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from memcat.erasure.selectors.person.following import identifier_key
 from memcat.model import Known
@@ -15,6 +16,7 @@ from memcat.subject.decoding import Decoded, readings
 
 FOLLOWED, SUGGESTED = "followed", "suggested"  # a match's rule
 _SHORTEST = 4  # characters; a row number such as 17 stands everywhere
+_SHORT_VALUE = 200
 _GOES_ON = re.compile(r"[-_][^\W_]")  # K-7712-b may be another customer than K-7712
 _PLAIN_NUMBER = re.compile(r"\d{1,7}")
 
@@ -36,8 +38,12 @@ class KnownMatcher(Matcher):
         ]
         self.learnt = {(person, _searchable(k), str(k.source)) for person, k in self._learnt}
         self._learnt_matcher = Matcher([[_searchable(each)] for _, each in self._learnt])
+        self._in_short_value = lru_cache(1024)(self._find)  # a table's rows repeat their values
 
     def find(self, text: str) -> list[Match]:
+        return list(self._in_short_value(text)) if len(text) <= _SHORT_VALUE else self._find(text)
+
+    def _find(self, text: str) -> list[Match]:
         if not self._learnt:
             return super().find(text)
         ways = list(readings(text))
