@@ -190,25 +190,32 @@ def mixed(bench: Bench) -> None:
     print(f"    {run.seconds / small.seconds:.1f} times a tenth of the size")
     spelled = bench.ripgrep(writer.home, "-z", "-e", spellings_pattern())
     show("  rg -z, the spellings as a pattern", spelled)
-    print(f"    {spelled.seconds / run.seconds:.1f} times as fast as rg")
     for subject in (SHORT, CYRILLIC, PHONE):
         bench.compare(writer, [subject])
     bench.compare(writer, [FREQUENT], runs=1)
-    purges(bench, writer, run)
+    purge_one(bench, writer, run)
 
 
-def purges(bench: Bench, writer: Writer, find: Run) -> None:
+def purge_one(bench: Bench, writer: Writer, find: Run) -> None:
     one = bench.memcat(writer.home, "purge", *as_options((NAME, ADDRESS)), "--yes", runs=1)
     show("purge, hits in 1% of the files", one)
     print(f"    {one.seconds / find.seconds:.1f} times find")
+    require_gone(writer, [NAME])
+
+
+def batch(bench: Bench) -> None:
+    writer = bench.build(min(bench.size, 10**9) // 20, MIXED)
     requests = bench.root / "requests.csv"
     with requests.open("w", encoding="utf-8", newline="") as file:
         rows = [(name, f"customer{number}@example.net") for number, name in enumerate(BATCH)]
         csv.writer(file).writerows([("name", "email"), *rows])
-    batch = bench.memcat(writer.home, "purge", "--requests", str(requests), "--yes", runs=1)
-    show(f"purge, {len(BATCH):,} people", batch)
-    print(f"    {batch.seconds / one.seconds:.1f} times one person")
-    left = subprocess.run(["rg", "-uuu", "-z", "-q", "|".join([NAME, *BATCH]), writer.home])
+    run = bench.memcat(writer.home, "purge", "--requests", str(requests), "--yes", runs=1)
+    show(f"purge, {len(BATCH):,} people", run)
+    require_gone(writer, BATCH)
+
+
+def require_gone(writer: Writer, names: list[str]) -> None:
+    left = subprocess.run(["rg", "-uuu", "-z", "-q", "|".join(names), writer.home])
     if left.returncode != 1:
         raise SystemExit("ripgrep still finds someone who was purged.")
 
@@ -239,6 +246,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "start-up": start_up,
     "transcripts": transcripts,
     "mixed": mixed,
+    "batch": batch,
     "memory": memory,
 }
 

@@ -18,6 +18,7 @@ from memcat.system.user_files import open_descriptor
 WIDE_RUN = re.compile(rb"(?:[\t\x20-\xff]\x00){4,}+")
 PICTURE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp", re.DOTALL)
 _SPACED_BY_ZEROS = re.compile(rb"\0[^\0]\0[^\0]\0")
+_GLANCE = CHUNK // 2  # it stays in the processor's cache for all passes
 
 
 @dataclass(slots=True)
@@ -45,16 +46,16 @@ def prefilter_file(path: str, listed_size: int, triggers: Prefilter) -> Prefilte
     """Most files are plain text and hold nothing, which one look at their bytes settles."""
     file = open_descriptor(path)  # a file object would cost as much as all of a small file
     try:
-        data = os.read(file, min(listed_size + 1, CHUNK))
+        data = os.read(file, min(listed_size + 1, _GLANCE))
         head = data[:4096]
         is_plain = not is_wrapped(head)
         while is_plain and 0 not in data and not triggers.fires(data):
             if not os.read(file, 1):
                 return Prefiltered(head=head)
-            if len(data) < CHUNK:
+            if len(data) < _GLANCE:
                 break  # it has grown since it was listed
             os.lseek(file, -triggers.overlap - 1, os.SEEK_CUR)
-            data = os.read(file, CHUNK)
+            data = os.read(file, _GLANCE)
     finally:
         os.close(file)
     return run_prefilter(Path(path), triggers)

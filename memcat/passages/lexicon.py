@@ -7,7 +7,7 @@ faster than importing it. All words are given and kept as `key` writes them.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import islice
@@ -39,12 +39,8 @@ def key(word: str) -> str:
     return bare(fold(word))
 
 
-def _strings(data: Any) -> Iterator[str]:
-    if isinstance(data, Mapping):
-        for part in data.values():
-            yield from _strings(part)
-    else:
-        yield from data
+def _as_lines(data: Any) -> str:
+    return "\n".join(map(_as_lines, data.values()) if isinstance(data, dict) else data)
 
 
 @cache
@@ -54,7 +50,7 @@ def _read(locale: str, file: str, *path: str) -> frozenset[str]:
     data = json.loads((Path(spec.origin).parent / "datasets" / locale / file).read_bytes())
     for step in path:
         data = data.get(step, {})
-    return frozenset(key("\n".join(_strings(data))).split("\n"))
+    return frozenset(key(_as_lines(data)).split("\n"))
 
 
 def _locales_for(word: str) -> tuple[str, ...]:

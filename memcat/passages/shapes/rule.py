@@ -12,6 +12,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import cache
 
 from memcat.model import Certainty
 from memcat.passages.model import ERASED, ERASED_WORD, Edit, Field, Passage, Reason, Span, Text
@@ -26,6 +27,7 @@ from memcat.passages.shapes.unwrapping import unescaped, without_line_prefixes
 from memcat.subject import Match
 
 Read = Callable[[Text], list[Passage]]
+Find = Callable[[str], list[Match]]
 
 _HAS_STRUCTURE = regex(r"[:=,;|\t(\[{<\"│：]|  ")
 _DOCUMENT = regex(r"""\n|\\n|\w\w[.!?] +\S|\A\s*(?:[{\[<]|\\?")""")
@@ -61,7 +63,9 @@ def in_records(text: Text, read: Read) -> list[Passage]:
 def _passages(text: Text, read: Read) -> list[Passage]:
     roots = records_in(text)
     people = sorted({match.person for match in text.matches}) if roots else []
-    return [each for person in people for each in _Rule(text, person, read).passages(roots)]
+    # In a batch, many people may stand in one field.
+    find: Find = cache(text.cast.matcher.find) if len(people) > 1 else text.cast.matcher.find
+    return [each for person in people for each in _Rule(text, person, read, find).passages(roots)]
 
 
 def _with_every_match(text: Text, passages: list[Passage]) -> list[Passage]:
@@ -92,8 +96,8 @@ def _with_every_match(text: Text, passages: list[Passage]) -> list[Passage]:
 
 
 class _Rule:
-    def __init__(self, text: Text, person: int, read: Read) -> None:
-        self._text, self._person, self._read = text, person, read
+    def __init__(self, text: Text, person: int, read: Read, find: Find) -> None:
+        self._text, self._person, self._read, self._find = text, person, read, find
         self._owners = Owners(text, person)
         self._settled: set[Match] = set()
         self._gone: dict[Certainty, set[Node]] = {"certain": set(), "possible": set()}
@@ -296,7 +300,7 @@ class _Rule:
 
     def _inner_passages(self, value: Node) -> list[Passage]:
         inner, cast = unescaped(self._text.string, value), self._text.cast
-        matches = [each for each in cast.matcher.find(inner.string) if each.person == self._person]
+        matches = [each for each in self._find(inner.string) if each.person == self._person]
         passages = [
             inner.restored(each) for each in self._read(Text(inner.string, "prose", matches, cast))
         ]

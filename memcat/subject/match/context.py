@@ -24,6 +24,7 @@ _MARK_BEFORE = re.compile(
 _LOCAL_PART = re.compile(r"(?:\\++[nrt])?+([a-z0-9äöüåß._+\-]{0,64})\Z")
 _REST_OF_ADDRESS = re.compile(r"[a-z0-9äöüåß._+\-]{0,64}@[a-z0-9\-]+(?:\.[a-z0-9\-]+)*\.[a-z]{2,}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_\-]{0,48}")
+_CAPITALISED = re.compile(r"(?=([A-Z](?:\. ?[A-Z]\.|[A-Za-z]{1,24}+(?![A-Za-z]))))")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -37,6 +38,7 @@ class Window:
     length: int  # of the whole string
     keys: Set[str] = frozenset()  # those of the rules' keys that it holds, without accents
     _places: dict[str, list[int]] = field(default_factory=dict)  # many rules ask for one key
+    _openings: dict[str, bool] = field(default_factory=dict)
 
     def places_of(self, key: str) -> list[int]:
         """Where a folded key stands, with or without accents."""
@@ -45,6 +47,18 @@ class Window:
             while (at := self._bare.find(key, at + 1)) >= 0:
                 self._places[key].append(at)
         return self._places[key]
+
+    def has_opening(self, key: str) -> bool:
+        """Whether a folded key opens a word somewhere, or follows only an initial in it."""
+        if key not in self._openings:
+            starts = (start for at in self.places_of(key) for start in (at, max(at - 1, 0)))
+            self._openings[key] = any(self.starts_word(start, camel=True) for start in starts)
+        return self._openings[key]
+
+    @cached_property
+    def capitalised(self) -> set[str]:
+        """From each capital to the end of its word. Of dotted initials, the first two."""
+        return set(_CAPITALISED.findall(self.decoded.text))
 
     @cached_property
     def _bare(self) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from memcat.subject.letters import bare
+from memcat.subject.match.context import Window
 from memcat.subject.match.rule import Rule
 from memcat.subject.prefilter.byte_spellings import literal
 from memcat.subject.prefilter.engines import Search, compile_search, is_plain
@@ -35,7 +36,10 @@ class KeyIndex:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._by_word: dict[str, list[int]] = {}
         self._by_number: dict[str, list[int]] = {}
+        self._by_capitalised: dict[str, list[int]] = {}
         for position, rule in enumerate(rules):
+            for key in rule.capitalised_keys:
+                self._by_capitalised.setdefault(key, []).append(position)
             for key in rule.keys:
                 self._by_word.setdefault(bare(key), []).append(position)
             for key in rule.digit_keys:
@@ -44,6 +48,11 @@ class KeyIndex:
 
     def words_in(self, folded: str) -> set[str]:
         return self._words.found_in(folded)
+
+    def for_lone_names(self, window: Window) -> set[int]:
+        """The positions of further rules, which can find nothing but a lone name."""
+        words = window.capitalised & self._by_capitalised.keys() if self._by_capitalised else ()
+        return {at for word in words for at in self._by_capitalised[word]}
 
     def positions(self, folded: str, words: Iterable[str]) -> set[int]:
         """The positions of the rules that have a key in `folded`, given `words_in` it."""

@@ -46,7 +46,8 @@ class Matcher:
     def _matches(self, ways: Iterable[Decoded], length: int) -> Iterator[Match]:
         for decoded in ways:
             window = Window(decoded, True, True, length, self._index.words_in(decoded.folded))
-            for at in self._index.positions(decoded.folded, window.keys):
+            positions = self._index.positions(decoded.folded, window.keys)
+            for at in positions | self._index.for_lone_names(window):
                 person, kind, finder = self._rules[at]
                 for start, end, certainty, rule, part in finder.find(window):
                     if rule == "own-address":

@@ -66,6 +66,7 @@ class NamePatterns:
         if not name.surname:
             self.lone_words = []
         self.slugs = _slugs(name)
+        self._slug_ends = {slug[-6:] for slug in self.slugs}
         self.keys = [form for word in self.lone_words or ends for form in forms(word)]
         if self._unspaced:
             self.keys += [
@@ -251,8 +252,16 @@ class NamePatterns:
             yield self.inflected
         if backward:
             yield self.backward
-        yield from (self.slug, self.damaged, self.with_particles_moved, self.shortened)
-        yield from (self.initials, self.head, self.tail)
+        if any(slug in folded for slug in self._slug_ends):
+            yield self.slug
+        yield from (self.damaged, self.with_particles_moved, self.shortened)
+        has_given, has_surname = (part.search(folded) for part in self._parts)
+        if has_given:
+            yield self.head
+        if has_surname:
+            yield self.tail
+        if has_given or has_surname:
+            yield self.initials
 
 
 def _inflected(words: tuple[str, ...], ending: str) -> str:

@@ -35,6 +35,8 @@ class NameRule(Rule):
         self._patterns = NamePatterns(self.name)
         self.keys = self._patterns.keys
         self._bare_keys = set(map(bare, self.keys))
+        # A short name stands inside many words, and a batch has hundreds of them.
+        self._opens_with_a_key = len(self.name.words) == 2 and not is_unspaced(text)
 
     def cores(self, folded: str) -> Iterator[re.Pattern[str]]:
         return self._patterns.cores(folded)
@@ -69,8 +71,10 @@ class NameRule(Rule):
 
     def find(self, window: Window) -> Iterator[Found]:
         patterns = self._patterns
-        if not (within := around_keys(self._bare_keys & window.keys, window)):
+        keys = self._bare_keys & window.keys
+        if not keys or (self._opens_with_a_key and not any(map(window.has_opening, keys))):
             return
+        within = around_keys(keys, window)
         first = within[0][0]
         folded = window.decoded.folded[first : within[-1][1]]
         words = partial(_words, window, within)

@@ -35,6 +35,8 @@ class Rule(ABC):
     keys: Sequence[str] = ()
     #: The same for a text's digits, with all else left out.
     digit_keys: Sequence[str] = ()
+    #: In place of a key, a lone name may hold one of these, as `Window.capitalised` has them.
+    capitalised_keys: Sequence[str] = ()
 
     @abstractmethod
     def find(self, window: Window) -> Iterator[Found]:

@@ -19,6 +19,7 @@ from memcat.subject.vocabulary import PARTICLES
 # Without full stops, these are far more often what they abbreviate than somebody's initials.
 _ABBREVIATIONS = re.compile("A[IM]|C[DI]|DB|EU|HR|I[DOPT]|JS|NO|O[KRS]|P[MRS]|QA|TS|U[IKS]|VM")
 _AMOUNT = re.compile(r"\d ?\Z")
+_AFTER_TWO_INITIALS = re.compile(r"(\. ?[A-Z]\.).+")
 _namer = cache(NickNamer)
 
 
@@ -36,7 +37,11 @@ class ShortNameRule(Rule):
             self._other_given_names = self._nicknames + _plain_words(_namer().canonicals_of(given))
             self._initials = _initials(name.given + name.surname) + _initials(name.words)
             self._initials += _initials((name.given[0], name.surname[-1]))
-        self.keys = [*self._other_given_names, *map(str.lower, self._initials)]
+        if self._other_given_names:
+            self.keys = forms(max(name.surname, key=len))
+        written = [form for word in self._nicknames for form in (word.title(), word.upper())]
+        self._lone_forms = [*written, *(form + "s" for form in written), *self._initials]
+        self.capitalised_keys = [_AFTER_TWO_INITIALS.sub(r"\1", form) for form in self._lone_forms]
 
     @cached_property
     def _with_surname(self) -> re.Pattern[str]:
@@ -45,15 +50,13 @@ class ShortNameRule(Rule):
     @cached_property
     def _alone(self) -> re.Pattern[str]:
         """It runs on the text as it is, since case tells `KB` from `kb`."""
-        nicknames = [
-            f"{form}s?" for word in self._nicknames for form in (word.title(), word.upper())
-        ]
-        choices = sorted([*nicknames, *map(re.escape, self._initials)], key=len, reverse=True)
+        choices = sorted(map(re.escape, self._lone_forms), key=len, reverse=True)
         return re.compile(rf"{any_of(choices or ['(?!)'])}(?!\w)")
 
     def find(self, window: Window) -> Iterator[Found]:
         text = window.decoded.text
-        for core in self.cores(window.decoded.folded):
+        has_surname = not window.keys.isdisjoint(map(bare, self.keys))
+        for core in self.cores(window.decoded.folded) if has_surname else ():
             for found in core.finditer(window.decoded.folded):
                 start, end = found.span()
                 is_word = window.starts_word(start) and window.ends_word(end)
@@ -63,6 +66,8 @@ class ShortNameRule(Rule):
                     and window.is_plain(start, text.find(" ", start))
                 ):
                     yield Found(start, end, "possible", "initials", "nickname")
+        if window.capitalised.isdisjoint(self.capitalised_keys):
+            return
         for found in self._alone.finditer(text):
             start, end = found.span()
             if not (window.starts_word(start, digits=True) and window.is_plain(start, end)):
