@@ -122,6 +122,14 @@ def stored_reports(url):
         return {machine: tuple(sums) for machine, *sums in database.execute(query)}
 
 
+def settle(url):
+    """A fleet does not enrol within minutes, so Postgres first does the upkeep that this left."""
+    with psycopg.connect(url, autocommit=True) as database:
+        database.execute("VACUUM ANALYZE")
+        database.execute("CHECKPOINT")
+    os.sync()
+
+
 def inventory_pages(desk):
     stores = desk.stores()
     first, middle = stores["items"][0], stores["pages"] // 2
@@ -227,6 +235,8 @@ def run(plane, size):
     waiting = sum(desk.request(each)["progress"]["waiting"] for each in requests)
     for number in range(size.requests - len(requests)):
         open_request(desk, f"person{number}@example.com")
+
+    settle(plane.database_url)
 
     with Tab(plane.url) as tab:
         tab.sign_in(plane.token("omar", role="officer"))

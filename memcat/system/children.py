@@ -55,7 +55,8 @@ class Children:
                 self._unread[reading] = bytearray()
                 try:
                     system.current.widen_pipe(writing)
-                    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                    # Python and Lance warn of their threads, which no child needs.
+                    with warnings.catch_warnings(action="ignore"):
                         pid = os.fork()
                     if not pid:
                         self._serve(taken, writing)

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Mapping
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -47,7 +47,7 @@ def render(request: Request, template: str, /, **facts: Any) -> Response:
     notice = wording.NOTICES.get(query.pop("done", ""))
     page = templates.get_template(f"{template}.html").render(
         user=caller and caller.identity,
-        may=lambda action: caller and caller.decide(action).permit,
+        may=cache(lambda action: caller and caller.decide(action).permit),
         csrf=browser.csrf_token,
         path=path,
         query=query,

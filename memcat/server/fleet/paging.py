@@ -28,9 +28,11 @@ def paginate(
     describe: Callable[[Row[Any]], Item],
     page: int,
     size: int,
+    counted: Select[Any] | None = None,
 ) -> Page:
-    """Pages count from 1, and one past the end is the last."""
-    total = connection.scalar(select(func.count()).select_from(query.order_by(None).subquery()))
+    """Pages count from 1, and one past the end is the last. `counted` has as many rows."""
+    counted = query.order_by(None) if counted is None else counted
+    total = connection.scalar(select(func.count()).select_from(counted.subquery()))
     found, offset, size = window(int(total or 0), page, size)
     rows = connection.execute(query.limit(size).offset(offset)).all() if total else []
     return {**found, "items": [describe(row) for row in rows]}

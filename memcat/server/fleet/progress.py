@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 from sqlalchemy import (
@@ -47,6 +48,7 @@ _EXPLANATIONS = {
     "problems": "Some of it could not be searched or erased.",
     "came-back": "The person was found again after the erasure.",
 }
+_ALIKE = (passages.c.request, passages.c.digest, passages.c.decision, passages.c.reason)
 _IN_CONFLICT = case((GROUPS["conflicts"], 1), else_=0)
 
 
@@ -167,7 +169,10 @@ def list_passages(
         query = query.order_by(passages.c.machine, passages.c.position)
         is_access = request.kind == "access" and not request.ending
         person = person_of(backend, connection, request.id) if is_access else None
-        found = paginate(connection, query, lambda row: _passage(backend, row, person), page, size)
+        describe = partial(_passage, backend, person=person)
+        # Folded ones are counted without the join that gives each its text.
+        groups = select(literal(1)).where(*chosen).group_by(*_ALIKE) if wanted.fold else None
+        found = paginate(connection, query, describe, page, size, counted=groups)
         names = machine_names(connection, {item["machine"] for item in found["items"]})
     for item in found["items"]:
         item["machine_name"] = names[item["machine"]]
@@ -245,7 +250,7 @@ def _folded(chosen: Sequence[ColumnElement[bool]]) -> Select[Any]:
             passages.c.request,
         )
         .where(*chosen)
-        .group_by(passages.c.request, passages.c.digest, passages.c.decision, passages.c.reason)
+        .group_by(*_ALIKE)
         .subquery()
     )
     is_first = (passages.c.request == groups.c.request) & (passages.c.id == groups.c.first)
