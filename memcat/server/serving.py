@@ -6,6 +6,7 @@ import gc
 import signal
 import socket
 import ssl
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -55,6 +56,8 @@ def serve(server: Server, announce: Callable[[str], None]) -> None:
     start_logging()
     gc.freeze()  # or every full collection walks all that was imported
     gc.set_threshold(20_000)
+    # While a thread searches the server's stores, a page waits this long after each of its queries.
+    sys.setswitchinterval(0.0003)
     log_event("listening", url=url, database=str(server.database))
     announce(url)
     runner.run([listener])
