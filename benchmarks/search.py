@@ -76,7 +76,8 @@ class Bench:
         return writer
 
     def new_home(self) -> Writer:
-        shutil.rmtree(self.root / "home", ignore_errors=True)
+        for folder in ("home", "data"):  # or a purge would look for what an earlier one left
+            shutil.rmtree(self.root / folder, ignore_errors=True)
         return Writer(self.root / "home")
 
     def run(self, home: Path, *command: str, runs: int | None = None) -> Run:
