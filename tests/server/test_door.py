@@ -90,7 +90,9 @@ def test_readiness_follows_the_database(team):
 def test_the_policy_file_is_followed_without_a_restart(team):
     team.configure(readers=["user:rita"])
     assert team.post("recall", query="x").status_code == 403
-    team.plane.memcat.config.write_text("stores: [")
+    # Appended, since the server's worker could read a file that is being rewritten as an empty one.
+    with team.plane.memcat.config.open("a") as policy:
+        policy.write("\nstores: [")
     assert team.post("recall", query="x").status_code == 403
     assert team.post("recall", team.plane.user("rita"), query="x").status_code == 200
 
