@@ -51,23 +51,24 @@ class ShortNameRule(Rule):
     def _alone(self) -> re.Pattern[str]:
         """It runs on the text as it is, since case tells `KB` from `kb`."""
         choices = sorted(map(re.escape, self._lone_forms), key=len, reverse=True)
-        return re.compile(rf"{any_of(choices or ['(?!)'])}(?!\w)")
+        return re.compile(rf"{any_of(choices)}(?!\w)")
 
     def find(self, window: Window) -> Iterator[Found]:
+        if not window.keys.isdisjoint(map(bare, self.keys)):
+            yield from self._before_surname(window)
+        if not window.capitalised.isdisjoint(self.capitalised_keys):
+            yield from self._lone(window)
+
+    def _before_surname(self, window: Window) -> Iterator[Found]:
         text = window.decoded.text
-        has_surname = not window.keys.isdisjoint(map(bare, self.keys))
-        for core in self.cores(window.decoded.folded) if has_surname else ():
-            for found in core.finditer(window.decoded.folded):
-                start, end = found.span()
-                is_word = window.starts_word(start) and window.ends_word(end)
-                if (
-                    is_word
-                    and text[start].isupper()
-                    and window.is_plain(start, text.find(" ", start))
-                ):
-                    yield Found(start, end, "possible", "initials", "nickname")
-        if window.capitalised.isdisjoint(self.capitalised_keys):
-            return
+        for found in self._with_surname.finditer(window.decoded.folded):
+            start, end = found.span()
+            is_word = window.starts_word(start) and window.ends_word(end)
+            if is_word and text[start].isupper() and window.is_plain(start, text.find(" ", start)):
+                yield Found(start, end, "possible", "initials", "nickname")
+
+    def _lone(self, window: Window) -> Iterator[Found]:
+        text = window.decoded.text
         for found in self._alone.finditer(text):
             start, end = found.span()
             if not (window.starts_word(start, digits=True) and window.is_plain(start, end)):
