@@ -66,7 +66,7 @@ class Target:
 
 
 def key_of(source: Source, record: Record) -> RecordKey:
-    return source.store.id, record.path, repr(record.where)
+    return source.store.id, record.path, repr(record.where) if record.where else "{}"
 
 
 def target(

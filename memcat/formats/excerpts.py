@@ -9,6 +9,8 @@ from memcat.formats.segment import Segment
 from memcat.passages.model import ERASED, ERASED_WORD, Span
 from memcat.records import Cut, Part
 
+_ERASED_BYTES = ERASED.encode()  # one for all, as a name can have 100,000 hits
+
 
 @dataclass(slots=True)
 class Excerpt:
@@ -31,7 +33,7 @@ class Excerpt:
             elif part.layout.same_length:
                 encoded = _fit(replacement, high - low).encode()
             else:
-                encoded = replacement.encode()
+                encoded = _ERASED_BYTES if replacement == ERASED else replacement.encode()
             cuts.append(Cut(part.field, low, high, encoded))
         return cuts
 

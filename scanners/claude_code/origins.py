@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+import stat
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
-from uuid import UUID
+from typing import Any
 
 from memcat.plugin import (
     CLAUDE_CODE,
@@ -29,16 +30,6 @@ from memcat.plugin import (
 _CLEAN_UP, _DEFAULT_CLEAN_UP_DAYS = "cleanupPeriodDays", 30
 _PLAN_NAME = re.compile(rb'"slug": ?"([\w-]+)"')
 _TAIL = 64 << 10  # once a conversation has a plan, every later record names it
-
-
-class _Place(NamedTuple):
-    """Where a conversation is kept, and where it ran."""
-
-    folder: str
-    projects: tuple[str, ...]  # one, or none if its file does not say
-
-    def file_of(self, session: str) -> str:
-        return f"{self.folder}{os.sep}{session}.jsonl"
 
 
 def managed_settings(env: Env) -> list[dict[str, Any]]:
@@ -102,17 +93,16 @@ class Origins:
         """A plan's file is named by the `slug` of its conversation."""
         return tuple(sorted(self._by_plan.get(plan.partition("-agent-")[0], ())))
 
-    def project_of(self, session: str) -> tuple[str, ...]:
-        place = self._transcripts.get(_key(session))
-        if place and place.projects:
-            return place.projects
-        if cwd := self._history[0].get(session):
+    def project_of(self, session: str, likely_folder: str = "") -> tuple[str, ...]:
+        file = self._file_of(session, likely_folder)
+        if cwd := (file and first_field(file, "cwd")) or self._history[0].get(session):
             return (cwd,)
-        return tuple(self.projects_of(os.path.basename(place.folder))) if place else ()
+        return tuple(self.projects_of(os.path.basename(os.path.dirname(file)))) if file else ()
 
-    def last_change(self, session: str) -> float | None:
-        with suppress(KeyError, OSError):
-            return last_changed(self._transcripts[_key(session)].file_of(session))
+    def last_change(self, session: str, likely_folder: str = "") -> float | None:
+        with suppress(OSError):
+            if file := self._file_of(session, likely_folder):
+                return last_changed(file)
         return None
 
     def pasted_in(self, content_hash: str) -> tuple[str, ...]:
@@ -135,6 +125,13 @@ class Origins:
                 live[str(state.get("sessionId"))] = describe_process(pid) or ""
         return live
 
+    def _file_of(self, session: str, likely_folder: str) -> str | None:
+        name = f"{os.sep}{session}.jsonl"
+        if likely_folder and CONVERSATION_ID.fullmatch(session) and _is_plain(likely_folder + name):
+            return likely_folder + name
+        folder = self._folder_by_session.get(_key(session))
+        return folder and folder + name
+
     def _memory_of(self, folder: Path) -> str:
         memory = folder / "memory"
         with suppress(OSError):
@@ -152,30 +149,31 @@ class Origins:
     @cached_property
     def _by_plan(self) -> dict[str, set[str]]:
         by_plan: dict[str, set[str]] = defaultdict(set)
-        for key, place in self._transcripts.items():
-            session = key if isinstance(key, str) else str(UUID(int=key))
-            for name in _plans_of(place.file_of(session)) if place.projects else ():
-                by_plan[name].update(place.projects)
+        for _, file in self._transcripts():
+            if cwd := first_field(file.path, "cwd"):
+                for name in _plans_of(file.path):
+                    by_plan[name].add(cwd)
         return by_plan
 
-    @cached_property
-    def _transcripts(self) -> dict[int | str, _Place]:
-        """By conversation. There may be very many, so those of one place share its object."""
-        found, place_of = {}, cache(_Place)
+    def _transcripts(self) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """Each with its folder. There may be too many to keep."""
         for folder in map(str, self.folders):
             with suppress(OSError), os.scandir(folder) as children:
                 for child in children:
                     if child.name.endswith(".jsonl") and child.is_file(follow_symlinks=False):
-                        session = child.name.removesuffix(".jsonl")
-                        cwd = first_field(child.path, "cwd")
-                        found[_key(session)] = place_of(folder, (cwd,) if cwd else ())
-        return found
+                        yield folder, child
+
+    @cached_property
+    def _folder_by_session(self) -> dict[int | str, str]:
+        files = self._transcripts()
+        return {_key(file.name.removesuffix(".jsonl")): folder for folder, file in files}
 
     @cached_property
     def _by_folder(self) -> dict[str, set[str]]:
+        places = {(folder, first_field(file.path, "cwd")) for folder, file in self._transcripts()}
         by_folder: dict[str, set[str]] = defaultdict(set)
-        for folder, projects in set(self._transcripts.values()):
-            by_folder[os.path.basename(folder)].update(projects)
+        for folder, cwd in places:
+            by_folder[os.path.basename(folder)].update(filter(None, [cwd]))
         return by_folder
 
     @cached_property
@@ -238,6 +236,12 @@ class Origins:
 def _key(session: str) -> int | str:
     """As a number, an id takes half the memory."""
     return int(session.replace("-", ""), 16) if CONVERSATION_ID.fullmatch(session) else session
+
+
+def _is_plain(file: str) -> bool:
+    with suppress(OSError):
+        return stat.S_ISREG(os.lstat(file).st_mode)
+    return False
 
 
 def _plans_of(transcript: str) -> list[str]:

@@ -78,6 +78,7 @@ _OF_JOB = re.compile(r"(?:jobs(?=/[^/]+/)|daemon/[^/]+)/([^/]+)")
 
 class _Conversations(FolderSource):
     origins: Sequence[Origins]
+    own_folder = ""  # where the conversations that its files belong to are kept, as a rule
 
     def describe(self, record: Record, entry: Entry) -> None:
         if session := CONVERSATION_ID.search(entry.name):
@@ -108,7 +109,8 @@ class _Conversations(FolderSource):
                 yield from self._without_reasoning(entry, reach)
 
     def _without_reasoning(self, entry: Entry, reach: Reach) -> Iterator[Change]:
-        if self.record(entry).conversation in reach.conversations:
+        named = CONVERSATION_ID.search(entry.name)
+        if (named[0] if named else self.record(entry).conversation) in reach.conversations:
             record = self.record_to_edit(entry)
             if cuts := claude_code_cuts(Path(entry.path)):
                 yield Change(
@@ -118,8 +120,8 @@ class _Conversations(FolderSource):
     def _attribute(self, record: Record, session: str) -> None:
         record.conversation = session
         for origins in self.origins:
-            record.projects = record.projects or origins.project_of(session)
-            record.modified = origins.last_change(session) or record.modified
+            record.projects = record.projects or origins.project_of(session, self.own_folder)
+            record.modified = origins.last_change(session, self.own_folder) or record.modified
 
 
 class ProjectFolder(_Conversations):
@@ -129,7 +131,7 @@ class ProjectFolder(_Conversations):
             {*origins.projects_of(folder.name), *origins.sharing_memory(folder)}
         )
         super().__init__(store, origins.env, folder, _PROJECT_RULES)
-        self.origins = [origins]
+        self.origins, self.own_folder = [origins], str(folder)
         if len(store.projects) > 1:
             store.notes.append("Several projects share this folder's memory.")
 

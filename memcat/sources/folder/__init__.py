@@ -1,7 +1,7 @@
 """Files and folders as a source."""
 
+from memcat.sources.folder.entry import Entry
 from memcat.sources.folder.rules import Files
 from memcat.sources.folder.source import FolderSource
-from memcat.sources.folder.walk import Entry
 
 __all__ = ["Entry", "Files", "FolderSource"]

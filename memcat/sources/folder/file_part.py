@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from memcat.records import Part
-from memcat.sources.folder.walk import Entry
+from memcat.records import Layout, Part
 
 
 class FilePart(Part):
@@ -15,9 +14,9 @@ class FilePart(Part):
     _content: bytes | Path | str
 
     @classmethod
-    def of(cls, entry: Entry, offsets: list[int] | None) -> FilePart:
-        part = cls("content", b"", entry.rule.layout, entry.name, offsets)
-        part._content = entry.path
+    def of(cls, path: str, layout: Layout, name: str, offsets: list[int] | None) -> FilePart:
+        part = cls("content", b"", layout, name, offsets)
+        part._content = path
         return part
 
     @property

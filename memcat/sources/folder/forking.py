@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from memcat.formats.limits import CHUNK, MEBIBYTE
 from memcat.formats.prefilter import Prefiltered
 from memcat.records import Prefilter
+from memcat.sources.folder.entry import Entry
 from memcat.sources.folder.prefiltering import batches_of, prefilter_entry, still_to_look_for
-from memcat.sources.folder.walk import Entry
 from memcat.system.children import Children, can_fork, children_at_work
 from memcat.threads import cores
 

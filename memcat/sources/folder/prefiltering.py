@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from memcat.formats.limits import MEBIBYTE, Unreadable
 from memcat.formats.prefilter import Prefiltered, prefilter_file
 from memcat.records import Hint, Prefilter
-from memcat.sources.folder.walk import Entry
+from memcat.sources.folder.entry import Entry
 from memcat.subject.prefilter.triggers import Triggers
 from memcat.threads import cores, workers
 

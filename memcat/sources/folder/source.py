@@ -21,10 +21,11 @@ from memcat.sources.drafts import DRAFT_SUFFIX, remove_draft, remove_drafts
 from memcat.sources.file_times import last_changed
 from memcat.sources.folder import editing
 from memcat.sources.folder.editing import Version
+from memcat.sources.folder.entry import Entry
 from memcat.sources.folder.file_part import FilePart
 from memcat.sources.folder.prefiltering import prefilter_files
 from memcat.sources.folder.rules import Files, Rules
-from memcat.sources.folder.walk import Entry, Walk, real_path
+from memcat.sources.folder.walk import Walk, real_path
 from memcat.sources.frameworks.chroma.source import CHROMA_FILE, ChromaDatabase
 from memcat.sources.frameworks.lance.source import LanceTable
 from memcat.sources.git import GitHistory, remove_emptied
@@ -105,27 +106,27 @@ class FolderSource(Source):
         ]
 
     def record(self, entry: Entry, offsets: list[int] | None = None) -> Record:
-        rule = entry.rule
-        record = Record(entry.path, rule.kind, key=entry, name=entry.name, editing=rule.editing)
-        record.modified = last_changed(entry.path, entry.modified_ns / 1e9)
+        rule, path, name = entry.rule, entry.path, entry.name
+        record = Record(path, rule.kind, key=entry, name=name, editing=rule.editing)
+        record.modified = last_changed(path, entry.modified_ns / 1e9)
         record.summary = rule.summary
-        is_root = entry.path in map(str, self.roots)
+        is_root = path in map(str, self.roots)
         record.fixed_name = rule.fixed_name or is_root
         if entry.form == "file":
-            record.parts = [FilePart.of(entry, offsets)]
+            record.parts = [FilePart.of(path, rule.layout, name, offsets)]
             record.version = Version(entry.inode, entry.size, entry.modified_ns)
             if offsets:
-                record.version = editing.version_to_edit(entry.path, record.version)
-            if rule.kind == "memory" and is_note_name(entry.name) and not is_root:
-                record.title = Path(entry.path).stem
+                record.version = editing.version_to_edit(path, record.version)
+            if rule.kind == "memory" and is_note_name(name) and not is_root:
+                record.title = Path(path).stem
             if rule.kind == "memory" and not rule.single:
-                record.shared = not (record.title or _DOCUMENT.search(entry.name))
-            if entry.name.endswith(DRAFT_SUFFIX):
+                record.shared = not (record.title or _DOCUMENT.search(name))
+            if name.endswith(DRAFT_SUFFIX):
                 record.editing = "whole"
         self.describe(record, entry)
         if record.portions and record.version and not offsets:
             with suppress(OSError):  # reading its portions says why
-                record.version = editing.version_to_edit(entry.path, record.version)
+                record.version = editing.version_to_edit(path, record.version)
         return record
 
     def record_to_edit(self, entry: Entry) -> Record:

@@ -6,14 +6,12 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from memcat.env import Env
-from memcat.formats.prefilter import Prefiltered
 from memcat.model import Problem
-from memcat.records import Prefilter, as_problem
+from memcat.records import as_problem
+from memcat.sources.folder.entry import Entry, EntryInFolder, Form
 from memcat.sources.folder.rules import Files, Rules
 from memcat.sources.frameworks.chroma.index import index_folders
 from memcat.sources.frameworks.chroma.source import CHROMA_FILE
@@ -21,23 +19,7 @@ from memcat.sources.frameworks.lance.source import is_lance_table
 from memcat.sources.git import is_git_folder
 from memcat.sources.placeholders import is_placeholder, placeholder_error
 
-Form = Literal["file", "git", "lance", "name"]
 _JUNCTION = 0xA0000003  # Windows' link to a folder
-
-
-@dataclass(slots=True)
-class Entry:
-    path: str
-    name: str  # relative to the source's base, with forward slashes
-    rule: Files
-    form: Form  # only the name of a link or an empty folder is searched
-    size: int
-    modified_ns: int
-    inode: int
-    links: int
-    # Asks a child process for its prefilter's result. Plugins know the field by this name.
-    sifted: Callable[[Entry, Prefilter], Prefiltered | None] | None = None
-    silent_for: Prefilter | None = None  # the last triggers, if they found nothing in it
 
 
 class Walk:
@@ -146,7 +128,8 @@ class Walk:
     ) -> None:
         size = status.st_size if form == "file" else 0
         facts = (size, status.st_mtime_ns, status.st_ino, status.st_nlink)
-        self.entries.append(Entry(path, name, rule or self.rules.match(name), form, *facts))
+        entry = EntryInFolder(path, name, rule or self.rules.match(name), form, *facts)
+        self.entries.append(entry.share_folder())
 
 
 def real_path(path: Path, env: Env, resolve: Callable[[str], str] = os.path.realpath) -> str:
