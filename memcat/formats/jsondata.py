@@ -36,6 +36,15 @@ class _Open:
     inner: list[Span] = field(default_factory=list)  # handed over if this one cannot be
 
 
+def are_in_long_strings(tokens: Sequence[re.Match[bytes]], offsets: Sequence[int]) -> bool:
+    """As most hits are, and then there is no data to look for."""
+    for offset in offsets:
+        start, end = tokens[bisect_right(tokens, offset, key=re.Match.start) - 1].span()
+        if not start <= offset < end or end - start < _LONGEST_FIELD:
+            return False
+    return True
+
+
 def data_spans(
     data: bytes | bytearray,
     tokens: Iterable[re.Match[bytes]],

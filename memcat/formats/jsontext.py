@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from memcat.formats.jsondata import data_spans
+from memcat.formats.jsondata import are_in_long_strings, data_spans
 from memcat.formats.limits import MAX_NESTED_JSON, MEBIBYTE
 from memcat.formats.segment import Segment, Style, byte_positions, decode, plain_segment
 from memcat.formats.windows import border, windows
@@ -22,6 +22,7 @@ TOKEN = re.compile(rb'"([^"\\\n]*+(?:\\[^\n][^"\\\n]*+)*+)(?:"(\s*+:)?)?|[{}\[\]
 _ESCAPE = re.compile(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt]"
 )
+_LENIENT = json.JSONDecoder(strict=False)
 _NUMBER = re.compile(rb"-?\d[\d.]*")
 _OPAQUE_KEYS = {b"signature", b"thinkingSignature", b"thoughtSignature", b"encrypted_content"}
 _BASE64 = re.compile(rb"[\w+/=\\-]{20,}")
@@ -47,10 +48,11 @@ class JsonText:
         """The data, strings and stretches between strings that these offsets fall in."""
         # Both passes share the tokens, unless there may be too many to keep.
         kept = list(TOKEN.finditer(self.data)) if len(self.data) <= _TOKENS_KEPT_UP_TO else None
+        is_prose = self.by_string or (kept and are_in_long_strings(kept, offsets))
         whole = dict(
             data_spans(
                 self.data,
-                [] if self.by_string else kept or TOKEN.finditer(self.data),
+                [] if is_prose else kept or TOKEN.finditer(self.data),
                 offsets,
                 self.fixed,
                 is_data=self.is_data,
@@ -177,17 +179,20 @@ def unescape(body: Data, base: int) -> tuple[str, Callable[[int], int]]:
     if "\\" not in raw:
         return raw, byte_at
     try:
-        text = json.loads(f'"{raw}"', strict=False)
+        text = _LENIENT.decode(f'"{raw}"')
     except ValueError:
         text = _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), raw)
+    escapes = _ESCAPE.finditer(raw)
     after_escapes: list[int] = []
     lost = [0]
 
     def position_at(position: int) -> int:
-        if not after_escapes:
-            for escape in _ESCAPE.finditer(raw):
-                lost.append(lost[-1] + len(escape[0]) - 1)
-                after_escapes.append(escape.end() - lost[-1])
+        for escape in escapes if not after_escapes or after_escapes[-1] <= position else ():
+            start, end = escape.span()
+            lost.append(lost[-1] + end - start - 1)
+            after_escapes.append(end - lost[-1])
+            if after_escapes[-1] > position:
+                break
         return byte_at(position + lost[bisect_right(after_escapes, position)])
 
     return text, position_at

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 
 from memcat.passages.blocks import Blocks
 from memcat.passages.clauses import matches_in
@@ -83,7 +83,7 @@ class _Reader:
         self._replacement = "" if text.style == "note" else ERASED
         # A long line may have many matches, which come in order.
         self._line: Span = (0, -1)
-        self._literals = lru_cache(1)(partial(literals_in, text.string))
+        self._literals: list[Span] | None = None  # of that line
 
     @cached_property
     def _blocks(self) -> Blocks:
@@ -92,7 +92,7 @@ class _Reader:
     def around(self, match: Match) -> list[Passage]:
         """None, where only the identifier goes."""
         if not self._line[0] <= match.start < self._line[1]:
-            self._line = line_around(self._string, match.start, match.start)
+            self._line, self._literals = line_around(self._string, match.start, match.start), None
         if self._is_only_an_identifier(match):
             return []
         if _is_code(self._text, match):
@@ -117,7 +117,8 @@ class _Reader:
         return self._line[1] - start < 300 and bool(_HEADER.match(self._string, start))
 
     def _in_code(self, match: Match) -> list[Passage]:
-        literals = self._literals(self._line)
+        if (literals := self._literals) is None:
+            literals = self._literals = literals_in(self._string, self._line)
         index = bisect_right(literals, match.start, key=lambda span: span[0]) - 1
         if index < 0 or literals[index][1] < match.end:
             return []

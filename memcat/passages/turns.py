@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,16 +19,16 @@ _WHEN = rf"(?:\d{{1,4}}[./-]\d\d?[./-]\d{{1,4}},?[ T]|(?:Today|Yesterday) at )?{
 _STAMP = rf"[\[(]?{_WHEN}[\])]?"
 _NAME = r"[^\W_][\w.'’@+-]{0,40}+(?:,? [^\W\d_][\w.'’-]{0,30}+){0,4}|\+[\d -]{7,20}\d"
 _ROLE = r"(?: ?[(\[][^()\[\]\n]{1,40}[)\]])?"
-# Each has the speaker's `name`, and ends where their words begin.
-_LABELS = {
-    "nick": rf"<[@+ ]?(?P<name>{_NAME})> ",
-    "voice": rf"<v(?:\.\w+)* (?P<name>{_NAME})>",
-    "colon": rf"[*_]{{0,2}}[@~]?(?P<name>{_NAME}){_ROLE}[*_]{{0,2}}{_ROLE}"
-    r"(?::(?=[*_\s]|$)|：)[*_]{0,2}[ \t]*",
-    "stamped": rf"[*_]{{0,2}}(?P<name>{_NAME})[*_]{{0,2}},?[ \t]+(?:[—–-] )?{_STAMP}:?[ \t\r]*$",
-    "alone": rf"[*_]{{0,2}}(?P<name>{_NAME})[*_]{{0,2}}[ \t\r]*$",
-}
-_FORMS = {form: regex(label, re.MULTILINE) for form, label in _LABELS.items()}
+# Each form has the speaker's name in its group, and ends where their words begin.
+_LABEL = regex(
+    rf"<[@+ ]?(?P<nick>{_NAME})> "
+    rf"|<v(?:\.\w+)* (?P<voice>{_NAME})>"
+    rf"|[*_]{{0,2}}[@~]?(?P<colon>{_NAME}){_ROLE}[*_]{{0,2}}{_ROLE}"
+    r"(?::(?=[*_\s]|$)|：)[*_]{0,2}[ \t]*"
+    rf"|[*_]{{0,2}}(?P<stamped>{_NAME})[*_]{{0,2}},?[ \t]+(?:[—–-] )?{_STAMP}:?[ \t\r]*$"
+    rf"|[*_]{{0,2}}(?P<alone>{_NAME})[*_]{{0,2}}[ \t\r]*$",
+    re.MULTILINE,
+)
 _MARGIN = regex(rf"(?m)^{LINE_PREFIX.pattern}\u200e?(?P<stamp>{_STAMP}[ \t]+(?:[—–-] )?)?(?=\S)")
 _PARTY = regex(
     r"(?i)(?:agent|customer|caller|client|support|user|assistant|human|ai|bot|me|you|host|guest|"
@@ -65,11 +64,11 @@ class Dialogue:
     def __init__(self, text: Text) -> None:
         self._text, self._string = text, text.string
         self._is_person: dict[str, bool] = {}
-        self._unread, self._read = self._labels(), 0
-        self._spoken: list[_Label] = []  # the speakers' among the labels that were read
+        self._unread, self._read = _MARGIN.finditer(self._string), -1  # where the last line began
+        self._spoken: list[_Label] = []  # the speakers' labels in the lines that were read
 
     def turn_at(self, position: int) -> Turn | None:
-        if position < self._first_label_up_to(position):
+        if not self._is_after_a_label(position):
             return None  # as in most texts, which then need not be read to their end
         index = bisect_right(self.turns, position, key=lambda turn: turn.line) - 1
         return self.turns[index] if index >= 0 and position < self.turns[index].end else None
@@ -89,33 +88,31 @@ class Dialogue:
             turns.append(self._last_turn(labels[-1], turns))
         return turns
 
-    def _first_label_up_to(self, position: int) -> int:
-        """Where the first speaker's line starts. Past `position`, if none does before it."""
-        while not self._spoken and self._read <= position:
-            label = next(self._unread, None)
-            self._read = label.line if label else len(self._string) + 1
-            if label and self._is_speaker(label):
+    def _is_after_a_label(self, position: int) -> bool:
+        while not self._spoken and self._read < position and (margin := next(self._unread, None)):
+            self._read = margin.start()
+            if label := self._speakers_label(margin):
                 self._spoken.append(label)
-        return self._spoken[0].line if self._spoken else self._read
+        return bool(self._spoken) and self._spoken[0].line <= position
 
     def _speakers_labels(self) -> list[_Label]:
-        """A label is a speaker's if it names a person, or a party such as "Agent"."""
-        labels = [*self._spoken, *filter(self._is_speaker, self._unread)]
-        self._spoken = labels
+        self._spoken += filter(None, map(self._speakers_label, self._unread))
+        labels = self._spoken
         alone = Counter(self._name(label) for label in labels if label.form == "alone")
         if len(alone) < 2:  # a signature, or a title
             labels = [label for label in labels if label.form != "alone"]
         return labels
 
-    def _labels(self) -> Iterator[_Label]:
-        for margin in _MARGIN.finditer(self._string):
-            if margin[0] and _BULLET_OR_HEADING.search(margin[0]) and not margin["stamp"]:
-                continue  # a bullet or a heading, which has its own rules
-            for form, pattern in _FORMS.items():
-                if found := pattern.match(self._string, margin.end()):
-                    is_stamped = bool(margin["stamp"]) or form in ("stamped", "voice")
-                    yield _Label(margin.start(), found.span(), found.span("name"), form, is_stamped)
-                    break
+    def _speakers_label(self, margin: re.Match[str]) -> _Label | None:
+        """A label is a speaker's if it names a person, or a party such as "Agent"."""
+        if not (found := _LABEL.match(self._string, margin.end())):
+            return None
+        if not margin["stamp"] and _BULLET_OR_HEADING.search(margin[0]):
+            return None  # a bullet or a heading, which has its own rules
+        form = str(found.lastgroup)
+        is_stamped = bool(margin["stamp"]) or form in ("stamped", "voice")
+        label = _Label(margin.start(), found.span(), found.span(form), form, is_stamped)
+        return label if self._is_speaker(label) else None
 
     def _is_speaker(self, label: _Label) -> bool:
         if label.form == "alone" and not self._heads_speech(label):

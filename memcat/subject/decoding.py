@@ -88,7 +88,7 @@ class Decoded:
         """
         other = self._copy()
         for marks, pattern, read in LAYERS:
-            if any(mark in other.text for mark in marks):
+            if any(map(other.text.__contains__, marks)):
                 other._replace(pattern, read)
         if len(other._layers) == len(self._layers):
             return None
@@ -105,8 +105,8 @@ class Decoded:
         return other
 
     def _copy(self) -> "Decoded":
-        other = Decoded("", self._kept)
-        other.text, other._layers = self.text, list(self._layers)
+        other = Decoded.__new__(Decoded)
+        vars(other).update(vars(self), _layers=list(self._layers), doubts=set())
         return other
 
     def _peel(self) -> None:

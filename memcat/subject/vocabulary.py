@@ -1,6 +1,6 @@
 """Word lists. The long ones are text files beside this module, read on first use."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 
@@ -75,6 +75,7 @@ def is_everyday_word(word: str) -> bool:
     return word in ordinary_words() or is_never_a_name(word)
 
 
+@lru_cache(maxsize=4096)
 def is_never_a_name(word: str) -> bool:
     word = word.lower()
     if word in given_names() or word in ordinary_words():

@@ -91,7 +91,7 @@ def _unescape(escape: str) -> str:
 def without_line_prefixes(string: str) -> Unwrapped | None:
     """None unless most lines have the same kind of prefix."""
     lines = string.count("\n") + 1
-    patterns = [*_PREFIXES, _DIFF_MARK] if _HUNK.search(string) else _PREFIXES
+    patterns = [*_PREFIXES, _DIFF_MARK] if "@@ " in string and _HUNK.search(string) else _PREFIXES
     for pattern in patterns:
         found = [Edit(*each.span(), "") for each in pattern.finditer(string)]
         if (

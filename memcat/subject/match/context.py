@@ -24,7 +24,8 @@ _MARK_BEFORE = re.compile(
 _LOCAL_PART = re.compile(r"(?:\\++[nrt])?+([a-z0-9äöüåß._+\-]{0,64})\Z")
 _REST_OF_ADDRESS = re.compile(r"[a-z0-9äöüåß._+\-]{0,64}@[a-z0-9\-]+(?:\.[a-z0-9\-]+)*\.[a-z]{2,}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_\-]{0,48}")
-_CAPITALISED = re.compile(r"(?=([A-Z](?:\. ?[A-Z]\.|[A-Za-z]{1,24}+(?![A-Za-z]))))")
+# It takes only the capital, as finds overlap, and starts with it, so that `re` can skip ahead.
+_CAPITALISED = re.compile(r"[A-Z](?<=(?=(.(?:\. ?[A-Z]\.|[A-Za-z]{1,24}+(?![A-Za-z])))).)")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
