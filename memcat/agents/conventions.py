@@ -1,7 +1,7 @@
 """The file and field names by which the engine follows a note through an agent's files."""
 
+import os
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from memcat.agents import CLAUDE_CODE
 
@@ -28,4 +28,4 @@ class Conventions:
     )
 
     def is_note_index(self, path: str) -> bool:
-        return PurePath(path).name in self.note_indexes
+        return os.path.basename(path) in self.note_indexes

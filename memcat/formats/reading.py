@@ -7,6 +7,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -32,6 +33,7 @@ _WHOLE_DOCUMENT = 16 * MEBIBYTE
 _WHOLE_NOTE = 5 * MEBIBYTE  # split into lines, it takes ten times its size in memory
 
 
+@lru_cache(maxsize=256)
 def extension(name: str) -> str:
     stem, _, suffix = _PACKED.sub("", name.lower()).rpartition("/")[2].rpartition(".")
     return suffix if stem else ""
@@ -83,10 +85,11 @@ def segments(part: Part, triggers: Prefilter, *, by_string: bool = False) -> Ite
 
 def text_of(part: Part, limit: int = _WHOLE_DOCUMENT) -> str:
     """The start of a part as text; empty if it is not text."""
-    data = read_if_plain_and_small(part.content) if isinstance(part.content, Path) else None
+    content = part.content
+    data = read_if_plain_and_small(content) if isinstance(content, Path) else None
     if data is not None:
         return "" if shape_of(part.name, data) in _NOT_TEXT else decode(data[:limit])
-    with unwrapped(part.content) as plain:
+    with unwrapped(content) as plain:
         if shape_of(part.name, plain.head) in _NOT_TEXT:
             return ""
         plain.chunks = _until_damaged(plain.chunks, [])

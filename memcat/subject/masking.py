@@ -35,7 +35,8 @@ class Mask:
 
     def __call__(self, text: str) -> str:
         """For what memcat words itself, where a person can only have come in with a path or id."""
-        return relabelled(text, [(self._spans(text), MASK)])
+        spans = list(self._spans(text)) if self._people or self._words else []
+        return relabelled(text, [(spans, MASK)]) if spans else text
 
     def free_text(self, text: str, kinds: Collection[str] = ("email", "phone")) -> str:
         """For what somebody typed. Any part of a name goes too, and anything of these `kinds`."""

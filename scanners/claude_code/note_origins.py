@@ -18,11 +18,10 @@ _NOTE_LINK = re.compile(rb"\]\((?:\./)?([^)/\n]+)\)")
 
 def attribute_note(record: Record, origins: Origins | None) -> None:
     """Where projects share a memory, a note is that of the conversation which wrote it."""
-    path = Path(record.path)
     if Conventions().is_note_index(record.path) and record.parts:
-        record.portions = partial(_index_lines, path, origins)
-    elif record.parts and path.suffix == ".md":
-        record.projects = _origin_of_note(path, origins)
+        record.portions = partial(_index_lines, Path(record.path), origins)
+    elif origins and record.parts and record.path.endswith(".md"):
+        record.projects = _origin_of_note(Path(record.path), origins)
 
 
 def _origin_of_note(path: Path, origins: Origins | None) -> tuple[str, ...]:

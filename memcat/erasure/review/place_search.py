@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Generator, Iterator
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
-from memcat.erasure.review.places import LONGEST_LINE, Marks, Print
+from memcat.erasure.review.places import LONGEST_LINE, SKETCH, Marks, Print
 from memcat.formats.limits import MEBIBYTE
 from memcat.formats.wrappers import unwrapped
 from memcat.records import Part
 
 SHORTEST_DISTINCT = 16  # bytes; anything shorter is known only by its whole line
-_WINDOW = 8 * MEBIBYTE
+_WINDOW, _BLOCK = 8 * MEBIBYTE, 16 << 10
+_FEW = 16  # sketches; to sort out more at once is quicker than to look for each
 
 
 class Seen(NamedTuple):
@@ -38,21 +41,52 @@ class _Window:
         start, end = offset - self.start, offset - self.start + sought.size
         if self.marks.digest(passage := self.data[start:end]) != sought.digest:
             return None
-        line = self.first_line + self.data.count(b"\n", 0, start)
+        block = start // _BLOCK
+        line = self._first_lines[block] + self.data.count(b"\n", block * _BLOCK, start)
         return Seen(offset, passage, line, self.marks.line(self.data, start, end) == sought.line)
 
-    def search(self, sought: Print) -> Iterator[Seen]:
-        sketch, position = sought.sketch.encode(), self.own.start - self.start
-        while (position := self._sketch.find(sketch, position)) >= 0:
-            if self.start + position not in self.own:
-                return
-            if seen := self.seen_at(sought, self.start + position):
-                yield seen
-            position += 1
+    def search(self, by_sketch: Mapping[str, Sequence[Print]]) -> Iterator[tuple[Print, Seen]]:
+        """Many passages may begin alike, and then share the work."""
+        for sketch in self._likely(by_sketch):
+            by_digest = defaultdict(list)
+            for each in by_sketch[sketch]:
+                by_digest[each.digest].append(each)
+            for at, digest in self._candidates(sketch, {each.size for each in by_sketch[sketch]}):
+                for sought in by_digest.get(digest, ()):
+                    if seen := self.seen_at(sought, self.start + at):
+                        yield sought, seen
 
     def count(self, passage: bytes) -> int:
         start, stop = self.own.start - self.start, self.own.stop - self.start
         return self.data.count(passage, start, stop + len(passage) - 1)
+
+    def _candidates(self, sketch: str, sizes: Collection[int]) -> Iterator[tuple[int, str]]:
+        """Where it fits, with the digest of each size. A short one fits the same bytes often."""
+        is_short = len(sketch) < SHORTEST_DISTINCT
+        digest = lru_cache(1 << 15)(self.marks.digest) if is_short else self.marks.digest
+        bits, own = sketch.encode(), range(self.own.start - self.start, self.own.stop - self.start)
+        at = own.start - 1
+        while (at := self._sketch.find(bits, at + 1)) in own:
+            for size in sizes:
+                yield at, digest(self.data[at : at + size])
+
+    def _likely(self, sketches: Collection[str]) -> Collection[str]:
+        """A whole sketch is 32 bits, so it is among the numbers that the window's bits make."""
+        if len(sketches) <= _FEW or not self.data:
+            return sketches
+        whole = {int(each, 2) for each in sketches if len(each) == SKETCH}
+        bits, size, present = int(self._sketch, 2), 4 * (len(self.data) // SKETCH + 1), set()
+        for shift in range(SKETCH):
+            numbers = memoryview((bits >> shift).to_bytes(size, sys.byteorder)).cast("I")
+            present |= whole.intersection(numbers)
+        return [each for each in sketches if len(each) < SKETCH or int(each, 2) in present]
+
+    @cached_property
+    def _first_lines(self) -> list[int]:
+        """Of each block."""
+        starts = range(0, len(self.data), _BLOCK)
+        counts = (self.data.count(b"\n", start, start + _BLOCK) for start in starts)
+        return list(accumulate(counts, initial=self.first_line))
 
     @cached_property
     def _sketch(self) -> bytes:
@@ -60,27 +94,22 @@ class _Window:
 
 
 class PartSearch:
-    """A small part is read once. A large one is read again for each search through it."""
+    """`prints` are all that it will be asked for, so that one pass can look for them all."""
 
-    def __init__(self, part: Part, marks: Marks, longest_passage: int) -> None:
+    def __init__(self, part: Part, marks: Marks, prints: Collection[Print]) -> None:
         self.part, self._marks = part, marks
-        self._margin = longest_passage + LONGEST_LINE + 1
+        self._prints = {(each.digest, each.line): each for each in prints}
+        self._margin = max((each.size for each in prints), default=0) + LONGEST_LINE + 1
         self._shift = 0  # passages come in order, and an edit moves all that follow it alike
         self._ahead = self._read()
         self._window = next(self._ahead)
         self._is_small = len(self._window.own) < _WINDOW
 
-    def find(self, sought: Print) -> list[Seen]:
-        """Where the passage may be."""
-        expected = self._seen_at(sought, sought.offset + self._shift)
-        if expected and expected.is_same_line:
-            return [expected]
-        found = [seen for window in self._windows() for seen in window.search(sought)]
-        if len(found) == 1:
-            self._shift = found[0].offset - sought.offset
-        if unchanged := [seen for seen in found if seen.is_same_line]:
-            return unchanged
-        return found if len(found) == 1 and sought.size >= SHORTEST_DISTINCT else []
+    def find(self, forms: Sequence[Print]) -> list[tuple[Print, Seen]]:
+        """Where a passage may be, in any of its forms."""
+        expected = ((each, self._seen_at(each, each.offset + self._shift)) for each in forms)
+        in_place = [(each, seen) for each, seen in expected if seen and seen.is_same_line]
+        return in_place or [(each, seen) for each in forms for seen in self._elsewhere(each)]
 
     def copies(self, passages: Collection[bytes]) -> Counter[bytes]:
         copies = Counter[bytes]()
@@ -90,6 +119,25 @@ class PartSearch:
 
     def close(self) -> None:
         self._ahead.close()
+
+    def _elsewhere(self, sought: Print) -> list[Seen]:
+        found = self._anywhere[sought.digest, sought.line]
+        if len(found) == 1:
+            self._shift = found[0].offset - sought.offset
+        if unchanged := [seen for seen in found if seen.is_same_line]:
+            return unchanged
+        return found if len(found) == 1 and sought.size >= SHORTEST_DISTINCT else []
+
+    @cached_property
+    def _anywhere(self) -> dict[tuple[str, str], list[Seen]]:
+        found: dict[tuple[str, str], list[Seen]] = {key: [] for key in self._prints}
+        by_sketch = defaultdict(list)
+        for each in self._prints.values():
+            by_sketch[each.sketch].append(each)
+        for window in self._windows():
+            for sought, seen in window.search(by_sketch):
+                found[sought.digest, sought.line].append(seen)
+        return found
 
     def _seen_at(self, sought: Print, offset: int) -> Seen | None:
         if 0 <= offset < self._window.own.start:

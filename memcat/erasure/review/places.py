@@ -24,7 +24,7 @@ from memcat.passages.model import Reason, Span
 from memcat.records import FAILURES, Change, Cut, Part, Record, Source
 
 LONGEST_LINE = 128 << 10  # bytes; what else a longer one holds is not compared
-_SKETCH = 32  # bytes of a passage, of which one keyed bit each is kept
+SKETCH = 32  # bytes of a passage, of which one keyed bit each is kept
 
 
 @dataclass
@@ -267,6 +267,6 @@ def _print(data: Data, span: Span, cuts: Sequence[Cut], marks: Marks) -> Print:
         len(passage),
         marks.digest(passage),
         marks.line(data, start, end),
-        marks.sketch(passage[:_SKETCH]).decode(),
+        marks.sketch(passage[:SKETCH]).decode(),
         [(cut.start - start, cut.end - start, cut.replacement.hex()) for cut in cuts],
     )

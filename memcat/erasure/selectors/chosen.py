@@ -152,12 +152,11 @@ class _Reader:
         if place.part not in self._parts:
             return
         search = self._search(place.part)
-        for sought in place.prints:
-            for seen in search.find(sought):
-                if seen.is_same_line or not has_moved:
-                    found = self._passage(place, search.part, sought, seen)
-                    doubt = (has_moved, not seen.is_same_line, abs(seen.offset - sought.offset))
-                    yield _Sighting(place, found, (self.mark, *found.cuts), doubt, seen.passage)
+        for sought, seen in search.find(place.prints):
+            if seen.is_same_line or not has_moved:
+                found = self._passage(place, search.part, sought, seen)
+                doubt = (has_moved, not seen.is_same_line, abs(seen.offset - sought.offset))
+                yield _Sighting(place, found, (self.mark, *found.cuts), doubt, seen.passage)
 
     def _copies(self, sightings: list[_Sighting]) -> Counter[tuple[str, bytes]]:
         """By part and passage."""
@@ -170,8 +169,8 @@ class _Reader:
 
     def _search(self, part: str) -> PartSearch:
         if part not in self._searches:
-            longest = max((each.size for p in self._places for each in p.prints), default=0)
-            self._searches[part] = PartSearch(self._parts[part], self._marks, longest)
+            prints = [each for place in self._places if place.part == part for each in place.prints]
+            self._searches[part] = PartSearch(self._parts[part], self._marks, prints)
         return self._searches[part]
 
     def _content(self, place: Place) -> str:

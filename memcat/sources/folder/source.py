@@ -118,7 +118,7 @@ class FolderSource(Source):
             if offsets:
                 record.version = editing.version_to_edit(path, record.version)
             if rule.kind == "memory" and is_note_name(name) and not is_root:
-                record.title = Path(path).stem
+                record.title = os.path.splitext(os.path.basename(path))[0]
             if rule.kind == "memory" and not rule.single:
                 record.shared = not (record.title or _DOCUMENT.search(name))
             if name.endswith(DRAFT_SUFFIX):
