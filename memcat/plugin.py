@@ -5,8 +5,9 @@ from memcat.agents.conventions import Conventions
 from memcat.agents.names import CONVERSATION_ID, LONGEST_SLUG, project_slug
 from memcat.env import Env, is_within
 from memcat.formats import fires, rewrite, text_of
-from memcat.formats.jsontext import members
+from memcat.formats.jsontext import members, spans_to_remove
 from memcat.formats.lines import first_field, json_lines, line_portions, object_cuts, read_json
+from memcat.formats.segment import byte_positions
 from memcat.model import Kind, Limit, Outcome, Problem, Scope, Store, epoch, short_hash, timestamp
 from memcat.passages.markdown import Markdown, front_matter
 from memcat.records import (
@@ -59,7 +60,7 @@ from memcat.sources.local.editors import (
     editor_workspaces,
     path_of_uri,
 )
-from memcat.sources.local.folder import AgentFolder, Origin, text_at
+from memcat.sources.local.folder import AgentFolder, Origin, origins_in, text_at
 from memcat.sources.local.processes import running_processes
 from memcat.sources.local.project_folder import rest_of_agent_folder
 from memcat.sources.local.protobuf import protobuf_strings
@@ -102,7 +103,13 @@ from memcat.sources.pacing import (
     polls,
     retry_delay,
 )
-from memcat.sources.places import PathOption, config_folders, configured_path, nested_files
+from memcat.sources.places import (
+    PathOption,
+    config_folders,
+    configured_folder,
+    configured_path,
+    nested_files,
+)
 from memcat.sources.processes import describe_process, writer_of
 from memcat.sources.remote.account import (
     AccountScanner,
@@ -245,11 +252,13 @@ __all__ = [
     "aws_client",
     "aws_error_code",
     "aws_errors",
+    "byte_positions",
     "check_positive",
     "checked_rows",
     "claude_code_cuts",
     "codex_cuts",
     "config_folders",
+    "configured_folder",
     "configured_path",
     "container_account",
     "describe_by_layout",
@@ -300,6 +309,7 @@ __all__ = [
     "numbered",
     "object_cuts",
     "open_file",
+    "origins_in",
     "own_identifiers",
     "owners_in",
     "owners_of_conversation",
@@ -329,6 +339,7 @@ __all__ = [
     "short_hash",
     "side_by_side",
     "similar_ids",
+    "spans_to_remove",
     "text_at",
     "text_of",
     "time_in",

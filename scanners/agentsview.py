@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcat.plugin import AgentFolder, Env, Files, LocalScanner, Origin, Table, epoch, read_rows
+from memcat.plugin import (
+    AgentFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Table,
+    origins_in,
+)
 
 _TABLES = {
     "*pricing*": Table(skip=True),
@@ -26,8 +34,7 @@ class Folder(AgentFolder):
     )
 
     def read_conversations(self) -> Iterator[Origin]:
-        rows = read_rows(self.base / "sessions.db", "SELECT cwd, id, ended_at FROM sessions")
-        return (Origin(str(folder or ""), str(name), epoch(time)) for folder, name, time in rows)
+        return origins_in(self.base / "sessions.db", "SELECT cwd, id, ended_at FROM sessions")
 
 
 class Agentsview(LocalScanner):

@@ -14,11 +14,9 @@ from memcat.plugin import (
     LocalScanner,
     Problem,
     Source,
-    StoreConfig,
     Table,
     is_folder,
     is_present,
-    likely_projects,
     read_text,
     setting_values,
 )
@@ -41,11 +39,7 @@ class Aider(LocalScanner):
     title = "Aider"
     agent = "aider"
     evidence = "real program, outside CI"
-
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
-        yield from super().discover(env, entry)
-        for project in () if entry else likely_projects(env):
-            yield from self.discover_in(env, project)
+    lists_no_projects = True
 
     def folders(self, env: Env) -> Iterator[Path | None]:
         return (env.variable(_variable(setting)) for setting in _MOVED_BY)

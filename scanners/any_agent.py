@@ -10,9 +10,8 @@ from memcat.plugin import (
     PathOption,
     Scanner,
     Source,
-    SourceError,
     StoreConfig,
-    configured_path,
+    configured_folder,
 )
 
 
@@ -24,8 +23,5 @@ class AnyAgent(Scanner):
 
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source]:
         assert entry is not None
-        path = configured_path(env, entry)
-        if env.home.is_relative_to(path):
-            reason = f"{path} holds the whole home folder, whose files are not all memory."
-            raise SourceError("too-wide", reason, "Set `path` to the agent's own folder.")
+        path = configured_folder(env, entry, "the agent's own folder")
         yield AnyAgentFolder("agent", env, path)

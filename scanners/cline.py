@@ -26,11 +26,11 @@ from memcat.plugin import (
     editor_user_folders,
     epoch,
     is_folder,
+    origins_in,
     paths_in,
     read_file,
     read_json,
     read_objects,
-    read_rows,
     read_text,
     setting_values,
     text_at,
@@ -76,8 +76,7 @@ class Tasks(AgentFolder):
                 _task(read_json(item)) for item in paths_in(data, "tasks/*/history_item.json")
             )
             for file in (data / "sessions.db", *paths_in(data, "*/sessions.db")):
-                rows = read_rows(file, "SELECT cwd, session_id FROM sessions")
-                yield from (Origin(str(folder or ""), str(session)) for folder, session in rows)
+                yield from origins_in(file, "SELECT cwd, session_id FROM sessions")
 
     def describe(self, record: Record, entry: Entry) -> None:
         super().describe(record, entry)

@@ -14,10 +14,9 @@ from memcat.plugin import (
     Scanner,
     Scope,
     Source,
-    SourceError,
     Store,
     StoreConfig,
-    configured_path,
+    configured_folder,
 )
 
 
@@ -36,10 +35,7 @@ class Folder(Scanner):
 
     def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source]:
         assert entry is not None
-        path, options = configured_path(env, entry), entry.options
-        if env.home.is_relative_to(path):
-            reason = f"{path} holds the whole home folder, whose files are not all memory."
-            raise SourceError("too-wide", reason, "Set `path` to the folder of notes itself.")
+        path, options = configured_folder(env, entry, "the folder of notes itself"), entry.options
         projects = [str(entry.path(env, project)) for project in options.projects]
         scope: Scope = options.scope or ("project" if projects else "user")
         store = Store("folder", str(path), scope, [options.kind], projects)

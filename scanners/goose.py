@@ -13,9 +13,8 @@ from memcat.plugin import (
     LocalScanner,
     Origin,
     Table,
-    epoch,
     json_lines,
-    read_rows,
+    origins_in,
     text_at,
 )
 
@@ -44,8 +43,7 @@ class Folder(AgentFolder):
             for _, _, head in islice(json_lines(file), 1):
                 yield Origin(text_at(head, "working_dir"), file.stem)
         query = "SELECT working_dir, id, updated_at FROM sessions"
-        for folder, session, time in read_rows(self.base / "sessions/sessions.db", query):
-            yield Origin(str(folder or ""), str(session), epoch(time))
+        yield from origins_in(self.base / "sessions/sessions.db", query)
 
 
 class Goose(LocalScanner):

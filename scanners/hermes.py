@@ -21,7 +21,7 @@ from memcat.plugin import (
     Result,
     SourceError,
     Table,
-    epoch,
+    origins_in,
     paths_in,
     read_rows,
     rewrite,
@@ -65,8 +65,7 @@ class Folder(AgentFolder):
             "SELECT cwd, id, coalesce((SELECT max(timestamp) FROM messages"
             " WHERE session_id = sessions.id), started_at) FROM sessions"
         )
-        for folder, session, time in read_rows(self.base / "state.db", query):
-            yield Origin(str(folder or ""), str(session), epoch(time))
+        return origins_in(self.base / "state.db", query)
 
     def accounts(self) -> Iterator[Account]:
         """A direct chat, on WhatsApp or by mail for example, belongs to whoever wrote to Hermes."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from memcat.plugin import (
@@ -32,6 +33,7 @@ from memcat.plugin import (
     read_rows,
     read_text,
     setting_values,
+    spans_to_remove,
     text_at,
 )
 
@@ -153,17 +155,9 @@ def _session_of(entry: Entry) -> str:
 
 
 def _without_chats(index: bytes, peers: set[str]) -> list[Cut]:
-    """Each entry goes with the comma after it. Those at the end go with the comma before."""
-    entries = [(_peer_in(key) in peers, portion) for key, portion in members(index)]
-    last_kept = max((n for n, (goes, _) in enumerate(entries) if not goes), default=-1)
-    cuts = []
-    for number, (goes, entry) in enumerate(entries):
-        if goes and number < last_kept:
-            cuts.append(Cut("content", entry.start, entries[number + 1][1].start, b""))
-        elif goes:
-            start = entries[number - 1][1].end if number else entry.start
-            cuts.append(Cut("content", start, entry.end, b""))
-    return cuts
+    going = [portion for key, portion in members(index) if _peer_in(key) in peers]
+    spans = chain.from_iterable(spans_to_remove(index, going))
+    return [Cut("content", start, end, b"") for start, end in spans]
 
 
 class OpenClaw(LocalScanner):

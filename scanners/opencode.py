@@ -22,10 +22,10 @@ from memcat.plugin import (
     Row,
     Source,
     Table,
-    epoch,
     is_file,
     is_folder,
     is_within,
+    origins_in,
     paths_in,
     read_json,
     read_rows,
@@ -71,17 +71,18 @@ class Data(AgentFolder):
     rules = _RULES
     pooled = signed = True
 
+    def databases(self) -> list[Path]:
+        found = ([root] if is_file(root) else paths_in(root, "*.db") for root in self.roots)
+        return [file for files in found for file in files if self.env.allows(file)]
+
     def query(self, sql: str) -> list[tuple[Any, ...]]:
-        files = [
-            f for root in self.roots for f in ([root] if is_file(root) else paths_in(root, "*.db"))
-        ]
-        return [row for file in files if self.env.allows(file) for row in read_rows(file, sql)]
+        return [row for file in self.databases() for row in read_rows(file, sql)]
 
     def read_conversations(self) -> Iterator[Origin]:
         for file in paths_in(self.base, "storage/session/*/*.json"):
             yield Origin(text_at(read_json(file), "directory"), file.stem)
-        for folder, session, time in self.query("SELECT directory, id, time_updated FROM session"):
-            yield Origin(str(folder or ""), str(session), epoch(time))
+        for file in self.databases():
+            yield from origins_in(file, "SELECT directory, id, time_updated FROM session")
 
     @cached_property
     def worktrees(self) -> dict[str, str]:

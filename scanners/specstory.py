@@ -14,10 +14,8 @@ from memcat.plugin import (
     Problem,
     Record,
     Source,
-    StoreConfig,
     Table,
     is_present,
-    likely_projects,
     paths_in,
     read_text,
     setting_values,
@@ -41,14 +39,10 @@ class SpecStory(LocalScanner):
     title = "SpecStory"
     agent = "specstory"
     folder = Folder
+    lists_no_projects = True
 
     def folders(self, env: Env) -> Iterable[Path | None]:
         return [env.home / ".specstory"]
-
-    def discover(self, env: Env, entry: StoreConfig | None) -> Iterator[Source | Problem]:
-        yield from super().discover(env, entry)
-        for project in () if entry else likely_projects(env):
-            yield from self.discover_in(env, project)
 
     def discover_in(self, env: Env, project: Path) -> Iterator[Source | Problem]:
         if not is_present(f"{project}/.specstory"):

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from memcat.plugin import AgentFolder, Env, Files, LocalScanner, Origin, Table, epoch, read_rows
+from memcat.plugin import (
+    AgentFolder,
+    Env,
+    Files,
+    LocalScanner,
+    Origin,
+    Table,
+    origins_in,
+)
 
 _OF_A_CONVERSATION = Table("transcript", "conversation_id", fixed=("working_directory",))
 _TABLES = {
@@ -29,8 +37,7 @@ class Folder(AgentFolder):
         query = (
             "SELECT working_directory, conversation_id, max(start_ts) FROM ai_queries GROUP BY 2"
         )
-        for folder, conversation, time in read_rows(self.base / "warp.sqlite", query):
-            yield Origin(str(folder or ""), str(conversation), epoch(time))
+        return origins_in(self.base / "warp.sqlite", query)
 
 
 class Warp(LocalScanner):

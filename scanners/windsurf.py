@@ -20,7 +20,7 @@ from memcat.plugin import (
     editor_sources,
     editor_user_folders,
     editor_workspaces,
-    read_rows,
+    origins_in,
 )
 
 _ENCRYPTED = "Windsurf encrypts it, so it could not be read."
@@ -61,8 +61,7 @@ class DevinCommandLine(AgentFolder):
     )
 
     def read_conversations(self) -> Iterable[Origin]:
-        rows = read_rows(self.base / "sessions.db", "SELECT working_directory, id FROM sessions")
-        return (Origin(str(folder or ""), str(session)) for folder, session in rows)
+        return origins_in(self.base / "sessions.db", "SELECT working_directory, id FROM sessions")
 
 
 class Windsurf(LocalScanner):

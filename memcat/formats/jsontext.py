@@ -23,6 +23,7 @@ _ESCAPE = re.compile(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt]"
 )
 _LENIENT = json.JSONDecoder(strict=False)
+_COMMA_AFTER = re.compile(rb"\s*,\s*")
 _NUMBER = re.compile(rb"-?\d[\d.]*")
 _OPAQUE_KEYS = {b"signature", b"thinkingSignature", b"thoughtSignature", b"encrypted_content"}
 _BASE64 = re.compile(rb"[\w+/=\\-]{20,}")
@@ -213,6 +214,22 @@ def members(data: Data, *path: str) -> Iterator[tuple[str, Portion]]:
             keys.pop()
             if len(keys) == len(path) + 1 and tuple(keys[:-1]) == path:
                 yield keys[-1], Portion(start, token.end(), member=True)
+
+
+def spans_to_remove(data: bytes, taken: Sequence[Portion]) -> Iterator[list[tuple[int, int]]]:
+    """A member of JSON takes the comma after it. The last takes the one before those that go."""
+    run_start = previous_end = -1
+    for portion in taken:
+        start, end = portion.start, portion.end
+        run_start = run_start if start == previous_end else start
+        comma = _COMMA_AFTER.match(data, end) if portion.member else None
+        previous_end = comma.end() if comma else end
+        spans = [(start, previous_end)]
+        if portion.member and not comma:
+            before = len(data[:run_start].rstrip())
+            if data[before - 1 : before] == b",":
+                spans.append((before - 1, run_start))
+        yield spans
 
 
 def _compose(outer: Callable[[int], int], inner: Callable[[int], int]) -> Callable[[int], int]:

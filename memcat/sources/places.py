@@ -48,6 +48,15 @@ def configured_path(env: Env, entry: StoreConfig) -> Path:
     return path
 
 
+def configured_folder(env: Env, entry: StoreConfig, meant: str) -> Path:
+    """For one that is searched whole. `meant` says what `path` should name."""
+    path = configured_path(env, entry)
+    if env.home.is_relative_to(path):
+        reason = f"{path} holds the whole home folder, whose files are not all memory."
+        raise SourceError("too-wide", reason, f"Set `path` to {meant}.")
+    return path
+
+
 def config_folders(env: Env, variable: str, name: str, marks: Sequence[str]) -> list[Path]:
     """An agent's folder `~/.NAME`, and others: in its variable, in a shell alias that sets it, or
     named like it. Those must hold one of `marks`."""

@@ -128,6 +128,7 @@ class Watcher:
                     workspace.ledger.append(entry)
                 fields = ("id", "check", "rule", "severity", "store", "path")
                 yield _event("finding", **{name: getattr(finding, name) for name in fields})
+        yield from self._report(result.problems)
 
     def _sync(self) -> Iterator[Event]:
         if takes_part(self._workspace):

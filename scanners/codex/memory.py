@@ -24,6 +24,8 @@ from memcat.plugin import (
     Row,
     SourceError,
     Store,
+    as_text,
+    byte_positions,
     read_rows,
     try_lock,
 )
@@ -45,7 +47,7 @@ _RULES = (
     ),
 )
 _CWD = re.compile(r"(?m)(?:\bcwd[=:] ?|^#+ +)`?((?:[/~]|[A-Za-z]:\\)[^\n;,`)]*)")
-_LARGEST = 8 << 20
+_HEADER = 4096  # bytes
 
 
 class Memory(FolderSource):
@@ -70,7 +72,7 @@ class Memory(FolderSource):
         if path.name in _MERGED:
             record.portions = partial(self._portions, path)
         else:
-            header = _read(path)[:2000].partition("\n\n")[0]
+            header = _if_readable(path, _HEADER).partition("\n\n")[0]
             record.projects = self._projects_in(header)
             if thread := CONVERSATION_ID.search(header):
                 self.threads.attribute(record, thread[0])
@@ -128,13 +130,13 @@ class Memory(FolderSource):
                 projects.update(self.threads.project_of(str(thread)))
         for entry in self.entries:
             if entry.rule.summary and entry.form == "file":
-                projects.update(self._projects_in(_read(Path(entry.path))))
+                projects.update(self._projects_in(_if_readable(Path(entry.path))))
         return tuple(sorted(projects))
 
     def _portions(self, path: Path) -> Iterator[Portion]:
         """A section is the project's that its own lines point to. The rest is merged from all."""
-        text, written = _read(path), path.stat().st_mtime
-        markdown = Markdown(text)
+        text, written = as_text(path.read_bytes()), path.stat().st_mtime
+        markdown, byte_at = Markdown(text), byte_positions(text, 0)
         sections = [span for _, span in markdown.sections()]
         starts = [start for start, _ in sections]
         is_rebuilt = path.name == "raw_memories.md"  # its own lines are Codex's, not the model's
@@ -142,13 +144,9 @@ class Memory(FolderSource):
         def portion(start: int, end: int, evidence: str) -> Portion:
             projects, threads = self._projects_in(evidence), CONVERSATION_ID.findall(evidence)
             times = [time for thread in threads if (time := self.threads.last_change(thread))]
-            low, size = (
-                len(t.encode("utf-8", "surrogateescape")) for t in (text[:start], text[start:end])
-            )
             origin = projects or self._fed_by
-            return Portion(
-                low, low + size, origin, "", max(times, default=written), merged=len(projects) != 1
-            )
+            newest, merged = max(times, default=written), len(projects) != 1
+            return Portion(byte_at(start), byte_at(end), origin, "", newest, merged=merged)
 
         reach = 0
         for (start, end), own_end in zip([(0, 0), *sections], [*starts, len(text)], strict=True):
@@ -174,7 +172,7 @@ class Memory(FolderSource):
         return tuple(sorted(projects))
 
 
-def _read(path: Path) -> str:
+def _if_readable(path: Path, size: int = -1) -> str:
     with suppress(OSError), open(path, "rb") as file:
-        return file.read(_LARGEST).decode("utf-8", "surrogateescape")
+        return as_text(file.read(size))
     return ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -11,6 +10,7 @@ from memcat.env import Env
 from memcat.erasure.origins import origin_of, portions_of
 from memcat.erasure.selector import Selector
 from memcat.erasure.target import Target, target
+from memcat.formats.jsontext import spans_to_remove
 from memcat.formats.segment import decode
 from memcat.formats.wrappers import unwrapped
 from memcat.model import Problem, Skipped
@@ -19,7 +19,6 @@ from memcat.workspace import Workspace
 
 Verdict = Literal["take", "leave"] | Problem | Skipped
 _SHOWN = 300
-_COMMA_AFTER = re.compile(rb"\s*,\s*")
 
 
 class WholeSelector(Selector):
@@ -75,7 +74,7 @@ class WholeSelector(Selector):
         with unwrapped(part.content) as plain:
             data = b"".join(plain.chunks)
         line, counted = 1, 0
-        for portion, spans in zip(taken, _spans(data, taken), strict=True):
+        for portion, spans in zip(taken, spans_to_remove(data, taken), strict=True):
             line, counted = line + data.count(b"\n", counted, portion.start), portion.start
             cuts = [Cut(part.field, start, end, b"") for start, end in spans]
             text = decode(data[portion.start : min(portion.end, portion.start + 2**20)]).strip()
@@ -83,19 +82,3 @@ class WholeSelector(Selector):
             yield target(
                 source, record, shown, self.rule, cuts=cuts, where={"line": line}, person=person
             )
-
-
-def _spans(data: bytes, taken: list[Portion]) -> Iterator[list[tuple[int, int]]]:
-    """A member of JSON takes the comma after it. The last takes the one before those that go."""
-    run_start = previous_end = -1
-    for portion in taken:
-        start, end = portion.start, portion.end
-        run_start = run_start if start == previous_end else start
-        comma = _COMMA_AFTER.match(data, end) if portion.member else None
-        previous_end = comma.end() if comma else end
-        spans = [(start, previous_end)]
-        if portion.member and not comma:
-            before = len(data[:run_start].rstrip())
-            if data[before - 1 : before] == b",":
-                spans.append((before - 1, run_start))
-        yield spans

@@ -13,15 +13,15 @@ from typing import Any, ClassVar, NamedTuple
 from memcat.env import Env
 from memcat.formats.jsontext import members
 from memcat.formats.lines import line_portions
-from memcat.model import Limit, Problem, Store
+from memcat.model import NOTE_KINDS, Limit, Problem, Store, epoch
 from memcat.records import Change, Hint, Portion, Reach, Record, Source
 from memcat.sources.folder import Entry, Files, FolderSource
 from memcat.sources.local.processes import holder_of, running_processes
 from memcat.sources.local.reasoning import SIGNED, reasoning_cuts
 from memcat.sources.local.whole import WholeDatabase
+from memcat.sources.sqlite.connect import read_rows
 from memcat.sources.sqlite.source import Row
 
-_NOTES = ("memory", "instructions", "skill")
 _EVERYWHERE = (
     Files("**/node_modules", skip=True),
     Files(".git", history=False),  # someone keeps the agent's folder under version control
@@ -32,6 +32,12 @@ class Origin(NamedTuple):
     project: str = ""
     conversation: str = ""
     modified: float | None = None
+
+
+def origins_in(database: Path, query: str) -> Iterator[Origin]:
+    """The query gives each conversation's project, its id and perhaps its time."""
+    for project, conversation, *time in read_rows(database, query):
+        yield Origin(str(project or ""), str(conversation), *map(epoch, time))
 
 
 def text_at(value: Any, *keys: str) -> str:
@@ -179,7 +185,7 @@ class AgentFolder(FolderSource):
     def user_of(self, record: Record) -> str | None:
         if isinstance(record.key, Entry) and record.key.rule.fragments:
             return next(filter(None, map(holder_of, [*self._index_databases, record.path])), None)
-        if record.kind not in _NOTES and self.editor_state:
+        if record.kind not in NOTE_KINDS and self.editor_state:
             return holder_of(str(self.editor_state)) or super().user_of(record)
         if record.kind == "transcript" and self.program and record.modified:
             for process in running_processes(self.env, self.program):
@@ -192,7 +198,8 @@ class AgentFolder(FolderSource):
 def _completed(rules: tuple[Files, ...]) -> tuple[Files, ...]:
     """People link their notes and each of their skills, and keep them in their own git."""
     own = [
-        replace(rule, history=False, follow=True) if rule.kind in _NOTES else rule for rule in rules
+        replace(rule, history=False, follow=True) if rule.kind in NOTE_KINDS else rule
+        for rule in rules
     ]
     own += [replace(rule, glob=f"{rule.glob}/*") for rule in own if rule.kind == "skill"]
     return (*_EVERYWHERE, *own)

@@ -37,6 +37,7 @@ class LocalScanner(Scanner):
     agent: ClassVar[str]
     folder: ClassVar[type[AgentFolder]] = AgentFolder
     in_project: ClassVar[tuple[Files, ...]] = ()  # plain paths, with `*` only in the last name
+    lists_no_projects: ClassVar[bool] = False  # so it is also sought in the usual places for them
 
     def folders(self, env: Env) -> Iterable[Path | None]:
         """Where the agent may keep its data. None stands for an unset variable."""
@@ -50,6 +51,8 @@ class LocalScanner(Scanner):
             roots = {os.path.realpath(root): root for root in self.folders(env) if root}
             for root in filter(is_present, roots.values()):
                 yield from self.sources(env, root)
+            for project in likely_projects(env) if self.lists_no_projects else ():
+                yield from self.discover_in(env, project)
         elif not is_present(root := entry.path(env, entry.options.path)):
             reason = f"The store {entry.name!r} does not exist."
             yield Problem(

@@ -17,9 +17,10 @@ from memcat.plugin import (
 from .reading import Download
 
 _LAYOUTS = {
-    "claude-code/projects/": Layout(fixed=frozenset(CLAUDE_CODE.fixed)),
-    # A fork keeps byte offsets into its parent.
-    "codex/sessions/": Layout(fixed=frozenset(CODEX.fixed), same_length=True),
+    # A fork of Codex's keeps byte offsets into its parent.
+    f"{agent.name}/{folder}/": Layout(fixed=frozenset(agent.fixed), same_length=agent is CODEX)
+    for agent in (CLAUDE_CODE, CODEX)
+    for folder in agent.conversation_folders
 }
 
 

@@ -235,6 +235,20 @@ def test_one_client_leaves_the_pool_and_the_other_stays(memcat, home, codex, dat
     assert kept == [(facts["globex"],)]
 
 
+def test_a_project_leaves_the_end_of_a_large_pool(memcat, home, codex):
+    facts = {"globex": "Ten calls é. " * 700_000, "acme": "Refunds need two signatures."}
+    sections = {}
+    for client, fact in facts.items():
+        thread = codex.thread(client, "Hello")[0]
+        sections[client] = f"## Thread `{thread}`\ncwd: {home / client}\n\n- {fact}\n\n"
+    pool = write(codex.root / "memories/raw_memories.md", "".join(sections.values()))
+
+    memcat("purge", "--project", home / "acme", "--yes")
+
+    is_only_the_others = pool.read_text("utf-8") == sections["globex"]
+    assert is_only_the_others
+
+
 def test_moved_and_default_folders_are_all_searched(memcat, home, claude, tmp_path):
     moved, second = Claude(tmp_path, "elsewhere"), Claude(home, ".claude-work")
     aliased = Claude(home, "configs/client")

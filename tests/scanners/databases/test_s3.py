@@ -135,6 +135,20 @@ def test_a_conversation_loses_its_signed_reasoning_and_the_lines_of_the_persons_
     assert "Uploads" not in bucket("list_multipart_uploads")  # MinIO hides them under a prefix
 
 
+@pytest.mark.parametrize("folder", ["sessions", "archived_sessions"])
+def test_a_conversation_of_codex_keeps_its_length_for_its_forks(app, moto, folder):
+    bucket, key = Bucket(app, moto), f"memory/codex/{folder}/rollout-1.jsonl"
+    said = {"payload": {"content": [{"text": "Zoë Müller is ill. The build is green."}]}}
+    before = (json.dumps(said) + "\n").encode()
+    bucket.put(key, before)
+
+    app.purge()
+
+    (after,) = bucket.everything()[key]
+    assert b"is ill" not in after
+    assert len(after) == len(before)
+
+
 def test_a_write_in_between_is_not_lost(app):
     server = servers.shared(servers.minio)
     bucket, racing = Bucket(app, server), [NOTE + "- Written just now.\n"]
