@@ -55,9 +55,10 @@ class Aider(LocalScanner):
         names = [*_HISTORIES, *_CACHES]
         for file in (f"{project}/.aider.conf.yml", f"{project}/.env"):
             text = read_text(file)
-            for setting in _MOVED_BY if "history" in text.lower() else ():
-                moved = setting_values(f"{re.escape(setting)}|{_variable(setting)}", text)
-                names += map(env.rebase, moved)
+            if "history" in text.lower():
+                for setting in _MOVED_BY:
+                    moved = setting_values(f"{re.escape(setting)}|{_variable(setting)}", text)
+                    names += map(env.rebase, moved)
         if only := [name for name in names if is_present(os.path.join(project, name))]:
             origin = "" if project == env.home else str(project)
             yield Histories(self.agent, env, project, origin, list(dict.fromkeys(only)))

@@ -87,9 +87,10 @@ class BasicMemory(LocalScanner):
             yield env.home / "basic-memory"
         for folder in filter(None, settings):
             projects = read_json(folder / "config.json").get("projects")
-            for project in projects.values() if isinstance(projects, dict) else ():
-                notes = env.locate(text_at(project) or text_at(project, "path"))
-                yield notes if notes and not env.home.is_relative_to(notes) else None
+            if isinstance(projects, dict):
+                for project in projects.values():
+                    notes = env.locate(text_at(project) or text_at(project, "path"))
+                    yield notes if notes and not env.home.is_relative_to(notes) else None
 
     def sources(self, env: Env, root: Path) -> Iterator[Source]:
         is_index = is_present(root / "memory.db") or "projects" in read_json(root / "config.json")

@@ -61,9 +61,10 @@ class Sessions(AgentFolder):
                 )
                 yield Origin(project, file.stem)
             spaces = read_json(account / "spaces.json").get("spaces")
-            for space in spaces if isinstance(spaces, list) else ():
-                if name := text_at(space, "id"):
-                    yield Origin(_only_folder(space.get("folders")), name)
+            if isinstance(spaces, list):
+                for space in spaces:
+                    if name := text_at(space, "id"):
+                        yield Origin(_only_folder(space.get("folders")), name)
 
 
 class Drafts(AgentFolder):

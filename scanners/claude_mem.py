@@ -47,8 +47,9 @@ class Folder(AgentFolder):
         """claude-mem knows a project only by the last part of its path."""
         known = read_json(self.env.home / ".claude.json").get("projects")
         paths = defaultdict(set)
-        for path in known if isinstance(known, dict) else ():
-            paths[PureWindowsPath(path).name].add(path)
+        if isinstance(known, dict):
+            for path in known:
+                paths[PureWindowsPath(path).name].add(path)
         return paths
 
     def projects(self) -> Iterator[str]:

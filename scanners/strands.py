@@ -56,13 +56,14 @@ class Folder(AgentFolder):
         owned, similar = set(), set()
         # Strands refuses an id of which an empty folder is left.
         empty_folders = [entry for entry in self.entries if entry.form == "name"]
-        for entry in (*self.plain_files(), *empty_folders) if hint.owners else ():
-            record = _with_owners(self.record(entry), hint)
-            if is_owned(record, hint):
-                owned.add(record.path)
-                yield record
-            elif resembles_owned(record, hint):
-                similar.add(record.conversation)
+        if hint.owners:
+            for entry in (*self.plain_files(), *empty_folders):
+                record = _with_owners(self.record(entry), hint)
+                if is_owned(record, hint):
+                    owned.add(record.path)
+                    yield record
+                elif resembles_owned(record, hint):
+                    similar.add(record.conversation)
         yield from similar_ids(len(similar), "sessions", self.store.id)
         for found in super().records(hint):
             if not isinstance(found, Record):

@@ -55,9 +55,12 @@ def run_for_all_users(
     results = for_each_home(Env.current(), homes, arguments, variables)
     if as_json:
         output.print_json({"homes": results})
-    for each in [] if as_json else results:
-        trouble = each.result.get("error", "incomplete")
-        output.say(f"{each.home}: {trouble if each.code else 'done'}", "red" if each.code else "")
+    else:
+        for each in results:
+            if each.code:
+                output.say(f"{each.home}: {each.result.get('error', 'incomplete')}", "red")
+            else:
+                output.say(f"{each.home}: done")
     if all(each.code == output.USAGE for each in results):
         raise typer.Exit(output.USAGE)
     output.finish([each for each in results if each.code])

@@ -74,7 +74,7 @@ def print_json(value: Any) -> None:
     write = sys.stdout.write
     write("{")
     for number, (name, field) in enumerate(fields.items()):
-        write(f"{',' * bool(number)}\n  {json.dumps(name)}: ")
+        write(f"{',' if number else ''}\n  {json.dumps(name)}: ")
         if isinstance(field, list) and field:
             for index, item in enumerate(field):
                 write(f"{',' if index else '['}\n    {json.dumps(to_json(item))}")

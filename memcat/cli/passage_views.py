@@ -99,7 +99,7 @@ def importance(passage: Folded) -> tuple[bool, bool, bool]:
 def _details(passage: Folded, location: str, home: str, as_plan: bool) -> str:
     hits, first = passage.hits, _first(passage)
     place = place_of(first, location, home)
-    notes = [place + f", and {len(hits) - 1:,} more like it" * (len(hits) > 1)]
+    notes = [f"{place}, and {len(hits) - 1:,} more like it" if len(hits) > 1 else place]
     if as_plan:
         notes.append(", ".join(sorted(set(map(_fate, hits)))))
     if any(hit.shared and hit.action == "edit" for hit in hits):

@@ -60,7 +60,9 @@ def apply_holds(
                 spreading[unit] = hold
             if each.hit.action == "delete" and each.record.title:
                 notes[PurePath(each.record.path)] = hold
-    for each in targets if spreading or notes else ():
+    if not (spreading or notes):
+        return
+    for each in targets:
         unit = _unit(each, whole)
         if whole and each.record.portions and each.cuts:
             unit = origins_of(each, workspace.env)[0].conversation

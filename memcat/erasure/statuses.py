@@ -72,10 +72,11 @@ def _own_obstacle(target: Target) -> Problem | None:
 def _spare_what_must_stay_whole(targets: list[Target]) -> None:
     """Signed reasoning that cannot go must not be edited either, or the agent could not resume."""
     blocked = {t.key: t for t in targets if t.is_related_change and t.cuts and t.obstacle}
-    for each in targets if blocked else ():
-        block = blocked.get(each.key)
-        if block and each.hit.action == "edit" and not each.obstacle and _takes(block, each):
-            each.obstacle = block.obstacle
+    if blocked:
+        for each in targets:
+            block = blocked.get(each.key)
+            if block and each.hit.action == "edit" and not each.obstacle and _takes(block, each):
+                each.obstacle = block.obstacle
 
 
 def _takes(target: Target, kept: Target) -> bool:

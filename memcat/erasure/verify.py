@@ -92,10 +92,11 @@ def _people(
         person = asked if person is None or asked.covers(person) else person
     if person is None:
         return None
-    for erased in workspace.suppressions.active() if not person.exclude else ():
-        earlier = Person.parse(erased.subjects, erased.exclude)
-        if earlier.covers(Person(person.identifiers)):
-            person.exclude += earlier.exclude
+    if not person.exclude:
+        for erased in workspace.suppressions.active():
+            earlier = Person.parse(erased.subjects, erased.exclude)
+            if earlier.covers(Person(person.identifiers)):
+                person.exclude += earlier.exclude
     extent: Extent = "mention" if scope.get("extent") == "mention" else "passage"
     return People(
         [person], extent, scope.get("include_possible", False), scope.get("follow", False)

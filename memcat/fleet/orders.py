@@ -217,7 +217,8 @@ def _answer(
     codes = dict.fromkeys((each.code, each.store) for each in details)
     unseen = [*plan.limits, *(limit for _, limit in plan.user_files)]
     limits = [*machine.scope.limits, *(limit.code for limit in unseen)]
-    limits += ["skipped-stores"] * bool(plan.skipped and machine.scope.stores is None)
+    if plan.skipped and machine.scope.stores is None:
+        limits.append("skipped-stores")
     facts = facts | {
         "status": "incomplete" if problems else "complete",
         "searched": len(plan.stores),

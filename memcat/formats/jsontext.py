@@ -188,12 +188,13 @@ def unescape(body: Data, base: int) -> tuple[str, Callable[[int], int]]:
     lost = [0]
 
     def position_at(position: int) -> int:
-        for escape in escapes if not after_escapes or after_escapes[-1] <= position else ():
-            start, end = escape.span()
-            lost.append(lost[-1] + end - start - 1)
-            after_escapes.append(end - lost[-1])
-            if after_escapes[-1] > position:
-                break
+        if not after_escapes or after_escapes[-1] <= position:
+            for escape in escapes:
+                start, end = escape.span()
+                lost.append(lost[-1] + end - start - 1)
+                after_escapes.append(end - lost[-1])
+                if after_escapes[-1] > position:
+                    break
         return byte_at(position + lost[bisect_right(after_escapes, position)])
 
     return text, position_at

@@ -97,9 +97,10 @@ class Call:
         paths = [f"{folder}/{layout.format(name)}" for folder in folders for layout in layouts]
         touches = [Touch(absolute(path, self.folder)) for path in paths]
         touches = [touch for touch in touches if os.path.exists(touch.path)]
-        for layout in layouts if plugin else ():
-            path = f"{root}/plugins/cache/*/{plugin}/*/{layout.format(name)}"
-            touches.append(Touch(absolute(path, self.folder)))
+        if plugin:
+            for layout in layouts:
+                path = f"{root}/plugins/cache/*/{plugin}/*/{layout.format(name)}"
+                touches.append(Touch(absolute(path, self.folder)))
         return touches
 
 

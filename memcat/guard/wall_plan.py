@@ -121,7 +121,9 @@ class WallPlan:
         }
         untrusted = [folder for folder in roots if self._trust(folder, levels) != "trusted"]
         clients = sorted({client for folder in untrusted for client in roots[folder]})
-        for key in _CODEX_SWITCHES if untrusted else ():
+        if not untrusted:
+            return
+        for key in _CODEX_SWITCHES:
             others = f" and {len(untrusted) - 1} more" if untrusted[1:] else ""
             reason = (
                 f"Switches Codex's memory off in all projects, because it ignores the settings of "

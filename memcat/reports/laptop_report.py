@@ -68,7 +68,7 @@ def _label(store: Store, home: str) -> str:
         return store.name
     if store.scope == "project" and store.projects:
         names = ", ".join(os.path.basename(project) for project in store.projects)
-        return names + " (own files)" * (store.projects == [store.location])
+        return f"{names} (own files)" if store.projects == [store.location] else names
     return store.location.replace(home, "~", 1)
 
 

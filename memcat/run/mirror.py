@@ -53,10 +53,9 @@ class Mirror:
             manifest.private = {manifest.key(name) for name in local.keys() - etags.keys()}
         reconcile = partial(self._reconcile, etags, is_stale)
         list(side_by_side(reconcile, sorted(etags.keys() | local.keys()), _THREADS))
-        for path in (
-            self.root.glob(self.agent.derived) if is_outdated and self.agent.derived else ()
-        ):
-            self._set_aside(path.name)
+        if is_outdated and self.agent.derived:
+            for path in self.root.glob(self.agent.derived):
+                self._set_aside(path.name)
         for key in manifest.files.keys() - set(map(manifest.key, etags)):
             del manifest.files[key]
         manifest.store, manifest.erasure, manifest.is_open = self._store, erasure, True

@@ -85,8 +85,9 @@ def _sweep() -> dict[str, list[psutil.Process]]:
 
     writers: dict[str, list[psutil.Process]] = {}
     for process in psutil.process_iter():
-        for path in _written_by(process) if process.pid != os.getpid() else ():
-            writers.setdefault(path, []).append(process)
+        if process.pid != os.getpid():
+            for path in _written_by(process):
+                writers.setdefault(path, []).append(process)
     return writers
 
 

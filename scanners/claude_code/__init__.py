@@ -60,7 +60,8 @@ class ClaudeCode(Scanner):
             return
         if env.home / ".claude" not in roots:
             state = UserFiles(Origins(env, env.home / ".claude"))
-            yield from [state] * state.exists()
+            if state.exists():
+                yield state
         for folder in filter(is_folder, _side_folders(env)):
             yield SideFiles(env, folder, everywhere)
         if not env.confined:

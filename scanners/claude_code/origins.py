@@ -59,9 +59,10 @@ class Origins:
         """As a store's controls. No user's file can override what an administrator has set."""
         own = self.root / "settings.json"
         controls = {"expiry_kinds": ["transcript"], "expiry_setting": _CLEAN_UP}
-        for values in [] if self.env.confined else reversed(managed_settings(self.env)):
-            if isinstance(days := values.get(_CLEAN_UP), int | float):
-                return {"expiry_days": days, **controls}
+        if not self.env.confined:
+            for values in reversed(managed_settings(self.env)):
+                if isinstance(days := values.get(_CLEAN_UP), int | float):
+                    return {"expiry_days": days, **controls}
         days = read_json(own).get(_CLEAN_UP)
         days = days if isinstance(days, int | float) else _DEFAULT_CLEAN_UP_DAYS
         return {"expiry_days": days, **controls, "expiry_file": str(own)}
@@ -210,9 +211,11 @@ class Origins:
             return []
         found, pending = [], [(home, name[prefix.end() :])]
         for folder, rest in pending:
-            found += [str(folder)] * (not rest)
+            if not rest:
+                found.append(str(folder))
+                continue
             with suppress(OSError):
-                for child in os.listdir(folder) if rest else ():
+                for child in os.listdir(folder):
                     step = project_slug(f"/{child}")
                     if f"{rest}-".startswith(f"{step}-") and os.path.isdir(folder / child):
                         pending.append((folder / child, rest[len(step) :]))
@@ -223,11 +226,14 @@ class Origins:
         """Projects by conversation, and by the hash of pasted text."""
         sessions, pastes = {}, defaultdict(set)
         history = self.root / "history.jsonl"
-        for _, _, line in json_lines(history) if self.env.allows(history) else ():
-            if isinstance(project := line.get("project"), str):
-                sessions[str(line.get("sessionId"))] = project
-                pasted = line.get("pastedContents")
-                for paste in pasted.values() if isinstance(pasted, dict) else ():
+        if not self.env.allows(history):
+            return {}, {}
+        for _, _, line in json_lines(history):
+            if not isinstance(project := line.get("project"), str):
+                continue
+            sessions[str(line.get("sessionId"))] = project
+            if isinstance(pasted := line.get("pastedContents"), dict):
+                for paste in pasted.values():
                     if isinstance(paste, dict):
                         pastes[str(paste.get("contentHash"))].add(project)
         return sessions, pastes

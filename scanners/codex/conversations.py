@@ -97,14 +97,22 @@ class Conversations(FolderSource):
 
     def related(self, reach: Reach) -> Iterator[Change | Problem]:
         yield from super().related(reach)
-        for entry in self.entries if reach.whole else ():
+        if reach.whole:
+            yield from self._fragments_of(reach.conversations)
+        else:
+            yield from self._reasoning_in(reach.conversations)
+
+    def _fragments_of(self, conversations: frozenset[str]) -> Iterator[Change]:
+        for entry in self.entries:
             is_copy = entry.rule.fragments or entry.name.startswith("db-backups/")
-            if is_copy and entry.size and not reach.conversations.isdisjoint(_threads_in(entry)):
+            if is_copy and entry.size and not conversations.isdisjoint(_threads_in(entry)):
                 reason = "It cannot be edited, and holds part of a conversation that goes."
                 yield Change(self.record(entry), delete=True, reason=reason)
+
+    def _reasoning_in(self, conversations: frozenset[str]) -> Iterator[Change]:
         # A fork is sent its parent's text, and reasons about it.
-        affected = {fork for thread in reach.conversations for fork in self.threads.family(thread)}
-        for entry in self.entries if not reach.whole else ():
+        affected = {fork for thread in conversations for fork in self.threads.family(thread)}
+        for entry in self.entries:
             thread = CONVERSATION_ID.search(entry.name)
             if entry.rule.same_length and entry.size and thread and thread[0] in affected:
                 record = self.record_to_edit(entry)

@@ -33,7 +33,9 @@ def collections(folder: Path) -> list[Path]:
 
 def shares_a_memory(folder: Path, histories: list[Path]) -> bool:
     """Whether one of these histories was written together with this Qdrant folder."""
-    for file in collections(folder) if histories else ():
+    if not histories:
+        return False
+    for file in collections(folder):
         for (key,) in read_rows(file, "SELECT id FROM points ORDER BY rowid DESC LIMIT 20"):
             query = "SELECT 1 FROM history WHERE memory_id = ? LIMIT 1"
             if any(read_rows(history, query, [_point_id(key)]) for history in histories):

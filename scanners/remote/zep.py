@@ -127,8 +127,9 @@ class Project(ProjectSource):
         yield from listed_items((self._graph, graph) for graph in self._graphs)
         authors = dict.fromkeys(row.get("user_uuid") for row in self._rows("GET threads"))
         yield from listed_items((self._threads, user) for user in authors)
-        for agent in self._rows("POST agents/list", absent=(404,)) if self._has_traces else ():
-            yield from self._traces(agent["uuid"])
+        if self._has_traces:
+            for agent in self._rows("POST agents/list", absent=(404,)):
+                yield from self._traces(agent["uuid"])
         yield from self._standalone_graphs()
         yield from map(self._user, self._users.values())
 
@@ -167,8 +168,9 @@ class Project(ProjectSource):
         newest_edge: dict[str, float | None] = defaultdict(lambda: None)
         for collection in _GRAPH:
             for item in self._collection(graph, collection):
-                for path in item.inside if item.type == "edge" else ():
-                    newest_edge[path] = latest([newest_edge[path], item.modified])
+                if item.type == "edge":
+                    for path in item.inside:
+                        newest_edge[path] = latest([newest_edge[path], item.modified])
                 # A node must not expire before the edges that would go with it.
                 item.modified = latest([item.modified, newest_edge.get(item.path)])
                 yield item

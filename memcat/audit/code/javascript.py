@@ -123,13 +123,14 @@ class _Reader:
         function = self.read(callee, scope)
         arguments: list[Expression] = []
         options: dict[str, Expression] = {}
-        for argument in listed.named_children if listed else []:
-            if argument.type == "object":
-                fields = self._fields(argument, scope)
-                options |= fields
-                arguments.append(Mix(tuple(fields.values())))
-            elif argument.type != "comment":
-                arguments.append(self.read(argument, scope))
+        if listed:
+            for argument in listed.named_children:
+                if argument.type == "object":
+                    fields = self._fields(argument, scope)
+                    options |= fields
+                    arguments.append(Mix(tuple(fields.values())))
+                elif argument.type != "comment":
+                    arguments.append(self.read(argument, scope))
         if arguments and callee and callee.type in ("identifier", "import"):
             if _text(callee) in ("require", "__require", "import") and isinstance(
                 arguments[0], Text
@@ -169,12 +170,13 @@ class _Reader:
         scope = Scope(name, outer)
         outer.bind(name, Mix())
         parameters = node.child_by_field_name("parameters")
-        for parameter in parameters.named_children if parameters else []:
-            if isinstance(plain := self.read(parameter, scope), Name):
-                scope.bind(plain.name, Mix())
-            elif any(child.type == "accessibility_modifier" for child in parameter.children):
-                own = _text(parameter.child_by_field_name("pattern"))
-                outer.bind(own, Name(own), scope)
+        if parameters:
+            for parameter in parameters.named_children:
+                if isinstance(plain := self.read(parameter, scope), Name):
+                    scope.bind(plain.name, Mix())
+                elif any(child.type == "accessibility_modifier" for child in parameter.children):
+                    own = _text(parameter.child_by_field_name("pattern"))
+                    outer.bind(own, Name(own), scope)
         body = node.child_by_field_name("body")
         value = self.read(body, scope)
         if body and body.type != "statement_block":

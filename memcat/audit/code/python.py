@@ -93,7 +93,7 @@ def _import(node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
     for alias in node.names:
         if isinstance(node, ast.ImportFrom):
             name = ".".join(filter(None, (node.module, alias.name)))
-            scope.bind(alias.asname or alias.name, Imported("." * bool(node.level) + name))
+            scope.bind(alias.asname or alias.name, Imported(f".{name}" if node.level else name))
         else:
             package = alias.name.partition(".")[0]
             scope.bind(alias.asname or package, Imported(alias.name if alias.asname else package))

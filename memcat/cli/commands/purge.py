@@ -105,8 +105,9 @@ def command(
     if plan and is_reviewed:
         job = read_plan(plan, workspace, people, search_scope)
     elif people:
-        for person in people if not allow_short else ():
-            person.refuse_if_too_short()
+        if not allow_short:
+            for person in people:
+                person.refuse_if_too_short()
         selector = People(people, extent.value, include_possible, follow=not no_follow)
         job = Job(workspace, selector, search_scope)
     elif finding:

@@ -44,10 +44,13 @@ def command(
         from memcat.watch import service
 
         workspace = reopen()
-        arguments = ["--data-dir", str(workspace.data_dir), *["--expire"] * expire]
+        arguments = ["--data-dir", str(workspace.data_dir)]
+        if expire:
+            arguments.append("--expire")
         if config or workspace.variables.get("MEMCAT_CONFIG"):
             arguments += ["--config", str(workspace.config.path)]
-        arguments += ["--home", str(workspace.env.home)] * bool(home)
+        if home:
+            arguments += ["--home", str(workspace.env.home)]
         env = Env.current()
         done = service.install(env, arguments) if action == "install" else service.uninstall(env)
         state = (
@@ -71,8 +74,9 @@ def command(
         problems = [e for e in events if e["event"] == "problem" or e.get("status") == "incomplete"]
         if as_json:
             output.print_json({"events": events, "problems": problems})
-        for event in events if not as_json else ():
-            _print(event, False)
+        else:
+            for event in events:
+                _print(event, False)
         output.finish(problems)
         return
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -55,7 +55,9 @@ def _keep_what_kept_notes_need(targets: Sequence[Target]) -> None:
     kept = {
         t.record.path: t for t in targets if t.hit.status == "kept" and t.hit.role == "own-note"
     }
-    for each in targets if kept else ():
+    if not kept:
+        return
+    for each in targets:
         for path, note in kept.items():
             link = f"]({path.replace(chr(92), '/').rpartition('/')[2]})"
             if each.is_wanted and (each.derived_from == path or link in each.hit.text):

@@ -152,10 +152,11 @@ class EarlierPassages(EarlierRules):
         near = [
             each for each in earlier if not own or any(map(self._stretches[each].overlaps, own))
         ]
-        for match in self._matches[found.key] if near else ():
-            is_in_it = not own or any(map(match.overlaps, own))
-            if is_in_it and not any(match.overlaps(self._stretches[each]) for each in near):
-                return []
+        if near:
+            for match in self._matches[found.key]:
+                is_in_it = not own or any(map(match.overlaps, own))
+                if is_in_it and not any(match.overlaps(self._stretches[each]) for each in near):
+                    return []
         return near
 
     def _in_segment(

@@ -113,8 +113,9 @@ class PartSearch:
 
     def copies(self, passages: Collection[bytes]) -> Counter[bytes]:
         copies = Counter[bytes]()
-        for window in self._windows() if passages else ():
-            copies.update({passage: window.count(passage) for passage in passages})
+        if passages:
+            for window in self._windows():
+                copies.update({passage: window.count(passage) for passage in passages})
         return copies
 
     def close(self) -> None:

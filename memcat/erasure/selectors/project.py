@@ -175,7 +175,8 @@ class _Loaded(Selector):
 
     def _sections(self, segment: Segment) -> Iterator[tuple[NoteLine, Excerpt]]:
         """These also catch what an older summary said."""
-        for found in _SECTION.finditer(segment.text) if segment.style == "prose" else ():
-            if self._wants(self._env.rebase(found[1].strip())):
-                span = (found.start(), found.start() + len(found[0].rstrip()))
-                yield NoteLine("", "anywhere", 0, ""), Excerpt(segment, span, [(*span, ERASED)])
+        if segment.style == "prose":
+            for found in _SECTION.finditer(segment.text):
+                if self._wants(self._env.rebase(found[1].strip())):
+                    span = (found.start(), found.start() + len(found[0].rstrip()))
+                    yield NoteLine("", "anywhere", 0, ""), Excerpt(segment, span, [(*span, ERASED)])

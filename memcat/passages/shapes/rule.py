@@ -234,10 +234,11 @@ class _Rule:
 
     def _keys(self, going: list[Node]) -> Iterator[Edit]:
         for node in going:
-            for match in self._owners.matches_in(node.label_span) if node.label_span else []:
-                is_quoted = self._text.string[match.end : match.end + 1] in ("'", '"')
-                is_bare = self._text.style == "code" and not is_quoted
-                yield Edit(match.start, match.end, ERASED_WORD if is_bare else ERASED)
+            if node.label_span:
+                for match in self._owners.matches_in(node.label_span):
+                    is_quoted = self._text.string[match.end : match.end + 1] in ("'", '"')
+                    is_bare = self._text.style == "code" and not is_quoted
+                    yield Edit(match.start, match.end, ERASED_WORD if is_bare else ERASED)
 
     def _key_alone(self, span: Span, match: Match) -> Passage:
         is_path = is_in_path(self._text.string, match.start, match.end)

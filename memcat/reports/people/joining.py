@@ -69,8 +69,9 @@ class _Index:
                 for account in spellings_as_account(name):
                     self._by_account[account].add(name)
         for each in mentions:
-            for address in _addresses(each) if each.name else ():
-                self._beside[address][self._in_full(name_key(each.name))] += 1
+            if each.name:
+                for address in _addresses(each):
+                    self._beside[address][self._in_full(name_key(each.name))] += 1
         own_addresses = [text.lower() for text in owner if "@" in text]
         self._own = {*own_names, *map(self._of_address, own_addresses)}
         self.owner: Key = ("@",)  # no name or address has this key

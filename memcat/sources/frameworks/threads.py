@@ -86,7 +86,9 @@ class LangGraphThreads:
         """The users for whom the application passed both an id and an address."""
         found = set()
         for table, columns in self.tables.items():
-            for (cell,) in session.select(table, ["metadata"]) if "metadata" in columns else ():
+            if "metadata" not in columns:
+                continue
+            for (cell,) in session.select(table, ["metadata"]):
                 fields = json_object(cell) if cell and b"email" in cell else {}
                 user, address = fields.get("user_id"), fields.get("user_email", fields.get("email"))
                 if user and isinstance(address, str):

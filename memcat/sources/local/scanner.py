@@ -51,8 +51,9 @@ class LocalScanner(Scanner):
             roots = {os.path.realpath(root): root for root in self.folders(env) if root}
             for root in filter(is_present, roots.values()):
                 yield from self.sources(env, root)
-            for project in likely_projects(env) if self.lists_no_projects else ():
-                yield from self.discover_in(env, project)
+            if self.lists_no_projects:
+                for project in likely_projects(env):
+                    yield from self.discover_in(env, project)
         elif not is_present(root := entry.path(env, entry.options.path)):
             reason = f"The store {entry.name!r} does not exist."
             yield Problem(

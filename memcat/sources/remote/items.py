@@ -58,8 +58,9 @@ def nested_values(tree: Any, key: str) -> Iterator[Any]:
         if key in tree:
             yield tree[key]
         tree = list(tree.values())
-    for branch in tree if isinstance(tree, list) else ():
-        yield from nested_values(branch, key)
+    if isinstance(tree, list):
+        for branch in tree:
+            yield from nested_values(branch, key)
 
 
 def as_record(item: Item) -> Record:

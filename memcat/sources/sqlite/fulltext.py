@@ -77,9 +77,10 @@ def documents_with(
     places: dict[bytes, dict[int, set[tuple[int, int]]]] = defaultdict(lambda: defaultdict(set))
     phrases, candidates = _with_all_terms(connection, index, phrases)
     terms = {term for phrase in phrases for term in phrase}
-    for posting in postings(connection, index, terms) if terms else ():
-        if posting.document in candidates:
-            places[posting.term][posting.document].update(posting.places)
+    if terms:
+        for posting in postings(connection, index, terms):
+            if posting.document in candidates:
+                places[posting.term][posting.document].update(posting.places)
     for phrase in phrases:
         for document, starts in list(places[phrase[0]].items()):
             if not all(document in places[term] for term in phrase):

@@ -90,10 +90,11 @@ class NameRule(Rule):
         slug = NEVER if window.keys.isdisjoint(patterns.slugs) else patterns.slug
         for pattern in (slug, patterns.damaged, patterns.with_particles_moved):
             yield from (Found(*found.span()) for found in words(pattern))
-        for found in words(patterns.with_middle) if in_order else ():
-            middle = window.decoded.text[slice(*found.span("middle"))]
-            if not middle.islower() or " " not in found[0]:
-                yield _possible(window, *found.span(), "longer-name")
+        if in_order:
+            for found in words(patterns.with_middle):
+                middle = window.decoded.text[slice(*found.span("middle"))]
+                if not middle.islower() or " " not in found[0]:
+                    yield _possible(window, *found.span(), "longer-name")
         if patterns.may_be_inflected(
             folded, [(start - first, end - first) for start, end in forward]
         ):

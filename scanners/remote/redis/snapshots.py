@@ -21,14 +21,15 @@ def contents(path: Path) -> Iterator[bytes]:
         is_snapshot = file.read(5) in (b"REDIS", b"VALKE")
         for start, chunk in file_chunks(path):
             done = 0
-            for found in _COMPRESSED.finditer(chunk) if is_snapshot else ():
-                packed, size = (_length(found[number]) for number in (1, 2))
-                if found.start() < done or packed >= size:
-                    continue
-                file.seek(start + found.end(2))
-                if len(plain := _unpacked(file, packed)) == size:
-                    yield from (chunk[done : found.start()], plain)
-                    done = found.end(2) + packed
+            if is_snapshot:
+                for found in _COMPRESSED.finditer(chunk):
+                    packed, size = (_length(found[number]) for number in (1, 2))
+                    if found.start() < done or packed >= size:
+                        continue
+                    file.seek(start + found.end(2))
+                    if len(plain := _unpacked(file, packed)) == size:
+                        yield from (chunk[done : found.start()], plain)
+                        done = found.end(2) + packed
             yield chunk[done:]
 
 

@@ -198,7 +198,9 @@ class Objects(Source):
 
     def _outdate_copies(self, keys: Collection[str]) -> None:
         """Tell `memcat run` that its working copies may hold what is being erased."""
-        for folder in () if self._is_by_age_or_origin else self.place.run_folders:
+        if self._is_by_age_or_origin:
+            return
+        for folder in self.place.run_folders:
             if any(key.startswith(folder) for key in keys):
                 self.place.call("put_object", Key=folder + RUN_ERASURE, Body=token_hex().encode())
 
@@ -216,7 +218,9 @@ def _parts(found: Download, kind: Kind) -> list[Part]:
     parts = [Part("content", found.content, layout, found.item.key)]
     fields = {"metadata": found.metadata, "tags": found.tags}
     parts += [Part(name, as_json(values)) for name, values in fields.items() if values]
-    return parts + [Part("disposition", as_bytes(found.disposition))] * bool(found.disposition)
+    if found.disposition:
+        parts.append(Part("disposition", as_bytes(found.disposition)))
+    return parts
 
 
 def _unreadable(error: AwsError) -> SourceError:

@@ -181,7 +181,9 @@ class Namespace(Source):
     def settle(self, results: Sequence[Result]) -> Iterator[Result]:
         waiting = [result for result in results if result.outcome == "pending"]
         yield from (result for result in results if result.outcome != "pending")
-        for _ in polls(self.wait) if waiting else ():
+        if not waiting:
+            return
+        for _ in polls(self.wait):
             try:
                 keys = {result.change.record.key for result in waiting}
                 listed = {run for run, _ in self._runs() if run in keys}

@@ -97,10 +97,11 @@ class Examiner:
                 self.visited.add((note.person, record.conversation))
                 if is_file_argument(segment, conventions):
                     calls[segment.byte_at(0)] = note
-            may_quote = passages.matches and self.extent != "mention"
-            for copy in quoted_notes(segment, self.matcher, conventions) if may_quote else ():
-                found.append(self._copy(source, record, part, *copy))
-                going += [edit[:2] for edit in copy.passage.edits] * found[-1].is_wanted
+            if passages.matches and self.extent != "mention":
+                for copy in quoted_notes(segment, self.matcher, conventions):
+                    found.append(self._copy(source, record, part, *copy))
+                    if found[-1].is_wanted:
+                        going += [edit[:2] for edit in copy.passage.edits]
             for each, passage in passages.targets(taken=list(going)):
                 found.append(each)
                 if each.is_wanted:
@@ -112,11 +113,12 @@ class Examiner:
         if lone_lines:
             lines = {each.hit.where.get("line") for each in found[first:] if each.is_wanted}
             found += [each for each in lone_lines if each.hit.where.get("line") in lines]
-        for note, text in tool_texts(part, calls, self.triggers, conventions) if calls else ():
-            each = self._copy(source, record, part, note.person, text, text.text)
-            each.derived_from = note.note
-            each.is_by_name &= not note.text  # a note that is still there was judged itself
-            found[first:] = [*(t for t in found[first:] if not _repeats(t, each)), each]
+        if calls:
+            for note, text in tool_texts(part, calls, self.triggers, conventions):
+                each = self._copy(source, record, part, note.person, text, text.text)
+                each.derived_from = note.note
+                each.is_by_name &= not note.text  # a note that is still there was judged itself
+                found[first:] = [*(t for t in found[first:] if not _repeats(t, each)), each]
         _keep_inside_kept(found[first:])
 
     def _note_in(self, segment: Segment, conventions: Conventions) -> NoteLine | None:
@@ -139,7 +141,9 @@ class Examiner:
         return found
 
     def _in_name(self, source: Source, record: Record) -> Iterator[Target]:
-        for match in self.matcher.find(record.name) if record.name else ():
+        if not record.name:
+            return
+        for match in self.matcher.find(record.name):
             if match.rule == "lone-name":
                 continue
             span, where = (match.start, match.end), {"part": "name"}
@@ -161,13 +165,15 @@ class Examiner:
         if not (is_note or filed_under) or (is_file and record.fixed_name):
             return []
         text = "\n".join(text_of(part, _LONGEST_TEXT) for part in record.parts)
-        titles = [record.title] * is_note
+        titles = [record.title] if is_note else []
         if is_note and is_file and not source.conventions.is_note_index(record.path):
             header = front_matter(text)
             titles += [header.get("name", ""), header.get("title", ""), Markdown(text).title]
         subjects = [s for title in titles if (s := subject_of(title, self.matcher.find(title)))]
         if not (subjects := subjects + filed_under):
-            return found + self._as_perhaps_theirs(source, record, titles, text, found) * is_file
+            if not is_file:
+                return found
+            return found + self._as_perhaps_theirs(source, record, titles, text, found)
         person, how = min(subjects, key=lambda subject: subject[1])
         own = [each for each in found if each.person == person]
         if how == "names" and (not is_file or self._holds_others_facts(text)):
@@ -193,9 +199,11 @@ class Examiner:
         subject = subject_of(stem, self.matcher.find(stem))
         may_name = record.kind == "memory" or _OPAQUE.search(name)
         subjects = [subject] if subject and (subject[1] == "is" or may_name) else []
-        for folder in folders if record.kind in NOTE_KINDS else ():
-            if (subject := subject_of(folder, self.matcher.find(folder))) and subject[1] == "is":
-                subjects.append((subject[0], "names"))
+        if record.kind in NOTE_KINDS:
+            for folder in folders:
+                subject = subject_of(folder, self.matcher.find(folder))
+                if subject and subject[1] == "is":
+                    subjects.append((subject[0], "names"))
         return subjects
 
     def _as_perhaps_theirs(
@@ -203,10 +211,11 @@ class Examiner:
     ) -> list[Target]:
         """A note that names the person, and is called by their first or last name."""
         named = {each.person for each in found if each.is_wanted and not each.derived_from}
-        for title in titles if named else ():
-            person = called_by_one_name(title, text, self.matcher)
-            if person in named and not self._holds_others_facts(text):
-                return list(_whole(source, record, "lone-title", person, "possible"))
+        if named:
+            for title in titles:
+                person = called_by_one_name(title, text, self.matcher)
+                if person in named and not self._holds_others_facts(text):
+                    return list(_whole(source, record, "lone-title", person, "possible"))
         return []
 
     def _holds_others_facts(self, text: str) -> bool:
@@ -250,11 +259,12 @@ def _repeats(found: Target, copy: Target) -> bool:
 def _keep_inside_kept(found: list[Target]) -> None:
     """Under a namesake's heading or bullet, the name alone means the namesake."""
     kept = [(t.person, cut) for t in found if t.hit.status == "kept" for cut in t.cuts]
-    for each in found if kept else ():
-        if each.cuts and each.is_by_name:
-            start, end = each.cuts[0].start, each.cuts[-1].end
-            if any(p == each.person and c.start <= start and end <= c.end for p, c in kept):
-                each.keep(NAMESAKE)
+    if kept:
+        for each in found:
+            if each.cuts and each.is_by_name:
+                start, end = each.cuts[0].start, each.cuts[-1].end
+                if any(p == each.person and c.start <= start and end <= c.end for p, c in kept):
+                    each.keep(NAMESAKE)
 
 
 def _weigh_owner(found: Target, owners: Owners) -> None:

@@ -100,13 +100,15 @@ def tool_texts(
     text_keys = {name.encode() for name in texts}
     for _, start, end, data in object_cuts(part.content, names_a_note, bytes):
         call = next((call for byte, call in calls.items() if start <= byte < end), None)
+        if call is None:
+            continue
         offsets, key = [], b""
-        for token in TOKEN.finditer(data) if call else ():
+        for token in TOKEN.finditer(data):
             if token.lastindex == 2:
                 key = token[1]
             elif token.lastindex and key in text_keys:
                 offsets.append(start + token.start(1))
-        if call is None or not offsets:
+        if not offsets:
             continue
         for segment in segments(replace(part, offsets=offsets), triggers):
             span = (int(segment.path.endswith(diffs)), len(segment.text))  # after a diff's sign

@@ -63,7 +63,9 @@ def _new_identifiers(
     new = []
     given = [*who.identifiers, *who.exclude, *(Identifier(owner, "id") for _, owner in who.ids)]
     for line in text.split("\n"):
-        for _, _, found in identifiers_in(line) if re.search(r"[@\d]", line) else ():
+        if not re.search(r"[@\d]", line):
+            continue
+        for _, _, found in identifiers_in(line):
             if any(known.same_as(found.text) for known in given) or _is_end_of(given, found, line):
                 continue
             if matcher is None or matcher.find(line):

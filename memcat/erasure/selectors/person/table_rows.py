@@ -26,7 +26,9 @@ def in_own_row(who: Who, source: Source, record: Record, found: Sequence[Target]
         return list(found)
     text, spans = _as_object(cells)
     matches = who.matcher.find(text)
-    for passage in passages_in(Text(text, "code", matches, who.cast)) if matches else ():
+    if not matches:
+        return list(found)
+    for passage in passages_in(Text(text, "code", matches, who.cast)):
         if passage.reason != "record" or passage.certainty != "certain":
             continue
         person = passage.match.person

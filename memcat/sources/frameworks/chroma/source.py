@@ -198,8 +198,9 @@ def _select(
 def _fields(row: Sequence[Any]) -> dict[str, Any]:
     single, *listed = map(from_json, row[4:])
     lists: dict[str, list[Any]] = {}
-    for name, value in listed[0] if listed else ():
-        lists.setdefault(name, []).append(value)
+    if listed:
+        for name, value in listed[0]:
+            lists.setdefault(name, []).append(value)
     return dict(single) | lists
 
 

@@ -64,10 +64,11 @@ class Shapes:
     def _rarest_in(self, pattern: range) -> list[tuple[Shape, bool]]:
         first = self._steps.first & (1 << pattern.stop) - (1 << pattern.start)
         best = [(self._shape_from(step), False) for step in members(first)]
-        for gate in self._gates(pattern, first) if _share_of_all(best) > _COMMON else ():
-            late = [(self._shape_from(step), True) for step in members(gate)]
-            if _share_of_all(late) * _LEAD < _share_of_all(best) * (_LEAD if best[0][1] else 1):
-                best = late
+        if _share_of_all(best) > _COMMON:
+            for gate in self._gates(pattern, first):
+                late = [(self._shape_from(step), True) for step in members(gate)]
+                if _share_of_all(late) * _LEAD < _share_of_all(best) * (_LEAD if best[0][1] else 1):
+                    best = late
         return best
 
     def _gates(self, pattern: range, first: int) -> Iterator[int]:
