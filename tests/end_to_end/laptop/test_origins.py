@@ -22,6 +22,16 @@ def test_a_memory_that_projects_share_by_links_is_purged_note_by_note(memcat, ho
     assert {problem["code"] for problem in receipt["problems"]} == {"shared"}
 
 
+def test_a_conversation_with_one_id_in_two_projects_goes_with_its_own(memcat, home, claude):
+    first = claude.conversation("acme", "Hello")
+    claude.conversation("globex", "Hello")
+    resumed = write(claude.folder("globex") / first.name, lines({"cwd": str(home / "globex")}))
+
+    memcat("purge", "--project", home / "globex", "--yes")
+
+    assert (first.exists(), resumed.exists()) == (True, False)
+
+
 def test_plans_and_damaged_databases_go_with_their_project(memcat, home, claude, codex):
     copies = {}
     for project in ("acme", "globex"):
