@@ -78,8 +78,8 @@ def test_every_version_marker_and_upload_of_the_person_goes(app, server):
     assert "unfinished-uploads" in {limit["code"] for limit in receipt["limits"]}
 
 
-def test_object_lock_is_a_hold_and_uncovers_nothing(app):
-    bucket = Bucket(app, servers.shared(servers.seaweedfs), locking=True)
+def test_object_lock_is_a_hold_and_uncovers_nothing(app, server):
+    bucket = Bucket(app, server, locking=True)
     until = datetime.now(UTC) + timedelta(days=1)
     bucket.put("memory/a.md", NOTE, ObjectLockLegalHoldStatus="ON")
     bucket.put("memory/b.md", NOTE)
