@@ -26,10 +26,18 @@ from tests.support import servers
 NAME = "Zoë Müller"
 FILLER = "The customer asked about the invoice, and the parcel left on time. " * 15
 EVERY = 100  # one record in so many names the person
-# A child inherits its parent's peak memory, so a small process starts memcat and measures it.
+# A child inherits its parent's peak memory, so a small process starts it and measures it.
 MEASURE = """import resource, subprocess, sys
-subprocess.run([sys.executable, "-m", "memcat", *sys.argv[1:]], check=True)
+subprocess.run([sys.executable, *sys.argv[1:]], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
+
+
+def run_python(arguments, environment, home):
+    """Its output, and its peak memory in MiB."""
+    command = [sys.executable, "-c", MEASURE, *arguments]
+    done = subprocess.run(command, env=environment, cwd=home, capture_output=True, check=True)
+    units_per_mib = 2**20 if sys.platform == "darwin" else 2**10
+    return done.stdout, int(done.stderr.split()[-1]) / units_per_mib
 
 
 def find(entry, expected, variables=()):
@@ -37,14 +45,14 @@ def find(entry, expected, variables=()):
     with tempfile.TemporaryDirectory() as home:
         config = Path(home, "catalog.yaml")
         config.write_text(yaml.safe_dump({"version": 1, "stores": [{"name": "app", **entry}]}))
-        command = [sys.executable, "-c", MEASURE, "find", "--subject", NAME, "--json"]
+        arguments = ["-m", "memcat", "find", "--subject", NAME, "--json"]
         environment = {**servers.environment(home), **dict(variables), "MEMCAT_CONFIG": str(config)}
         started = time.perf_counter()
-        done = subprocess.run(command, env=environment, cwd=home, capture_output=True, check=True)
+        output, peak = run_python(arguments, environment, home)
         seconds = time.perf_counter() - started
-    certain = [hit for hit in json.loads(done.stdout)["hits"] if hit["status"] == "erase"]
+    certain = [hit for hit in json.loads(output)["hits"] if hit["status"] == "erase"]
     assert sum(hit["action"] != "scrub" for hit in certain) == expected  # without free pages
-    return seconds, int(done.stderr.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
+    return seconds, peak
 
 
 def report(what, seconds, memory):

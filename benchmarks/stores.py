@@ -10,24 +10,19 @@ library's need is the peak of a process that imports it and opens the store, and
 import argparse
 import json
 import sqlite3
-import subprocess
-import sys
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psycopg
 
-from benchmarks.remote import EVERY, NAME, find
+from benchmarks.remote import EVERY, NAME, find, run_python
 from tests.scanners.databases import vector_stores
 from tests.support import servers
 
 BATCH = 5000
 # It refers to nobody. Otherwise each turn after a mention would be a possible hit.
 FILLER = "Another invoice was paid in full, and the parcel left on time again. " * 15
-PEAK = """import resource, subprocess, sys
-subprocess.run([sys.executable, "-c", sys.argv[1]], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 MESSAGES = "CREATE TABLE agent_messages (id int PRIMARY KEY, session_id text, message_data text)"
 
 
@@ -123,19 +118,13 @@ def strands(folder, rows):
 STORES = {each.__name__: each for each in (chroma, lancedb, redis, sqlite, postgres, strands)}
 
 
-def peak_of(code, home):
-    command = [sys.executable, "-c", PEAK, code]
-    peak = subprocess.check_output(command, env=servers.environment(home), cwd=home)
-    return int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def measure(name, rows):
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch, "store")).mkdir()
         elsewhere = dict.fromkeys(("MEMCAT_SYSTEM_DIR", "MEMCAT_MACHINE_DIR"), scratch)
         with STORES[name](folder, rows) as (entry, opening):
             seconds, peak = find(entry, len(range(0, rows, EVERY)), elsewhere)
-            library = peak_of(opening, scratch)
+            _, library = run_python(["-c", opening], servers.environment(scratch), scratch)
     figures = f"{seconds:8.1f} s{peak:7.0f} MiB{library:7.0f} MiB{peak - library:7.0f} MiB"
     print(f"{name:<10}{figures}", flush=True)
 

@@ -5,15 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memcat.plugin import (
-    AgentFolder,
-    Env,
-    Files,
-    LocalScanner,
-    Origin,
-    Table,
-    origins_in,
-)
+from memcat.plugin import AgentFolder, Env, Files, LocalScanner, Origin, Table, origins_in
 
 _TABLES = {
     "*pricing*": Table(skip=True),

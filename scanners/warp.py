@@ -5,15 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from memcat.plugin import (
-    AgentFolder,
-    Env,
-    Files,
-    LocalScanner,
-    Origin,
-    Table,
-    origins_in,
-)
+from memcat.plugin import AgentFolder, Env, Files, LocalScanner, Origin, Table, origins_in
 
 _OF_A_CONVERSATION = Table("transcript", "conversation_id", fixed=("working_directory",))
 _TABLES = {

@@ -92,7 +92,7 @@ def _fate(hit: Hit) -> str:
 def importance(passage: Folded) -> tuple[bool, bool, bool]:
     """What a reader must check comes first: shared sentences and records that go whole."""
     hits = passage.hits
-    is_note = any(hit.kind in ("memory", "instructions", "skill") for hit in hits)
+    is_note = any(hit.kind in NOTE_KINDS for hit in hits)
     return not is_note, not any(hit.shared for hit in hits), all(h.action == "edit" for h in hits)
 
 

@@ -66,6 +66,7 @@ class Target:
 
 
 def key_of(source: Source, record: Record) -> RecordKey:
+    # The literal is one string for all files, where `repr` would make one for each hit.
     return source.store.id, record.path, repr(record.where) if record.where else "{}"
 
 

@@ -120,16 +120,16 @@ class WallPlan:
             if isinstance(fields, dict)
         }
         untrusted = [folder for folder in roots if self._trust(folder, levels) != "trusted"]
-        clients = sorted({client for folder in untrusted for client in roots[folder]})
         if not untrusted:
             return
+        clients = sorted({client for folder in untrusted for client in roots[folder]})
+        others = f" and {len(untrusted) - 1} more" if untrusted[1:] else ""
+        reason = (
+            f"Switches Codex's memory off in all projects, because it ignores the settings of "
+            f"a project that it does not trust: {untrusted[0]}{others}. Trust each in Codex "
+            "and apply again, to have memory back outside client work."
+        )
         for key in _CODEX_SWITCHES:
-            others = f" and {len(untrusted) - 1} more" if untrusted[1:] else ""
-            reason = (
-                f"Switches Codex's memory off in all projects, because it ignores the settings of "
-                f"a project that it does not trust: {untrusted[0]}{others}. Trust each in Codex "
-                "and apply again, to have memory back outside client work."
-            )
             yield Setting(CODEX.name, clients, str(path), key, False, reason, stopgap=True)
 
     def _trust(self, folder: Path, levels: dict[Path, Any]) -> Any:

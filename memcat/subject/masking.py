@@ -35,8 +35,9 @@ class Mask:
 
     def __call__(self, text: str) -> str:
         """For what memcat words itself, where a person can only have come in with a path or id."""
-        spans = list(self._spans(text)) if self._people or self._words else []
-        return relabelled(text, [(spans, MASK)]) if spans else text
+        if not (self._people or self._words):
+            return text
+        return relabelled(text, [(self._spans(text), MASK)])
 
     def free_text(self, text: str, kinds: Collection[str] = ("email", "phone")) -> str:
         """For what somebody typed. Any part of a name goes too, and anything of these `kinds`."""
@@ -77,6 +78,8 @@ def relabelled(text: str, layers: Sequence[tuple[Iterable[Span], str]]) -> str:
     for spans, label in layers:
         for start, end in spans:
             labels[start:end] = [label] * (end - start)
+    if not any(labels):
+        return text
     runs = groupby(zip(labels, text, strict=True), lambda pair: pair[0])
     return "".join(label or "".join(char for _, char in run) for label, run in runs)
 

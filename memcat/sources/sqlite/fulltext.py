@@ -16,7 +16,7 @@ from memcat.sources.sqlite.rows import as_text, searchable
 from memcat.sources.sqlite.schema import Virtual
 from memcat.sources.sqlite.segments import Posting, postings
 
-NoteLine = tuple[bytes, ...]
+Phrase = tuple[bytes, ...]
 
 
 class Entry(NamedTuple):
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
     index_name: str
     document: int
-    phrase: NoteLine
+    phrase: Phrase
 
 
 def _literal(text: str) -> str:
@@ -54,7 +54,7 @@ class Tokenizer:
             arguments = ", ".join(settings) or "simple"
             self._memory.execute(f"CREATE VIRTUAL TABLE t USING fts3tokenize({arguments})")
 
-    def split(self, value: object) -> NoteLine:
+    def split(self, value: object) -> Phrase:
         run, text = self._memory.execute, (searchable(as_text(value)),)
         if not self._is_fts5:
             return tuple(
@@ -72,15 +72,15 @@ class Tokenizer:
 
 
 def documents_with(
-    connection: sqlite3.Connection, index: Virtual, phrases: Collection[NoteLine]
-) -> Iterator[tuple[int, NoteLine]]:
-    places: dict[bytes, dict[int, set[tuple[int, int]]]] = defaultdict(lambda: defaultdict(set))
+    connection: sqlite3.Connection, index: Virtual, phrases: Collection[Phrase]
+) -> Iterator[tuple[int, Phrase]]:
     phrases, candidates = _with_all_terms(connection, index, phrases)
-    terms = {term for phrase in phrases for term in phrase}
-    if terms:
-        for posting in postings(connection, index, terms):
-            if posting.document in candidates:
-                places[posting.term][posting.document].update(posting.places)
+    if not phrases:
+        return
+    places: dict[bytes, dict[int, set[tuple[int, int]]]] = defaultdict(lambda: defaultdict(set))
+    for posting in postings(connection, index, {term for phrase in phrases for term in phrase}):
+        if posting.document in candidates:
+            places[posting.term][posting.document].update(posting.places)
     for phrase in phrases:
         for document, starts in list(places[phrase[0]].items()):
             if not all(document in places[term] for term in phrase):
@@ -96,8 +96,8 @@ def documents_with(
 
 
 def _with_all_terms(
-    connection: sqlite3.Connection, index: Virtual, phrases: Collection[NoteLine]
-) -> tuple[list[NoteLine], set[int]]:
+    connection: sqlite3.Connection, index: Virtual, phrases: Collection[Phrase]
+) -> tuple[list[Phrase], set[int]]:
     """The phrases of which a document has every term, and those documents.
 
     A trigram of a name can stand in every document, so its places would not fit in memory.

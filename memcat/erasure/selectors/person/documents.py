@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from memcat.erasure.selectors.whole_records import Verdict, WholeSelector
 from memcat.erasure.target import Target
+from memcat.model import NOTE_KINDS
 from memcat.records import Hint, Portion, Record, Source
 
 
@@ -49,7 +50,7 @@ class Documents(WholeSelector):
         return None if source.store.remote else Hint()
 
     def judge(self, source: Source, record: Record, origin: Portion) -> Verdict:
-        is_note = record.kind in ("memory", "instructions", "skill")
+        is_note = record.kind in NOTE_KINDS
         return "take" if origin.conversation in self._conversations and not is_note else "leave"
 
     def person_of(self, origin: Portion) -> int:

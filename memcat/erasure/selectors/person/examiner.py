@@ -259,12 +259,13 @@ def _repeats(found: Target, copy: Target) -> bool:
 def _keep_inside_kept(found: list[Target]) -> None:
     """Under a namesake's heading or bullet, the name alone means the namesake."""
     kept = [(t.person, cut) for t in found if t.hit.status == "kept" for cut in t.cuts]
-    if kept:
-        for each in found:
-            if each.cuts and each.is_by_name:
-                start, end = each.cuts[0].start, each.cuts[-1].end
-                if any(p == each.person and c.start <= start and end <= c.end for p, c in kept):
-                    each.keep(NAMESAKE)
+    if not kept:
+        return
+    for each in found:
+        if each.cuts and each.is_by_name:
+            start, end = each.cuts[0].start, each.cuts[-1].end
+            if any(p == each.person and c.start <= start and end <= c.end for p, c in kept):
+                each.keep(NAMESAKE)
 
 
 def _weigh_owner(found: Target, owners: Owners) -> None:
